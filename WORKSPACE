@@ -1,0 +1,19 @@
+workspace(name = "lockstep")
+
+# Bazel's built-in rules load these three, and would otherwise download them.
+local_repository(
+    name = "bazel_skylib",
+    path = "/usr/share/bazel/tools/skylib",
+)
+
+local_repository(
+    name = "rules_cc",
+    path = "/usr/share/bazel/rules/cc",
+)
+
+local_repository(
+    name = "rules_python",
+    path = "tools/third_party/rules_python",
+)
+
+register_toolchains("//tools/toolchain:all")

@@ -1,0 +1,23 @@
+// From the names that --target takes to running targets.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "conformance/targets/target.h"
+
+namespace lockstep {
+
+struct TargetOptions {
+  std::string share;            // the folder of workers, adapters, profiles and waivers
+  double timeout_seconds = 60;  // for one case
+};
+
+// Starts the target's worker. Throws InputError, with the cause, if it will not start.
+std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options);
+
+// The targets of optimized/, which `check` runs by default.
+std::vector<std::string> DefaultTargets();
+
+}  // namespace lockstep

@@ -1,0 +1,16 @@
+// Keeping other people's text from acting as anything but text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+// Control characters (but for newlines, if kept), direction overrides and bytes that are not
+// UTF-8 become \xNN. The result is safe in a terminal, and valid in XML and JSON.
+std::string Printable(std::string_view text, bool keep_newlines = false);
+
+// One printable word that a shell turns back into exactly this text.
+std::string ShellQuote(std::string_view text);
+
+}  // namespace lockstep

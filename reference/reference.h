@@ -1,0 +1,29 @@
+// The naive kernels, which define the right answer.
+#pragma once
+
+#include "models/lockstep_port.h"
+#include "reference/situations.h"
+
+namespace lockstep::reference {
+
+// Where conforming runtimes differ. The defaults are LiteRT's.
+struct Arithmetic {
+  bool single_rounding = false;  // `rescale` rounds once, as in TFLITE_SINGLE_ROUNDING builds
+  bool micro_lstm = false;       // tflite-micro's int8 LSTM, for the options that it has
+  bool int16_shift_path = true;  // if false, int16 ADD always takes the general path
+  bool xnnpack_add = false;      // XNNPACK's 8-bit ADD
+  bool keep_infinity = false;    // float ADD does not clamp to the largest finite value
+
+  bool operator==(const Arithmetic&) const = default;
+};
+
+// The integer parameters of a quantized operator. It reads no tensor data.
+lockstep_derived Derive(const lockstep_op& op, const Arithmetic& arithmetic);
+
+// Writes y, updates the state, and notes in `seen` what it came across.
+void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen);
+
+// The same kernels as a target, with the default arithmetic.
+const lockstep_port* Port();
+
+}  // namespace lockstep::reference

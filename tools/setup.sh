@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# Installs what is missing. Sourced by ./lockstep, tools/test and tools/lint.
+
+readonly BAZEL_VERSION=7.7.1
+readonly BAZEL_SHA256=115a1b62be95f29e5821d4dddffba1b058905a48019b499919c285e7f708d5e2
+readonly CACHE=$HOME/.cache/lockstep
+
+readonly BUILD_PACKAGES=(
+  bazel-rules-cc bazel-skylib ca-certificates clang-19 curl flatbuffers-compiler g++
+  libbenchmark-dev libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libpugixml-dev
+  libssl-dev libtomlplusplus-dev lld-19 llvm-19 nlohmann-json3-dev python3-venv qemu-user
+  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+  # With these, plain `bazel test //...` builds too.
+  g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
+  libwrap0 openssh-client python3-numpy
+)
+
+say() { echo "lockstep: $*" >&2; }
+
+give_up() {
+  say "$1"
+  [[ $# -lt 2 ]] || printf '\n    %s\n\n' "$2" >&2
+  exit 2
+}
+
+# Runs a noisy command and shows its output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1 </dev/null) || {
+    tail -n 20 <<<"$output" >&2
+    return 1
+  }
+}
+
+install_packages() {
+  local installed package missing=() sudo=()
+  command -v dpkg-query >/dev/null ||
+    give_up "set-up knows only Debian 12. Run it in a container:" \
+      "docker run --rm -it -v \"\$PWD:/src\" -w /src debian:12"
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package in "$@"; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  [[ ${#missing[@]} -gt 0 ]] || return 0
+
+  local by_hand="sudo apt-get update && sudo apt-get install --no-install-recommends ${missing[*]}"
+  say "installing missing packages: ${missing[*]}"
+  if [[ $EUID -ne 0 ]]; then
+    sudo=(sudo)
+    { sudo -n true || { [[ -t 0 ]] && sudo -v; }; } 2>/dev/null ||
+      give_up "that needs root. Run this, then try again:" "$by_hand"
+  fi
+  local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -y)
+  { quietly "${apt[@]}" update && quietly "${apt[@]}" install --no-install-recommends "${missing[@]}"; } ||
+    give_up "apt-get failed. Run this, then try again:" "$by_hand"
+}
+
+# Usage: conda_install PREFIX PACKAGE...  Fails if no conda client is here.
+conda_install() {
+  local client
+  client=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+  quietly "$client" create --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+# Usage: download URL SHA256 FILE
+download() {
+  quietly curl --fail --location --silent --show-error --connect-timeout 20 --output "$3.part" "$1" &&
+    sha256sum --check --status <<<"$2 $3.part" && chmod +x "$3.part" && mv "$3.part" "$3"
+}
+
+install_bazel() {
+  local prefix=$CACHE/bazel-$BAZEL_VERSION
+  say "installing Bazel $BAZEL_VERSION in $CACHE"
+  if [[ -x $prefix/bin/bazel-real ]] || conda_install "$prefix" "bazel=$BAZEL_VERSION"; then
+    # conda-forge's own wrapper splits arguments at spaces. Its helpers work only from the
+    # copy unpacked under share/bazel, and it takes --version only as the first argument.
+    cat >"$1.part" <<EOF
+#!/bin/bash
+[[ \${1-} == --version ]] || set -- --output_user_root=${prefix@Q}/share/bazel "\$@"
+JAVA_HOME=${prefix@Q}/lib/jvm exec ${prefix@Q}/bin/bazel-real "\$@"
+EOF
+    chmod +x "$1.part" && mv "$1.part" "$1"
+  else
+    local releases=https://github.com/bazelbuild/bazel/releases/download
+    download "$releases/$BAZEL_VERSION/bazel-$BAZEL_VERSION-linux-x86_64" "$BAZEL_SHA256" "$1" ||
+      give_up "could not get Bazel. Put Bazel $BAZEL_VERSION or bazelisk on PATH, or run:" \
+        "micromamba create -y -p $prefix -c conda-forge bazel=$BAZEL_VERSION"
+  fi
+}
+
+# Sets BAZEL to a Bazel of the right version.
+find_bazel() {
+  local own=$CACHE/bin/bazel
+  for BAZEL in "$(command -v bazel)" "$(command -v bazelisk)"; do
+    [[ -n $BAZEL && $("$BAZEL" --version 2>/dev/null) == "bazel $BAZEL_VERSION"* ]] && return
+  done
+  BAZEL=$own
+  mkdir -p "$CACHE/bin"
+  [[ -x $own ]] || install_bazel "$own"
+  if command -v bazel >/dev/null || ! ln -sf "$own" /usr/local/bin/bazel 2>/dev/null; then
+    say "to run this Bazel yourself: export PATH=$CACHE/bin:\$PATH"
+  fi
+}
+
+set_up_build() {
+  [[ $(uname -sm) == "Linux x86_64" ]] ||
+    give_up "the host must be x86-64 Linux. Other machines join as targets: see docs/porting.md."
+  install_packages "${BUILD_PACKAGES[@]}"
+  find_bazel
+}
