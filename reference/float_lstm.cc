@@ -1,0 +1,97 @@
+// The float and hybrid LSTM.
+#include <algorithm>
+#include <cmath>
+
+#include "models/view.h"
+#include "reference/float_math.h"
+#include "reference/kernels.h"
+
+namespace lockstep::reference {
+namespace {
+
+using Floats = std::span<float>;
+
+float Peephole(const lockstep_tensor& p, int j) {
+  return p.type == LOCKSTEP_FLOAT32 ? Values<float>(p)[j] : p.scale * Values<int8_t>(p)[j];
+}
+
+// b + W·x + R·h + P ⊙ c or, with layer norm, b + L ⊙ norm(W·x + R·h + P ⊙ c).
+Vector GateArgument(const FloatMath& math, const lockstep_gate& gate, const Operand& x,
+                    const Operand& h, Floats c) {
+  const int cells = static_cast<int>(c.size());
+  Vector v(cells);
+  for (int j = 0; j < cells; ++j) {
+    v[j] = math.Dot(gate.w, j, x);
+    v[j] +=
+        IsDiagonal(gate) ? double{Values<float>(gate.r)[j]} * h.values[j] : math.Dot(gate.r, j, h);
+    if (gate.peephole.present) v[j] += double{Peephole(gate.peephole, j)} * c[j];
+  }
+  if (gate.norm.present) {
+    v = math.Normalize(v);
+    for (int j = 0; j < cells; ++j) v[j] *= Values<float>(gate.norm)[j];
+  }
+  for (int j = 0; j < cells; ++j) v[j] += Values<float>(gate.bias)[j];
+  return v;
+}
+
+// h = clip(b_p + W_p·m)
+void Project(const FloatMath& math, const lockstep_lstm& lstm, Floats hidden, Floats h) {
+  const Operand m = math.Prepare(Site::kMRow, hidden);
+  for (int j = 0; j < std::ssize(h); ++j) {
+    const double bias = lstm.projection_bias.present ? Values<float>(lstm.projection_bias)[j] : 0;
+    const double sum = bias + math.Dot(lstm.projection, j, m);
+    h[j] = static_cast<float>(math.Clip(Site::kProjClip, sum, lstm.proj_clip));
+  }
+}
+
+void Step(const FloatMath& math, const lockstep_op& op, Floats input, Floats state, Floats c) {
+  const lockstep_lstm& lstm = op.lstm;
+  const int cells = op.sequence.cells;
+  const Operand x = math.Prepare(Site::kXRow, input);
+  const Operand h = math.Prepare(Site::kHRow, state);
+  const auto argument = [&](int gate) { return GateArgument(math, lstm.gates[gate], x, h, c); };
+
+  const Vector pre_i = lstm.cifg ? Vector() : argument(LOCKSTEP_INPUT_GATE);
+  const Vector pre_f = argument(LOCKSTEP_FORGET_GATE);
+  const Vector pre_g = argument(LOCKSTEP_CELL_GATE);
+  for (int j = 0; j < cells; ++j) {
+    const double f = math.Sigmoid(pre_f[j]);
+    const double i = lstm.cifg ? 1 - f : math.Sigmoid(pre_i[j]);
+    const double g = math.Activate(op.activation, pre_g[j]);
+    c[j] = static_cast<float>(math.Clip(Site::kCellClip, f * c[j] + i * g, lstm.cell_clip));
+  }
+
+  const Vector pre_o = argument(LOCKSTEP_OUTPUT_GATE);  // its peephole sees the new c
+  std::vector<float> m(cells);
+  for (int j = 0; j < cells; ++j) {
+    m[j] = static_cast<float>(math.Sigmoid(pre_o[j]) * math.Activate(op.activation, c[j]));
+  }
+  if (lstm.projection.present) {
+    Project(math, lstm, m, state);
+  } else {
+    std::ranges::copy(m, state.begin());
+  }
+}
+
+}  // namespace
+
+void FloatLstm(const lockstep_op& op, Situations& seen) {
+  const lockstep_sequence& sequence = op.sequence;
+  const FloatMath math(op.mode, seen);
+  NoteOperands(op, seen);
+  for (int batch = 0; batch < sequence.batch; ++batch) {
+    const Floats h = Row<float>(sequence.h, batch, sequence.outputs);
+    const Floats c = Row<float>(op.lstm.c, batch, sequence.cells);
+    RunWatcher runs(sequence.cells, seen);
+    for (int step = 0; step < sequence.steps; ++step) {
+      const int row = RowIndex(sequence, batch, step);
+      Step(math, op, Row<float>(sequence.x, row, sequence.inputs), h, c);
+      std::ranges::copy(h, Row<float>(sequence.y, row, sequence.outputs).begin());
+      for (int j = 0; j < sequence.cells; ++j) {
+        runs.Step(j, op.activation == LOCKSTEP_TANH && std::fabs(c[j]) > 9);
+      }
+    }
+  }
+}
+
+}  // namespace lockstep::reference

@@ -1,0 +1,131 @@
+// LiteRT's 8x8->16 LSTM. Gate arguments are Q3.12 and gate values Q0.15.
+#include "reference/activations16.h"
+#include "reference/integer_math.h"
+#include "reference/integer_sequence.h"
+#include "reference/kernels.h"
+
+namespace lockstep::reference {
+namespace {
+
+class Cell {
+ public:
+  Cell(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen)
+      : sequence_(op.sequence),
+        lstm_(op.lstm),
+        derived_(Derive(op, arithmetic).lstm),
+        math_(arithmetic.single_rounding, seen) {}
+
+  void Step(std::span<int8_t> x, std::span<int8_t> h, std::span<int16_t> c) const {
+    const int n = derived_.cell_exponent;
+    const Integers pre_i = lstm_.cifg ? Integers() : GateArgument(LOCKSTEP_INPUT_GATE, x, h, c);
+    const Integers pre_f = GateArgument(LOCKSTEP_FORGET_GATE, x, h, c);
+    const Integers pre_g = GateArgument(LOCKSTEP_CELL_GATE, x, h, c);
+    for (int j = 0; j < sequence_.cells; ++j) {
+      const int64_t f = Sigmoid(pre_f[j]);
+      const int64_t i = lstm_.cifg ? 32767 - f : Sigmoid(pre_i[j]);
+      const int64_t g = Tanh(pre_g[j], 3);
+      const int64_t sum =
+          math_.Away(Site::kForget, f * c[j], 15) + math_.Away(Site::kUpdate, i * g, 30 + n);
+      c[j] = math_.Clip(Site::kCellClip, math_.Saturate(Site::kCell, sum, 16), derived_.cell_clip);
+    }
+
+    const Integers pre_o = GateArgument(LOCKSTEP_OUTPUT_GATE, x, h, c);  // with the new c
+    // Before a projection LiteRT stores m with its zero point negated, which shows if m saturates.
+    const int zero_point = (lstm_.projection.present ? -1 : 1) * lstm_.hidden_zero_point;
+    std::vector<int8_t> m(sequence_.cells);
+    for (int j = 0; j < sequence_.cells; ++j) {
+      const int64_t product = Sigmoid(pre_o[j]) * Tanh(c[j], 15 + n);
+      const int64_t r = math_.Rescale(Site::kHidden, product, derived_.hidden);
+      m[j] = math_.Saturate(Site::kHidden, r + zero_point, 8);
+    }
+    if (lstm_.projection.present) {
+      Project(m, zero_point, h);
+    } else {
+      std::ranges::copy(m, h.begin());
+    }
+  }
+
+ private:
+  int64_t Sigmoid(int64_t v) const { return Sigmoid16(Argument(Site::kSigmoid, v, math_.seen())); }
+  int64_t Tanh(int64_t v, int integer_bits) const {
+    return Tanh16(Argument(Site::kTanh, v, math_.seen()), integer_bits);
+  }
+
+  // Each term is rescaled on its own, and the sum saturates after each.
+  int64_t Accumulate(Site site, int64_t sum, int64_t term, Multiplier ratio) const {
+    return math_.Saturate(site, sum + math_.Rescale(site, term, ratio), 16);
+  }
+
+  Integers GateArgument(int index, std::span<int8_t> x, std::span<int8_t> h,
+                        std::span<int16_t> c) const {
+    const lockstep_gate& gate = lstm_.gates[index];
+    const lockstep_derived_gate& ratios = derived_.gates[index];
+    Integers v(sequence_.cells);
+    for (int j = 0; j < sequence_.cells; ++j) {
+      const int64_t bias = gate.norm.present ? 0 : Values<int32_t>(gate.bias)[j];
+      v[j] = Accumulate(Site::kWProduct, 0, Dot(gate.w, j, x, sequence_.x.zero_point) + bias,
+                        ratios.w);
+      v[j] = Accumulate(Site::kRProduct, v[j], Dot(gate.r, j, h, sequence_.h.zero_point), ratios.r);
+      if (gate.peephole.present) {
+        v[j] = Accumulate(Site::kPeephole, v[j], Values<int16_t>(gate.peephole)[j] * c[j],
+                          ratios.peephole);
+      }
+    }
+    if (gate.norm.present) Normalize(gate, ratios, v);
+    return v;
+  }
+
+  void Normalize(const lockstep_gate& gate, const lockstep_derived_gate& ratios,
+                 Integers& v) const {
+    const int64_t count = sequence_.cells;
+    int64_t sum = 0;
+    int64_t squares = 0;
+    for (const int64_t element : v) {
+      sum += element;
+      squares += element * element;
+    }
+    const int64_t mean = 1024 * sum / count;
+    // 2^20 / count is rounded down, so a large mean can make this negative.
+    const int64_t variance = (squares * (Pow2(20) / count) - mean * mean) / Pow2(20);
+    math_.seen().NoteIf(variance < 16, Site::kVariance,
+                        variance > 0 ? kTiny : (variance == 0 ? kZero : kNegative));
+    const Multiplier inverse_deviation =
+        InverseSqrt(variance < 1 ? ratios.variance_floor : variance);
+
+    for (int j = 0; j < count; ++j) {
+      const int64_t normal = math_.Rescale(Site::kNorm, 1024 * v[j] - mean, inverse_deviation);
+      const int64_t weighted =
+          math_.In32Bits(Site::kNormWeight,
+                         normal * Values<int16_t>(gate.norm)[j] + Values<int32_t>(gate.bias)[j]);
+      v[j] = Accumulate(Site::kNormOutput, 0, math_.Away(Site::kNormWeight, weighted, 10),
+                        {ratios.norm.multiplier, ratios.norm.shift + 12});
+    }
+  }
+
+  void Project(std::span<int8_t> m, int zero_point, std::span<int8_t> h) const {
+    for (int j = 0; j < sequence_.outputs; ++j) {
+      const lockstep_tensor& biases = lstm_.projection_bias;
+      const int64_t bias = biases.present ? Values<int32_t>(biases)[j] : 0;
+      const int64_t sum = Dot(lstm_.projection, j, m, zero_point) + bias;
+      const int64_t code =
+          sequence_.h.zero_point + math_.Rescale(Site::kProjection, sum, derived_.projection);
+      // The clip is around the code 0, not around the zero point.
+      h[j] = math_.Clip(Site::kProjClip, math_.Saturate(Site::kProjection, code, 8),
+                        derived_.proj_clip);
+    }
+  }
+
+  const lockstep_sequence& sequence_;
+  const lockstep_lstm& lstm_;
+  const lockstep_derived_lstm derived_;
+  const IntegerMath math_;
+};
+
+}  // namespace
+
+void IntegerLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
+  const Cell cell(op, arithmetic, seen);
+  ForEachStep<int8_t>(op, seen, [&](auto x, auto h, auto c) { cell.Step(x, h, c); });
+}
+
+}  // namespace lockstep::reference

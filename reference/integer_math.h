@@ -1,0 +1,76 @@
+// The rounding steps of the integer kernels. Each notes the situations that it meets at its site.
+#pragma once
+
+#include "reference/fixed_point.h"
+#include "reference/situations.h"
+
+namespace lockstep::reference {
+
+class IntegerMath {
+ public:
+  IntegerMath(bool single_rounding, Situations& seen)
+      : single_rounding_(single_rounding), seen_(seen) {}
+
+  // x times the ratio, for an x of 32 bits.
+  int64_t Rescale(Site site, int64_t x, Multiplier ratio) const {
+    const int left = std::clamp(ratio.shift, 0, 31);
+    const int right = std::max(-ratio.shift, 0);
+    const int64_t shifted = In32Bits(site, In32Bits(site, x) * Pow2(left));
+    if (single_rounding_) return Up(site, shifted * ratio.multiplier, 31 + right);
+    NoteTie(site, shifted * ratio.multiplier, 31, kProductTiePositive, kProductTieNegative);
+    return Away(site, Mul32(shifted, ratio.multiplier), right);
+  }
+
+  // The same for an x of 48 bits, with the ratio cut to 16 bits.
+  int64_t Rescale64(Site site, int64_t x, Multiplier ratio) const {
+    if (x != reference::Saturate(x, 48) || ratio.shift >= 8) return Overflow(site);
+    const int64_t fraction = std::min<int64_t>(ShiftUp(ratio.multiplier, 16), 32767);
+    return In32Bits(site, Up(site, x * fraction, 15 - ratio.shift));
+  }
+
+  int64_t Up(Site site, int64_t x, int n) const {
+    NoteTie(site, x, n, kTiePositive, kTieNegative);
+    return ShiftUp(x, n);
+  }
+
+  int64_t Away(Site site, int64_t x, int n) const {
+    NoteTie(site, x, n, kTiePositive, kTieNegative);
+    return ShiftAway(x, n);
+  }
+
+  int64_t Clamp(Site site, int64_t x, int64_t low, int64_t high) const {
+    seen_.NoteOutside(site, x, low, high);
+    return std::min(std::max(x, low), high);
+  }
+
+  int64_t Saturate(Site site, int64_t x, int bits) const {
+    return Clamp(site, x, -Pow2(bits - 1), Pow2(bits - 1) - 1);
+  }
+
+  // A limit below zero turns clipping off.
+  int64_t Clip(Site site, int64_t x, int64_t limit) const {
+    return limit < 0 ? x : Clamp(site, x, -limit, limit);
+  }
+
+  // Marks a value that real kernels hold in 32 bits. If it does not fit, no result is defined.
+  int64_t In32Bits(Site site, int64_t x) const {
+    return x == reference::Saturate(x, 32) ? x : Overflow(site);
+  }
+
+  int64_t Overflow(Site site) const {
+    seen_.Note(site, kOverflow);
+    return 0;
+  }
+
+  Situations& seen() const { return seen_; }
+
+ private:
+  void NoteTie(Site site, int64_t x, int n, Event positive, Event negative) const {
+    seen_.NoteIf(n > 0 && (x & (Pow2(n) - 1)) == Pow2(n - 1), site, x > 0 ? positive : negative);
+  }
+
+  bool single_rounding_;
+  Situations& seen_;
+};
+
+}  // namespace lockstep::reference

@@ -1,0 +1,84 @@
+// tflite-micro's 8x8 and 16x8 LSTM, which has no CIFG, peephole, projection or layer norm.
+#include "reference/activations16.h"
+#include "reference/integer_math.h"
+#include "reference/integer_sequence.h"
+#include "reference/kernels.h"
+
+namespace lockstep::reference {
+namespace {
+
+template <typename T, typename Bias>
+class Cell {
+ public:
+  Cell(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen)
+      : sequence_(op.sequence),
+        lstm_(op.lstm),
+        derived_(Derive(op, arithmetic).lstm),
+        math_(arithmetic.single_rounding, seen) {}
+
+  void Step(std::span<T> x, std::span<T> h, std::span<int16_t> c) const {
+    std::vector<T> next(h.size());
+    for (int j = 0; j < sequence_.cells; ++j) {
+      const int64_t i = Sigmoid(GateArgument(LOCKSTEP_INPUT_GATE, j, x, h));
+      const int64_t f = Sigmoid(GateArgument(LOCKSTEP_FORGET_GATE, j, x, h));
+      const int64_t g = Tanh(GateArgument(LOCKSTEP_CELL_GATE, j, x, h), 3);
+      const int64_t o = Sigmoid(GateArgument(LOCKSTEP_OUTPUT_GATE, j, x, h));
+      const int64_t sum = Rescale16(Site::kForget, f * c[j], derived_.forget) +
+                          Rescale16(Site::kUpdate, i * g, derived_.update);
+      c[j] = math_.Clip(Site::kCellClip, math_.Saturate(Site::kCell, sum, 16), derived_.cell_clip);
+      const int64_t product = o * Tanh(c[j], 15 + derived_.cell_exponent);
+      const int64_t code =
+          sequence_.h.zero_point + math_.Rescale(Site::kHidden, product, derived_.hidden);
+      next[j] = math_.Saturate(Site::kHidden, code, 8 * sizeof(T));
+    }
+    std::ranges::copy(next, h.begin());
+  }
+
+ private:
+  int64_t Sigmoid(int64_t v) const {
+    return TableSigmoid16(Argument(Site::kSigmoid, v, math_.seen()));
+  }
+  int64_t Tanh(int64_t v, int integer_bits) const {
+    return TableTanh16(Argument(Site::kTanh, v, math_.seen()), integer_bits);
+  }
+
+  int64_t Rescale16(Site site, int64_t v, Multiplier ratio) const {
+    return math_.Saturate(site, math_.Rescale(site, v, ratio), 16);
+  }
+
+  int64_t Product(Site site, int64_t sum, Multiplier ratio) const {
+    if (sizeof(T) == 1) return Rescale16(site, sum, ratio);
+    return math_.Saturate(site, math_.Rescale64(site, sum, ratio), 16);
+  }
+
+  int64_t GateArgument(int index, int j, std::span<T> x, std::span<T> h) const {
+    const lockstep_gate& gate = lstm_.gates[index];
+    // Any larger bias overflows the rescaling anyway.
+    const int64_t bias = Saturate(Values<Bias>(gate.bias)[j], 56);
+    const int64_t wx = Dot(gate.w, j, x, sequence_.x.zero_point) + bias;
+    const int64_t rh = Dot(gate.r, j, h, sequence_.h.zero_point);
+    const int64_t sum = Product(Site::kWProduct, wx, derived_.gates[index].w) +
+                        Product(Site::kRProduct, rh, derived_.gates[index].r);
+    return math_.Saturate(Site::kGate, sum, 16);
+  }
+
+  const lockstep_sequence& sequence_;
+  const lockstep_lstm& lstm_;
+  const lockstep_derived_lstm derived_;
+  const IntegerMath math_;
+};
+
+template <typename T, typename Bias>
+void Run(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
+  const Cell<T, Bias> cell(op, arithmetic, seen);
+  ForEachStep<T>(op, seen, [&](auto x, auto h, auto c) { cell.Step(x, h, c); });
+}
+
+}  // namespace
+
+void MicroLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
+  if (op.mode == LOCKSTEP_LSTM_16X8) return Run<int16_t, int64_t>(op, arithmetic, seen);
+  Run<int8_t, int32_t>(op, arithmetic, seen);
+}
+
+}  // namespace lockstep::reference

@@ -1,0 +1,44 @@
+#include "reference/reference.h"
+
+#include "models/mode.h"
+#include "reference/kernels.h"
+
+namespace lockstep::reference {
+
+bool UsesMicroLstm(const lockstep_op& op, const Arithmetic& arithmetic) {
+  const lockstep_gate& gate = op.lstm.gates[LOCKSTEP_FORGET_GATE];
+  const bool plain =
+      !op.lstm.cifg && !op.lstm.projection.present && !gate.peephole.present && !gate.norm.present;
+  return op.mode == LOCKSTEP_LSTM_16X8 || (arithmetic.micro_lstm && plain);
+}
+
+void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
+  if (OpOf(op.mode) == Op::kAdd) return Add(op, arithmetic, seen);
+  if (OpOf(op.mode) == Op::kRnn) return Rnn(op, seen);
+  if (!IsQuantized(op.mode)) return FloatLstm(op, seen);
+  if (UsesMicroLstm(op, arithmetic)) return MicroLstm(op, arithmetic, seen);
+  IntegerLstm(op, arithmetic, seen);
+}
+
+const lockstep_port* Port() {
+  static constexpr lockstep_port kPort = {
+      .version = LOCKSTEP_PORT_VERSION,
+      .name = "reference",
+      .chip = "any",
+      .compiler = __VERSION__,
+      .scope = "add; rnn; lstm",
+      .query =
+          [](const lockstep_op*, lockstep_sizes* sizes) {
+            *sizes = {};
+            return LOCKSTEP_OK;
+          },
+      .invoke =
+          [](const lockstep_op* op, void*, void*, const char**) {
+            Situations ignored;
+            Invoke(*op, {}, ignored);
+            return LOCKSTEP_OK;
+          }};
+  return &kPort;
+}
+
+}  // namespace lockstep::reference

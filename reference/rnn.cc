@@ -1,0 +1,34 @@
+// h = act(b + W·x + R·h)
+#include <algorithm>
+#include <cmath>
+
+#include "models/view.h"
+#include "reference/float_math.h"
+#include "reference/kernels.h"
+
+namespace lockstep::reference {
+
+void Rnn(const lockstep_op& op, Situations& seen) {
+  const lockstep_sequence& sequence = op.sequence;
+  const FloatMath math(op.mode, seen);
+  NoteOperands(op, seen);
+  for (int batch = 0; batch < sequence.batch; ++batch) {
+    const auto state = Row<float>(sequence.h, batch, sequence.cells);
+    RunWatcher runs(sequence.cells, seen);
+    for (int step = 0; step < sequence.steps; ++step) {
+      const int row = RowIndex(sequence, batch, step);
+      const Operand x = math.Prepare(Site::kXRow, Row<float>(sequence.x, row, sequence.inputs));
+      const Operand h = math.Prepare(Site::kHRow, state);
+      const auto y = Row<float>(sequence.y, row, sequence.cells);
+      for (int j = 0; j < sequence.cells; ++j) {
+        const double sum =
+            Values<float>(op.rnn.bias)[j] + math.Dot(op.rnn.w, j, x) + math.Dot(op.rnn.r, j, h);
+        y[j] = static_cast<float>(math.Activate(op.activation, sum));
+        runs.Step(j, op.activation == LOCKSTEP_TANH && std::fabs(y[j]) == 1);
+      }
+      std::ranges::copy(y, state.begin());
+    }
+  }
+}
+
+}  // namespace lockstep::reference

@@ -1,0 +1,6 @@
+package(default_visibility = ["//visibility:public"])
+
+cc_binary(
+    name = "lockstep",
+    deps = ["//tools/cli:main"],
+)

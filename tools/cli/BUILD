@@ -1,0 +1,26 @@
+package(default_visibility = ["//:tools_layer"])
+
+cc_library(
+    name = "command",
+    hdrs = ["command.h"],
+)
+
+cc_library(
+    name = "main",
+    srcs = ["main.cc"],
+    # Parsing arguments takes no time; optimizing the parser does.
+    copts = ["-O0"],
+    deps = [
+        ":commands",
+        "//conformance:version",
+        "//models:text",
+        "//tools/third_party:cli11",
+        "//tools/third_party:fmt",
+    ],
+)
+
+cc_library(
+    name = "commands",
+    srcs = ["commands.cc"],
+    deps = [":command"],
+)

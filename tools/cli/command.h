@@ -1,0 +1,45 @@
+// What a subcommand implements. Only main.cc sees the argument library, which is slow to compile.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace lockstep {
+
+inline constexpr int kExitOk = 0, kExitFailure = 1, kExitBadInput = 2;
+
+struct Flag {
+  std::string name;  // "--jobs", or "MODEL" for a positional argument
+  // Where the value goes; what it holds is the default. A bool is a switch.
+  std::variant<bool*, int*, uint64_t*, double*, std::string*, std::vector<std::string>*> value;
+  std::string value_name;  // "FILE"
+  std::string help;
+  bool required = false;
+};
+
+struct Environment {
+  std::string share;    // the folder of workers, adapters, profiles and waivers
+  std::string program;  // how the user started Lockstep, for the commands that we print
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual std::vector<Flag> Flags() = 0;
+  // Returns the exit code. An InputError is printed and gives kExitBadInput.
+  virtual int Run(const Environment& environment) = 0;
+};
+
+struct CommandEntry {
+  const char* name;
+  const char* summary;
+  std::unique_ptr<Command> (*make)();
+};
+
+// Every subcommand, in the order of the help text.
+std::vector<CommandEntry> Commands();
+
+}  // namespace lockstep

@@ -1,0 +1,7 @@
+#include "tools/cli/command.h"
+
+namespace lockstep {
+
+std::vector<CommandEntry> Commands() { return {}; }
+
+}  // namespace lockstep

@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <type_traits>
+
+#include "conformance/version.h"
+#include "models/text.h"
+#include "tools/cli/command.h"
+
+namespace lockstep {
+namespace {
+
+void Declare(const Flag& flag, CLI::App& app) {
+  std::visit(
+      [&]<typename T>(T* value) {
+        if constexpr (std::is_same_v<T, bool>) {
+          app.add_flag(flag.name, *value, flag.help);
+        } else {
+          CLI::Option* option = app.add_option(flag.name, *value, flag.help);
+          option->type_name(flag.value_name)->required(flag.required);
+          // The library would wrap a negative number around.
+          if constexpr (std::is_arithmetic_v<T>) {
+            option->check([](const std::string& text) {
+              return text.starts_with('-') ? "must not be negative" : "";
+            });
+          }
+        }
+      },
+      flag.value);
+}
+
+Environment FindEnvironment(const char* argv0) {
+  const char* launcher = std::getenv("LOCKSTEP_COMMAND");
+  return {.share = std::filesystem::canonical("/proc/self/exe").parent_path() / "share",
+          .program = launcher ? launcher : argv0};
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Checks implementations of LiteRT's ADD, sequence RNN and sequence LSTM.",
+               "lockstep");
+  app.set_version_flag("--version", fmt::format("lockstep {}", kVersion));
+  app.require_subcommand(0, 1);
+  app.footer("Exit codes: 0 all is well, 1 a kernel is wrong, 2 bad input or nothing checked.");
+  std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
+  for (const CommandEntry& entry : Commands()) {
+    auto& [parser, command] =
+        commands.emplace_back(app.add_subcommand(entry.name, entry.summary), entry.make());
+    for (const Flag& flag : command->Flags()) Declare(flag, *parser);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    fmt::print(stderr, "lockstep: {}\nRun with --help to see the usage.\n",
+               Printable(error.what()));
+    return kExitBadInput;
+  }
+  for (auto& [parser, command] : commands) {
+    if (parser->parsed()) return command->Run(FindEnvironment(argv[0]));
+  }
+  fmt::print(stderr, "{}", app.help());
+  return kExitBadInput;
+}
+
+}  // namespace
+}  // namespace lockstep
+
+int main(int argc, char** argv) {
+  // A file past the size limit should be an error that we report, not a signal.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return lockstep::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    fmt::print(stderr, "lockstep: {}\n", lockstep::Printable(error.what(), true));
+    return lockstep::kExitBadInput;
+  }
+}
