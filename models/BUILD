@@ -1,3 +1,5 @@
+load("//tools/third_party:flatbuffers.bzl", "flatbuffer_library")
+
 package(default_visibility = ["//:__subpackages__"])
 
 exports_files(["lockstep_port.h"])
@@ -54,17 +56,32 @@ cc_library(
 
 cc_library(
     name = "files",
+    srcs = ["files.cc"],
     hdrs = ["files.h"],
-    deps = [":model"],
+    deps = [
+        ":model",
+        "//tools/third_party:fmt",
+    ],
 )
 
 cc_library(
     name = "validate",
+    srcs = [
+        "checker.cc",
+        "checker.h",
+        "infer.cc",
+        "validate.cc",
+        "validate_add.cc",
+        "validate_sequence.cc",
+    ],
     hdrs = [
         "infer.h",
         "validate.h",
     ],
-    deps = [":model"],
+    deps = [
+        ":model",
+        "//tools/third_party:fmt",
+    ],
 )
 
 cc_library(
@@ -83,11 +100,38 @@ cc_library(
     ],
 )
 
+flatbuffer_library(
+    name = "schema",
+    schema = "schema.fbs",
+    visibility = ["//visibility:private"],
+)
+
+cc_library(
+    name = "tflite_file",
+    srcs = ["tflite_file.cc"],
+    hdrs = ["tflite_file.h"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":model",
+        ":schema",
+        "//tools/third_party:fmt",
+    ],
+)
+
 cc_library(
     name = "tflite",
+    srcs = [
+        "tflite_reader.cc",
+        "tflite_writer.cc",
+    ],
     hdrs = [
         "tflite_reader.h",
         "tflite_writer.h",
     ],
-    deps = [":model"],
+    deps = [
+        ":model",
+        ":schema",
+        ":tflite_file",
+        ":validate",
+    ],
 )

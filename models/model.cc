@@ -7,8 +7,9 @@
 namespace lockstep {
 
 const Tensor* Model::Input(int position) const {
-  if (position < 0 || position >= std::ssize(inputs) || inputs[position] == kAbsent) return nullptr;
-  return &tensors[inputs[position]];
+  if (position < 0 || position >= std::ssize(inputs)) return nullptr;
+  const int index = inputs[position];
+  return index >= 0 && index < std::ssize(tensors) ? &tensors[index] : nullptr;
 }
 
 Tensor* Model::Input(int position) {
@@ -22,8 +23,10 @@ int Model::Add(Tensor tensor) {
 
 std::vector<int> Model::FedTensors() const {
   std::vector<int> fed;
-  for (const int index : inputs) {
-    if (index == kAbsent || tensors[index].data || tensors[index].is_variable) continue;
+  for (int position = 0; position < std::ssize(inputs); ++position) {
+    const Tensor* tensor = Input(position);
+    if (!tensor || tensor->data || tensor->is_variable) continue;
+    const int index = inputs[position];
     if (std::find(fed.begin(), fed.end(), index) == fed.end()) fed.push_back(index);
   }
   return fed;
