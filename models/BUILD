@@ -135,3 +135,32 @@ cc_library(
         ":validate",
     ],
 )
+
+cc_library(
+    name = "model_file",
+    srcs = ["model_file.cc"],
+    hdrs = ["model_file.h"],
+    deps = [
+        ":files",
+        ":model",
+        ":tflite_file",
+        ":validate",
+        "//tools/third_party:fmt",
+    ],
+)
+
+cc_library(
+    name = "npy",
+    srcs = ["npy.cc"],
+    hdrs = ["npy.h"],
+    deps = [
+        ":files",
+        ":model",
+        "//tools/third_party:fmt",
+    ],
+)
+
+filegroup(
+    name = "samples",
+    srcs = glob(["samples/*.tflite"]),
+)

@@ -5,3 +5,21 @@ cc_library(
     hdrs = ["case_source.h"],
     deps = ["//models:model"],
 )
+
+cc_library(
+    name = "model_cases",
+    srcs = [
+        "model_cases.cc",
+        "model_inputs.cc",
+        "model_inputs.h",
+    ],
+    hdrs = ["model_cases.h"],
+    deps = [
+        ":case_source",
+        "//models:model_file",
+        "//models:npy",
+        "//models:random",
+        "//models:validate",
+        "//tools/third_party:fmt",
+    ],
+)

@@ -1,0 +1,237 @@
+#include "conformance/suites/model_cases.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "conformance/suites/model_inputs.h"
+#include "models/error.h"
+#include "models/model_file.h"
+#include "models/npy.h"
+#include "models/validate.h"
+
+namespace lockstep {
+namespace {
+
+constexpr std::string_view kInputMark = ":input=";
+
+// One of the file's operators. Its cases keep the file open.
+struct Place {
+  std::shared_ptr<const ModelFile> file;
+  std::string path;
+  int index;
+
+  const FileOperator& op() const { return file->operators()[index]; }
+  std::string Name() const { return fmt::format("{}#{}.{}", path, op().subgraph, op().position); }
+};
+
+std::vector<Place> Places(const std::string& path) {
+  const auto file = std::make_shared<const ModelFile>(path);
+  std::vector<Place> places;
+  for (int index = 0; index < std::ssize(file->operators()); ++index) {
+    places.push_back({file, path, index});
+  }
+  return places;
+}
+
+CaseSource Problem(const Place& place) {
+  std::string problem = fmt::format("{} is invalid", OpSchemaName(place.op().model.op));
+  const char* separator = ": ";
+  for (const std::string& fault : place.op().faults) {
+    problem.append(std::exchange(separator, "; ")).append(fault);
+  }
+  return {.name = place.Name(), .problem = problem};
+}
+
+CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
+  const std::string kind(kModelInputNames[static_cast<int>(inputs)]);
+  const std::string name = fmt::format("{}:{}:{}", place.Name(), kind, seed);
+  return {name, [=] {
+            Case test = {.name = name, .model = place.file->Load(place.index)};
+            // The path is left out, so that moving the file changes nothing.
+            const Random random =
+                Random(seed).Fork(place.op().subgraph).Fork(place.op().position).Fork(kind);
+            test.calls = GenerateCalls(test.model, inputs, random);
+            test.constant_on_purpose =
+                ElementCount(test.model.tensors[test.model.outputs[0]].shape) <= 1;
+            test.labels = {"inputs=" + kind};
+            return test;
+          }};
+}
+
+bool Fits(const Array& value, const Tensor& tensor) {
+  const Shape& declared = tensor.declared_shape();
+  return value.type == tensor.type &&
+         std::equal(declared.begin(), declared.end(), value.shape.begin(), value.shape.end(),
+                    [](int32_t said, int32_t size) { return said == kUnknown || said == size; });
+}
+
+// The user's own values for an operator's fed tensors.
+struct Given {
+  explicit Given(const std::vector<std::string>& paths) {
+    for (const std::string& path : paths) {
+      const Array& value = values.emplace_back(ReadNpy(path));
+      suffix.append(kInputMark).append(path);
+      text += fmt::format(" {}{}", TypeName(value.type), ShapeText(value.shape));
+    }
+  }
+
+  std::vector<Array> values;
+  std::string suffix;  // of the case's name
+  std::string text;
+};
+
+// Why the values cannot be the operator's inputs, or nothing.
+std::string Misfit(const Place& place, const Given& given) {
+  const Model& outline = place.op().model;
+  const std::vector<int> fed = outline.FedTensors();
+  if (!std::equal(
+          fed.begin(), fed.end(), given.values.begin(), given.values.end(),
+          [&](int index, const Array& value) { return Fits(value, outline.tensors[index]); })) {
+    std::string needed;
+    for (const int index : fed) {
+      const Tensor& tensor = outline.tensors[index];
+      needed += fmt::format(" {}{}", TypeName(tensor.type), ShapeText(tensor.declared_shape()));
+    }
+    return "takes" + (needed.empty() ? " no input" : needed);
+  }
+  Model sized = place.file->Load(place.index);
+  for (size_t i = 0; i < fed.size(); ++i) sized.tensors[fed[i]].shape = given.values[i].shape;
+  const std::vector<std::string> faults = Validate(sized);
+  return faults.empty() ? "" : "cannot take these sizes: " + faults[0];
+}
+
+CaseSource Supplied(const Place& place, const std::shared_ptr<const Given>& given) {
+  const std::string name = place.Name() + given->suffix;
+  return {name, [=] {
+            Case test = {.name = name, .model = place.file->Load(place.index), .calls = {{}}};
+            const std::vector<int> fed = test.model.FedTensors();
+            for (size_t i = 0; i < fed.size(); ++i) {
+              test.calls[0].writes.push_back({fed[i], given->values[i]});
+            }
+            test.labels = {"inputs=given"};
+            return test;
+          }};
+}
+
+std::vector<CaseSource> SuppliedWhereTheyFit(const std::vector<Place>& places,
+                                             const std::vector<std::string>& inputs) {
+  constexpr int kMaxListed = 8;
+  const auto given = std::make_shared<const Given>(inputs);
+  std::vector<CaseSource> sources;
+  std::string misfits;
+  int listed = 0;
+  bool any_fit = false;
+  for (const Place& place : places) {
+    if (!place.op().faults.empty()) {
+      sources.push_back(Problem(place));
+    } else if (const std::string misfit = Misfit(place, *given); misfit.empty()) {
+      sources.push_back(Supplied(place, given));
+      any_fit = true;
+    } else if (listed++ < kMaxListed) {
+      misfits += fmt::format("\n  {} {}", place.Name(), misfit);
+    }
+  }
+  if (!any_fit && listed > 0) {
+    throw InputError(fmt::format("the inputs{} fit no operator:{}", given->text, misfits));
+  }
+  return sources;
+}
+
+template <typename T>
+bool TakeNumber(std::string_view& text, T& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  text.remove_prefix(end - text.data());
+  return error == std::errc();
+}
+
+bool Take(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+struct ParsedName {
+  std::string path;
+  int subgraph, position;
+  std::string_view inputs;  // the rest, from its colon on
+};
+
+// A path may hold a # too.
+std::optional<ParsedName> ParseName(std::string_view name) {
+  for (size_t mark = name.find('#'); mark != name.npos; mark = name.find('#', mark + 1)) {
+    ParsedName parsed = {.inputs = name.substr(mark + 1)};
+    std::string_view& rest = parsed.inputs;
+    if (TakeNumber(rest, parsed.subgraph) && Take(rest, ".") && TakeNumber(rest, parsed.position) &&
+        (rest.empty() || rest.starts_with(':'))) {
+      parsed.path = name.substr(0, mark);
+      return parsed;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed) {
+  std::vector<CaseSource> sources;
+  for (const Place& place : Places(path)) {
+    if (!place.op().faults.empty()) {
+      sources.push_back(Problem(place));
+      continue;
+    }
+    using enum ModelInputs;
+    for (const ModelInputs inputs : {kTypical, kWide, kExtremes}) {
+      sources.push_back(Generated(place, inputs, seed));
+    }
+    if (IsResizable(place.op().model)) sources.push_back(Generated(place, kResized, seed));
+  }
+  return sources;
+}
+
+std::vector<CaseSource> ModelCasesWithInputs(const std::string& path,
+                                             const std::vector<std::string>& inputs) {
+  return SuppliedWhereTheyFit(Places(path), inputs);
+}
+
+bool IsModelCaseName(const std::string& name) { return ParseName(name).has_value(); }
+
+CaseSource ModelCaseNamed(const std::string& name) {
+  const InputError malformed(fmt::format(
+      "{}: a model's case is named PATH#SUBGRAPH.POSITION:INPUTS:SEED, where INPUTS is typical, "
+      "wide, extremes or resized",
+      name));
+  const std::optional<ParsedName> parsed = ParseName(name);
+  if (!parsed) throw malformed;
+  const std::vector<Place> places = Places(parsed->path);
+  const auto place = std::find_if(places.begin(), places.end(), [&](const Place& candidate) {
+    return candidate.op().subgraph == parsed->subgraph &&
+           candidate.op().position == parsed->position;
+  });
+  if (place == places.end()) {
+    throw InputError(fmt::format("{}: there is no ADD, RNN or LSTM at {}.{}; `inspect` lists them",
+                                 parsed->path, parsed->subgraph, parsed->position));
+  }
+  if (!place->op().faults.empty()) return Problem(*place);
+
+  std::string_view rest = parsed->inputs;
+  if (rest.empty()) return Generated(*place, ModelInputs::kTypical, 0);
+  std::vector<std::string> files;
+  while (Take(rest, kInputMark)) {
+    rest.remove_prefix(files.emplace_back(rest.substr(0, rest.find(kInputMark))).size());
+  }
+  if (!files.empty()) return SuppliedWhereTheyFit({*place}, files)[0];
+  for (size_t kind = 0; kind < std::size(kModelInputNames); ++kind) {
+    uint64_t seed;
+    if (!Take(rest, fmt::format(":{}:", kModelInputNames[kind]))) continue;
+    if (!TakeNumber(rest, seed) || !rest.empty()) break;
+    return Generated(*place, static_cast<ModelInputs>(kind), seed);
+  }
+  throw malformed;
+}
+
+}  // namespace lockstep

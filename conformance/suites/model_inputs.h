@@ -1,0 +1,28 @@
+// Generated calls for an operator that was cut from a model file.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "models/case.h"
+#include "models/random.h"
+
+namespace lockstep {
+
+// What these give is part of a case's name, so a better pattern needs a new enumerator.
+enum class ModelInputs : uint8_t {
+  kTypical,   // about 1 in size, or near the zero point
+  kWide,      // all of the quantized range, and past every activation's bounds
+  kExtremes,  // the ends of that range and zeros, among other values
+  kResized,   // other sizes for the unknown dimensions at every call
+};
+inline constexpr std::string_view kModelInputNames[] = {"typical", "wide", "extremes", "resized"};
+
+// Whether a call can give a fed tensor another shape.
+bool IsResizable(const Model& model);
+
+// The model must be valid. Later calls carry the state of earlier ones.
+std::vector<Call> GenerateCalls(const Model& model, ModelInputs inputs, const Random& random);
+
+}  // namespace lockstep
