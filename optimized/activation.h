@@ -1,0 +1,68 @@
+// Float activations of the RNN and LSTM.
+#pragma once
+
+#include <limits>
+
+#include "models/lockstep_port.h"
+#include "optimized/simd/simd.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+
+// c0 + c1 * x + c2 * x^2 + ...
+template <typename... Rest>
+F32 Polynomial(F32 x, float c0, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return Splat<F32>(c0);
+  } else {
+    return MulAdd(Polynomial(x, rest...), x, Splat<F32>(c0));
+  }
+}
+
+// A minimax rational fit on [-9, 9], beyond which tanh is 1 to within 2^-24. Nearly all of its
+// error, at most 4e-7, is rounding.
+inline F32 Tanh(F32 value) {
+  const F32 x = Clamp(value, -9.0f, 9.0f);
+  const F32 square = x * x;
+  return Divide(
+      x * Polynomial(square, 1.0f, 0.133803144f, 0.00349475443f, 2.05960187e-05f, 1.33379601e-08f),
+      Polynomial(square, 1.0f, 0.467136323f, 0.0258737784f, 0.000328429829f, 7.76941988e-07f));
+}
+
+inline F32 Sigmoid(F32 x) { return MulAdd(Tanh(x * 0.5f), Splat<F32>(0.5f), Splat<F32>(0.5f)); }
+
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// The interval that an activation clamps to, given the widest one.
+template <typename T>
+struct Range {
+  T low, high;
+};
+
+template <typename T>
+Range<T> ActivationRange(lockstep_activation activation, Range<T> widest) {
+  switch (activation) {
+    case LOCKSTEP_RELU:
+      return {0, widest.high};
+    case LOCKSTEP_RELU_N1_TO_1:
+      return {-1, 1};
+    case LOCKSTEP_RELU6:
+      return {0, 6};
+    default:
+      return widest;
+  }
+}
+
+// Calls `loop` with the activation as a function of a vector, so that the choice is made once.
+template <typename Loop>
+void WithActivation(lockstep_activation activation, Loop loop) {
+  if (activation == LOCKSTEP_TANH) {
+    loop([](F32 x) { return Tanh(x); });
+  } else if (activation == LOCKSTEP_SIGN_BIT) {
+    loop([](F32 x) { return ToFloat(-(As<I32>(x) >> 31)); });
+  } else {
+    const Range range = ActivationRange<float>(activation, {-kInfinity, kInfinity});
+    loop([range](F32 x) { return Clamp(x, range.low, range.high); });
+  }
+}
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

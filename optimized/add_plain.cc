@@ -1,0 +1,57 @@
+// ADD of floats and of integers without quantization.
+#include <limits>
+
+#include "optimized/activation.h"
+#include "optimized/broadcast.h"
+#include "optimized/kernel.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+namespace {
+
+// Integers wrap before the clamp, and infinite floats become the largest finite ones.
+template <typename T>
+struct PlainAdder {
+  using Lanes = Vector<T>;
+  using Element = T;
+
+  explicit PlainAdder(const lockstep_op& op)
+      : range(ActivationRange<T>(
+            op.activation, {std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()})) {}
+  Lanes operator()(Lanes a, Lanes b) const { return Clamp(a + b, range.low, range.high); }
+
+  Range<T> range;
+};
+
+// float32 has more than twice the digits of float16, so rounding the sum twice does no harm.
+// The bounds are float16 values, so they may be applied before the second rounding.
+struct HalfAdder {
+  using Lanes = Halves;
+  using Element = uint16_t;
+
+  explicit HalfAdder(const lockstep_op& op)
+      : range(ActivationRange<float>(op.activation, {-65504, 65504})) {}
+  Lanes operator()(Lanes a, Lanes b) const {
+    return ToHalves(Clamp(FromHalves(a) + FromHalves(b), range.low, range.high));
+  }
+
+  Range<float> range;
+};
+
+}  // namespace
+
+void PlainAdd(Call& call) {
+  switch (call.op.mode) {
+    case LOCKSTEP_ADD_FLOAT32:
+      return Perform<AddKernel<PlainAdder<float>>>(call);
+    case LOCKSTEP_ADD_FLOAT16:
+      return Perform<AddKernel<HalfAdder>>(call);
+    case LOCKSTEP_ADD_INT32:
+      return Perform<AddKernel<PlainAdder<int32_t>>>(call);
+    case LOCKSTEP_ADD_INT64:
+      return Perform<AddKernel<PlainAdder<int64_t>>>(call);
+    default:
+      return Perform<AddKernel<PlainAdder<int16_t>>>(call);
+  }
+}
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -1,0 +1,51 @@
+// What every kernel looks like, and the list of them.
+#pragma once
+
+#include <cstdint>
+
+#include "models/lockstep_port.h"
+#include "models/mode.h"
+#include "optimized/memory.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+
+enum class Stage : uint8_t { kQuery, kPrepare, kInvoke };
+
+struct Call {
+  const lockstep_op& op;
+  Stage stage;
+  Memory memory;
+  const char* path = nullptr;
+};
+
+// Whether a weight, bias or other parameter may differ from one invoke to the next.
+inline bool ParametersVary(const lockstep_op& op) {
+  const auto varies = [](const auto&... tensors) {
+    return ((tensors.present && !tensors.constant) || ...);
+  };
+  if (OpOf(op.mode) == Op::kAdd) return false;
+  if (OpOf(op.mode) == Op::kRnn) return varies(op.rnn.w, op.rnn.r, op.rnn.bias);
+  for (const lockstep_gate& gate : op.lstm.gates) {
+    if (varies(gate.w, gate.r, gate.bias, gate.peephole, gate.norm)) return true;
+  }
+  return varies(op.lstm.projection, op.lstm.projection_bias);
+}
+
+// A kernel is a class with three parts. Its constructor lays out its buffers without touching
+// them, so all stages agree on one layout. Pack() fills the persistent ones. Run() computes the
+// output and returns the label of the path that it took.
+template <typename Kernel>
+void Perform(Call& call) {
+  Kernel kernel(call.op, call.memory);
+  if (call.stage == (ParametersVary(call.op) ? Stage::kInvoke : Stage::kPrepare)) kernel.Pack();
+  if (call.stage == Stage::kInvoke) call.path = kernel.Run();
+}
+
+void PlainAdd(Call& call);      // add_plain.cc
+void QuantizedAdd(Call& call);  // add_quantized.cc
+void Rnn(Call& call);           // rnn.cc
+void FloatLstm(Call& call);     // lstm_float.cc, with hybrid
+void Int8Lstm(Call& call);      // lstm_int8.cc
+void Int16Lstm(Call& call);     // lstm_16x8.cc
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -1,0 +1,177 @@
+// LSTM with 16-bit activations and 8-bit weights, bit for bit as in tflite-micro.
+#include <algorithm>
+
+#include "optimized/activation.h"
+#include "optimized/activation_table.h"
+#include "optimized/cell16.h"
+#include "optimized/gates.h"
+#include "optimized/kernel.h"
+#include "optimized/matrix.h"
+#include "optimized/sequence.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+namespace {
+
+I32 Saturate16(I32 a) { return Clamp(a, INT16_MIN, INT16_MAX); }
+
+I32 LoadWide(const int16_t* from) {
+  return __builtin_convertvector(LoadAs<Vector<int16_t, kLanes>>(from), I32);
+}
+
+// The lanes must fit 16 bits.
+void StoreNarrow(int16_t* to, I32 a) {
+  Store(to, __builtin_convertvector(a, Vector<int16_t, kLanes>));
+}
+
+// Multiplies 16-bit rows as two 8-bit rows each, their high and their low bytes. So the 8-bit
+// tiles serve, and their 32-bit sums cannot overflow.
+class Int16Product {
+ public:
+  Int16Product(const MatrixShape& shape, Memory& memory)
+      : matrix_(WithTwiceTheRows(shape), memory),
+        scales_(memory.persistent.Take<Scale>(kGates)),
+        addends_(memory.persistent.Take<int64_t>(shape.width())),
+        sums_(TakeRows<int32_t>(memory.scratch, 2 * shape.max_rows, shape.width() + kPanel)) {}
+
+  void Pack(int gate, const lockstep_tensor& weights, float row_scale,
+            const lockstep_tensor& bias) {
+    matrix_.Pack(gate, weights);
+    const Ratio ratio = SplitRatio(double{weights.scale * row_scale} * 4096);
+    const Scale scale{std::min(((ratio.mantissa >> 15) + 1) >> 1, 32767),
+                      std::max(15 - ratio.exponent, 0)};
+    scales_[gate] = scale;
+    const int width = matrix_.shape().block_width();
+    int64_t* addends = addends_ + static_cast<size_t>(gate) * width;
+    CopyPadded(bias, addends, width);
+    const uint64_t half = (uint64_t{1} << scale.shift) >> 1;
+    for (int j = 0; j < width; ++j) {
+      addends[j] = static_cast<int64_t>(static_cast<uint64_t>(addends[j]) * scale.factor + half);
+    }
+  }
+
+  void Multiply(const int16_t* const* rows, int count) {
+    for (int r = 0; r < count; ++r) {
+      const RowGroups groups(rows[r], matrix_.shape());
+      const auto set_bytes = [&](int row, int32_t zero_point, auto byte_of) {
+        matrix_.SetRow(row, zero_point, [&](int k) {
+          const auto v = LoadAs<Parts<I16, 2>>(groups.At(k));
+          return Narrow(byte_of(v[0]), byte_of(v[1]));
+        });
+      };
+      set_bytes(2 * r, 0, [](I16 v) -> I16 { return v >> 8; });
+      set_bytes(2 * r + 1, -128, [](I16 v) -> I16 { return (v & 255) - 128; });
+    }
+    matrix_.Multiply(2 * count, sums_);
+  }
+
+  // The product plus the bias in Q3.12, saturated, for a vector of cells from j on.
+  I32 Rescaled(int row, int gate, int j) const {
+    const int column = gate * matrix_.shape().block_width() + j;
+    const Scale scale = scales_[gate];
+    const auto high = Widen<int64_t>(Load(sums_[2 * row] + column));
+    const auto low = Widen<int64_t>(Load(sums_[2 * row + 1] + column));
+    auto sum = LoadAs<Parts<I64, 2>>(addends_ + column);
+    const I64 low_factor = Widen<int64_t>(Splat<I32>(scale.factor))[0];
+    const I64 high_factor = Widen<int64_t>(Splat<I32>(scale.factor << 8))[0];
+    for (int half = 0; half < 2; ++half) {
+      sum[half] += high[half] * high_factor + low[half] * low_factor;
+      sum[half] = Clamp<I64>(sum[half] >> scale.shift, INT16_MIN, INT16_MAX);
+    }
+    return __builtin_convertvector(__builtin_bit_cast(Vector<int64_t, kLanes>, sum), I32);
+  }
+
+ private:
+  struct Scale {
+    int32_t factor;  // of 15 bits
+    int shift;
+  };
+
+  static MatrixShape WithTwiceTheRows(MatrixShape shape) {
+    shape.max_rows *= 2;
+    return shape;
+  }
+
+  Int8Matrix matrix_;
+  Scale* scales_;
+  int64_t* addends_;  // bias * factor, plus the half that rounds the shift
+  Rows<int32_t> sums_;
+};
+
+struct Scaling {
+  Rescaler update, hidden;
+  int cell_bits;  // before the point
+  Range<int32_t> cell_range;
+};
+
+class Int16LstmKernel {
+ public:
+  Int16LstmKernel(const lockstep_op& op, Memory& memory)
+      : s_(op.sequence),
+        lstm_(op.lstm),
+        w_(InputShape(op, kGates), memory),
+        r_(RecurrentShape(op, kGates), memory),
+        scaling_(memory.persistent.Take<Scaling>()),
+        table_(memory.persistent.Take<ActivationTable>()),
+        h_(s_, s_.cells, memory),
+        c_(s_, s_.cells, memory) {}
+
+  void Pack() {
+    for (int g = 0; g < kGates; ++g) {
+      w_.Pack(g, lstm_.gates[g].w, s_.x.scale, lstm_.gates[g].bias);
+      r_.Pack(g, lstm_.gates[g].r, s_.h.scale, {});
+    }
+    table_->Fill();
+    *scaling_ = {Rescaler(0x1p-30 / lstm_.c.scale),
+                 Rescaler(0x1p-30 / s_.h.scale),
+                 CellIntegerBits(lstm_),
+                 {INT16_MIN, INT16_MAX}};
+    // Unlike in LiteRT, a positive clip whose code is 0 still clips.
+    if (lstm_.cell_clip > 0) scaling_->cell_range = {-CellClipCode(lstm_), CellClipCode(lstm_)};
+  }
+
+  const char* Run() {
+    ForEachBlock(s_, [&](int first, int count) {
+      c_.Read(lstm_.c, first, count);
+      RunSteps(
+          s_, first, count, h_, [&](const int16_t* const* x, int rows) { w_.Multiply(x, rows); },
+          [&](int offset) {
+            r_.Multiply(h_.pointers(), count);
+            for (int r = 0; r < count; ++r) UpdateRow(offset + r, r);
+          });
+      c_.Write(lstm_.c, first, count);
+    });
+    return SequencePath(s_);
+  }
+
+ private:
+  void UpdateRow(int input_row, int row) {
+    const Scaling scaling = *scaling_;
+    for (int j = 0; j < s_.cells; j += kLanes) {
+      I32 gates[kGates];
+      for (int g = 0; g < kGates; ++g) {
+        const I32 sum = Saturate16(w_.Rescaled(input_row, g, j) + r_.Rescaled(row, g, j));
+        gates[g] = g == kCell ? table_->Tanh(sum, 3) : table_->Sigmoid(sum);
+      }
+      constexpr Ratio kQ15 = {1 << 30, -14};
+      const I32 kept = Saturate16(Rescaler(kQ15)(gates[kForget] * LoadWide(c_[row] + j)));
+      const I32 added = Saturate16(scaling.update(gates[kInput] * gates[kCell]));
+      const I32 c = Clamp(kept + added, scaling.cell_range.low, scaling.cell_range.high);
+      const I32 h = scaling.hidden(gates[kOutput] * table_->Tanh(c, scaling.cell_bits));
+      StoreNarrow(c_[row] + j, c);
+      StoreNarrow(h_[row] + j, Saturate16(h));
+    }
+  }
+
+  const lockstep_sequence& s_;
+  const lockstep_lstm& lstm_;
+  Int16Product w_, r_;
+  Scaling* scaling_;
+  ActivationTable* table_;
+  BlockRows<int16_t> h_, c_;
+};
+
+}  // namespace
+
+void Int16Lstm(Call& call) { Perform<Int16LstmKernel>(call); }
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

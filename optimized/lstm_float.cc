@@ -1,0 +1,184 @@
+// Float and hybrid LSTM. Each option is one more pass over a gate's sums while they are in cache.
+#include "optimized/activation.h"
+#include "optimized/gates.h"
+#include "optimized/kernel.h"
+#include "optimized/matrix.h"
+#include "optimized/sequence.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+namespace {
+
+float ClipBound(float clip) { return clip > 0 ? clip : kInfinity; }
+
+// sum = start + a * b, lane by lane.
+void AddProducts(const float* start, const float* a, const float* b, int count, float* sum) {
+  for (int j = 0; j < count; j += kLanes) {
+    Store(sum + j, MulAdd(Load(a + j), Load(b + j), Load(start + j)));
+  }
+}
+
+// The padding of `values`, `weights` and `bias` is zero, and stays so.
+void LayerNorm(float* values, const float* weights, const float* bias, int count) {
+  F32 sum{};
+  for (int j = 0; j < count; j += kLanes) sum += Load(values + j);
+  const float mean = SumOfLanes(sum) / static_cast<float>(count);
+  F32 squares{};
+  for (int j = 0; j < count; j += kLanes) {
+    const auto deviation = As<F32>(As<I32>(Load(values + j) - mean) & FirstLanes(count - j));
+    squares = MulAdd(deviation, deviation, squares);
+    Store(values + j, deviation);
+  }
+  const float inverse =
+      1 / __builtin_sqrtf(SumOfLanes(squares) / static_cast<float>(count) + 1e-8f);
+  for (int j = 0; j < count; j += kLanes) {
+    Store(values + j, MulAdd(Load(values + j) * inverse, Load(weights + j), Load(bias + j)));
+  }
+}
+
+// Hybrid peephole weights are 8-bit.
+void PackPeephole(const lockstep_tensor& weights, float* to, int padded) {
+  if (weights.type == LOCKSTEP_FLOAT32) return CopyPadded(weights, to, padded);
+  CopyPadded({}, to, padded);
+  const auto* codes = static_cast<const int8_t*>(weights.data);
+  for (int j = 0; j < weights.count; ++j) to[j] = weights.scale * static_cast<float>(codes[j]);
+}
+
+template <typename Matrix>
+class LstmKernel {
+ public:
+  LstmKernel(const lockstep_op& op, Memory& memory)
+      : op_(op),
+        s_(op.sequence),
+        lstm_(op.lstm),
+        layout_(op),
+        w_(InputShape(op, layout_.count), memory),
+        r_(RecurrentShape(op, layout_.dense), memory),
+        projection_(ProjectionShape(op, lstm_.projection.present), memory),
+        vectors_(TakeRows<float>(memory.persistent, kVectorKinds, layout_.RowWidth())),
+        projection_bias_(memory.persistent.Take<float>(RoundUp(s_.outputs, kPanel))),
+        input_sums_(TakeSums(memory, ChunkRows(s_))),
+        sums_(TakeSums(memory, BatchRows(s_))),
+        h_(s_, s_.outputs, memory),
+        c_(s_, s_.cells, memory),
+        m_(s_, s_.cells, memory) {}
+
+  void Pack() {
+    for (int g = layout_.first; g < kGates; ++g) {
+      const lockstep_gate& gate = lstm_.gates[g];
+      w_.Pack(layout_.block[g], gate.w);
+      if (IsDiagonal(gate)) {
+        CopyPadded(gate.r, Of(kDiagonal, g), layout_.width);
+      } else {
+        r_.Pack(layout_.block[g], gate.r);
+      }
+      CopyPadded({}, Of(kStart, g), layout_.width);
+      CopyPadded(gate.bias, Of(gate.norm.present ? kNormBias : kStart, g), layout_.width);
+      CopyPadded(gate.norm, Of(kNorm, g), layout_.width);
+      PackPeephole(gate.peephole, Of(kPeephole, g), layout_.width);
+    }
+    if (lstm_.projection.present) {
+      projection_.Pack(0, lstm_.projection);
+      CopyPadded(lstm_.projection_bias, projection_bias_, RoundUp(s_.outputs, kPanel));
+    }
+  }
+
+  const char* Run() {
+    const Rows<float> start{vectors_[kStart], 0};
+    ForEachBlock(s_, [&](int first, int count) {
+      c_.Read(lstm_.c, first, count);
+      m_.Clear(count);
+      RunSteps(
+          s_, first, count, h_,
+          [&](const float* const* x, int rows) { w_.Multiply(x, rows, start, input_sums_); },
+          [&](int offset) { Step(input_sums_.From(offset), count); });
+      c_.Write(lstm_.c, first, count);
+    });
+    return SequencePath(s_);
+  }
+
+ private:
+  // The parameters with one value per cell and gate.
+  enum VectorKind : uint8_t { kStart, kDiagonal, kPeephole, kNorm, kNormBias, kVectorKinds };
+
+  float* Of(VectorKind kind, int gate) const { return vectors_[kind] + layout_.Offset(gate); }
+
+  // The extra panel keeps rows whose width is a power of two out of each other's cache sets.
+  Rows<float> TakeSums(Memory& memory, int rows) const {
+    return TakeRows<float>(memory.scratch, rows, layout_.RowWidth() + kPanel);
+  }
+
+  void Step(Rows<float> inputs, int count) {
+    if (layout_.dense > 0) r_.Multiply(h_.pointers(), count, inputs, sums_);
+    const bool projected = lstm_.projection.present;
+    WithActivation(op_.activation, [&](auto activation) {
+      for (int r = 0; r < count; ++r) {
+        for (int g = layout_.first; g < kOutput; ++g) FinishSum(g, r, inputs[r]);
+        UpdateCell(sums_[r], c_[r], activation);
+        FinishSum(kOutput, r, inputs[r]);
+        Output(sums_[r], c_[r], projected ? m_[r] : h_[r], activation);
+      }
+    });
+    if (projected) Project(count);
+  }
+
+  // Applies the options that come between the matrix products and the activation.
+  void FinishSum(int g, int row, const float* inputs) {
+    const lockstep_gate& gate = lstm_.gates[g];
+    const int offset = layout_.Offset(g);
+    float* sum = sums_[row] + offset;
+    if (IsDiagonal(gate)) AddProducts(inputs + offset, Of(kDiagonal, g), h_[row], s_.cells, sum);
+    if (gate.peephole.present) AddProducts(sum, Of(kPeephole, g), c_[row], s_.cells, sum);
+    if (gate.norm.present) LayerNorm(sum, Of(kNorm, g), Of(kNormBias, g), s_.cells);
+  }
+
+  template <typename Activate>
+  void UpdateCell(const float* sums, float* c, Activate activation) const {
+    const float* input = sums + layout_.Offset(kInput);
+    const float* forget = sums + layout_.Offset(kForget);
+    const float* update = sums + layout_.Offset(kCell);
+    const float bound = ClipBound(lstm_.cell_clip);
+    const bool coupled = lstm_.cifg;
+    for (int j = 0, cells = s_.cells; j < cells; j += kLanes) {
+      const F32 f = Sigmoid(Load(forget + j));
+      const F32 i = coupled ? 1.0f - f : Sigmoid(Load(input + j));
+      const F32 g = activation(Load(update + j));
+      Store(c + j, Clamp(MulAdd(i, g, f * Load(c + j)), -bound, bound));
+    }
+  }
+
+  template <typename Activate>
+  void Output(const float* sums, const float* c, float* m, Activate activation) const {
+    const float* output = sums + layout_.Offset(kOutput);
+    for (int j = 0, cells = s_.cells; j < cells; j += kLanes) {
+      Store(m + j, Sigmoid(Load(output + j)) * activation(Load(c + j)));
+    }
+  }
+
+  void Project(int count) {
+    projection_.Multiply(m_.pointers(), count, {projection_bias_, 0}, h_.rows());
+    const float bound = ClipBound(lstm_.proj_clip);
+    for (int r = 0; r < count; ++r) {
+      float* h = h_[r];
+      for (int j = 0; j < s_.outputs; j += kLanes) Store(h + j, Clamp(Load(h + j), -bound, bound));
+    }
+  }
+
+  const lockstep_op& op_;
+  const lockstep_sequence& s_;
+  const lockstep_lstm& lstm_;
+  GateLayout layout_;
+  Matrix w_, r_, projection_;
+  Rows<float> vectors_;
+  float* projection_bias_;
+  Rows<float> input_sums_, sums_;
+  BlockRows<float> h_, c_, m_;
+};
+
+}  // namespace
+
+void FloatLstm(Call& call) {
+  if (!IsHybrid(call.op.mode)) return Perform<LstmKernel<FloatMatrix>>(call);
+  Perform<LstmKernel<HybridMatrix>>(call);
+}
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -1,0 +1,51 @@
+#include <cstring>
+
+#include "optimized/matrix.h"
+#include "optimized/tiles.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+namespace {
+
+struct FloatProduct {
+  static constexpr TileLimits kTile = kFloatTile;
+  using Sum = F32;
+
+  Rows<F32> weights;
+  int depth;
+  const float* const* rows;
+  Rows<float> start, sums;
+
+  const float* Operands(int row) const { return rows[row]; }
+  Sum Start(int row, int column) const { return Load(start[row] + column); }
+  static F32 Broadcast(float x) { return Splat<F32>(x); }
+  static Sum Step(Sum sum, F32 w, F32 x) { return MulAdd(w, x, sum); }
+  void Finish(int row, int column, Sum sum) const { Store(sums[row] + column, sum); }
+};
+
+}  // namespace
+
+FloatMatrix::FloatMatrix(const MatrixShape& shape, Memory& memory)
+    : shape_(shape),
+      panels_(TakeRows<F32>(memory.persistent, shape.panels(), size_t{2} * shape.depth)),
+      backward_(memory.persistent.Take<bool>()) {}
+
+void FloatMatrix::Pack(int block, const lockstep_tensor& weights) {
+  const int panels = shape_.block_width() / kPanel;
+  const Rows<F32> packed = panels_.From(block * panels);
+  std::memset(packed.data, 0, panels * packed.stride * sizeof(F32));
+  const auto* value = static_cast<const float*>(weights.data);
+  for (int output = 0; output < shape_.height; ++output) {
+    float* column = reinterpret_cast<float*>(packed[output / kPanel]) + output % kPanel;
+    for (int k = 0; k < shape_.depth; ++k) Store(column + k * kPanel, *value++);
+  }
+  *backward_ = false;
+}
+
+void FloatMatrix::Multiply(const float* const* rows, int count, Rows<float> start,
+                           Rows<float> sums) {
+  *backward_ = !*backward_;
+  MultiplyTiles(FloatProduct{panels_, shape_.depth, rows, start, sums}, count, shape_.panels(),
+                *backward_);
+}
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "optimized/activation.h"
+#include "optimized/matrix.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+namespace {
+
+// Adding 1.5 * 2^23 rounds a small float to an integer, and leaves it in the low bits of the sum.
+constexpr float kRounder = 0x1.8p23f;
+
+// The smallest interval that holds the row and zero.
+Range<float> Extent(const RowGroups<float>& groups, int depth) {
+  F32 low{}, high{};
+  for (int k = 0; k < depth; k += kVectorBytes) {
+    const auto v = LoadAs<Parts<F32, 4>>(groups.At(k));
+    low = Min(low, Min(Min(v[0], v[1]), Min(v[2], v[3])));
+    high = Max(high, Max(Max(v[0], v[1]), Max(v[2], v[3])));
+  }
+  return {Reduce(low, [](F32 a, F32 b) { return Min(a, b); })[0],
+          Reduce(high, [](F32 a, F32 b) { return Max(a, b); })[0]};
+}
+
+struct Quantization {
+  float step, inverse;
+  int32_t zero_point;
+};
+
+Quantization Symmetric(Range<float> extent) {
+  const float magnitude = std::max(-extent.low, extent.high);
+  return {magnitude / 127, 127 / magnitude, 0};
+}
+
+Quantization Asymmetric(Range<float> extent) {
+  const double span = double{extent.high} - extent.low;
+  const double inverse = 255 / span;
+  const double below_zero = -extent.low * inverse;  // in [0, 255], or NaN for an infinite row
+  const int32_t levels_below = below_zero > 0 ? static_cast<int32_t>(below_zero + 0.5) : 0;
+  return {static_cast<float>(span * (1.0 / 255)), static_cast<float>(inverse), levels_below - 128};
+}
+
+}  // namespace
+
+void HybridMatrix::Quantize(int row, const float* values) {
+  const RowGroups groups(values, matrix_.shape());
+  const Range extent = Extent(groups, matrix_.shape().depth);
+  Quantization q{1, 1, 0};
+  if (extent.low <= 0 && extent.high >= 0 && extent.low != extent.high) {
+    q = matrix_.shape().asymmetric ? Asymmetric(extent) : Symmetric(extent);
+  }
+  row_scales_[row] = q.step;
+  const auto level = [q](F32 v) {
+    const F32 rounded = MulAdd(v, Splat<F32>(q.inverse), Splat<F32>(kRounder));
+    return As<I32>(rounded) - (As<int32_t>(kRounder) - q.zero_point);
+  };
+  matrix_.SetRow(row, q.zero_point, [&](int k) {
+    const auto v = LoadAs<Parts<F32, 4>>(groups.At(k));
+    return Narrow(level(v[0]), level(v[1]), level(v[2]), level(v[3]));
+  });
+}
+
+void HybridMatrix::Multiply(const float* const* rows, int count, Rows<float> start,
+                            Rows<float> sums) {
+  for (int r = 0; r < count; ++r) Quantize(r, rows[r]);
+  // The integer sums take the place of the floats that they become.
+  matrix_.Multiply(count, sums.As<int32_t>());
+  const int width = matrix_.shape().block_width();
+  for (int r = 0; r < count; ++r) {
+    const float* addend = start[r];
+    float* sum = sums[r];
+    for (int block = 0; block < matrix_.shape().blocks; ++block, addend += width, sum += width) {
+      const F32 scale = Splat<F32>(row_scales_[r] * weight_scales_[block]);
+#pragma unroll 2
+      for (int j = 0; j < width; j += kLanes) {
+        Store(sum + j, MulAdd(ToFloat(LoadAs<I32>(sum + j)), scale, Load(addend + j)));
+      }
+    }
+  }
+}
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -1,0 +1,75 @@
+#include <cstring>
+
+#include "optimized/matrix.h"
+#include "optimized/tiles.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+namespace {
+
+constexpr int kQuad = 4;  // weights of one output that share a lane
+
+struct Int8Product : Dot {
+  Rows<I8> weights;
+  int depth;  // in quads
+  Rows<Operand> operands;
+  const Int8Matrix::RowTerms* terms;
+  const int32_t* weight_sums;
+  Rows<int32_t> sums;
+
+  const Operand* Operands(int row) const { return operands[row]; }
+  static Sum Start(int /*row*/, int /*column*/) { return {}; }
+  void Finish(int row, int column, Sum sum) const {
+    const I32 zero_term = Load(weight_sums + column) * terms[row].zero_point;
+    Store(sums[row] + column, Total(sum) + (terms[row].offset - zero_term));
+  }
+};
+
+}  // namespace
+
+Int8Matrix::Int8Matrix(const MatrixShape& shape, Memory& memory)
+    : shape_(shape),
+      panels_(
+          TakeRows<I8>(memory.persistent, shape.panels(), size_t{2} * CeilDiv(shape.depth, kQuad))),
+      weight_sums_(memory.persistent.Take<int32_t>(shape.width())),
+      backward_(memory.persistent.Take<bool>()),
+      operands_(TakeRows<Dot::Operand>(memory.scratch, shape.max_rows,
+                                       RoundUp(shape.depth, kVectorBytes) / kQuad)),
+      terms_(memory.scratch.Take<RowTerms>(shape.max_rows)) {}
+
+void Int8Matrix::Pack(int block, const lockstep_tensor& weights) {
+  const int width = shape_.block_width();
+  const int depth = shape_.depth;
+  const Rows<I8> packed = panels_.From(block * width / kPanel);
+  int32_t* weight_sums = weight_sums_ + static_cast<size_t>(block) * width;
+  std::memset(packed.data, 0, width / kPanel * packed.stride * sizeof(I8));
+  std::memset(weight_sums, 0, width * sizeof(int32_t));
+  const auto* values = static_cast<const int8_t*>(weights.data);
+  for (int output = 0; output < shape_.height; ++output, values += depth) {
+    int8_t* column = reinterpret_cast<int8_t*>(packed[output / kPanel]) + output % kPanel * kQuad;
+    int k = 0;
+    for (; k + kQuad <= depth; k += kQuad) std::memcpy(column + k * kPanel, values + k, kQuad);
+    for (int rest = k; rest < depth; ++rest) column[k * kPanel + rest - k] = values[rest];
+    int32_t sum = 0;
+    for (k = 0; k < depth; ++k) sum += values[k];
+    weight_sums[output] = sum;
+  }
+  *backward_ = false;
+}
+
+void Int8Matrix::Multiply(int count, Rows<int32_t> sums) {
+  const Int8Product product{{},           panels_, CeilDiv(shape_.depth, kQuad), operands_, terms_,
+                            weight_sums_, sums};
+  *backward_ = !*backward_;
+  MultiplyTiles(product, count, shape_.panels(), *backward_);
+}
+
+void Int8Matrix::Multiply(const int8_t* const* rows, int count, int32_t zero_point,
+                          Rows<int32_t> sums) {
+  for (int r = 0; r < count; ++r) {
+    const RowGroups groups(rows[r], shape_);
+    SetRow(r, zero_point, [&](int k) { return Load(groups.At(k)); });
+  }
+  Multiply(count, sums);
+}
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

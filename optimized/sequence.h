@@ -1,0 +1,116 @@
+// The walk over batch rows and steps that every RNN and LSTM kernel shares.
+//
+// Batch rows are independent, so they are taken a block at a time. W * x does not depend on the
+// state, so it is one matrix product for a chunk of steps. Scratch memory holds one chunk, however
+// long the sequence or large the batch.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "models/mode.h"
+#include "models/view.h"
+#include "optimized/matrix.h"
+#include "optimized/memory.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+
+inline constexpr int kMaxBatchRows = 16;
+inline constexpr int kMaxChunkRows = 64;
+
+inline int BatchRows(const lockstep_sequence& s) { return std::min(s.batch, int{kMaxBatchRows}); }
+inline int ChunkRows(const lockstep_sequence& s) {
+  return std::min(BatchRows(s) * std::min(s.steps, int{kMaxChunkRows}), int{kMaxChunkRows});
+}
+
+inline MatrixShape InputShape(const lockstep_op& op, int gates) {
+  const lockstep_sequence& s = op.sequence;
+  return {gates, s.cells, s.inputs, ChunkRows(s), false, IsAsymmetric(op.mode)};
+}
+inline MatrixShape RecurrentShape(const lockstep_op& op, int gates) {
+  const lockstep_sequence& s = op.sequence;
+  return {gates, s.cells, s.outputs, BatchRows(s), true, IsAsymmetric(op.mode)};
+}
+inline MatrixShape ProjectionShape(const lockstep_op& op, bool present) {
+  const lockstep_sequence& s = op.sequence;
+  return {present ? 1 : 0, s.outputs, s.cells, BatchRows(s), true, IsAsymmetric(op.mode)};
+}
+
+// One block of batch rows in scratch memory, each padded with zeros for whole vectors.
+template <typename T>
+class BlockRows {
+ public:
+  BlockRows(const lockstep_sequence& s, int width, Memory& memory)
+      : width_(width),
+        rows_(TakeRows<T>(memory.scratch, BatchRows(s), RoundUp(width, kVectorBytes))) {}
+
+  T* operator[](int row) const { return rows_[row]; }
+  Rows<T> rows() const { return rows_; }
+  const T* const* pointers() const { return pointers_; }  // after Clear or Read
+
+  void Clear(int count) {
+    std::memset(rows_.data, 0, count * rows_.stride * sizeof(T));
+    for (int r = 0; r < count; ++r) pointers_[r] = rows_[r];
+  }
+  void Read(const lockstep_tensor& state, int first, int count) {
+    Clear(count);
+    for (int r = 0; r < count; ++r) std::memcpy(rows_[r], RowOf(state, first + r), Bytes());
+  }
+  void Write(const lockstep_tensor& state, int first, int count) const {
+    for (int r = 0; r < count; ++r) WriteRow(r, state, first + r);
+  }
+  void WriteRow(int row, const lockstep_tensor& to, int to_row) const {
+    std::memcpy(RowOf(to, to_row), rows_[row], Bytes());
+  }
+
+ private:
+  size_t Bytes() const { return width_ * sizeof(T); }
+  T* RowOf(const lockstep_tensor& tensor, int row) const {
+    return static_cast<T*>(tensor.data) + static_cast<size_t>(row) * width_;
+  }
+
+  int width_;
+  Rows<T> rows_;
+  const T* pointers_[kMaxBatchRows];
+};
+
+// Runs the batch rows from `first` through all steps, starting from and updating the state h.
+//   multiply_inputs(rows, n) gets the n rows of x in a chunk, step by step.
+//   step(offset) advances `h` by the step whose `count` rows start at `offset` in the chunk.
+template <typename T, typename MultiplyInputs, typename Step>
+void RunSteps(const lockstep_sequence& s, int first, int count, BlockRows<T>& h,
+              MultiplyInputs multiply_inputs, Step step) {
+  const Rows<const T> x{static_cast<const T*>(s.x.data), static_cast<size_t>(s.inputs)};
+  const int chunk_steps = kMaxChunkRows / count;
+  h.Read(s.h, first, count);
+  for (int begin = 0; begin < s.steps; begin += chunk_steps) {
+    const int steps = std::min(chunk_steps, s.steps - begin);
+    const T* rows[kMaxChunkRows];
+    for (int t = 0; t < steps; ++t) {
+      for (int r = 0; r < count; ++r) rows[t * count + r] = x[RowIndex(s, first + r, begin + t)];
+    }
+    multiply_inputs(rows, steps * count);
+    for (int t = 0; t < steps; ++t) {
+      step(t * count);
+      for (int r = 0; r < count; ++r) h.WriteRow(r, s.y, RowIndex(s, first + r, begin + t));
+    }
+  }
+  h.Write(s.h, first, count);
+}
+
+// Calls run(first, count) for each block of batch rows.
+template <typename Run>
+void ForEachBlock(const lockstep_sequence& s, Run run) {
+  for (int first = 0; first < s.batch; first += kMaxBatchRows) {
+    run(first, std::min(s.batch - first, int{kMaxBatchRows}));
+  }
+}
+
+// The label of the blocking that a sequence needs.
+inline const char* SequencePath(const lockstep_sequence& s) {
+  if (s.batch == 0 || s.steps == 0) return "empty";
+  if (s.batch > kMaxBatchRows) return "batch in blocks";
+  return s.steps > kMaxChunkRows / s.batch ? "steps in chunks" : "one chunk";
+}
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -1,0 +1,85 @@
+// x86-64 with AVX2, FMA and F16C. simd.h says what each function must do.
+#pragma once
+
+#include <immintrin.h>
+
+#include "optimized/simd/vector.h"
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+
+inline F32 MulAdd(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
+inline F32 Divide(F32 a, F32 b) { return _mm256_div_ps(a, b); }
+inline F32 Min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
+inline F32 Max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
+inline F32 FromHalves(Halves a) { return _mm256_cvtph_ps(a); }
+inline Halves ToHalves(F32 a) { return _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT); }
+
+inline I64 Min(I64 a, I64 b) { return _mm256_blendv_epi8(a, b, _mm256_cmpgt_epi64(a, b)); }
+inline I64 Max(I64 a, I64 b) { return _mm256_blendv_epi8(b, a, _mm256_cmpgt_epi64(a, b)); }
+
+inline bool AnyTrue(I32 mask) { return _mm256_movemask_ps(As<F32>(mask)) != 0; }
+
+inline I16 MulHigh(I16 a, I16 b) { return _mm256_mulhrs_epi16(a, b); }
+
+// There is no 32-bit form of mulhrs, so even and odd lanes each take a 64-bit product.
+inline I32 MulHigh(I32 a, int32_t b) {
+  const __m256i factor = _mm256_set1_epi32(b);
+  const __m256i half = _mm256_set1_epi64x(1 << 30);
+  const __m256i even = _mm256_mul_epi32(a, factor) + half;
+  const __m256i odd = _mm256_mul_epi32(_mm256_shuffle_epi32(a, 0xF5), factor) + half;
+  return _mm256_blend_epi32(_mm256_srli_epi64(even, 31), odd + odd, 0xAA);
+}
+
+inline I32 ShiftAway(I32 a, int shift) {
+  const U32 magnitude = (As<U32>(Abs(a)) + ((1u << shift) >> 1)) >> shift;
+  return _mm256_sign_epi32(magnitude, a);
+}
+
+// The pack instructions work within each 128-bit half, so a permutation restores the order.
+inline I16 Narrow(I32 a, I32 b) { return _mm256_permute4x64_epi64(_mm256_packs_epi32(a, b), 0xD8); }
+inline I8 Narrow(I16 a, I16 b) { return _mm256_permute4x64_epi64(_mm256_packs_epi16(a, b), 0xD8); }
+inline I8 Narrow(I32 a, I32 b, I32 c, I32 d) {
+  const __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+  return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+inline I32 Gather(const int32_t* table, I32 index) {
+  return _mm256_i32gather_epi32(table, index, 4);
+}
+
+inline constexpr TileLimits kFloatTile = {.rows = 6, .panels = 6, .area = 6};
+
+// maddubs multiplies unsigned by signed bytes and saturates each pair of products. With |x| as
+// the unsigned side a pair always fits, but the sign of x must move to w, and -(-128) is no byte.
+// So w is complemented instead: |x| * ~w = x * w - |x| for x < 0. The missing |x| are the same for
+// every output, and Encode adds them up once.
+struct Dot {
+  static constexpr TileLimits kTile = {.rows = 4, .panels = 4, .area = 4};
+
+  struct Operand {
+    int32_t magnitudes, signs;
+  };
+  struct Factor {
+    __m256i magnitudes, signs;
+  };
+  using Sum = I32;
+
+  static I32 Encode(I8 x, Operand* operands) {
+    const __m256i ordered = _mm256_permute4x64_epi64(x, 0xD8);
+    const __m256i magnitudes = _mm256_abs_epi8(ordered);
+    const __m256i signs = _mm256_cmpgt_epi8(_mm256_setzero_si256(), ordered);
+    Store(operands, _mm256_unpacklo_epi32(magnitudes, signs));
+    Store(operands + 4, _mm256_unpackhi_epi32(magnitudes, signs));
+    return _mm256_sad_epu8(magnitudes & signs, _mm256_setzero_si256());
+  }
+  static Factor Broadcast(const Operand& x) {
+    return {_mm256_set1_epi32(x.magnitudes), _mm256_set1_epi32(x.signs)};
+  }
+  static Sum Step(Sum sum, I8 w, Factor x) {
+    const __m256i pairs = _mm256_maddubs_epi16(x.magnitudes, As<__m256i>(w) ^ x.signs);
+    return sum + As<I32>(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+  }
+  static I32 Total(Sum sum) { return sum; }
+};
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -1,0 +1,55 @@
+// The instruction set that this file is being compiled for. Each one provides:
+//
+//   MulAdd(a, b, c)       a * b + c, fused
+//   Divide(a, b)          within one unit in the last place, for 1 <= b < 2^100
+//   Min, Max              of F32, where a NaN in the second operand survives, and of I64
+//   FromHalves, ToHalves  float16 conversions, to nearest even
+//   AnyTrue(mask)         whether a comparison held in any lane
+//   MulHigh(a, b)         a * b / 2^15 or / 2^31, ties upward; not both may be the lowest value
+//   ShiftAway(a, n)       a / 2^n, ties away from zero, for 0 <= n < 32
+//   Narrow(...)           the lanes of several vectors, in order, saturated into one
+//   Gather(table, index)  table[index] in each lane
+//   kFloatTile            the largest tile of a float product
+//   Dot                   exact 8-bit products, in which each 32-bit lane of w holds four weights
+//                         of one output. Encode turns a vector of x into kLanes Operands, and
+//                         returns lanes whose total must be added to every output. Broadcast makes
+//                         a Factor of one Operand, Step adds its four products to a Sum, and Total
+//                         gives one lane per output. kTile is the largest tile.
+#pragma once
+
+#include LOCKSTEP_ISA_HEADER  // IWYU pragma: export
+
+namespace lockstep::optimized::LOCKSTEP_ISA {
+
+// A NaN stays a NaN.
+template <typename V>
+V Clamp(V value, Lane<V> low, Lane<V> high) {
+  return Min(Splat<V>(high), Max(Splat<V>(low), value));
+}
+
+// Combines all lanes, and gives the result in each of them.
+template <typename V, typename Combine>
+V Reduce(V a, Combine combine) {
+  if constexpr (kLanes == 8) {
+    a = combine(a, __builtin_shufflevector(a, a, 4, 5, 6, 7, 0, 1, 2, 3));
+    a = combine(a, __builtin_shufflevector(a, a, 2, 3, 0, 1, 6, 7, 4, 5));
+    return combine(a, __builtin_shufflevector(a, a, 1, 0, 3, 2, 5, 4, 7, 6));
+  } else {
+    a = combine(a, __builtin_shufflevector(a, a, 2, 3, 0, 1));
+    return combine(a, __builtin_shufflevector(a, a, 1, 0, 3, 2));
+  }
+}
+
+template <typename V>
+Lane<V> SumOfLanes(V lanes) {
+  return Reduce(lanes, [](V a, V b) { return a + b; })[0];
+}
+
+// -1 in the first `count` lanes, and 0 in the others.
+inline I32 FirstLanes(int count) {
+  static constexpr int32_t kIndex[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  static_assert(sizeof(kIndex) >= sizeof(I32));
+  return Load(kIndex) < count;
+}
+
+}  // namespace lockstep::optimized::LOCKSTEP_ISA
