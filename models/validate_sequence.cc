@@ -68,19 +68,6 @@ void CheckBias(Checker& check, const Operand& bias, Mode mode, int32_t size) {
                                                    : LOCKSTEP_FLOAT32);
 }
 
-void CheckProducts(Checker& check, const Layer& layer, std::span<const int> matrices) {
-  int64_t per_row = 0;
-  for (const int position : matrices) {
-    if (const Tensor* matrix = check.model().Input(position)) {
-      per_row += ElementCount(matrix->shape);
-    }
-  }
-  const int64_t products = per_row * layer.batch * layer.steps;
-  if (products > kMaxCaseProducts) {
-    check.Fault("a call takes {} multiplications; the limit is {}", products, kMaxCaseProducts);
-  }
-}
-
 void CheckLstmOperandSet(Checker& check) {
   const auto has = [&](int position) { return check.model().Input(position) != nullptr; };
   const bool cifg = !has(kW[LOCKSTEP_INPUT_GATE]);
@@ -206,7 +193,6 @@ void ValidateRnn(Checker& check) {
   CheckBias(check, check.Input(rnn_input::kBias), layer->info.mode, layer->cells);
   check.HasShape(h, {layer->batch, layer->cells});
   check.HasType(h, LOCKSTEP_FLOAT32);
-  CheckProducts(check, *layer, std::array{rnn_input::kW, rnn_input::kR});
 }
 
 void ValidateLstm(Checker& check) {

@@ -1,0 +1,47 @@
+package(default_visibility = ["//:conformance_and_above"])
+
+cc_library(
+    name = "staged_folder",
+    srcs = ["staged_folder.cc"],
+    hdrs = ["staged_folder.h"],
+    deps = [
+        "//models:model",
+        "//tools/third_party:fmt",
+    ],
+)
+
+cc_library(
+    name = "manifest",
+    srcs = ["manifest.cc"],
+    hdrs = ["manifest.h"],
+    deps = [
+        "//conformance/targets:target",
+        "//models:files",
+        "//models:validate",
+        "//tools/third_party:fmt",
+        "//tools/third_party:json",
+    ],
+)
+
+cc_library(
+    name = "case_folder",
+    srcs = [
+        "check_calls.cc",
+        "check_calls.h",
+        "folder_reader.cc",
+        "folder_writer.cc",
+    ],
+    hdrs = ["case_folder.h"],
+    deps = [
+        ":manifest",
+        ":staged_folder",
+        "//conformance/suites:case_source",
+        "//conformance/targets:target",
+        "//models:files",
+        "//models:npy",
+        "//models:text",
+        "//models:tflite",
+        "//models:validate",
+        "//tools/third_party:fmt",
+    ],
+)

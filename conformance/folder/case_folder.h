@@ -1,0 +1,51 @@
+// A case as a folder that can be used without Lockstep: findings and exports. See docs/export.md.
+// Every function here throws an InputError that names the file and the cause.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "conformance/suites/case_source.h"
+#include "conformance/targets/target.h"
+#include "models/tflite_writer.h"
+
+namespace lockstep {
+
+// What each element of a call's output must lie between, both ends included.
+struct OutputBounds {
+  Array lower, upper;
+
+  bool operator==(const OutputBounds&) const = default;
+};
+
+// All that a folder holds beside the case. The lists go by call, and may be short or empty.
+struct FolderExtras {
+  std::string profile = "litert";
+  std::string explanation;  // for a finding: what went wrong, in plain text
+  std::vector<CallResult> expected, actual;
+  std::vector<OutputBounds> bounds;
+  std::map<std::string, std::string> details;  // for the manifest, such as "target"
+  FileFormat format = FileFormat::kTflite;
+
+  bool operator==(const FolderExtras&) const = default;
+};
+
+struct CaseFolder {
+  Case test;           // named by the folder's path
+  std::string origin;  // the name that it was written with
+  FolderExtras extras;
+};
+
+// Atomic. It replaces an earlier case folder, but nothing that holds other files.
+void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtras& extras);
+// The case is safe to run: its calls fit its model, which is valid unless a label says otherwise.
+CaseFolder ReadCaseFolder(const std::string& dir);
+
+bool IsCaseFolder(const std::string& dir);
+// `dir` if it is a case folder, or else those below it, sorted. Hidden folders are left out.
+std::vector<std::string> FindCaseFolders(const std::string& dir);
+// A case for each of those; one that cannot be read has a `problem`. Throws if there is none.
+std::vector<CaseSource> FolderCases(const std::string& dir);
+
+}  // namespace lockstep

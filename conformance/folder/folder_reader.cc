@@ -1,0 +1,148 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "conformance/folder/case_folder.h"
+#include "conformance/folder/check_calls.h"
+#include "conformance/folder/manifest.h"
+#include "models/error.h"
+#include "models/files.h"
+#include "models/limits.h"
+#include "models/npy.h"
+#include "models/tflite_reader.h"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A manifest could name one large file many times.
+class ArrayReader {
+ public:
+  explicit ArrayReader(const fs::path& dir) : dir_(dir) {}
+
+  Array Read(const std::string& name) {
+    Array array = ReadNpy(dir_ / name);
+    elements_ += array.size();
+    if (elements_ > kMaxCaseElements) {
+      throw InputError(fmt::format("{}: its arrays are past the limit of {} elements",
+                                   dir_.string(), kMaxCaseElements));
+    }
+    return array;
+  }
+
+  void Append(const ResultFiles& files, std::vector<CallResult>& results) {
+    if (files.output.empty()) return;
+    CallResult& result = results.emplace_back(CallResult{Read(files.output)});
+    for (const std::string& state : files.states) {
+      result.states.push_back(state.empty() ? std::nullopt : std::optional(Read(state)));
+    }
+  }
+
+ private:
+  fs::path dir_;
+  int64_t elements_ = 0;
+};
+
+Model ReadModel(const std::string& path) {
+  const MappedFile file(path, kMaxFileBytes);
+  try {
+    return ReadSingleOperator(file.bytes());
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+Case ReadCase(const fs::path& dir, const Manifest& manifest) {
+  Case test = manifest.test;
+  test.name = dir;
+  test.model = ReadModel(dir / manifest.model_file);
+  ArrayReader arrays(dir);
+  for (const CallEntry& entry : manifest.calls) {
+    Call& call = test.calls.emplace_back(Call{.reset = entry.reset});
+    for (const auto& [index, file] : entry.writes) {
+      const Tensor* tensor =
+          index < std::ssize(test.model.tensors) ? &test.model.tensors[index] : nullptr;
+      const bool valueless = file.empty() && tensor && TypeSize(tensor->type) == 0;
+      call.writes.push_back(
+          {index, valueless ? Array{tensor->type, tensor->shape} : arrays.Read(file)});
+    }
+  }
+  try {
+    CheckCalls(test);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", dir.string(), error.what()));
+  }
+  return test;
+}
+
+Case ReadCase(const fs::path& dir) { return ReadCase(dir, ReadManifest(dir / kManifestFile)); }
+
+}  // namespace
+
+CaseFolder ReadCaseFolder(const std::string& dir) {
+  const Manifest manifest = ReadManifest(fs::path(dir) / kManifestFile);
+  CaseFolder folder = {.test = ReadCase(dir, manifest),
+                       .origin = manifest.test.name,
+                       .extras = {.profile = manifest.profile,
+                                  .explanation = manifest.explanation,
+                                  .details = manifest.details}};
+  FolderExtras& extras = folder.extras;
+  if (manifest.model_file.ends_with(".circle")) extras.format = FileFormat::kCircle;
+  ArrayReader expected(dir), actual(dir), lower(dir), upper(dir);
+  for (const CallEntry& call : manifest.calls) {
+    expected.Append(call.expected, extras.expected);
+    actual.Append(call.actual, extras.actual);
+    if (!call.lower.empty())
+      extras.bounds.push_back({lower.Read(call.lower), upper.Read(call.upper)});
+  }
+  return folder;
+}
+
+// A folder that has lost its manifest is a damaged case, which must not drop out unnoticed.
+bool IsCaseFolder(const std::string& dir) {
+  std::error_code ignored;
+  const auto has = [&](const char* name) { return fs::exists(fs::path(dir) / name, ignored); };
+  const bool has_model = has("model.tflite") || has("model.circle");
+  return has(kManifestFile) ? has_model || has("README.txt") : has_model && has("README.txt");
+}
+
+std::vector<std::string> FindCaseFolders(const std::string& dir) {
+  if (IsCaseFolder(dir)) return {dir};
+  std::vector<std::string> found;
+  try {
+    for (auto entry = fs::recursive_directory_iterator(dir); entry != fs::end(entry); ++entry) {
+      if (!entry->is_directory()) continue;
+      const bool hidden = entry->path().filename().string().starts_with('.');
+      const bool is_case = !hidden && IsCaseFolder(entry->path());
+      if (is_case) found.push_back(entry->path());
+      if (hidden || is_case) entry.disable_recursion_pending();
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw InputError(fmt::format("cannot read the folder {}: {}", dir, error.code().message()));
+  }
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+std::vector<CaseSource> FolderCases(const std::string& dir) {
+  std::vector<CaseSource> sources;
+  for (const std::string& folder : FindCaseFolders(dir)) {
+    try {
+      // Read once now, so that a damaged folder costs one case and not the run.
+      ReadCase(folder);
+      sources.push_back({folder, [folder] { return ReadCase(folder); }});
+    } catch (const InputError& error) {
+      if (folder == dir) throw;
+      sources.push_back({.name = folder, .problem = error.what()});
+    }
+  }
+  if (sources.empty()) {
+    throw InputError(
+        fmt::format("{} is a folder, and no case folder (with a {}) is in it", dir, kManifestFile));
+  }
+  return sources;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include "conformance/folder/case_folder.h"
+#include "conformance/folder/manifest.h"
+#include "conformance/folder/staged_folder.h"
+#include "models/files.h"
+#include "models/npy.h"
+#include "models/text.h"
+#include "models/validate.h"
+
+namespace lockstep {
+namespace {
+
+constexpr char kReadmeFile[] = "README.txt";
+
+constexpr char kHowToRun[] = R"(
+manifest.json lists the calls. For each one, in order and on one loaded model:
+  1. If "reset" is true, reset the variable tensors.
+  2. Write each file in "writes" to its tensor. Another shape resizes an input, and keeps the state.
+  3. Invoke, and read the tensor whose index is "output".
+)";
+
+bool IsOurs(const std::string& name) {
+  return name == kManifestFile || name == kReadmeFile || name == "model.tflite" ||
+         name == "model.circle" || (name.starts_with("call") && name.ends_with(".npy"));
+}
+
+std::string HowToCompare(const Model& model, const FolderExtras& extras) {
+  if (const std::vector<std::string> faults = Validate(model); !faults.empty()) {
+    return fmt::format("The model is invalid: {}.\nA runtime should refuse it, and must not crash.",
+                       faults[0]);
+  }
+  if (!extras.bounds.empty()) {
+    return "Every element must lie between those in \"lower\" and \"upper\", both included.";
+  }
+  if (Info(*ModeOf(model)).values != LOCKSTEP_FLOAT32 || model.op == Op::kAdd) {
+    return "It should equal \"expected\", but for a NaN's payload and the sign of a zero.";
+  }
+  return "\"expected\" is one right answer. Others differ from it by rounding, which feeds back.";
+}
+
+std::string Readme(const Case& test, const Manifest& manifest, const FolderExtras& extras) {
+  std::string text = fmt::format("A test of {} under the profile {}, written by Lockstep.\n\n",
+                                 OpSchemaName(test.model.op), extras.profile);
+  if (!test.name.empty()) text += fmt::format("Case: {}\n", test.name);
+  text += fmt::format("Model: {}\n", manifest.model_file);
+  for (const auto& [key, value] : extras.details) text += fmt::format("{}: {}\n", key, value);
+  if (!extras.explanation.empty()) text += fmt::format("\n{}\n", extras.explanation);
+  text += kHowToRun + HowToCompare(test.model, extras) + "\n";
+  if (!extras.actual.empty()) text += "\"actual\" is what the target gave.\n";
+  return Printable(text + "\nWith Lockstep: lockstep check THIS_FOLDER --target TARGET\n",
+                   /*keep_newlines=*/true);
+}
+
+class CallWriter {
+ public:
+  CallWriter(const StagedFolder& folder, size_t call) : folder_(folder), call_(call) {}
+
+  // Returns the file's name. An invalid model's input may have a type that we hold no values of.
+  std::string Save(const std::string& role, const Array& array) const {
+    if (TypeSize(array.type) == 0) return "";
+    const std::string name = fmt::format("call{}_{}.npy", call_, role);
+    WriteNpy(folder_.PathOf(name), array);
+    return name;
+  }
+
+  ResultFiles Save(const std::string& role, const std::vector<CallResult>& results) const {
+    if (call_ >= results.size()) return {};
+    ResultFiles files = {Save(role, results[call_].output)};
+    for (const std::optional<Array>& state : results[call_].states) {
+      files.states.push_back(state ? Save(role + (files.states.empty() ? "_h" : "_c"), *state)
+                                   : "");
+    }
+    return files;
+  }
+
+ private:
+  const StagedFolder& folder_;
+  size_t call_;
+};
+
+}  // namespace
+
+void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtras& extras) {
+  StagedFolder folder(dir, IsOurs);
+  Manifest manifest = {
+      .test = {.name = test.name,
+               .in_place = test.in_place,
+               .placement = test.placement,
+               .constant_on_purpose = test.constant_on_purpose,
+               .labels = test.labels},
+      .model_file = extras.format == FileFormat::kCircle ? "model.circle" : "model.tflite",
+      .profile = extras.profile,
+      .explanation = extras.explanation,
+      .details = extras.details};
+  for (size_t call = 0; call < test.calls.size(); ++call) {
+    const CallWriter writer(folder, call);
+    CallEntry& entry = manifest.calls.emplace_back();
+    entry.reset = test.calls[call].reset;
+    for (const auto& [tensor, value] : test.calls[call].writes) {
+      entry.writes.push_back({tensor, writer.Save(fmt::format("tensor{}", tensor), value)});
+    }
+    entry.expected = writer.Save("expected", extras.expected);
+    entry.actual = writer.Save("actual", extras.actual);
+    if (call < extras.bounds.size()) {
+      entry.lower = writer.Save("lower", extras.bounds[call].lower);
+      entry.upper = writer.Save("upper", extras.bounds[call].upper);
+    }
+  }
+  WriteFile(folder.PathOf(manifest.model_file), WriteModel(test.model, extras.format));
+  WriteFile(folder.PathOf(kManifestFile), ManifestText(manifest, test.model));
+  WriteFile(folder.PathOf(kReadmeFile), Readme(test, manifest, extras));
+  folder.Commit();
+}
+
+}  // namespace lockstep

@@ -1,0 +1,56 @@
+// The JSON files of case folders and exports, as plain data. Readers throw InputError.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/targets/target.h"
+
+namespace lockstep {
+
+inline constexpr char kManifestFile[] = "manifest.json";
+inline constexpr char kIndexFile[] = "index.json";
+inline constexpr char kDeviceFile[] = "target.json";
+
+// In these, an empty file name stands for a value that is not there.
+struct ResultFiles {
+  std::string output;
+  std::vector<std::string> states;
+};
+
+struct WriteEntry {
+  int tensor;
+  std::string file;
+};
+
+struct CallEntry {
+  bool reset = false;
+  std::vector<WriteEntry> writes;
+  ResultFiles expected, actual;
+  std::string lower, upper;
+};
+
+struct Manifest {
+  Case test;  // without its model and calls
+  std::string model_file, profile, explanation;
+  std::map<std::string, std::string> details;
+  std::vector<CallEntry> calls;
+};
+
+// The model supplies what only other readers need, such as tensor indices and the static shape.
+std::string ManifestText(const Manifest& manifest, const Model& model);
+Manifest ReadManifest(const std::string& path);
+
+// The list of an export's cases.
+struct IndexEntry {
+  std::string name, folder;
+};
+std::string IndexText(const std::vector<IndexEntry>& entries);
+std::vector<IndexEntry> ReadIndex(const std::string& path);
+
+// What a device says about itself beside its outputs.
+TargetInfo ReadDeviceInfo(const std::string& path);
+
+}  // namespace lockstep
