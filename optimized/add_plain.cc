@@ -39,18 +39,18 @@ struct HalfAdder {
 
 }  // namespace
 
-void PlainAdd(Call& call) {
-  switch (call.op.mode) {
+void PlainAdd(Request& request) {
+  switch (request.op.mode) {
     case LOCKSTEP_ADD_FLOAT32:
-      return Perform<AddKernel<PlainAdder<float>>>(call);
+      return Perform<AddKernel<PlainAdder<float>>>(request);
     case LOCKSTEP_ADD_FLOAT16:
-      return Perform<AddKernel<HalfAdder>>(call);
+      return Perform<AddKernel<HalfAdder>>(request);
     case LOCKSTEP_ADD_INT32:
-      return Perform<AddKernel<PlainAdder<int32_t>>>(call);
+      return Perform<AddKernel<PlainAdder<int32_t>>>(request);
     case LOCKSTEP_ADD_INT64:
-      return Perform<AddKernel<PlainAdder<int64_t>>>(call);
+      return Perform<AddKernel<PlainAdder<int64_t>>>(request);
     default:
-      return Perform<AddKernel<PlainAdder<int16_t>>>(call);
+      return Perform<AddKernel<PlainAdder<int16_t>>>(request);
   }
 }
 

@@ -148,16 +148,16 @@ class ByteAdder {
 
 }  // namespace
 
-void QuantizedAdd(Call& call) {
-  switch (call.op.mode) {
+void QuantizedAdd(Request& request) {
+  switch (request.op.mode) {
     case LOCKSTEP_ADD_UINT8:
-      return Perform<AddKernel<ByteAdder<uint8_t>>>(call);
+      return Perform<AddKernel<ByteAdder<uint8_t>>>(request);
     case LOCKSTEP_ADD_INT8:
-      return Perform<AddKernel<ByteAdder<int8_t>>>(call);
+      return Perform<AddKernel<ByteAdder<int8_t>>>(request);
     case LOCKSTEP_ADD_INT16:
-      return Perform<AddKernel<Int16Adder<RescaledSum<15>>>>(call);
+      return Perform<AddKernel<Int16Adder<RescaledSum<15>>>>(request);
     default:
-      return Perform<AddKernel<Int16Adder<ShiftedSum>>>(call);
+      return Perform<AddKernel<Int16Adder<ShiftedSum>>>(request);
   }
 }
 

@@ -5,40 +5,40 @@
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
 
-void Dispatch(Call& call) {
-  const Mode mode = call.op.mode;
+void Dispatch(Request& request) {
+  const Mode mode = request.op.mode;
   if (OpOf(mode) == Op::kAdd) {
-    IsQuantized(mode) ? QuantizedAdd(call) : PlainAdd(call);
+    IsQuantized(mode) ? QuantizedAdd(request) : PlainAdd(request);
   } else if (OpOf(mode) == Op::kRnn) {
-    Rnn(call);
+    Rnn(request);
   } else if (mode == LOCKSTEP_LSTM_INT8) {
-    Int8Lstm(call);
+    Int8Lstm(request);
   } else if (mode == LOCKSTEP_LSTM_16X8) {
-    Int16Lstm(call);
+    Int16Lstm(request);
   } else {
-    FloatLstm(call);
+    FloatLstm(request);
   }
 }
 
 }  // namespace
 
 lockstep_status Query(const lockstep_op* op, lockstep_sizes* sizes) {
-  Call call{*op, Stage::kQuery};
-  Dispatch(call);
-  *sizes = {call.memory.persistent.used(), call.memory.scratch.used()};
+  Request request{*op, Stage::kQuery};
+  Dispatch(request);
+  *sizes = {request.memory.persistent.used(), request.memory.scratch.used()};
   return LOCKSTEP_OK;
 }
 
 lockstep_status Prepare(const lockstep_op* op, void* persistent) {
-  Call call{*op, Stage::kPrepare, {Arena(persistent)}};
-  Dispatch(call);
+  Request request{*op, Stage::kPrepare, {Arena(persistent)}};
+  Dispatch(request);
   return LOCKSTEP_OK;
 }
 
 lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, const char** path) {
-  Call call{*op, Stage::kInvoke, {Arena(persistent), Arena(scratch)}};
-  Dispatch(call);
-  if (path != nullptr) *path = call.path;
+  Request request{*op, Stage::kInvoke, {Arena(persistent), Arena(scratch)}};
+  Dispatch(request);
+  if (path != nullptr) *path = request.path;
   return LOCKSTEP_OK;
 }
 

@@ -11,7 +11,7 @@ namespace lockstep::optimized::LOCKSTEP_ISA {
 
 enum class Stage : uint8_t { kQuery, kPrepare, kInvoke };
 
-struct Call {
+struct Request {
   const lockstep_op& op;
   Stage stage;
   Memory memory;
@@ -35,17 +35,18 @@ inline bool ParametersVary(const lockstep_op& op) {
 // them, so all stages agree on one layout. Pack() fills the persistent ones. Run() computes the
 // output and returns the label of the path that it took.
 template <typename Kernel>
-void Perform(Call& call) {
-  Kernel kernel(call.op, call.memory);
-  if (call.stage == (ParametersVary(call.op) ? Stage::kInvoke : Stage::kPrepare)) kernel.Pack();
-  if (call.stage == Stage::kInvoke) call.path = kernel.Run();
+void Perform(Request& request) {
+  Kernel kernel(request.op, request.memory);
+  if (request.stage == (ParametersVary(request.op) ? Stage::kInvoke : Stage::kPrepare))
+    kernel.Pack();
+  if (request.stage == Stage::kInvoke) request.path = kernel.Run();
 }
 
-void PlainAdd(Call& call);      // add_plain.cc
-void QuantizedAdd(Call& call);  // add_quantized.cc
-void Rnn(Call& call);           // rnn.cc
-void FloatLstm(Call& call);     // lstm_float.cc, with hybrid
-void Int8Lstm(Call& call);      // lstm_int8.cc
-void Int16Lstm(Call& call);     // lstm_16x8.cc
+void PlainAdd(Request& request);      // add_plain.cc
+void QuantizedAdd(Request& request);  // add_quantized.cc
+void Rnn(Request& request);           // rnn.cc
+void FloatLstm(Request& request);     // lstm_float.cc, with hybrid
+void Int8Lstm(Request& request);      // lstm_int8.cc
+void Int16Lstm(Request& request);     // lstm_16x8.cc
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

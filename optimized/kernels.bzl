@@ -1,7 +1,9 @@
 """Compiles the same kernels once for each instruction set."""
 
-def instruction_set(name, cpu, header, vector_bytes, flags):
-    """Defines the library `name`, which holds the port of one instruction set.
+load("//tools/toolchain:cross.bzl", "cross_binary")
+
+def instruction_set(name, cpu, header, vector_bytes, flags, emulator = None):
+    """Defines the library `name`, which holds the port of one instruction set, and its tests.
 
     Args:
       name: also the kernels' namespace, and the file in ports/ that checks the processor.
@@ -9,6 +11,7 @@ def instruction_set(name, cpu, header, vector_bytes, flags):
       header: the file of intrinsics.
       vector_bytes: the size of a vector register.
       flags: the compiler flags that enable the instructions.
+      emulator: the command that runs the tests, if the host cannot.
     """
     common = {
         "local_defines": [
@@ -23,6 +26,7 @@ def instruction_set(name, cpu, header, vector_bytes, flags):
         name = name + "_kernels",
         srcs = [":sources"],
         copts = flags,
+        linkstatic = True,
         deps = [":headers"],
         **common
     )
@@ -38,4 +42,23 @@ def instruction_set(name, cpu, header, vector_bytes, flags):
             name + "_kernels",
         ],
         **common
+    )
+
+    test = name + "_primitives_test"
+    program = {
+        "copts": flags,
+        "deps": [":headers", name + "_kernels", "//models:random"],
+        "srcs": ["primitives_test.cc"],
+    } | common
+    if not emulator:
+        native.cc_test(name = test, **program)
+        return
+    native.cc_binary(name = test + "_program", **program)
+    cross_binary(name = test + "_cross", binary = test + "_program", cpu = cpu)
+    native.sh_test(
+        name = test,
+        srcs = ["emulated_test.sh"],
+        args = [emulator, "$(rootpath %s_cross)" % test],
+        data = [test + "_cross"],
+        tags = ["no-sanitize"],
     )

@@ -172,6 +172,6 @@ class Int16LstmKernel {
 
 }  // namespace
 
-void Int16Lstm(Call& call) { Perform<Int16LstmKernel>(call); }
+void Int16Lstm(Request& request) { Perform<Int16LstmKernel>(request); }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

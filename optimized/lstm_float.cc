@@ -176,9 +176,9 @@ class LstmKernel {
 
 }  // namespace
 
-void FloatLstm(Call& call) {
-  if (!IsHybrid(call.op.mode)) return Perform<LstmKernel<FloatMatrix>>(call);
-  Perform<LstmKernel<HybridMatrix>>(call);
+void FloatLstm(Request& request) {
+  if (!IsHybrid(request.op.mode)) return Perform<LstmKernel<FloatMatrix>>(request);
+  Perform<LstmKernel<HybridMatrix>>(request);
 }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -224,6 +224,6 @@ class Int8LstmKernel {
 
 }  // namespace
 
-void Int8Lstm(Call& call) { Perform<Int8LstmKernel>(call); }
+void Int8Lstm(Request& request) { Perform<Int8LstmKernel>(request); }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

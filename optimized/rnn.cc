@@ -60,9 +60,9 @@ class RnnKernel {
 
 }  // namespace
 
-void Rnn(Call& call) {
-  if (!IsHybrid(call.op.mode)) return Perform<RnnKernel<FloatMatrix>>(call);
-  Perform<RnnKernel<HybridMatrix>>(call);
+void Rnn(Request& request) {
+  if (!IsHybrid(request.op.mode)) return Perform<RnnKernel<FloatMatrix>>(request);
+  Perform<RnnKernel<HybridMatrix>>(request);
 }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA
