@@ -76,6 +76,7 @@ cc_library(
     ],
     hdrs = [
         "infer.h",
+        "sizes.h",
         "validate.h",
     ],
     deps = [

@@ -1,10 +1,9 @@
 #include "models/validate.h"
 
-#include <algorithm>
-
 #include "models/checker.h"
 #include "models/infer.h"
 #include "models/limits.h"
+#include "models/sizes.h"
 
 namespace lockstep {
 namespace {
@@ -86,9 +85,7 @@ void CheckInput(Checker& check, const Operand& input, bool is_state) {
     check.Fault("{} is a variable, so it may not have constant data", input.name);
   }
   if (!check.WithinLimits(input.name, input->shape)) return;
-  const Shape& declared = input->declared_shape();
-  if (!std::equal(declared.begin(), declared.end(), input->shape.begin(), input->shape.end(),
-                  [](int32_t said, int32_t size) { return said == kUnknown || said == size; })) {
+  if (!Admits(input->declared_shape(), input->shape)) {
     check.Fault("{} has the shape {}, which does not fit its signature", input.name,
                 ShapeText(input->shape));
   }
@@ -133,6 +130,9 @@ void CheckTotalSize(Checker& check) {
   }
   if (elements > kMaxCaseElements) {
     check.Fault("its tensors have {} elements; the limit is {}", elements, kMaxCaseElements);
+  }
+  if (const int64_t products = ProductsPerCall(model); products > kMaxCaseProducts) {
+    check.Fault("a call takes {} multiplications; the limit is {}", products, kMaxCaseProducts);
   }
 }
 

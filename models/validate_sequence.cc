@@ -1,6 +1,5 @@
 // RNN and LSTM.
 #include <algorithm>
-#include <array>
 
 #include "models/checker.h"
 #include "models/limits.h"
@@ -223,9 +222,6 @@ void ValidateLstm(Checker& check) {
   CheckLstmState(check, h, layer->info.values, layer->batch, layer->outputs);
   CheckLstmState(check, c, IsQuantized(mode) ? LOCKSTEP_INT16 : LOCKSTEP_FLOAT32, layer->batch,
                  layer->cells);
-  CheckProducts(
-      check, *layer,
-      std::array{kW[0], kW[1], kW[2], kW[3], kR[0], kR[1], kR[2], kR[3], lstm_input::kProjection});
   if (!IsQuantized(mode)) return;
 
   for (const Operand& operand : {check.Input(lstm_input::kX), h, check.Output()}) {

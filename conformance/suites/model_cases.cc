@@ -12,6 +12,7 @@
 #include "models/error.h"
 #include "models/model_file.h"
 #include "models/npy.h"
+#include "models/sizes.h"
 #include "models/validate.h"
 
 namespace lockstep {
@@ -64,10 +65,7 @@ CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
 }
 
 bool Fits(const Array& value, const Tensor& tensor) {
-  const Shape& declared = tensor.declared_shape();
-  return value.type == tensor.type &&
-         std::equal(declared.begin(), declared.end(), value.shape.begin(), value.shape.end(),
-                    [](int32_t said, int32_t size) { return said == kUnknown || said == size; });
+  return value.type == tensor.type && Admits(tensor.declared_shape(), value.shape);
 }
 
 // The user's own values for an operator's fed tensors.

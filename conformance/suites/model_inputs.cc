@@ -4,6 +4,7 @@
 
 #include "models/infer.h"
 #include "models/limits.h"
+#include "models/sizes.h"
 #include "models/validate.h"
 
 namespace lockstep {
@@ -83,13 +84,7 @@ bool Resize(Model& model, int call, const Random& random) {
 
 // Each call of a valid model is within the limits, but several together may not be.
 int CallsWithinLimits(const Model& model) {
-  int64_t products = 1;
-  if (model.op != Op::kAdd) {
-    const Shape& x = model.Input(0)->shape;
-    for (const Tensor& tensor : model.tensors) {
-      if (tensor.shape.size() == 2) products += ElementCount(tensor.shape) * x[0] * x[1];
-    }
-  }
+  const int64_t products = std::max<int64_t>(ProductsPerCall(model), 1);
   const int64_t calls = std::min(kMaxCaseProducts / products,
                                  kMaxCaseElements / std::max<int64_t>(ElementCount(model), 1));
   return static_cast<int>(std::clamp<int64_t>(calls, 1, kMaxCalls));
