@@ -62,11 +62,7 @@ Case ReadCase(const fs::path& dir, const Manifest& manifest) {
   for (const CallEntry& entry : manifest.calls) {
     Call& call = test.calls.emplace_back(Call{.reset = entry.reset});
     for (const auto& [index, file] : entry.writes) {
-      const Tensor* tensor =
-          index < std::ssize(test.model.tensors) ? &test.model.tensors[index] : nullptr;
-      const bool valueless = file.empty() && tensor && TypeSize(tensor->type) == 0;
-      call.writes.push_back(
-          {index, valueless ? Array{tensor->type, tensor->shape} : arrays.Read(file)});
+      call.writes.push_back({index, arrays.Read(file)});
     }
   }
   try {

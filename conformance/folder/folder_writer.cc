@@ -56,9 +56,8 @@ class CallWriter {
  public:
   CallWriter(const StagedFolder& folder, size_t call) : folder_(folder), call_(call) {}
 
-  // Returns the file's name. An invalid model's input may have a type that we hold no values of.
+  // Returns the file's name.
   std::string Save(const std::string& role, const Array& array) const {
-    if (TypeSize(array.type) == 0) return "";
     const std::string name = fmt::format("call{}_{}.npy", call_, role);
     WriteNpy(folder_.PathOf(name), array);
     return name;

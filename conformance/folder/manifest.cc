@@ -87,7 +87,7 @@ ResultFiles GetResult(const Json& call, const char* key) {
 Json CallJson(const CallEntry& entry) {
   Json call = {{"reset", entry.reset}, {"writes", Json::array()}};
   for (const WriteEntry& write : entry.writes) {
-    call["writes"].push_back({{"tensor", write.tensor}, {"file", FileJson(write.file)}});
+    call["writes"].push_back({{"tensor", write.tensor}, {"file", write.file}});
   }
   PutResult(call, "expected", entry.expected);
   PutResult(call, "actual", entry.actual);

@@ -22,5 +22,22 @@ cc_library(
 cc_library(
     name = "commands",
     srcs = ["commands.cc"],
-    deps = [":command"],
+    deps = [
+        ":command",
+        ":inspect_command",
+    ],
+)
+
+cc_library(
+    name = "inspect_command",
+    srcs = ["inspect_command.cc"],
+    deps = [
+        ":command",
+        "//models:files",
+        "//models:model_file",
+        "//models:text",
+        "//models:validate",
+        "//tools/third_party:fmt",
+        "//tools/third_party:json",
+    ],
 )

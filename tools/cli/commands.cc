@@ -2,6 +2,12 @@
 
 namespace lockstep {
 
-std::vector<CommandEntry> Commands() { return {}; }
+std::unique_ptr<Command> MakeInspectCommand();
+
+std::vector<CommandEntry> Commands() {
+  return {
+      {"inspect", "List a model's ADD, RNN and LSTM operators", MakeInspectCommand},
+  };
+}
 
 }  // namespace lockstep
