@@ -1,0 +1,21 @@
+#include "conformance/targets/digest.h"
+
+#include <fmt/core.h>
+#include <openssl/sha.h>
+
+#include "models/files.h"
+#include "models/limits.h"
+
+namespace lockstep {
+
+std::string Sha256(std::span<const uint8_t> bytes) {
+  uint8_t digest[SHA256_DIGEST_LENGTH];
+  SHA256(bytes.data(), bytes.size(), digest);
+  std::string text;
+  for (const uint8_t byte : digest) text += fmt::format("{:02x}", byte);
+  return text;
+}
+
+std::string Sha256OfFile(const std::string& path) { return Sha256(ReadFile(path, kMaxFileBytes)); }
+
+}  // namespace lockstep

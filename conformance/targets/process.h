@@ -1,0 +1,75 @@
+// A child process that cannot outlive this one.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "models/array.h"
+
+namespace lockstep {
+
+// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+struct Command {
+  std::vector<std::string> arguments;    // the first is looked up in PATH
+  std::vector<std::string> environment;  // "NAME=value", on top of ours
+};
+
+using Deadline = std::chrono::steady_clock::time_point;
+Deadline After(double seconds);
+
+// The child and its descendants form a process group, which is killed when this object goes or
+// this process dies, in whatever way.
+class Process {
+ public:
+  enum class Event : uint8_t { kOutput, kClosed, kTimedOut };
+
+  // Throws InputError if the program cannot be run.
+  explicit Process(const Command& command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  // Feeds its stdin from the front of `input` until something comes from its stdout, and appends
+  // that to `output`.
+  Event Pump(std::span<const uint8_t>& input, Bytes& output, Deadline deadline);
+
+  // Closes its stdin and lets it exit until the deadline. Returns how it ended, such as "was killed
+  // by SIGSEGV", or nothing for exit status 0.
+  std::string Finish(Deadline deadline);
+
+  // The end of what it wrote to stderr since the last call, made printable.
+  std::string TakeErrors();
+
+ private:
+  bool ReadErrors();
+  bool HasExited() const;
+
+  pid_t pid_ = 0;
+  Descriptor input_, output_, errors_;
+  Descriptor lifeline_[2];
+  std::string error_tail_;
+};
+
+}  // namespace lockstep

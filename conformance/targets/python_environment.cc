@@ -1,0 +1,100 @@
+#include "conformance/targets/python_environment.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "conformance/targets/digest.h"
+#include "conformance/targets/process.h"
+#include "models/error.h"
+#include "models/files.h"
+#include "models/text.h"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kInstallSeconds = 1800;
+// Written last, so an installation that was interrupted is never taken for a whole one.
+constexpr const char* kMarker = "installed";
+
+// Other pins make another environment, so two versions of Lockstep can share the cache.
+fs::path Folder(const std::string& requirements) {
+  const char* const home = std::getenv("HOME");
+  if (!home || !*home) throw InputError("HOME is not set, so there is no place to install runtimes");
+  return fs::path(home) / ".cache/lockstep/python" /
+         (fs::path(requirements).stem().string() + "-" + Sha256OfFile(requirements).substr(0, 12));
+}
+
+bool IsWhole(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / kMarker, ignored) && fs::exists(folder / "bin/python", ignored);
+}
+
+Descriptor Lock(const std::string& path) {
+  Descriptor lock(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644));
+  if (lock.get() < 0 || flock(lock.get(), LOCK_EX) != 0) {
+    throw InputError(fmt::format("cannot lock {}: {}", Printable(path), std::strerror(errno)));
+  }
+  return lock;
+}
+
+void RunToEnd(std::string_view what, const Command& command) {
+  Process process(command);
+  const Deadline deadline = After(kInstallSeconds);
+  std::span<const uint8_t> no_input;
+  Bytes output;
+  while (process.Pump(no_input, output, deadline) == Process::Event::kOutput) {
+  }
+  const std::string fate = process.Finish(deadline);
+  if (fate.empty()) return;
+  // Debian's venv explains a missing python3-venv on stdout.
+  throw InputError(fmt::format("{} {}\n{}{}", what, fate,
+                               Printable(std::string(output.begin(), output.end()), true),
+                               process.TakeErrors()));
+}
+
+void Install(const std::string& requirements, const fs::path& folder) {
+  fs::create_directories(folder.parent_path());
+  const Descriptor lock = Lock(folder.string() + ".lock");
+  if (IsWhole(folder)) return;
+  fmt::print(stderr, "lockstep: installing the packages of {} in {}; this happens once\n",
+             Printable(requirements), Printable(folder.string()));
+  fs::remove_all(folder);
+  try {
+    RunToEnd("venv", {{UserPython(), "-m", "venv", folder}});
+    RunToEnd("pip", {{folder / "bin/python", "-I", "-m", "pip", "install", "--quiet", "--no-input",
+                      "--disable-pip-version-check", "--requirement", requirements}});
+  } catch (const InputError&) {
+    fs::remove_all(folder);
+    throw;
+  }
+  WriteFile(folder / kMarker, std::string_view());
+}
+
+}  // namespace
+
+std::string UserPython() {
+  const char* const chosen = std::getenv("LOCKSTEP_PYTHON");
+  return chosen && *chosen ? chosen : "python3";
+}
+
+std::string PrivatePython(const std::string& requirements) {
+  const fs::path folder = Folder(requirements);
+  try {
+    if (!IsWhole(folder)) Install(requirements, folder);
+  } catch (const std::runtime_error& error) {
+    throw InputError(fmt::format("cannot install the packages of {}: {}", Printable(requirements),
+                                 Printable(error.what(), /*keep_newlines=*/true)));
+  }
+  return folder / "bin/python";
+}
+
+bool IsInstalled(const std::string& requirements) { return IsWhole(Folder(requirements)); }
+
+}  // namespace lockstep

@@ -1,0 +1,163 @@
+#include "conformance/targets/registry.h"
+
+#include <cpuid.h>
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstring>
+#include <filesystem>
+
+#include "conformance/targets/built_in.h"
+#include "conformance/targets/digest.h"
+#include "conformance/targets/python_environment.h"
+#include "conformance/targets/runtimes.h"
+#include "conformance/targets/worker_target.h"
+#include "models/error.h"
+#include "models/files.h"
+#include "models/limits.h"
+#include "models/text.h"
+
+namespace lockstep {
+namespace {
+
+constexpr double kPythonStartSeconds = 120;  // importing a large runtime from a cold disk
+
+std::string InShare(const TargetOptions& options, std::string_view folder, std::string_view file) {
+  return fmt::format("{}/{}/{}", options.share, folder, file);
+}
+
+std::string HostCpu() {
+  unsigned words[13] = {};
+  for (unsigned leaf = 0; leaf < 3; ++leaf) {
+    unsigned* const part = &words[4 * leaf];
+    __get_cpuid(0x80000002 + leaf, &part[0], &part[1], &part[2], &part[3]);
+  }
+  std::string brand = reinterpret_cast<const char*>(words);
+  brand.erase(brand.find_last_not_of(' ') + 1);
+  return Printable(brand);
+}
+
+bool IsEmulated(const BuiltInTarget& target) {
+  return !target.emulator.empty() && !(target.runs_natively && target.runs_natively());
+}
+
+Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options) {
+  const std::string worker = InShare(options, "workers", target.name);
+  Launch launch = {.command = {{worker}},
+                   .emulated = IsEmulated(target),
+                   .identity = {{"sha256", Sha256OfFile(worker)}, {"cpu", HostCpu()}}};
+  if (launch.emulated) {
+    launch.command = {
+        {std::string(target.emulator), "-cpu", std::string(target.emulated_cpu), worker}};
+    launch.identity["cpu"] = fmt::format("{} -cpu {}", target.emulator, target.emulated_cpu);
+  }
+  return launch;
+}
+
+Launch LibraryLaunch(const std::string& library, const TargetOptions& options) {
+  const Bytes file = ReadFile(library, kMaxFileBytes);
+  // The loader's own word for another processor's library is "No such file or directory".
+  Elf64_Ehdr header = {};
+  if (file.size() >= sizeof header) std::memcpy(&header, file.data(), sizeof header);
+  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+    throw InputError(fmt::format("{} is not a shared library", Printable(library)));
+  }
+  if (header.e_machine != EM_X86_64) {
+    throw InputError(fmt::format(
+        "{} is built for another processor. Link the port into a worker, and start that with "
+        "exec:COMMAND (see docs/porting.md).",
+        Printable(library)));
+  }
+  // A bare file name would send the loader to the system's folders.
+  return {.command = {{InShare(options, "workers", "library_worker"),
+                       std::filesystem::absolute(library)}},
+          .identity = {{"sha256", Sha256(file)}, {"cpu", HostCpu()}}};
+}
+
+Launch CommandLaunch(const std::string& command, const TargetOptions& /*options*/) {
+  return {.command = {{"/bin/sh", "-c", command}},
+          .emulated = command.find("qemu-") != std::string::npos,
+          .identity = {{"command", Printable(command)}}};
+}
+
+Launch AdapterLaunch(const std::string& adapter, const TargetOptions& options) {
+  return {.command = {{UserPython(), "-B", InShare(options, "adapters", "worker.py"), adapter}},
+          .start_seconds = kPythonStartSeconds,
+          .identity = {{"sha256", Sha256OfFile(adapter)}, {"cpu", HostCpu()}}};
+}
+
+Launch RuntimeLaunch(const Runtime& runtime, const TargetOptions& options) {
+  Launch launch = AdapterLaunch(InShare(options, "adapters", runtime.adapter), options);
+  std::vector<std::string>& arguments = launch.command.arguments;
+  arguments[0] = PrivatePython(InShare(options, "adapters", runtime.requirements));
+  arguments.insert(arguments.begin() + 1, "-I");  // so that PYTHONPATH cannot replace the pins
+  if (!runtime.variable.empty()) launch.command.environment.emplace_back(runtime.variable);
+  if (!runtime.waivers.empty()) launch.waivers = InShare(options, "waivers", runtime.waivers);
+  launch.profile = runtime.profile;
+  launch.format = runtime.format;
+  return launch;
+}
+
+struct Launcher {
+  std::string_view prefix, argument;
+  Launch (*launch)(const std::string& argument, const TargetOptions& options);
+};
+
+constexpr Launcher kLaunchers[] = {
+    {"port:", "LIBRARY", LibraryLaunch},
+    {"exec:", "COMMAND", CommandLaunch},
+    {"python:", "FILE", AdapterLaunch},
+};
+
+Launch LaunchOf(const std::string& name, const TargetOptions& options) {
+  std::string lower = name;
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+  std::string known;
+  for (const BuiltInTarget& target : kBuiltInTargets) {
+    if (lower == target.name) return BuiltInLaunch(target, options);
+    known += fmt::format("{}, ", target.name);
+  }
+  for (const Runtime& runtime : kRuntimes) {
+    if (lower == runtime.name) return RuntimeLaunch(runtime, options);
+    known += fmt::format("{}, ", runtime.name);
+  }
+  for (const auto& [prefix, argument, launch] : kLaunchers) {
+    if (lower == prefix) throw InputError(fmt::format("{} needs a {} after it", prefix, argument));
+    if (lower.starts_with(prefix)) return launch(name.substr(prefix.size()), options);
+    known += fmt::format("{}{}, ", prefix, argument);
+  }
+  known.resize(known.size() - 2);
+  throw InputError(fmt::format("unknown target {}; the targets are {}", ShellQuote(name), known));
+}
+
+}  // namespace
+
+std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options) {
+  return StartWorker(name, LaunchOf(name, options), options.timeout_seconds);
+}
+
+std::vector<std::string> DefaultTargets() {
+  std::vector<std::string> names;
+  for (const BuiltInTarget& target : kBuiltInTargets) {
+    if (target.optimized) names.emplace_back(target.name);
+  }
+  return names;
+}
+
+std::vector<NamedTarget> NamedTargets(const TargetOptions& options) {
+  std::vector<NamedTarget> targets;
+  for (const BuiltInTarget& target : kBuiltInTargets) {
+    targets.emplace_back(std::string(target.name), std::string(target.summary),
+                         IsEmulated(target) ? fmt::format("under {}", target.emulator) : "natively");
+  }
+  for (const Runtime& runtime : kRuntimes) {
+    const bool installed = IsInstalled(InShare(options, "adapters", runtime.requirements));
+    targets.emplace_back(std::string(runtime.name), std::string(runtime.summary),
+                         installed ? "in Python" : "installs on first use");
+  }
+  return targets;
+}
+
+}  // namespace lockstep

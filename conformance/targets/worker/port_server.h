@@ -1,0 +1,28 @@
+// The worker's half of the protocol, for a port.
+#pragma once
+
+#include "conformance/targets/protocol/message.h"
+#include "conformance/targets/worker/guarded_memory.h"
+#include "models/lockstep_port.h"
+
+namespace lockstep {
+
+class PortServer {
+ public:
+  // Throws InputError if the port breaks the header's rules.
+  explicit PortServer(const lockstep_port& port);
+
+  Bytes Greeting() const;
+  // Throws InputError if the request is not a message.
+  Bytes Respond(wire::ByteView request);
+
+  const BufferPool& pool() const { return pool_; }
+
+ private:
+  void Run(const std::vector<wire::Item>& commands, wire::MessageWriter& response);
+
+  const lockstep_port& port_;
+  BufferPool pool_;
+};
+
+}  // namespace lockstep

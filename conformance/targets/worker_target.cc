@@ -1,0 +1,149 @@
+#include "conformance/targets/worker_target.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "conformance/targets/conversation.h"
+#include "conformance/targets/protocol/message.h"
+#include "models/error.h"
+#include "models/text.h"
+
+namespace lockstep {
+namespace {
+
+using Event = Process::Event;
+
+constexpr double kExitSeconds = 2;  // for a worker to clean up, or for a dying one to be gone
+
+// Adds a condition to each alternative of a scope.
+std::string Narrowed(std::string_view scope, std::string_view condition) {
+  std::string narrowed;
+  for (size_t start = 0; start <= scope.size();) {
+    const std::string_view part = scope.substr(start, scope.find(';', start) - start);
+    start += part.size() + 1;
+    if (part.find_first_not_of(' ') == part.npos) continue;
+    narrowed += fmt::format("{}{} {}", narrowed.empty() ? "" : ";", part, condition);
+  }
+  return narrowed.empty() ? std::string(condition) : narrowed;
+}
+
+class WorkerTarget : public Target {
+ public:
+  WorkerTarget(std::string name, Launch launch, double timeout_seconds)
+      : name_(std::move(name)), launch_(std::move(launch)), timeout_seconds_(timeout_seconds) {
+    greeting_ = Start();
+    TargetInfo& info = greeting_.info;
+    info.name = name_;
+    info.emulated = launch_.emulated;
+    info.waivers = launch_.waivers;
+    if (!launch_.profile.empty()) info.profile = launch_.profile;
+    for (const auto& [key, value] : launch_.identity) info.identity[key] = value;
+    if (info.scope && !greeting_.runs_in_place) info.scope = Narrowed(*info.scope, "!in_place");
+  }
+
+  ~WorkerTarget() override { Stop(); }
+
+  const TargetInfo& info() const override { return greeting_.info; }
+
+  Outcome Run(const Case& test) override {
+    if (test.in_place != kAbsent && !greeting_.runs_in_place) {
+      return {Ending::kDeclined, "it cannot be asked to put its output in an input's place"};
+    }
+    const Conversation conversation(test);
+    const Bytes request = conversation.Request(greeting_.infers, launch_.format);
+    if (!process_) Start();
+    process_->TakeErrors();
+    try {
+      const Event event = Exchange(request, After(timeout_seconds_));
+      if (event != Event::kOutput) {
+        return {event == Event::kTimedOut ? Ending::kTimedOut : Ending::kCrashed,
+                Bury(event, timeout_seconds_)};
+      }
+      Outcome outcome = conversation.ParseResponse(message_);
+      // What it wrote to may not have been its own buffers alone.
+      if (outcome.ending == Ending::kMemoryFault) process_.reset();
+      return outcome;
+    } catch (const InputError& error) {
+      throw Nonsense(error);
+    }
+  }
+
+  void Restart() override { Stop(); }
+
+ private:
+  Greeting Start() {
+    const auto will_not_start = [&](std::string_view cause) {
+      return InputError(fmt::format("target {} will not start: {}", ShellQuote(name_), cause));
+    };
+    try {
+      process_.emplace(launch_.command);
+    } catch (const InputError& error) {
+      throw will_not_start(error.what());
+    }
+    const double seconds = std::max(launch_.start_seconds, timeout_seconds_);
+    Event event;
+    try {
+      event = Exchange({}, After(seconds));
+      // Text too short to hold a header is nonsense all the same.
+      if (event == Event::kOutput || !message_.empty()) return ParseGreeting(message_);
+    } catch (const InputError& error) {
+      throw Nonsense(error);
+    }
+    throw will_not_start(Bury(event, seconds));
+  }
+
+  void Stop() {
+    if (process_) process_->Finish(After(kExitSeconds));
+    process_.reset();
+  }
+
+  // On kOutput, `message_` is a whole message. Memory grows only with what really arrives.
+  Event Exchange(std::span<const uint8_t> request, Deadline deadline) {
+    message_.clear();
+    while (message_.size() < wire::kHeaderBytes || message_.size() < wire::MessageSize(message_)) {
+      const Event event = process_->Pump(request, message_, deadline);
+      if (event != Event::kOutput) return event;
+    }
+    if (!request.empty()) throw InputError("it answered before it had read the request");
+    return Event::kOutput;
+  }
+
+  // Ends a worker that died or hangs, and says what happened to it.
+  std::string Bury(Event event, double seconds) {
+    const bool hangs = event == Event::kTimedOut;
+    std::string fate = process_->Finish(After(hangs ? 0 : kExitSeconds));
+    if (hangs) fate = fmt::format("gave no answer within {:g} s", seconds);
+    return "the worker " + (fate.empty() ? "exited with status 0" : fate) + Discard();
+  }
+
+  InputError Nonsense(const InputError& cause) {
+    process_->Finish(After(0));
+    return InputError(fmt::format("target {} does not speak Lockstep's protocol: {}{}",
+                                  ShellQuote(name_), cause.what(), Discard()));
+  }
+
+  // Forgets a finished worker, and returns its last words as the end of a message.
+  std::string Discard() {
+    const std::string errors = process_->TakeErrors();
+    process_.reset();
+    return errors.empty() ? "" : "\n" + errors;
+  }
+
+  const std::string name_;
+  const Launch launch_;
+  const double timeout_seconds_;
+  Greeting greeting_;
+  std::optional<Process> process_;
+  Bytes message_;
+};
+
+}  // namespace
+
+std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch,
+                                    double timeout_seconds) {
+  return std::make_unique<WorkerTarget>(name, std::move(launch), timeout_seconds);
+}
+
+}  // namespace lockstep

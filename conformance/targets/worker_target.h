@@ -1,0 +1,28 @@
+// A target that runs in a worker process.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "conformance/targets/process.h"
+#include "conformance/targets/target.h"
+#include "models/tflite_writer.h"
+
+namespace lockstep {
+
+// How to start a target's worker, and what the host knows about it without asking.
+struct Launch {
+  Command command;
+  double start_seconds = 10;  // or the limit for a case, if that is longer
+  FileFormat format = FileFormat::kTflite;
+  bool emulated = false;
+  std::string profile;                          // if not empty, replaces the worker's
+  std::string waivers;                          // a path
+  std::map<std::string, std::string> identity;  // replaces the worker's word on the same keys
+};
+
+// Throws InputError if the worker will not start.
+std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch, double timeout_seconds);
+
+}  // namespace lockstep

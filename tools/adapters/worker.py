@@ -1,0 +1,238 @@
+"""The worker behind `--target python:FILE`. Usage: worker.py ADAPTER
+
+It speaks the protocol of conformance/targets/protocol/message.fbs, and needs only NumPy.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import importlib.machinery
+import importlib.util
+import os
+import platform
+import struct
+import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any, BinaryIO, NamedTuple
+
+try:
+    import numpy as np
+except ImportError as error:
+    sys.exit(f"{sys.executable} needs NumPy ({error}). Install it, or set LOCKSTEP_PYTHON.")
+
+VERSION = 1
+PROPERTY, SERVES = 1, 2
+INFER, PLACE, IN_PLACE, LOAD, RESET, WRITE, INVOKE, READ = range(10, 18)
+VALUE, HIDDEN, UNCHECKED, INFERRED = range(20, 24)
+DECLINED, ERROR, MEMORY_FAULT, INPUT_CHANGED = range(30, 34)
+
+# By their numbers in the .tflite schema. Only invalid models have the second group.
+VALID_TYPES = {0: "f4", 1: "f2", 2: "i4", 3: "u1", 4: "i8", 7: "i2", 9: "i1"}
+OTHER_TYPES = {6: "?", 8: "c8", 10: "f8", 11: "c16", 12: "u8", 15: "u4", 16: "u2"}
+DTYPES = {number: np.dtype(code) for number, code in (VALID_TYPES | OTHER_TYPES).items()}
+TYPE_NUMBERS = {dtype: number for number, dtype in DTYPES.items()}
+
+ENTRY = struct.Struct("<iiiII")
+# A FlatBuffer up to its first entry: size, root, identifier, vtable, table, number of entries.
+HEAD = struct.Struct("<II4s5H2xiIIII")
+
+
+class Item(NamedTuple):
+    kind: int
+    number: int = 0
+    type: int = 0
+    shape: tuple[int, ...] = ()
+    data: bytes = b""
+
+
+def text_item(kind: int, text: str) -> Item:
+    return Item(kind, data=text.encode(errors="backslashreplace"))
+
+
+def encode(items: list[Item]) -> bytes:
+    entries = b"".join(
+        ENTRY.pack(item.kind, item.number, item.type, len(item.shape), len(item.data))
+        for item in items
+    )
+    data = []
+    for item in items:
+        data += [struct.pack(f"<{len(item.shape)}i", *item.shape), item.data]
+    data_size = sum(map(len, data))
+    size = HEAD.size + len(entries) + data_size
+    vtable = (10, 16, 4, 8, 12)
+    table = (12, VERSION, 8, 8 + len(entries))
+    head = HEAD.pack(size, 20, b"LKST", *vtable, *table, len(items))
+    return b"".join([head, entries, struct.pack("<I", data_size), *data])
+
+
+def decode(message: bytes) -> Iterator[Item]:
+    """Reads a message without its size prefix."""
+
+    def word(at: int) -> int:
+        return int.from_bytes(message[at : at + 4], "little", signed=True)
+
+    table = word(0)
+    fields = struct.unpack_from("<3H", message, table - word(table) + 4)
+    entries, data = (table + field + word(table + field) for field in fields[1:])
+    at = data + 4
+    for kind, number, type_number, rank, size in ENTRY.iter_unpack(
+        message[entries + 4 : entries + 4 + word(entries) * ENTRY.size]
+    ):
+        shape = struct.unpack_from(f"<{rank}i", message, at)
+        at += 4 * rank + size
+        yield Item(kind, number, type_number, shape, message[at - size : at])
+
+
+class InputChanged(Exception):
+    pass
+
+
+class Session:
+    """One loaded model. `reads` is what the host reads after a call: the output, then the state."""
+
+    def __init__(self, adapter: ModuleType, model: bytes, reads: list[int]) -> None:
+        self.runner = adapter.load(model)
+        self.reads = reads
+        self.inputs: dict[int, bytes] = {}
+
+    def run(self, command: Item) -> Iterator[Item]:
+        if command.kind == WRITE:
+            # A copy, since the adapter may keep it or write to it.
+            value = np.frombuffer(command.data, DTYPES[command.type]).reshape(command.shape).copy()
+            self.runner.write(command.number, value)
+            if command.number not in self.reads:
+                self.inputs[command.number] = command.data
+        elif command.kind == RESET:
+            self.runner.reset()
+        elif command.kind == INVOKE:
+            self.runner.invoke()
+        elif command.kind == READ and command.number == self.reads[0]:
+            yield self.read(command.number)
+            yield from self.check_inputs()
+        elif command.kind == READ:
+            yield self.read_state(command.number)
+
+    def read(self, tensor: int) -> Item:
+        result = self.runner.read(tensor)
+        value = np.asarray(result)
+        number = TYPE_NUMBERS.get(value.dtype)
+        if number is None or number not in VALID_TYPES:
+            found = "None" if result is None else f"values of type {value.dtype}"
+            raise TypeError(f"read({tensor}) returned {found}, which is not that tensor's type")
+        return Item(VALUE, tensor, number, value.shape, value.tobytes())
+
+    def read_state(self, tensor: int) -> Item:
+        try:
+            return self.read(tensor)
+        except NotImplementedError:
+            return Item(HIDDEN, tensor)
+
+    def check_inputs(self) -> Iterator[Item]:
+        for tensor, written in self.inputs.items():
+            try:
+                if self.read(tensor).data != written:
+                    raise InputChanged(f"changed its input, tensor {tensor}")
+            except NotImplementedError:
+                yield Item(UNCHECKED, tensor)
+
+
+def infer(adapter: ModuleType, model: bytes) -> Item:
+    try:
+        shape, element = adapter.infer(model)
+    except NotImplementedError:
+        return Item(UNCHECKED, -1)
+    number = element if isinstance(element, int) else TYPE_NUMBERS[np.dtype(element)]
+    return Item(INFERRED, 0, number, tuple(int(size) for size in shape))
+
+
+def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
+    reads = [command.number for command in commands if command.kind == READ]
+    for command in commands:
+        if command.kind == INFER:
+            yield infer(adapter, command.data)
+    load = next(at for at, command in enumerate(commands) if command.kind == LOAD)
+    for _ in range(2):
+        session = Session(adapter, commands[load].data, reads)
+        for command in commands[load + 1 :]:
+            yield from session.run(command)
+
+
+def describe(error: Exception) -> str:
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
+    place = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def respond(adapter: ModuleType, commands: list[Item]) -> list[Item]:
+    answers: list[Item] = []
+    try:
+        answers.extend(run_case(adapter, commands))
+    except NotImplementedError as error:
+        answers.append(text_item(DECLINED, str(error) or "NotImplementedError"))
+    except InputChanged as error:
+        answers.append(text_item(INPUT_CHANGED, str(error)))
+    except Exception as error:
+        answers.append(text_item(ERROR, describe(error)))
+    return answers
+
+
+def greeting(adapter: ModuleType, path: Path) -> list[Item]:
+    properties: dict[str, Any] = {
+        "name": path.name,
+        "python": platform.python_version(),
+        **getattr(adapter, "IDENTITY", {}),
+        "scope": getattr(adapter, "SCOPE", None),
+        "profile": getattr(adapter, "PROFILE", None),
+    }
+    items = [text_item(PROPERTY, f"{k}={v}") for k, v in properties.items() if v is not None]
+    return items + ([Item(SERVES, INFER)] if hasattr(adapter, "infer") else [])
+
+
+def import_adapter(path: Path) -> ModuleType:
+    """As if it were run as a script: its neighbours can be imported, and ours cannot."""
+    ours = Path(__file__).resolve().parent
+    sys.path[:] = [str(path.parent), *(entry for entry in sys.path if Path(entry) != ours)]
+    sys.argv[:] = [str(path)]
+    loader = importlib.machinery.SourceFileLoader("lockstep_adapter", str(path))
+    spec = importlib.util.spec_from_loader(loader.name, loader)
+    assert spec
+    adapter = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
+    try:
+        loader.exec_module(adapter)
+    except Exception as error:
+        sys.exit(f"cannot import {path}: {describe(error)}")
+    if not callable(getattr(adapter, "load", None)):
+        sys.exit(f"{path} does not define load(model)")
+    return adapter
+
+
+def take_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Moves the host's streams out of the adapter's reach, native code included."""
+    requests, responses = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return requests, responses
+
+
+def main() -> None:
+    requests, responses = take_streams()
+    faulthandler.enable(all_threads=False)
+    path = Path(sys.argv[1]).absolute()
+    adapter = import_adapter(path)
+    answers = greeting(adapter, path)
+    while True:
+        responses.write(encode(answers))
+        responses.flush()
+        prefix = requests.read(4)
+        if len(prefix) < 4:
+            return
+        request = requests.read(int.from_bytes(prefix, "little"))
+        answers = respond(adapter, list(decode(request)))
+
+
+if __name__ == "__main__":
+    main()

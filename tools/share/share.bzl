@@ -1,0 +1,17 @@
+"""Gathers files into the folders that Lockstep looks for beside its binary."""
+
+_FOLDERS = ["adapters", "include", "profiles", "waivers", "workers"]
+
+def _share_tree(ctx):
+    links = []
+    for folder in _FOLDERS:
+        for file in getattr(ctx.files, folder):
+            link = ctx.actions.declare_file(folder + "/" + file.basename)
+            ctx.actions.symlink(output = link, target_file = file)
+            links.append(link)
+    return DefaultInfo(files = depset(links), runfiles = ctx.runfiles(links))
+
+share_tree = rule(
+    implementation = _share_tree,
+    attrs = {folder: attr.label_list(allow_files = True) for folder in _FOLDERS},
+)
