@@ -7,7 +7,16 @@ share_tree(
     visibility = ["//visibility:public"],
     waivers = ["//tools/adapters:waivers"],
     workers = [
+        "//conformance/targets/built_in:avx2",
         "//conformance/targets/built_in:reference",
         "//conformance/targets/worker:library_worker",
-    ],
+    ] + select({
+        # They would be built again, and no sanitizer reaches them.
+        "//:sanitize": [],
+        "//conditions:default": [
+            "//conformance/targets/built_in:armv7",
+            "//conformance/targets/built_in:neon",
+            "//conformance/targets/built_in:neon-dot",
+        ],
+    }),
 )

@@ -8,3 +8,34 @@ built_in_worker(
     header = "reference/reference.h",
     library = "//reference",
 )
+
+built_in_worker(
+    name = "avx2",
+    function = "optimized::Avx2Port",
+    header = "optimized/ports.h",
+    library = "//optimized:avx2",
+)
+
+built_in_worker(
+    name = "neon",
+    cpu = "aarch64",
+    function = "optimized::NeonPort",
+    header = "optimized/ports.h",
+    library = "//optimized:neon",
+)
+
+built_in_worker(
+    name = "neon-dot",
+    cpu = "aarch64",
+    function = "optimized::NeonDotPort",
+    header = "optimized/ports.h",
+    library = "//optimized:neon_dot",
+)
+
+built_in_worker(
+    name = "armv7",
+    cpu = "armv7",
+    function = "optimized::Armv7Port",
+    header = "optimized/ports.h",
+    library = "//optimized:armv7",
+)
