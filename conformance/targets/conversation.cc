@@ -33,7 +33,8 @@ void AddOnce(std::vector<std::string>& labels, std::string label) {
 }
 
 InputError Unexpected(const Item& item) {
-  return InputError(fmt::format("an entry of kind {} is out of place", static_cast<int>(item.kind)));
+  return InputError(
+      fmt::format("an entry of kind {} is out of place", static_cast<int>(item.kind)));
 }
 
 std::string TensorName(const Model& model, int tensor) {
@@ -117,7 +118,8 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
     if (key == "scope") {
       if (value.size() > kMaxScope) throw InputError("its scope is too long");
       std::string scope(value);
-      std::ranges::replace_if(scope, [](char c) { return c == '\t' || c == '\r' || c == '\n'; }, ' ');
+      std::ranges::replace_if(
+          scope, [](char c) { return c == '\t' || c == '\r' || c == '\n'; }, ' ');
       greeting.info.scope = Printable(scope);
     } else if (key == "profile") {
       greeting.info.profile = SafeText(value);

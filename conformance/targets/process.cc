@@ -110,8 +110,9 @@ std::string StatusText(int status) {
   const int code = WEXITSTATUS(status);
   if (code == 0) return "";
   const bool from_shell = code > 128 && code <= 128 + SIGSYS;
-  return fmt::format("exited with status {}{}", code,
-                     from_shell ? fmt::format(" (a shell's word for {})", SignalName(code - 128)) : "");
+  return fmt::format(
+      "exited with status {}{}", code,
+      from_shell ? fmt::format(" (a shell's word for {})", SignalName(code - 128)) : "");
 }
 
 }  // namespace

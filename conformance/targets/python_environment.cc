@@ -26,7 +26,8 @@ constexpr const char* kMarker = "installed";
 // Other pins make another environment, so two versions of Lockstep can share the cache.
 fs::path Folder(const std::string& requirements) {
   const char* const home = std::getenv("HOME");
-  if (!home || !*home) throw InputError("HOME is not set, so there is no place to install runtimes");
+  if (!home || !*home)
+    throw InputError("HOME is not set, so there is no place to install runtimes");
   return fs::path(home) / ".cache/lockstep/python" /
          (fs::path(requirements).stem().string() + "-" + Sha256OfFile(requirements).substr(0, 12));
 }

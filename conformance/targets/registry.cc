@@ -149,8 +149,9 @@ std::vector<std::string> DefaultTargets() {
 std::vector<NamedTarget> NamedTargets(const TargetOptions& options) {
   std::vector<NamedTarget> targets;
   for (const BuiltInTarget& target : kBuiltInTargets) {
-    targets.emplace_back(std::string(target.name), std::string(target.summary),
-                         IsEmulated(target) ? fmt::format("under {}", target.emulator) : "natively");
+    targets.emplace_back(
+        std::string(target.name), std::string(target.summary),
+        IsEmulated(target) ? fmt::format("under {}", target.emulator) : "natively");
   }
   for (const Runtime& runtime : kRuntimes) {
     const bool installed = IsInstalled(InShare(options, "adapters", runtime.requirements));

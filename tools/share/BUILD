@@ -2,8 +2,8 @@ load(":share.bzl", "share_tree")
 
 share_tree(
     name = "share",
-    adapters = ["//tools/adapters"],
     include = ["//models:lockstep_port.h"],
+    adapters = ["//tools/adapters"],
     visibility = ["//visibility:public"],
     waivers = ["//tools/adapters:waivers"],
     workers = [

@@ -81,10 +81,10 @@ std::optional<ptrdiff_t> GuardedBuffer::Damage() const {
 
 std::string_view GuardedBuffer::Describe(ptrdiff_t offset, std::span<char> text) const {
   const bool before = offset < 0;
-  const auto end = fmt::format_to_n(text.data(), text.size(), "byte {} {} of {} ({} bytes)",
-                                    before ? -offset : offset - std::ssize(bytes_) + 1,
-                                    before ? "before the start" : "past the end", name_,
-                                    bytes_.size());
+  const auto end =
+      fmt::format_to_n(text.data(), text.size(), "byte {} {} of {} ({} bytes)",
+                       before ? -offset : offset - std::ssize(bytes_) + 1,
+                       before ? "before the start" : "past the end", name_, bytes_.size());
   return {text.data(), end.out};
 }
 

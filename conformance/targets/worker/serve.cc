@@ -34,7 +34,8 @@ void ReportFault(int signal, siginfo_t* info, void* /*context*/) {
   std::string_view where;
   if (signal == SIGSEGV && info->si_code > 0) {
     if (const GuardedBuffer* buffer = pool_for_faults->Near(info->si_addr)) {
-      where = buffer->Describe(static_cast<uint8_t*>(info->si_addr) - buffer->bytes().data(), place);
+      where =
+          buffer->Describe(static_cast<uint8_t*>(info->si_addr) - buffer->bytes().data(), place);
     } else if (reinterpret_cast<uintptr_t>(info->si_addr) < 4096) {
       where = "a null pointer";
     }
@@ -120,7 +121,8 @@ int Serve(const std::function<const lockstep_port*()>& get_port) try {
   setrlimit(RLIMIT_CORE, &no_core);
   const Channel channel;
   const lockstep_port* const port = get_port();
-  if (!port) throw InputError("lockstep_get_port returned NULL: this processor cannot run the port");
+  if (!port)
+    throw InputError("lockstep_get_port returned NULL: this processor cannot run the port");
 
   PortServer server(*port);
   ReportFaults(server.pool());
