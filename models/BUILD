@@ -165,3 +165,8 @@ filegroup(
     name = "samples",
     srcs = glob(["samples/*.tflite"]),
 )
+
+cc_library(
+    name = "words",
+    hdrs = ["words.h"],
+)

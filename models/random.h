@@ -1,6 +1,7 @@
 // The generator behind recipes. Its output is part of their format, so it never changes.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -57,12 +58,9 @@ class Random {
   uint64_t state_;
 };
 
-// Exact, and with no call into libm.
+// Exact from -1022 to 1023, and with no call into libm.
 constexpr double PowerOfTwo(int exponent) {
-  double power = 1;
-  for (; exponent > 0; --exponent) power *= 2;
-  for (; exponent < 0; ++exponent) power /= 2;
-  return power;
+  return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
 }
 
 }  // namespace lockstep

@@ -1,0 +1,77 @@
+#include "models/recipe/expand.h"
+
+#include <algorithm>
+
+#include "models/infer.h"
+#include "models/recipe/defects.h"
+#include "models/recipe/rules.h"
+#include "models/recipe/spelling.h"
+
+namespace lockstep {
+namespace {
+
+std::vector<std::string> Labels(const Recipe& recipe) {
+  if (!recipe.invalid.empty()) return {"invalid=" + recipe.invalid};
+  std::vector<std::string> labels = {"values=" + spelling::Text(recipe.values)};
+  if (recipe.scales != ScalePattern::kTypical) {
+    labels.push_back("scales=" + spelling::Text(recipe.scales));
+  }
+  if (recipe.zeros != ZeroPattern::kTypical) {
+    labels.push_back("zeros=" + spelling::Text(recipe.zeros));
+  }
+  if (IsUnusual(recipe)) labels.emplace_back("unusual");
+  return labels;
+}
+
+}  // namespace
+
+void AddOutput(Model& model, Tensor output) {
+  const int index = model.Add(std::move(output));
+  model.outputs = {index};
+  Tensor& tensor = model.tensors[index];
+  tensor.name = "y";
+  tensor.shape = InferConcrete(model).value().shape;
+  const Shape signature = InferStatic(model).value().shape;
+  if (signature != tensor.shape) tensor.signature = signature;
+}
+
+int DrawZeroPoint(ZeroPattern pattern, Type type, Random random) {
+  const int low = static_cast<int>(RangeOf(type).min);
+  switch (pattern) {
+    case ZeroPattern::kTypical:
+      return low + 128 + random.Between(-40, 40);
+    case ZeroPattern::kZero:
+      return 0;
+    case ZeroPattern::kLow:
+      return low;
+    case ZeroPattern::kHigh:
+      return low + 255;
+    default:
+      const int anywhere = random.Between(0, 255);
+      return low + random.Pick({0, 128, 255, anywhere, anywhere, anywhere});
+  }
+}
+
+double DrawNearOne(Random random) {
+  return random.Pick({1 - 0x1p-20, 1 + 0x1p-20, 0.9994, 1.0006});
+}
+
+int DrawOtherSize(int first, int present, Random& random) {
+  int size = present;
+  while (size == present) size = random.Between(std::max(first - 3, 1), first + 3);
+  return size;
+}
+
+Case RecipeCase(const Recipe& recipe) {
+  Case test = OpOf(recipe.mode) == Op::kAdd ? ExpandAdd(recipe) : ExpandSequence(recipe);
+  test.name = RecipeText(recipe);
+  test.placement = recipe.memory;
+  test.constant_on_purpose = recipe.values == ValuePattern::kSaturate ||
+                             recipe.values == ValuePattern::kLatch ||
+                             recipe.values == ValuePattern::kZero;
+  test.labels = Labels(recipe);
+  if (!recipe.invalid.empty()) PlantDefect(recipe, test);
+  return test;
+}
+
+}  // namespace lockstep

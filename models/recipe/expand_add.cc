@@ -1,0 +1,151 @@
+#include <algorithm>
+
+#include "models/recipe/add_values.h"
+#include "models/recipe/expand.h"
+#include "models/recipe/rules.h"
+
+namespace lockstep {
+namespace {
+
+using enum ScalePattern;
+
+// `coarse` is the larger of the inputs' scales.
+struct Scales {
+  double coarse, fine, y;
+};
+
+Scales ShiftPathScales(ScalePattern pattern, double power, Random& random) {
+  const int shift = pattern == kEqual     ? 0
+                    : pattern == kExtreme ? random.Between(10, 15)
+                    : pattern == kFar     ? random.Pick({16, 16, 17, 20, 31})
+                                          : random.Between(1, 9);
+  return {power, power / PowerOfTwo(shift), power};
+}
+
+// `headroom` is the general path's left shift. The output's scale must exceed coarse / 2^(it - 1).
+Scales GeneralPathScales(ScalePattern pattern, double power, int headroom, Random& random) {
+  const double coarse = power * random.Uniform(1.01, 1.99);
+  const double fine = coarse * random.Uniform(0.1, 1);
+  const double y = coarse * random.Uniform(0.7, 2.5);
+  switch (pattern) {
+    case kEqual:
+      return {coarse, coarse, coarse};
+    case kHalf:
+      return {coarse, coarse, 2 * static_cast<double>(static_cast<float>(coarse))};
+    case kPot:
+    case kNearPot:
+      return {power, power / PowerOfTwo(random.Between(0, 3)),
+              power * PowerOfTwo(random.Between(0, 2))};
+    case kExtreme:
+      return {coarse, fine / PowerOfTwo(random.Between(10, 34)), y};
+    case kNarrow:
+      return {coarse, random.Pick({fine, coarse}), y / PowerOfTwo(random.Between(7, headroom - 2))};
+    case kWide:
+      return {coarse, fine, y * PowerOfTwo(random.Between(2, headroom == 20 ? 4 : 11))};
+    case kDyadic: {
+      // Rescaling the finer input ends on ties, and the output is fine enough to show them.
+      const double gap = (2 * random.Between(0, 3) + 1) / PowerOfTwo(headroom + 1);
+      return {power, power * (1 - gap), power / PowerOfTwo(headroom - random.Between(2, 3))};
+    }
+    default:
+      return {coarse, fine, y};
+  }
+}
+
+void Quantize(const Recipe& recipe, Random random, Tensor& a, Tensor& b, Tensor& y) {
+  const bool bytes = TypeSize(a.type) == 1;
+  const bool ties = recipe.values == ValuePattern::kTies && recipe.scales == kTypical;
+  const ScalePattern pattern = ties ? kPot : recipe.scales;
+  // Sums then span about twice the activation's range.
+  const double power = PowerOfTwo((bytes ? 0 : -8) + random.Between(-6, -5) -
+                                  (recipe.activation == LOCKSTEP_RELU_N1_TO_1 ? 2 : 0));
+  Scales scales = recipe.mode == LOCKSTEP_ADD_INT16_SHIFT
+                      ? ShiftPathScales(pattern, power, random)
+                      : GeneralPathScales(pattern, power, bytes ? 20 : 15, random);
+  const bool a_is_coarse = random.OneIn(2) || recipe.same;
+  const std::pair<Tensor*, double> assignments[] = {{&a, a_is_coarse ? scales.coarse : scales.fine},
+                                                    {&b, a_is_coarse ? scales.fine : scales.coarse},
+                                                    {&y, scales.y}};
+  for (auto [tensor, scale] : assignments) {
+    const Random own = random.Fork(tensor->name);
+    if (recipe.pot_flag && tensor == &y) {
+      scale *= 1.001;  // just too far from a power of two for the shift path
+    } else if (pattern == kNearPot) {
+      scale *= DrawNearOne(own.Fork("scale"));
+    }
+    tensor->scales = {static_cast<float>(scale)};
+    tensor->zero_points = {bytes ? DrawZeroPoint(recipe.zeros, a.type, own) : 0};
+  }
+}
+
+// Gives each unknown dimension another size that still broadcasts.
+void Resize(const Recipe& recipe, Random random, Shape& a, Shape& b) {
+  const Dimensions& b_dimensions = recipe.same ? recipe.a : recipe.b;
+  for (size_t from_right = 1; from_right <= std::max(a.size(), b.size()); ++from_right) {
+    const auto at = [&](const Dimensions& of) {
+      return from_right <= of.size() ? of[of.size() - from_right] : Dimension{};
+    };
+    const auto resize = [&](Shape& shape, Dimension own, Dimension other, Random stream) {
+      if (!own.unknown) return;
+      int32_t& size = shape[shape.size() - from_right];
+      if (other.unknown ? own.size != other.size : other.size != 1) {
+        // Between broadcasting and not.
+        if (own.size == 1 || !other.unknown) size = size == 1 ? other.size : 1;
+      } else {
+        size = DrawOtherSize(own.size, size, stream);
+      }
+    };
+    resize(a, at(recipe.a), at(b_dimensions), random.Fork(from_right));
+    resize(b, at(b_dimensions), at(recipe.a), random.Fork(from_right));
+  }
+}
+
+Model MakeModel(const Recipe& recipe, Random random) {
+  const Type type = Info(recipe.mode).values;
+  Tensor a = {"a", type, SizesOf(recipe.a), SignatureOf(recipe.a)};
+  Tensor b = {"b", type, SizesOf(recipe.b), SignatureOf(recipe.b)};
+  Tensor y = {"y", type};
+  if (IsQuantized(recipe.mode)) Quantize(recipe, random.Fork("scales"), a, b, y);
+  if (recipe.constant != Side::kNeither) {
+    Tensor& constant = recipe.constant == Side::kA ? a : b;
+    constant.data =
+        AddOperand(recipe, recipe.constant, constant, constant.shape, random.Fork(0)).bytes;
+  }
+  Model model = {
+      .op = Op::kAdd,
+      .options = {.activation = recipe.activation,
+                  .pot_scale_int16 = recipe.pot_flag || recipe.mode == LOCKSTEP_ADD_INT16_SHIFT}};
+  model.inputs = {model.Add(std::move(a))};
+  model.inputs.push_back(recipe.same ? 0 : model.Add(std::move(b)));
+  AddOutput(model, std::move(y));
+  return model;
+}
+
+}  // namespace
+
+Case ExpandAdd(const Recipe& recipe) {
+  const Random random = Random(recipe.seed).Fork("add");
+  Case test = {.model = MakeModel(recipe, random)};
+  if (recipe.in_place != Side::kNeither) {
+    test.in_place = recipe.in_place == Side::kA ? add_input::kA : add_input::kB;
+  }
+  Shape shapes[] = {test.model.Input(add_input::kA)->shape, test.model.Input(add_input::kB)->shape};
+  for (const CallKind kind : recipe.calls) {
+    const Random values = random.Fork(test.calls.size());
+    if (kind == CallKind::kResize) Resize(recipe, values.Fork("resize"), shapes[0], shapes[1]);
+    Call call;
+    if (kind != CallKind::kAgain || test.calls.empty()) {
+      for (const int index : test.model.FedTensors()) {
+        call.writes.push_back(
+            {index, AddOperand(recipe, index == 0 ? Side::kA : Side::kB, test.model.tensors[index],
+                               shapes[index], values)});
+      }
+    } else if (test.in_place != kAbsent) {
+      call = test.calls.back();  // the output has replaced an input
+    }
+    test.calls.push_back(std::move(call));
+  }
+  return test;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,293 @@
+#include <algorithm>
+#include <bit>
+
+#include "models/recipe/expand.h"
+#include "models/recipe/rules.h"
+#include "models/recipe/sequence_values.h"
+
+namespace lockstep {
+namespace {
+
+double PowerOfTwoBelow(double value) {
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) >> 52 << 52);
+}
+
+// How a tensor's units become its values.
+struct Source {
+  Part part;
+  double gain;  // for a float or a bias; in other integers a unit of 1 is `levels` codes
+  int levels = 0;
+};
+
+class Expansion {
+ public:
+  explicit Expansion(const Recipe& recipe)
+      : recipe_(recipe),
+        random_(Random(recipe.seed).Fork("sequence")),
+        integer_(IsQuantized(recipe.mode)),
+        outputs_(recipe.outputs > 0 ? recipe.outputs : recipe.cells) {
+    model_.op = OpOf(recipe.mode);
+    model_.options = {.activation = recipe.activation,
+                      .time_major = recipe.time_major,
+                      .asymmetric_quantize_inputs = IsAsymmetric(recipe.mode),
+                      .diagonal_recurrent_tensors = recipe.diagonal,
+                      .cell_clip = recipe.cell_clip,
+                      .proj_clip = recipe.proj_clip};
+    model_.op == Op::kRnn ? AddRnnInputs() : AddLstmInputs();
+    const Tensor& h = model_.tensors[model_.StateTensors()[0]];
+    AddOutput(model_, {.type = h.type, .scales = h.scales, .zero_points = h.zero_points});
+  }
+
+  Case Finish() && {
+    std::vector<Call> calls;
+    int steps = recipe_.steps.size;
+    for (const CallKind kind : recipe_.calls) {
+      const bool first = calls.empty();
+      const Random random = random_.Fork(calls.size());
+      if (Random sizes = random.Fork("resize"); kind == CallKind::kResize) {
+        steps = DrawOtherSize(recipe_.steps.size, steps, sizes);
+      }
+      Call& call = calls.emplace_back(Call{.reset = kind == CallKind::kReset});
+      if (first || kind != CallKind::kAgain) call.writes.push_back({0, Input(steps, random)});
+      const auto write = [&](int index) { call.writes.push_back({index, Fill(index, random)}); };
+      if (first || kind == CallKind::kWeights) {
+        for (const int index : model_.FedTensors()) {
+          if (index != 0) write(index);
+        }
+      }
+      if (kind == CallKind::kWarm) std::ranges::for_each(model_.StateTensors(), write);
+    }
+    return {.model = std::move(model_), .calls = std::move(calls)};
+  }
+
+ private:
+  double Scale(double ordinary, std::string_view name) const {
+    const ScalePattern scales = recipe_.scales;
+    if (scales == ScalePattern::kNearPot) {
+      return PowerOfTwoBelow(1.5 * ordinary) * DrawNearOne(random_.Fork("near").Fork(name));
+    }
+    const bool ties = recipe_.values == ValuePattern::kTies && scales == ScalePattern::kTypical;
+    return ties || scales == ScalePattern::kPot ? PowerOfTwoBelow(1.5 * ordinary) : ordinary;
+  }
+
+  static void Quantize(Tensor& tensor, double scale, int zero_point = 0) {
+    tensor.scales = {static_cast<float>(scale)};
+    tensor.zero_points = {zero_point};
+  }
+
+  void QuantizeActivation(Tensor& tensor, double gain) const {
+    const bool bytes = tensor.type == LOCKSTEP_INT8;
+    const Random random = random_.Fork("zero").Fork(tensor.name);
+    Quantize(tensor, Scale(gain / (bytes ? 128 : 32768), tensor.name),
+             bytes ? DrawZeroPoint(recipe_.zeros, tensor.type, random) : 0);
+  }
+
+  // Puts a tensor at a position among the inputs.
+  Tensor& Place(int position, Part part, Type type, Shape shape) {
+    sources_.push_back({part, Gain(recipe_, part, random_.Fork("gain"))});
+    model_.inputs[position] = model_.Add({InputName(model_.op, position), type, std::move(shape)});
+    return model_.tensors.back();
+  }
+
+  void FillIfConstant() {
+    if (recipe_.fed_weights) return;
+    const int index = static_cast<int>(model_.tensors.size()) - 1;
+    model_.tensors[index].data = Fill(index, random_.Fork(0)).bytes;
+  }
+
+  float AddWeights(int position, Part part, Type type, Shape shape) {
+    Tensor& tensor = Place(position, part, type, std::move(shape));
+    if (!IsFloat(type)) {
+      Source& source = sources_.back();
+      // Where the variance falls back to its floor, full-size L would overflow 32 bits.
+      const bool coarse = part.role == Role::kNorm && (recipe_.values == ValuePattern::kOffset ||
+                                                       recipe_.values == ValuePattern::kTiny);
+      source.levels = type == LOCKSTEP_INT16 && !coarse ? 32767 : 127;
+      const bool equal = recipe_.scales == ScalePattern::kEqual && source.levels == 127;
+      if (equal && part.role != Role::kNorm) {
+        source.gain = Gain(recipe_, {Role::kR}, random_.Fork("gain"));
+      }
+      Quantize(tensor, Scale(source.gain / source.levels, tensor.name));
+    }
+    FillIfConstant();
+    return tensor.scale();
+  }
+
+  void AddBias(int position, Part part, int size, double scale) {
+    const Type integers = recipe_.mode == LOCKSTEP_LSTM_16X8 ? LOCKSTEP_INT64 : LOCKSTEP_INT32;
+    Tensor& tensor = Place(position, part, integer_ ? integers : LOCKSTEP_FLOAT32, {size});
+    if (integer_) Quantize(tensor, scale);
+    FillIfConstant();
+  }
+
+  void AddX() {
+    Dimensions dimensions = {recipe_.batch, recipe_.steps, {recipe_.inputs}};
+    if (recipe_.time_major) std::swap(dimensions[0], dimensions[1]);
+    Tensor& x = Place(0, {Role::kX}, Info(recipe_.mode).values, SizesOf(dimensions));
+    x.signature = SignatureOf(dimensions);
+    if (integer_) QuantizeActivation(x, sources_.back().gain);
+  }
+
+  Tensor& AddState(int position, Role role, Type type, int width) {
+    const int batch = recipe_.batch.size;
+    Tensor& state = Place(position, {role}, type,
+                          recipe_.flat_state ? Shape{batch * width} : Shape{batch, width});
+    state.is_variable = true;
+    return state;
+  }
+
+  void AddRnnInputs() {
+    const Type weights = Info(recipe_.mode).weights;
+    const int cells = recipe_.cells;
+    model_.inputs.resize(rnn_input::kCount);
+    AddX();
+    AddWeights(rnn_input::kW, {Role::kW}, weights, {cells, recipe_.inputs});
+    AddWeights(rnn_input::kR, {Role::kR}, weights, {cells, cells});
+    AddBias(rnn_input::kBias, {Role::kBias}, cells, 0);
+    AddState(rnn_input::kH, Role::kH, LOCKSTEP_FLOAT32, cells);
+  }
+
+  void AddGate(int gate) {
+    using namespace lstm_input;  // NOLINT(google-build-using-namespace)
+    const Type weights = Info(recipe_.mode).weights;
+    const Type vectors = integer_ ? LOCKSTEP_INT16 : weights;
+    const int cells = recipe_.cells;
+    const bool coupled = gate == LOCKSTEP_INPUT_GATE && recipe_.cifg;
+    if (recipe_.peephole && kPeephole[gate] != kAbsent && (!coupled || recipe_.ignored_inputs)) {
+      AddWeights(kPeephole[gate], {Role::kPeephole, gate}, vectors, {cells});
+    }
+    if (coupled) return;
+
+    double bias_scale = AddWeights(kW[gate], {Role::kW, gate}, weights, {cells, recipe_.inputs});
+    bias_scale *= model_.tensors[0].scale();
+    const bool diagonal = recipe_.diagonal || (recipe_.half_diagonal && gate % 2 == 0);
+    AddWeights(kR[gate], {Role::kR, gate}, diagonal ? LOCKSTEP_FLOAT32 : weights,
+               diagonal ? Shape{cells} : Shape{cells, outputs_});
+    const bool ignored =
+        recipe_.ignored_inputs && !recipe_.inputs20 && gate != LOCKSTEP_FORGET_GATE;
+    if (recipe_.layer_norm || ignored) {
+      const float scale = AddWeights(kNorm[gate], {Role::kNorm, gate},
+                                     integer_ ? LOCKSTEP_INT16 : LOCKSTEP_FLOAT32, {cells});
+      if (recipe_.layer_norm) bias_scale = scale / 1024.0;
+    }
+    AddBias(kBias[gate], {Role::kBias, gate}, cells, bias_scale);
+  }
+
+  // The quantization of o * tanh(c), which without a projection is that of h.
+  Tensor Hidden() const {
+    Tensor hidden = {recipe_.outputs > 0 ? "m" : "h", Info(recipe_.mode).values, {0}};
+    // A range below 1 lets it saturate.
+    const double range = random_.Fork("hidden").Pick({0.5, 1.0, 1.0, 1.0});
+    QuantizeActivation(hidden, range * Gain(recipe_, {Role::kH}, random_.Fork("gain")));
+    return hidden;
+  }
+
+  void AddLstmInputs() {
+    model_.inputs.resize(recipe_.inputs20 ? lstm_input::kShortCount : lstm_input::kCount, kAbsent);
+    AddX();
+    for (int gate = 0; gate < 4; ++gate) AddGate(gate);
+    Tensor hidden = integer_ ? Hidden() : Tensor{};
+    if (recipe_.outputs > 0) {
+      const double scale = AddWeights(lstm_input::kProjection, {Role::kProjection},
+                                      Info(recipe_.mode).weights, {outputs_, recipe_.cells});
+      if (recipe_.proj_bias) {
+        AddBias(lstm_input::kProjectionBias, {Role::kProjectionBias}, outputs_,
+                scale * hidden.scale());
+      }
+    }
+    Tensor& h = AddState(lstm_input::kH, Role::kH, Info(recipe_.mode).values, outputs_);
+    if (integer_ && recipe_.outputs > 0) {
+      QuantizeActivation(h, sources_.back().gain);
+    } else if (integer_) {
+      Quantize(h, hidden.scale(), static_cast<int>(hidden.zero_point()));
+    }
+    Tensor& c = AddState(lstm_input::kC, Role::kC, integer_ ? LOCKSTEP_INT16 : LOCKSTEP_FLOAT32,
+                         recipe_.cells);
+    if (!integer_) return;
+    Quantize(c, Scale(PowerOfTwo(recipe_.cell_exponent), "c"));
+    AddIntermediates(std::move(hidden));
+  }
+
+  void AddIntermediates(Tensor hidden) {
+    for (int gate = 0; gate < 4; ++gate) {
+      Tensor unit = {"unit_" + std::to_string(gate), LOCKSTEP_INT16, {0}};
+      const double scale = 0x1p-12 * random_.Fork(unit.name).Uniform(0.5, 2);
+      if (recipe_.layer_norm) Quantize(unit, Scale(scale, unit.name));
+      model_.intermediates.push_back(model_.Add(std::move(unit)));
+    }
+    hidden.name = "hidden";
+    model_.intermediates.push_back(model_.Add(std::move(hidden)));
+  }
+
+  void Store(int index, double unit, Array& array, int64_t at) const {
+    const Tensor& tensor = model_.tensors[index];
+    const Source& source = sources_[index];
+    const Role role = source.part.role;
+    if (IsFloat(tensor.type)) return array.Set(at, unit * source.gain);
+    if (source.levels > 0) {
+      const bool lowest = unit == -1 && recipe_.values == ValuePattern::kMinus128;
+      return array.Set(at, unit * source.levels - (lowest ? 1 : 0));
+    }
+    if (role == Role::kX || role == Role::kH) {
+      // Each side of the zero point reaches its end of the type.
+      const auto [min, max] = RangeOf(tensor.type);
+      const auto zero = static_cast<double>(tensor.zero_point());
+      return array.Set(at, zero + unit * (unit > 0 ? max - zero : zero - min));
+    }
+    // Room is left for the products that join a bias.
+    const double limit = tensor.type == LOCKSTEP_INT64 ? 0x1p45 : 0x1p29;
+    array.Set(at, std::clamp(unit * source.gain / tensor.scale(), -limit, limit));
+  }
+
+  Array Fill(int index, Random random) const {
+    const Tensor& tensor = model_.tensors[index];
+    // Hybrid uint8 weights hold int8 bytes.
+    Array array =
+        Array::Zeros(tensor.type == LOCKSTEP_UINT8 ? LOCKSTEP_INT8 : tensor.type, tensor.shape);
+    const Part part = sources_[index].part;
+    const int width = part.role == Role::kH      ? outputs_
+                      : part.role == Role::kC    ? recipe_.cells
+                      : tensor.shape.size() == 2 ? tensor.shape[1]
+                                                 : 1;
+    std::vector<double> units(width);
+    const Random own = random.Fork(tensor.name);
+    const int64_t rows = array.size() / width;
+    for (int row = 0; row < rows; ++row) {
+      FillUnits(recipe_, part, row, own, units);
+      for (int j = 0; j < width; ++j) Store(index, units[j], array, int64_t{row} * width + j);
+    }
+    array.type = tensor.type;
+    return array;
+  }
+
+  // The same values in either layout.
+  Array Input(int steps, Random random) const {
+    const int batch = recipe_.batch.size;
+    const int width = recipe_.inputs;
+    const bool time_major = recipe_.time_major;
+    Array x = Array::Zeros(model_.tensors[0].type,
+                           time_major ? Shape{steps, batch, width} : Shape{batch, steps, width});
+    std::vector<double> units(width);
+    for (int entry = 0; entry < batch; ++entry) {
+      for (int step = 0; step < steps; ++step) {
+        FillUnits(recipe_, {Role::kX}, step, random.Fork("x").Fork(entry), units);
+        const int64_t row = time_major ? step * batch + entry : entry * steps + step;
+        for (int j = 0; j < width; ++j) Store(0, units[j], x, row * width + j);
+      }
+    }
+    return x;
+  }
+
+  const Recipe& recipe_;
+  const Random random_;
+  const bool integer_;
+  const int outputs_;
+  Model model_;
+  std::vector<Source> sources_;  // of the inputs, by tensor index
+};
+
+}  // namespace
+
+Case ExpandSequence(const Recipe& recipe) { return Expansion(recipe).Finish(); }
+
+}  // namespace lockstep

@@ -1,0 +1,133 @@
+// A case on one line. See docs/recipes.md.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/case.h"
+
+namespace lockstep {
+
+struct Dimension {
+  int32_t size = 1;
+  bool unknown = false;  // in the signature; `size` is what the first call uses
+
+  bool operator==(const Dimension&) const = default;
+};
+using Dimensions = std::vector<Dimension>;
+
+enum class Side : uint8_t { kNeither, kA, kB };
+
+// What a pattern expands to never changes. A better one gets a new name.
+enum class ValuePattern : uint8_t {
+  kUniform,
+  kTies,
+  kExtremes,
+  kTiny,
+  kSpread,
+  kNonFinite,
+  kBounds,
+  kCancel,
+  kSweep,
+  kSparse,
+  kRows,
+  kZero,
+  kAligned,
+  kMinus128,
+  kSaturate,
+  kLatch,
+  kOffset,
+};
+inline constexpr std::string_view kValuePatternNames[] = {
+    "uniform", "ties", "extremes", "tiny",    "spread",   "nonfinite", "bounds", "cancel", "sweep",
+    "sparse",  "rows", "zero",     "aligned", "minus128", "saturate",  "latch",  "offset"};
+
+enum class ScalePattern : uint8_t {
+  kTypical,
+  kEqual,
+  kPot,
+  kNearPot,
+  kExtreme,
+  kHalf,
+  kNarrow,
+  kWide,
+  kDyadic,
+  kFar,
+};
+inline constexpr std::string_view kScalePatternNames[] = {
+    "typical", "equal", "pot", "near-pot", "extreme", "half", "narrow", "wide", "dyadic", "far"};
+
+enum class ZeroPattern : uint8_t { kTypical, kZero, kLow, kHigh, kMixed };
+inline constexpr std::string_view kZeroPatternNames[] = {"typical", "zero", "low", "high", "mixed"};
+
+// Each is one invocation, on new inputs unless it is kAgain.
+enum class CallKind : uint8_t { kRun, kAgain, kReset, kWarm, kWeights, kResize };
+inline constexpr std::string_view kCallKindNames[] = {"run",  "again",   "reset",
+                                                      "warm", "weights", "resize"};
+
+struct Recipe {
+  // Every option has its default, and every size is 1.
+  explicit Recipe(Mode of = LOCKSTEP_ADD_FLOAT32)
+      : mode(of), activation(OpOf(of) == Op::kAdd ? LOCKSTEP_NONE : LOCKSTEP_TANH) {}
+
+  Mode mode;
+  Activation activation;
+
+  // ADD
+  Dimensions a, b;
+  bool same = false;  // one tensor is both operands
+  Side constant = Side::kNeither;
+  Side in_place = Side::kNeither;
+  bool pot_flag = false;  // pot_scale_int16 is set although the scales rule the shift path out
+
+  // RNN and LSTM
+  Dimension batch, steps;
+  int inputs = 1;
+  int cells = 1;
+  bool time_major = false;
+  bool fed_weights = false;
+
+  // LSTM
+  int outputs = 0;  // 0 is no projection
+  bool cifg = false;
+  bool peephole = false;
+  bool proj_bias = false;
+  bool layer_norm = false;
+  bool diagonal = false;
+  bool half_diagonal = false;  // only R_i and R_c
+  bool inputs20 = false;
+  bool ignored_inputs = false;  // has the inputs that are accepted and ignored
+  bool flat_state = false;      // h and c have rank 1
+  float cell_clip = 0;
+  float proj_clip = 0;
+  int cell_exponent = -12;
+
+  ValuePattern values = ValuePattern::kUniform;
+  ScalePattern scales = ScalePattern::kTypical;
+  ZeroPattern zeros = ZeroPattern::kTypical;
+  std::vector<CallKind> calls = {CallKind::kRun};
+  Placement memory = Placement::kEnd;
+  std::string invalid;  // the name of a defect, for a model that is invalid on purpose
+  uint64_t seed = 0;
+
+  bool operator==(const Recipe&) const = default;
+};
+
+// Takes the words in any order and letter case. Throws an InputError that names the cause.
+Recipe ParseRecipe(std::string_view text);
+// The one canonical spelling.
+std::string RecipeText(const Recipe& recipe);
+// Whether the text starts with an operator's name, and so is not meant as a path.
+bool LooksLikeRecipe(std::string_view text);
+
+// Why the recipe cannot be expanded, or nothing if it can.
+std::string RecipeProblem(const Recipe& recipe);
+// Resets the options, patterns and calls that do not go with the rest. For generators.
+Recipe WithoutMisfits(Recipe recipe);
+
+// The same bytes on every platform and in every release. The recipe must have no problem.
+Case RecipeCase(const Recipe& recipe);
+
+}  // namespace lockstep

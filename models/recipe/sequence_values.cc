@@ -1,0 +1,204 @@
+#include "models/recipe/sequence_values.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace lockstep {
+namespace {
+
+using enum ValuePattern;
+using Units = std::span<double>;
+
+constexpr int kSparseTerms = 16;
+
+bool IsMatrix(Role role) {
+  return role == Role::kW || role == Role::kR || role == Role::kProjection;
+}
+bool IsRow(Role role) { return role == Role::kX || role == Role::kH; }
+bool FeedsGate(Role role) {
+  return role == Role::kW || role == Role::kR || role == Role::kPeephole;
+}
+
+double MatrixGain(const Recipe& recipe, double strength, int width, int all_terms) {
+  if (recipe.values == kAligned) return strength / width;
+  if (recipe.values == kSparse) width = all_terms = std::min(width, kSparseTerms);
+  const double gain = strength / std::sqrt(static_cast<double>(width));
+  if (Info(recipe.mode).numerics != Numerics::kFloat) return gain;
+  // A float sum's bound grows with the square of its length. This keeps it below 0.001.
+  return std::min(gain, 6000.0 / all_terms / width);
+}
+
+double OrdinaryGain(const Recipe& recipe, Role role) {
+  const int outputs = recipe.outputs > 0 ? recipe.outputs : recipe.cells;
+  const int terms = recipe.inputs + outputs;
+  // With nothing to bound the state, a stronger recurrence would overflow in a long sequence.
+  const bool unbounded = recipe.activation == LOCKSTEP_NONE || recipe.activation == LOCKSTEP_RELU;
+  switch (role) {
+    case Role::kW:
+      return MatrixGain(recipe, recipe.activation == LOCKSTEP_RELU6 ? 6 : 3, recipe.inputs, terms);
+    case Role::kR:
+      if (recipe.diagonal) return 0.7;
+      return MatrixGain(recipe, unbounded ? 0.7 : 1.5, outputs, terms);
+    case Role::kProjection:
+      return MatrixGain(recipe, unbounded ? 1.5 : 3, recipe.cells, recipe.cells);
+    case Role::kPeephole:
+    case Role::kBias:
+    case Role::kProjectionBias:
+      return 0.5;
+    case Role::kC:
+      return 2;
+    default:
+      return 1;
+  }
+}
+
+double PatternFactor(const Recipe& recipe, Role role) {
+  const bool integer = IsQuantized(recipe.mode);
+  switch (recipe.values) {
+    case kSaturate:
+      if (!integer) return role == Role::kW ? 100 : 1;
+      return FeedsGate(role) || role == Role::kNorm || role == Role::kC ? 16 : 1;
+    case kTiny:  // Layer norm sees a tiny variance, or else the gates see tiny arguments.
+      if (recipe.layer_norm) return FeedsGate(role) ? (integer ? 0x1p-10 : 0x1p-13) : 1;
+      if (FeedsGate(role) || role == Role::kProjection) return 1;
+      return integer ? 0x1p-5 : 0x1p-11;
+    case kTies:  // A tie makes a hybrid result as uncertain as one step is large.
+      return IsHybrid(recipe.mode) && IsRow(role) ? 0x1p-4 : 1;
+    default:
+      return 1;
+  }
+}
+
+// Whole levels of a hybrid quantizer, whose step is then exactly 1/128, and in some rows a tie.
+void FillQuantizerTies(bool asymmetric, Random& random, Units units) {
+  const double half = asymmetric && random.OneIn(8) ? 0.5 : 0;  // a tie in the zero point
+  const double low = asymmetric ? -random.Between(60, 195) - half : -127;
+  const double high = asymmetric ? low + 255 : 127;
+  const int width = static_cast<int>(units.size());
+  const int tie = random.OneIn(3) ? random.Between(0, width - 1) : -1;
+  const int first = random.Between(0, width - 1);
+  for (int j = 0; j < width; ++j) units[j] = random.Between(-60, 59) + (j == tie ? 0.5 : 0);
+  units[first] = low;
+  if (asymmetric) units[(first + 1) % width] = high;
+  for (double& unit : units) unit /= 128;
+}
+
+void MakeTies(const Recipe& recipe, Part part, int row, Random& random, Units units) {
+  if (IsHybrid(recipe.mode) && IsRow(part.role)) {
+    return FillQuantizerTies(IsAsymmetric(recipe.mode), random, units);
+  }
+  if (!IsQuantized(recipe.mode)) {
+    // Sums of eighths are exact.
+    for (double& unit : units) unit = static_cast<int>(unit * 8.9) / 8.0;
+    return;
+  }
+  // A sigmoid of exactly 0 is one half, which makes ties in the products that follow.
+  const bool in_gate = FeedsGate(part.role) || part.role == Role::kBias || part.role == Role::kNorm;
+  const bool silenced = in_gate && part.gate != LOCKSTEP_CELL_GATE && row % 2 == 0;
+  if (silenced) std::ranges::fill(units, 0);
+}
+
+void MakeSpecialRow(Random& random, Units units) {
+  const int kind = random.Between(0, 4);
+  for (double& unit : units) {
+    if (kind < 3) unit = std::fabs(unit) * (kind - 1);
+  }
+}
+
+void MakeSparse(Random& random, Units units) {
+  const int width = static_cast<int>(units.size());
+  // The last column stays, since that is where vector code has its tail.
+  for (int j = 0; j + 1 < width; ++j) {
+    if (random.Between(1, width) > kSparseTerms) units[j] = 0;
+  }
+}
+
+// Rows that differ little or, in integers, not at all: a large mean and a tiny variance.
+void MakeOffset(const Recipe& recipe, Random tensor, Units units) {
+  const double deviation = IsQuantized(recipe.mode) ? tensor.Pick({0.0, 0.01, 0.03}) : 0.05;
+  for (double& unit : units) unit = tensor.Uniform(-0.95, 0.95) + deviation * unit;
+}
+
+// Every other cell keeps all that it has and gains 1 a step, or stays saturated in an RNN.
+void MakeLatch(const Recipe& recipe, Part part, int row, Units units) {
+  if (part.role != Role::kBias || part.gate == LOCKSTEP_OUTPUT_GATE || row % 2 != 0) return;
+  const double sign = part.gate == LOCKSTEP_CELL_GATE && row % 4 != 0 ? -1 : 1;
+  units[0] = sign * (IsQuantized(recipe.mode) ? 14 : 40);
+}
+
+}  // namespace
+
+double Gain(const Recipe& recipe, Part part, Random random) {
+  double gain = OrdinaryGain(recipe, part.role) * PatternFactor(recipe, part.role);
+  const bool on_grid = recipe.values == kTies && IsRow(part.role);
+  if (!on_grid) gain *= random.Fork(static_cast<int>(part.role) * 4 + part.gate).Uniform(0.7, 1.3);
+  if (recipe.scales != ScalePattern::kExtreme) return gain;
+  if (IsQuantized(recipe.mode)) {
+    if (!FeedsGate(part.role)) return gain;
+    Random own = random.Fork("extreme").Fork(static_cast<int>(part.role) * 4 + part.gate);
+    return gain * PowerOfTwo(own.Pick({-40, -20, -12, -6, 0, 0, 0, 3, 6}));
+  }
+  // Huge inputs on minute weights, or the reverse.
+  const int exponent = random.Fork("extreme").Pick({-80, -40, -17, 17, 40, 80});
+  if (part.role == Role::kX) return gain * PowerOfTwo(exponent);
+  return part.role == Role::kW ? gain * PowerOfTwo(-exponent) : gain;
+}
+
+void FillUnits(const Recipe& recipe, Part part, int row, Random tensor, Units units) {
+  Random plain = tensor.Fork(row);
+  Random random = plain.Fork("pattern");
+  for (double& unit : units) unit = plain.Uniform(-1, 1);
+  if (part.role == Role::kNorm) {
+    for (double& unit : units) unit = (unit + std::copysign(0.5, unit)) / 1.5;
+  }
+  const bool operand = IsMatrix(part.role) || IsRow(part.role) || part.role == Role::kPeephole;
+  switch (recipe.values) {
+    case kTies:
+      return MakeTies(recipe, part, row, random, units);
+    case kExtremes:
+    case kMinus128:
+      if (!operand) return;
+      for (double& unit : units) unit = random.OneIn(4) ? unit : std::copysign(1.0, unit);
+      return;
+    case kAligned:  // Products of one sign reach the largest sums.
+      if (!operand) return;
+      for (const double sign = random.Sign(); double& unit : units) {
+        unit = sign * (random.OneIn(16) ? std::fabs(unit) : 1);
+      }
+      return;
+    case kSpread:  // One outlier a row, and rows of unlike sizes.
+      if (!IsRow(part.role)) return;
+      for (const double size = PowerOfTwo(-random.Between(0, 6)); double& unit : units) {
+        unit *= size * PowerOfTwo(-random.Between(0, 6));
+      }
+      units[random.Between(0, static_cast<int>(units.size()) - 1)] *= 8;
+      return;
+    case kNonFinite:
+      if (part.role != Role::kX || random.OneIn(2)) return;
+      for (double& unit : units) {
+        constexpr double kInfinity = std::numeric_limits<double>::infinity();
+        unit = random.Pick({std::numeric_limits<double>::quiet_NaN(), kInfinity, -kInfinity, 3e38,
+                            1e-38, unit, unit, 0.0});
+      }
+      return;
+    case kSparse:
+      if (IsMatrix(part.role)) MakeSparse(random, units);
+      return;
+    case kRows:
+      if (IsRow(part.role)) MakeSpecialRow(random, units);
+      return;
+    case kZero:
+      if (part.role == Role::kX) std::ranges::fill(units, 0);
+      return;
+    case kLatch:
+      return MakeLatch(recipe, part, row, units);
+    case kOffset:
+      if (FeedsGate(part.role)) MakeOffset(recipe, tensor.Fork("common"), units);
+      return;
+    default:
+      return;
+  }
+}
+
+}  // namespace lockstep
