@@ -170,3 +170,36 @@ cc_library(
     name = "words",
     hdrs = ["words.h"],
 )
+
+cc_library(
+    name = "testing",
+    testonly = True,
+    hdrs = ["testing.h"],
+    deps = [
+        ":model",
+        "//tools/third_party:gtest",
+    ],
+)
+
+cc_test(
+    name = "models_test",
+    srcs = [
+        "model_file_test.cc",
+        "npy_test.cc",
+        "validate_test.cc",
+    ],
+    data = [":samples"],
+    deps = [
+        ":files",
+        ":model_file",
+        ":npy",
+        ":random",
+        ":schema",
+        ":testing",
+        ":tflite",
+        ":validate",
+        ":words",
+        "//models/recipe",
+        "//tools/third_party:gtest",
+    ],
+)
