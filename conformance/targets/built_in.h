@@ -23,7 +23,7 @@ inline constexpr BuiltInTarget kBuiltInTargets[] = {
     {"neon-dot", "optimized kernels for AArch64 with dot product", true, "qemu-aarch64", "max"},
     {"armv7", "optimized kernels for ARMv7 with NEON", true, "qemu-arm", "max"},
     {"reference", "the naive kernels"},
-    {"eigen", "float kernels written with Eigen"},
+    {"eigen", "float kernels written with Eigen", false, "qemu-x86_64", "max", HasAvx2},
 };
 
 }  // namespace lockstep

@@ -101,14 +101,14 @@ Launch RuntimeLaunch(const Runtime& runtime, const TargetOptions& options) {
 }
 
 struct Launcher {
-  std::string_view prefix, argument;
+  std::string_view prefix, argument, summary;
   Launch (*launch)(const std::string& argument, const TargetOptions& options);
 };
 
 constexpr Launcher kLaunchers[] = {
-    {"port:", "LIBRARY", LibraryLaunch},
-    {"exec:", "COMMAND", CommandLaunch},
-    {"python:", "FILE", AdapterLaunch},
+    {"port:", "LIBRARY", "a shared library that implements lockstep_port.h", LibraryLaunch},
+    {"exec:", "COMMAND", "any command that starts a worker: qemu, ssh, adb", CommandLaunch},
+    {"python:", "FILE", "your own Python adapter", AdapterLaunch},
 };
 
 Launch LaunchOf(const std::string& name, const TargetOptions& options) {
@@ -123,7 +123,7 @@ Launch LaunchOf(const std::string& name, const TargetOptions& options) {
     if (lower == runtime.name) return RuntimeLaunch(runtime, options);
     known += fmt::format("{}, ", runtime.name);
   }
-  for (const auto& [prefix, argument, launch] : kLaunchers) {
+  for (const auto& [prefix, argument, summary, launch] : kLaunchers) {
     if (lower == prefix) throw InputError(fmt::format("{} needs a {} after it", prefix, argument));
     if (lower.starts_with(prefix)) return launch(name.substr(prefix.size()), options);
     known += fmt::format("{}{}, ", prefix, argument);
@@ -146,8 +146,8 @@ std::vector<std::string> DefaultTargets() {
   return names;
 }
 
-std::vector<NamedTarget> NamedTargets(const TargetOptions& options) {
-  std::vector<NamedTarget> targets;
+std::vector<ListedTarget> ListTargets(const TargetOptions& options) {
+  std::vector<ListedTarget> targets;
   for (const BuiltInTarget& target : kBuiltInTargets) {
     targets.emplace_back(
         std::string(target.name), std::string(target.summary),
@@ -157,6 +157,10 @@ std::vector<NamedTarget> NamedTargets(const TargetOptions& options) {
     const bool installed = IsInstalled(InShare(options, "adapters", runtime.requirements));
     targets.emplace_back(std::string(runtime.name), std::string(runtime.summary),
                          installed ? "in Python" : "installs on first use");
+  }
+  for (const Launcher& launcher : kLaunchers) {
+    targets.emplace_back(fmt::format("{}{}", launcher.prefix, launcher.argument),
+                         std::string(launcher.summary), "");
   }
   return targets;
 }

@@ -20,13 +20,13 @@ std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions&
 // The targets of optimized/, which `check` runs by default.
 std::vector<std::string> DefaultTargets();
 
-struct NamedTarget {
+struct ListedTarget {
   std::string name;
   std::string summary;
   std::string runs;  // here: "natively", "under qemu-arm", "installs on first use", ...
 };
 
-// Every target that has a name of its own. Starts and installs nothing.
-std::vector<NamedTarget> NamedTargets(const TargetOptions& options);
+// Everything that --target takes. Starts and installs nothing.
+std::vector<ListedTarget> ListTargets(const TargetOptions& options);
 
 }  // namespace lockstep

@@ -25,6 +25,7 @@ cc_library(
     deps = [
         ":command",
         ":inspect_command",
+        ":targets_command",
     ],
 )
 
@@ -39,5 +40,16 @@ cc_library(
         "//models:validate",
         "//tools/third_party:fmt",
         "//tools/third_party:json",
+    ],
+)
+
+cc_library(
+    name = "targets_command",
+    srcs = ["targets_command.cc"],
+    deps = [
+        ":command",
+        "//conformance/targets:registry",
+        "//models:text",
+        "//tools/third_party:fmt",
     ],
 )

@@ -8,6 +8,7 @@ share_tree(
     waivers = ["//tools/adapters:waivers"],
     workers = [
         "//conformance/targets/built_in:avx2",
+        "//conformance/targets/built_in:eigen",
         "//conformance/targets/built_in:reference",
         "//conformance/targets/worker:library_worker",
     ] + select({

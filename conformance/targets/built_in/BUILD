@@ -39,3 +39,10 @@ built_in_worker(
     header = "optimized/ports.h",
     library = "//optimized:armv7",
 )
+
+built_in_worker(
+    name = "eigen",
+    function = "EigenPort",
+    header = "conformance/targets/eigen/eigen_port.h",
+    library = "//conformance/targets/eigen",
+)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/lockstep_port.h"
+
+namespace lockstep {
+
+// Float kernels written with Eigen: a third opinion, and a speed baseline. They are built for the
+// same instructions as the `avx2` target, so this is null on a processor without AVX2 and FMA.
+const lockstep_port* EigenPort();
+
+}  // namespace lockstep
