@@ -97,3 +97,20 @@ cc_library(
         "//tools/third_party:fmt",
     ],
 )
+
+cc_test(
+    name = "protocol_test",
+    srcs = [
+        "conversation_test.cc",
+        "in_process_test.cc",
+    ],
+    deps = [
+        ":conversation",
+        ":in_process",
+        "//conformance/targets/worker:port_server",
+        "//models:decode",
+        "//models/recipe",
+        "//reference",
+        "//tools/third_party:gtest",
+    ],
+)

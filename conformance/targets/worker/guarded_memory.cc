@@ -45,11 +45,12 @@ void Free(std::span<uint8_t> usable) {
   }
 }
 
-size_t StartWithin(size_t capacity, const BufferLayout& layout) {
+size_t StartWithin(std::span<uint8_t> usable, const BufferLayout& layout) {
   if (kUnderAsan || layout.placement == Placement::kStart) return 0;
-  size_t units = (capacity - layout.size - layout.overread) / layout.alignment;
+  const auto first = reinterpret_cast<uintptr_t>(usable.data());
+  uintptr_t units = (first + usable.size() - layout.size - layout.overread) / layout.alignment;
   if (layout.placement == Placement::kOdd && units % 2 == 0) --units;
-  return units * layout.alignment;
+  return units * layout.alignment - first;
 }
 
 bool IsFilled(std::span<const uint8_t> bytes, uint32_t word) {
@@ -99,7 +100,7 @@ BufferPool::Handle BufferPool::Allocate(std::string name, const BufferLayout& la
   if (!buffer.usable_.data()) buffer.usable_ = kUnderAsan ? AllocateExactly(layout) : Map(capacity);
 
   const std::span<uint8_t> usable = buffer.usable_;
-  const size_t start = StartWithin(usable.size(), layout);
+  const size_t start = StartWithin(usable, layout);
   const size_t end = start + layout.size;
   const size_t open_side = layout.overread + 2 * layout.alignment + kCanaryBytes;
   buffer.name_ = std::move(name);
