@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "conformance/targets/conversation.h"
+#include "conformance/targets/digest.h"
+#include "conformance/targets/protocol/file_stamp.h"
 #include "conformance/targets/protocol/message.h"
 #include "models/error.h"
 #include "models/text.h"
@@ -29,6 +31,18 @@ std::string Narrowed(std::string_view scope, std::string_view condition) {
   return narrowed.empty() ? std::string(condition) : narrowed;
 }
 
+// A worker that turns out to be a file of this machine gets its hash, whatever started it.
+void IdentifyLocalWorker(TargetInfo& info) {
+  auto& identity = info.identity;
+  const auto stamp = identity.extract("stamp");
+  if (!stamp) return;
+  const auto program = identity.extract("program");
+  if (!program || stamp.mapped().empty() || wire::FileStamp(program.mapped()) != stamp.mapped())
+    return;
+  if (!identity.contains("sha256")) identity["sha256"] = Sha256OfFile(program.mapped());
+  info.emulated |= identity["machine"] != "x86_64";
+}
+
 class WorkerTarget : public Target {
  public:
   WorkerTarget(std::string name, Launch launch, double timeout_seconds)
@@ -40,6 +54,7 @@ class WorkerTarget : public Target {
     info.waivers = launch_.waivers;
     if (!launch_.profile.empty()) info.profile = launch_.profile;
     for (const auto& [key, value] : launch_.identity) info.identity[key] = value;
+    IdentifyLocalWorker(info);
     if (info.scope && !greeting_.runs_in_place) info.scope = Narrowed(*info.scope, "!in_place");
   }
 

@@ -11,6 +11,7 @@ cc_library(
     name = "protocol",
     srcs = ["message.cc"],
     hdrs = [
+        "file_stamp.h",
         "message.h",
         "poison.h",
     ],

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <optional>
 
+#include "conformance/targets/protocol/file_stamp.h"
 #include "conformance/targets/protocol/poison.h"
 #include "conformance/targets/worker/port_session.h"
 #include "models/error.h"
@@ -58,7 +59,7 @@ PortServer::PortServer(const lockstep_port& port) : port_(port) {
   }
 }
 
-Bytes PortServer::Greeting() const {
+Bytes PortServer::Greeting(const std::string& program) const {
   utsname system = {};
   uname(&system);
   const std::string alignment = std::to_string(port_.alignment);
@@ -77,6 +78,10 @@ Bytes PortServer::Greeting() const {
   wire::MessageWriter greeting;
   for (const auto& [key, value] : properties) {
     if (value) greeting.AddText(Kind::Property, fmt::format("{}={}", key, value));
+  }
+  if (const std::string stamp = wire::FileStamp(program); !stamp.empty()) {
+    greeting.AddText(Kind::Property, "program=" + program);
+    greeting.AddText(Kind::Property, "stamp=" + stamp);
   }
   greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::InPlace)});
   return greeting.Finish();

@@ -12,7 +12,8 @@ class PortServer {
   // Throws InputError if the port breaks the header's rules.
   explicit PortServer(const lockstep_port& port);
 
-  Bytes Greeting() const;
+  // `program` is the path of the worker, if there is one.
+  Bytes Greeting(const std::string& program = "") const;
   // Throws InputError if the request is not a message.
   Bytes Respond(wire::ByteView request);
 

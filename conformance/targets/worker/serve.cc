@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -70,6 +71,12 @@ void ExitWhenAbandoned(int output) {
   }).detach();
 }
 
+std::string OwnPath() {
+  char path[4096];
+  return {path,
+          static_cast<size_t>(std::max<ssize_t>(readlink("/proc/self/exe", path, sizeof path), 0))};
+}
+
 // The host's streams, moved to where the port's own reads and prints do not reach them.
 class Channel {
  public:
@@ -127,7 +134,7 @@ int Serve(const std::function<const lockstep_port*()>& get_port) try {
   PortServer server(*port);
   ReportFaults(server.pool());
   Bytes request;
-  bool connected = channel.Send(server.Greeting());
+  bool connected = channel.Send(server.Greeting(OwnPath()));
   while (connected && channel.Receive(request)) connected = channel.Send(server.Respond(request));
   return 0;
 } catch (const InputError& error) {
