@@ -23,3 +23,20 @@ cc_library(
         "//tools/third_party:fmt",
     ],
 )
+
+cc_library(
+    name = "selection",
+    srcs = [
+        "selection.cc",
+        "traits.cc",
+    ],
+    hdrs = [
+        "selection.h",
+        "traits.h",
+    ],
+    deps = [
+        "//models:decode",
+        "//models/recipe",
+        "//reference:situations",
+    ],
+)

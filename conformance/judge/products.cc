@@ -1,0 +1,110 @@
+#include "conformance/judge/products.h"
+
+#include <Eigen/Core>
+
+#include "models/view.h"
+
+namespace lockstep {
+namespace {
+
+using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Vector = Eigen::VectorXd;
+
+// Out of line, so that Eigen's product is compiled once.
+[[gnu::noinline]] Vector Times(const Matrix& matrix, const Vector& vector) {
+  return matrix * vector;
+}
+
+// The integers that v / step can round to under any tie rule, within the clamp.
+Interval Levels(Interval v, Interval step, Interval clamp) {
+  constexpr double kSlack = 0x1p-15;
+  // A step that may be 0 leaves only the sign.
+  const Interval ratio = v * Interval{1 / step.high, 1 / std::max(step.low, 1e-200)};
+  return {std::clamp(std::ceil(ratio.low - kSlack - 0.5), clamp.low, clamp.high),
+          std::clamp(std::floor(ratio.high + kSlack + 0.5), clamp.low, clamp.high)};
+}
+
+// Turns the row into levels, less the zero point, and returns their step.
+Interval Quantize(bool asymmetric, const IntervalMath& math, Intervals& row) {
+  Interval lowest, highest;
+  for (const Interval& v : row) {
+    lowest = {std::min(lowest.low, v.low), std::min(lowest.high, v.high)};
+    highest = {std::max(highest.low, v.low), std::max(highest.high, v.high)};
+  }
+  if (lowest.low == highest.high) return {};
+  const Interval step =
+      math.Slack(4) *
+      (asymmetric ? Interval{(highest.low - lowest.high) / 255, (highest.high - lowest.low) / 255}
+                  : Interval{std::max(highest.low, -lowest.high) / 127,
+                             std::max(highest.high, -lowest.low) / 127});
+  // The zero point only moves the clamp, which starts at the lowest value's level.
+  const Interval first = asymmetric ? Levels(lowest, step, {-255, 0}) : Interval::Exactly(-127);
+  const double count = asymmetric ? 255 : 254;
+  for (Interval& v : row) {
+    v = {Levels(v, step, {first.low, first.low + count}).low,
+         Levels(v, step, {first.high, first.high + count}).high};
+  }
+  return step;
+}
+
+}  // namespace
+
+RowBounds::RowBounds(Mode mode, const IntervalMath& math, const Intervals& row) {
+  Intervals operand = row;
+  if (IsHybrid(mode)) step = Quantize(IsAsymmetric(mode), math, operand);
+  for (const Interval& v : operand) {
+    middles.push_back(v.middle());
+    radii.push_back(v.radius());
+  }
+}
+
+struct WeightMatrix::Matrices {
+  Matrix values, magnitudes;
+  Matrix nonzero;  // empty if no weight is zero
+};
+
+WeightMatrix::WeightMatrix(Mode mode, const lockstep_tensor& weights)
+    : hybrid_scale_(IsHybrid(mode) ? weights.scale : 0) {
+  auto matrices = std::make_unique<Matrices>();
+  matrices->values.resize(weights.shape[0], weights.shape[1]);
+  if (IsHybrid(mode)) {
+    std::ranges::copy(Values<int8_t>(weights), matrices->values.data());
+  } else {
+    std::ranges::copy(Values<float>(weights), matrices->values.data());
+    const auto nonzero = matrices->values.array() != 0;
+    if (!nonzero.all()) matrices->nonzero = nonzero.cast<double>();
+  }
+  matrices->magnitudes = matrices->values.cwiseAbs();
+  matrices_ = std::move(matrices);
+}
+
+WeightMatrix::~WeightMatrix() = default;
+
+void WeightMatrix::AddProducts(const RowBounds& row, std::span<Sum> sums) const {
+  const Vector middles = Vector::Map(row.middles.data(), std::ssize(row.middles));
+  const Vector radii = Vector::Map(row.radii.data(), std::ssize(row.radii));
+  const Vector middle = Times(matrices_->values, middles);
+  const Vector radius =
+      radii.isZero(0) ? Vector::Zero(middle.size()) : Times(matrices_->magnitudes, radii);
+  if (hybrid_scale_ != 0) {
+    // The integer sum is exact; converting and scaling it are four roundings.
+    const Interval scale = row.step * Interval::Exactly(hybrid_scale_);
+    for (int j = 0; j < middle.size(); ++j) {
+      sums[j].Add(Interval::Around(middle[j], radius[j]) * scale, 4);
+    }
+    return;
+  }
+  const Vector largest = middles.cwiseAbs() + radii;
+  const Vector magnitudes = Times(matrices_->magnitudes, largest);
+  const Vector used = (largest.array() != 0).cast<double>();
+  const Vector terms = matrices_->nonzero.size() == 0 ? Vector::Constant(middle.size(), used.sum())
+                                                      : Times(matrices_->nonzero, used);
+  for (int j = 0; j < middle.size(); ++j) {
+    sums[j].middle += middle[j];
+    sums[j].radius += radius[j];
+    sums[j].magnitudes += magnitudes[j];
+    sums[j].terms += terms[j];
+  }
+}
+
+}  // namespace lockstep

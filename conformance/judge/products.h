@@ -1,0 +1,34 @@
+// Bounds on a weight matrix times a row, float or hybrid.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "conformance/judge/interval.h"
+#include "models/mode.h"
+
+namespace lockstep {
+
+// A row as a matrix meets it: the values or, in a hybrid mode, the levels and their step.
+struct RowBounds {
+  RowBounds(Mode mode, const IntervalMath& math, const Intervals& row);
+
+  std::vector<double> middles, radii;
+  Interval step;
+};
+
+class WeightMatrix {
+ public:
+  WeightMatrix(Mode mode, const lockstep_tensor& weights);
+  ~WeightMatrix();
+
+  // Adds the terms of each row's product to that row's sum.
+  void AddProducts(const RowBounds& row, std::span<Sum> sums) const;
+
+ private:
+  struct Matrices;
+  std::unique_ptr<const Matrices> matrices_;
+  double hybrid_scale_;  // 0 for float weights
+};
+
+}  // namespace lockstep

@@ -1,0 +1,92 @@
+#include "conformance/judge/step_bounds.h"
+
+#include "models/view.h"
+
+namespace lockstep {
+namespace {
+
+// A hybrid peephole is turned into float32 first.
+Interval Element(const lockstep_tensor& vector, int j) {
+  return Interval::Exactly(vector.type == LOCKSTEP_FLOAT32
+                               ? Values<float>(vector)[j]
+                               : vector.scale * static_cast<float>(Values<int8_t>(vector)[j]));
+}
+
+}  // namespace
+
+StepBounds::StepBounds(const lockstep_op& op, const Profile& profile) : op_(op), math_(profile) {
+  if (OpOf(op.mode) == Op::kRnn) {
+    Load(gates_[0], op.rnn);
+    return;
+  }
+  for (int gate = op.lstm.cifg; gate < 4; ++gate) Load(gates_[gate], op.lstm.gates[gate]);
+  if (op.lstm.projection.present) projection_.emplace(op.mode, op.lstm.projection);
+}
+
+void StepBounds::Load(Gate& gate, const lockstep_gate& tensors) const {
+  gate.tensors = &tensors;
+  gate.w.emplace(op_.mode, tensors.w);
+  if (!IsDiagonal(tensors)) gate.r.emplace(op_.mode, tensors.r);
+}
+
+Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
+  const lockstep_gate& tensors = *gate.tensors;
+  const int cells = op_.sequence.cells;
+  std::vector<Sum> sums(cells);
+  gate.w->AddProducts(operands.x_row, sums);
+  if (gate.r) gate.r->AddProducts(operands.h_row, sums);
+  Intervals v(cells);
+  for (int j = 0; j < cells; ++j) {
+    if (!gate.r) sums[j].Add(Element(tensors.r, j) * operands.h[j]);
+    if (tensors.peephole.present) sums[j].Add(Element(tensors.peephole, j) * operands.c[j]);
+    if (!tensors.norm.present) sums[j].Add(Element(tensors.bias, j));
+    v[j] = math_.Total(sums[j]);
+  }
+  if (!tensors.norm.present) return v;
+  math_.Normalize(v);
+  for (int j = 0; j < cells; ++j) {
+    v[j] = math_.Add(math_.Multiply(v[j], Element(tensors.norm, j)), Element(tensors.bias, j));
+  }
+  return v;
+}
+
+Intervals StepBounds::Project(const Intervals& m) {
+  const lockstep_lstm& lstm = op_.lstm;
+  std::vector<Sum> sums(op_.sequence.outputs);
+  projection_->AddProducts(RowBounds(op_.mode, math_, m), sums);
+  Intervals h(sums.size());
+  for (int j = 0; j < op_.sequence.outputs; ++j) {
+    if (lstm.projection_bias.present) sums[j].Add(Element(lstm.projection_bias, j));
+    h[j] = IntervalMath::Clip(math_.Total(sums[j]), lstm.proj_clip);
+  }
+  return h;
+}
+
+Intervals StepBounds::Step(std::span<const float> x, const Intervals& h, std::span<Interval> c) {
+  const Operands operands = {h, {op_.mode, math_, ExactIntervals(x)}, {op_.mode, math_, h}, c};
+  if (OpOf(op_.mode) == Op::kRnn) {
+    Intervals next = Argument(gates_[0], operands);
+    for (Interval& v : next) v = math_.Activate(op_.activation, v);
+    return next;
+  }
+
+  const bool cifg = op_.lstm.cifg;
+  const Intervals pre_i = cifg ? Intervals() : Argument(gates_[LOCKSTEP_INPUT_GATE], operands);
+  const Intervals pre_f = Argument(gates_[LOCKSTEP_FORGET_GATE], operands);
+  const Intervals pre_g = Argument(gates_[LOCKSTEP_CELL_GATE], operands);
+  for (size_t j = 0; j < c.size(); ++j) {
+    const Interval f = math_.Sigmoid(pre_f[j]);
+    const Interval i =
+        cifg ? math_.Add(Interval::Exactly(1), {-f.high, -f.low}) : math_.Sigmoid(pre_i[j]);
+    const Interval g = math_.Activate(op_.activation, pre_g[j]);
+    c[j] = IntervalMath::Clip(math_.Add(math_.Multiply(f, c[j]), math_.Multiply(i, g)),
+                              op_.lstm.cell_clip);
+  }
+  Intervals m = Argument(gates_[LOCKSTEP_OUTPUT_GATE], operands);
+  for (size_t j = 0; j < c.size(); ++j) {
+    m[j] = math_.Multiply(math_.Sigmoid(m[j]), math_.Activate(op_.activation, c[j]));
+  }
+  return projection_ ? Project(m) : m;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,42 @@
+// One step of a float or hybrid RNN or LSTM, in intervals.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "conformance/judge/products.h"
+
+namespace lockstep {
+
+class StepBounds {
+ public:
+  // Reads the weights now. The view must outlive this object.
+  StepBounds(const lockstep_op& op, const Profile& profile);
+
+  // Bounds on the next h of one batch row. An LSTM's `c` is updated; an RNN's is ignored.
+  Intervals Step(std::span<const float> x, const Intervals& h, std::span<Interval> c);
+
+  bool overflowed() const { return math_.overflowed(); }
+
+ private:
+  struct Gate {
+    const lockstep_gate* tensors = nullptr;
+    std::optional<WeightMatrix> w, r;
+  };
+  struct Operands {
+    const Intervals& h;
+    RowBounds x_row, h_row;
+    std::span<const Interval> c;
+  };
+
+  void Load(Gate& gate, const lockstep_gate& tensors) const;
+  Intervals Argument(const Gate& gate, const Operands& operands);
+  Intervals Project(const Intervals& m);
+
+  const lockstep_op& op_;
+  IntervalMath math_;
+  Gate gates_[4];  // an RNN has only the first
+  std::optional<WeightMatrix> projection_;
+};
+
+}  // namespace lockstep

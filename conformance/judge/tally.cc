@@ -1,0 +1,66 @@
+#include "conformance/judge/tally.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace lockstep {
+
+std::string PlaceText(Position position, std::string_view state) {
+  const std::string tensor =
+      state.empty() ? fmt::format("step {}", position.step) : fmt::format("state {}", state);
+  return fmt::format("{}, row {}, element {}", tensor, position.row, position.element);
+}
+
+void Tally::BeginCall(int call, int64_t steps, int64_t cells) {
+  EndCall();
+  call_ = call;
+  map_ = {.steps = static_cast<int>(steps),
+          .cells = static_cast<int>(cells),
+          .height = static_cast<int>(std::min<int64_t>(steps, ErrorMap::kMaxSide)),
+          .width = static_cast<int>(std::min<int64_t>(cells, ErrorMap::kMaxSide))};
+  map_.ratios.resize(static_cast<size_t>(map_.height) * map_.width);
+}
+
+void Tally::EndCall() {
+  largest_output_ = std::max(largest_output_, elements - std::exchange(counted_, elements));
+  if (failure_ && failure_->call == call_) failure_->map = std::move(map_);
+}
+
+void Tally::Picture(int64_t step, int64_t cell, double ratio) {
+  constexpr double kLargest = 1e30;
+  float& pixel =
+      map_.ratios[step * map_.height / map_.steps * map_.width + cell * map_.width / map_.cells];
+  pixel = std::max(pixel, static_cast<float>(ratio < kLargest ? ratio : kLargest));
+}
+
+void Tally::First(FailureKind kind, Position position, const std::string& description) {
+  failure_ = {.kind = kind,
+              .message = fmt::format("call {}, {}", call_, description),
+              .call = call_,
+              .step = position.step,
+              .row = position.row,
+              .element = position.element};
+}
+
+Verdict Tally::Finish(bool constant_on_purpose) && {
+  EndCall();
+  if (failure_) return FailedVerdict(std::move(*failure_));
+  Verdict verdict = {.bound_used = static_cast<float>(bound_used)};
+  if (2 * weak > elements) {
+    verdict.note = fmt::format("{} of {} bounds are too wide to say much", weak, elements);
+  } else if (constant_passes && largest_output_ > 1 && !constant_on_purpose) {
+    verdict.note = "a constant output would pass too";
+  }
+  if (!verdict.note.empty()) verdict.status = Status::kInconclusive;
+  return verdict;
+}
+
+Verdict FailedVerdict(Failure failure) {
+  const Status status = failure.kind == FailureKind::kCrash     ? Status::kCrash
+                        : failure.kind == FailureKind::kTimeout ? Status::kTimeout
+                                                                : Status::kFail;
+  return {.status = status, .failure = std::make_shared<Failure>(std::move(failure))};
+}
+
+}  // namespace lockstep

@@ -1,0 +1,86 @@
+// What the judge makes of one case on one target.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep {
+
+enum class Status : uint8_t {
+  kPass,
+  kFail,
+  kCrash,
+  kTimeout,
+  kUnsupported,
+  kInconclusive,
+  kWaived,
+  kRefused,   // a model that is invalid on purpose
+  kAccepted,  // likewise; a warning
+  kInvalid,   // a bad operator in a user's file
+};
+inline constexpr std::string_view kStatusNames[] = {
+    "pass",         "fail",   "crash",   "timeout",  "unsupported",
+    "inconclusive", "waived", "refused", "accepted", "invalid"};
+inline constexpr int kStatusCount = std::size(kStatusNames);
+
+constexpr std::string_view StatusName(Status status) {
+  return kStatusNames[static_cast<int>(status)];
+}
+constexpr bool IsFailure(Status status) {
+  return status == Status::kFail || status == Status::kCrash || status == Status::kTimeout;
+}
+
+enum class FailureKind : uint8_t {
+  kValue,
+  kState,
+  kShape,
+  kInference,
+  kInputChanged,
+  kNotRepeatable,
+  kMemory,
+  kError,
+  kDeclined,  // inside the target's own scope
+  kCrash,
+  kTimeout,
+};
+inline constexpr std::string_view kFailureKindNames[] = {
+    "value",  "state", "shape",    "inference", "input-changed", "not-repeatable",
+    "memory", "error", "declined", "crash",     "timeout"};
+
+constexpr std::string_view FailureKindName(FailureKind kind) {
+  return kFailureKindNames[static_cast<int>(kind)];
+}
+
+// Error against bound over one call's output: steps down (for ADD, rows) and cells across. A large
+// output is pooled by its maximum. Up to 1 is within the bound.
+struct ErrorMap {
+  static constexpr int kMaxSide = 48;
+  int steps = 0, cells = 0;  // of the output
+  int height = 0, width = 0;
+  std::vector<float> ratios;
+};
+
+struct Failure {
+  FailureKind kind = FailureKind::kValue;
+  std::string message;  // where, what and what was allowed; may hold the target's own text
+  // For a wrong value or state. Positions count from 0, and are -1 where they do not apply.
+  int call = -1, step = -1, row = -1;
+  int64_t element = -1;
+  int64_t wrong_elements = 0;
+  double max_error = 0;  // how far outside its bound the worst element is; infinite for a NaN
+  ErrorMap map;
+  std::vector<std::string> passing_profiles;  // other profiles under which it would pass
+};
+
+struct Verdict {
+  Status status = Status::kPass;
+  std::shared_ptr<const Failure> failure;  // for kFail, kCrash, kTimeout and kWaived
+  std::string note;      // why it is inconclusive, unsupported or invalid; the waiver's id
+  float bound_used = 0;  // by the element nearest to the end of its interval, from 0 to 1
+  std::vector<std::string> skipped, paths;  // as in Outcome
+};
+
+}  // namespace lockstep
