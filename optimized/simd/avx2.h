@@ -54,7 +54,7 @@ inline constexpr TileLimits kFloatTile = {.rows = 6, .panels = 6, .area = 6};
 // So w is complemented instead: |x| * ~w = x * w - |x| for x < 0. The missing |x| are the same for
 // every output, and Encode adds them up once.
 struct Dot {
-  static constexpr TileLimits kTile = {.rows = 4, .panels = 4, .area = 4};
+  static constexpr TileLimits kTile = {.rows = 1, .panels = 4, .area = 4};
 
   struct Operand {
     int32_t magnitudes, signs;
