@@ -11,13 +11,14 @@ namespace {
 // Integers wrap before the clamp, and infinite floats become the largest finite ones.
 template <typename T>
 struct PlainAdder {
-  using Lanes = Vector<T>;
   using Element = T;
 
   explicit PlainAdder(const lockstep_op& op)
       : range(ActivationRange<T>(
             op.activation, {std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()})) {}
-  Lanes operator()(Lanes a, Lanes b) const { return Clamp(a + b, range.low, range.high); }
+  Vector<T> operator()(const T* a, const T* b) const {
+    return Clamp(Load(a) + Load(b), range.low, range.high);
+  }
 
   Range<T> range;
 };
@@ -25,13 +26,13 @@ struct PlainAdder {
 // float32 has more than twice the digits of float16, so rounding the sum twice does no harm.
 // The bounds are float16 values, so they may be applied before the second rounding.
 struct HalfAdder {
-  using Lanes = Halves;
   using Element = uint16_t;
 
   explicit HalfAdder(const lockstep_op& op)
       : range(ActivationRange<float>(op.activation, {-65504, 65504})) {}
-  Lanes operator()(Lanes a, Lanes b) const {
-    return ToHalves(Clamp(FromHalves(a) + FromHalves(b), range.low, range.high));
+  Halves operator()(const uint16_t* a, const uint16_t* b) const {
+    const F32 sum = FromHalves(LoadAs<Halves>(a)) + FromHalves(LoadAs<Halves>(b));
+    return ToHalves(Clamp(sum, range.low, range.high));
   }
 
   Range<float> range;

@@ -23,57 +23,60 @@ Range<T> CodeRange(const lockstep_op& op) {
   return {code(real.low), code(real.high)};
 }
 
+// Whether b has the larger scale. The sums below take that operand, the coarse one, first.
+bool Swaps(const lockstep_add& add) { return add.b.scale > add.a.scale; }
+const lockstep_tensor& Coarse(const lockstep_add& add) { return Swaps(add) ? add.b : add.a; }
+const lockstep_tensor& Fine(const lockstep_add& add) { return Swaps(add) ? add.a : add.b; }
+
 // The general path: both inputs go to a common finer scale, and their sum to that of y.
+// The coarse input's ratio is exactly 1/2, so it needs no multiplication.
 template <int kHeadroom>
 class RescaledSum {
  public:
   explicit RescaledSum(const lockstep_add& add) {
-    const double common = 2.0 * std::max(add.a.scale, add.b.scale);
-    a_ = Rescaler(add.a.scale / common);
-    b_ = Rescaler(add.b.scale / common);
+    const double common = 2.0 * Coarse(add).scale;
+    fine_ = Rescaler(Fine(add).scale / common);
     y_ = Rescaler(common / (double{1 << kHeadroom} * add.y.scale));
   }
 
   // The arguments and the result are without their zero points.
-  I32 operator()(I32 a, I32 b) const {
-    return y_.BelowOne(a_.BelowOne(a << kHeadroom) + b_.BelowOne(b << kHeadroom));
+  I32 operator()(I32 coarse, I32 fine) const {
+    return y_.BelowOne((coarse << (kHeadroom - 1)) + fine_.BelowOne(fine << kHeadroom));
   }
 
  private:
-  Rescaler a_, b_, y_;
+  Rescaler fine_, y_;
 };
 
-// The int16 shift path. Any shift from 17 on gives 0.
+// The int16 shift path, in which the coarse input has the scale of y. A shift of 17 gives 0, as
+// any longer one does.
 class ShiftedSum {
  public:
-  explicit ShiftedSum(const lockstep_add& add) : a_(Shift(add.a, add.y)), b_(Shift(add.b, add.y)) {}
+  explicit ShiftedSum(const lockstep_add& add)
+      : shift_(std::min(NearestExponent(add.y.scale) - NearestExponent(Fine(add).scale), 17)) {}
 
-  I32 operator()(I32 a, I32 b) const { return ShiftAway(a, a_) + ShiftAway(b, b_); }
+  I32 operator()(I32 coarse, I32 fine) const { return coarse + ShiftAway(fine, shift_); }
 
  private:
-  static int Shift(const lockstep_tensor& input, const lockstep_tensor& y) {
-    return std::min(NearestExponent(y.scale) - NearestExponent(input.scale), 17);
-  }
-
-  int a_, b_;
+  int shift_;
 };
 
 template <typename Sum>
 struct Int16Adder {
-  using Lanes = I16;
   using Element = int16_t;
 
-  explicit Int16Adder(const lockstep_op& op) : sum(op.add), range(CodeRange<int16_t>(op)) {}
+  explicit Int16Adder(const lockstep_op& op)
+      : sum(op.add), range(CodeRange<int16_t>(op)), swaps(Swaps(op.add)) {}
 
-  Lanes operator()(Lanes a, Lanes b) const {
-    const auto wide_a = Widen<int32_t>(a);
-    const auto wide_b = Widen<int32_t>(b);
-    const I16 y = Narrow(sum(wide_a[0], wide_b[0]), sum(wide_a[1], wide_b[1]));
-    return Clamp(y, range.low, range.high);
+  I16 operator()(const int16_t* a, const int16_t* b) const {
+    const auto coarse = LoadWide(swaps ? b : a);
+    const auto fine = LoadWide(swaps ? a : b);
+    return Clamp(Narrow(sum(coarse[0], fine[0]), sum(coarse[1], fine[1])), range.low, range.high);
   }
 
   Sum sum;
   Range<int16_t> range;
+  bool swaps;
 };
 
 // 8-bit ADD takes a short cut that is proved right for each vector as it goes.
@@ -85,13 +88,13 @@ struct Int16Adder {
 template <typename T>
 class ByteAdder {
  public:
-  using Lanes = Vector<T>;
   using Element = T;
 
   explicit ByteAdder(const lockstep_op& op)
       : exact_(op.add),
-        a_zero_(op.add.a.zero_point),
-        b_zero_(op.add.b.zero_point),
+        swaps_(Swaps(op.add)),
+        coarse_zero_(Coarse(op.add).zero_point),
+        fine_zero_(Fine(op.add).zero_point),
         y_zero_(op.add.y.zero_point - kBias) {
     const Range range = CodeRange<T>(op);
     range_ = {static_cast<int8_t>(range.low - kBias), static_cast<int8_t>(range.high - kBias)};
@@ -105,12 +108,13 @@ class ByteAdder {
     b_factor_ = static_cast<int32_t>(std::lround(std::ldexp(b_ratio, bits_)));
     const int64_t half = (int64_t{1} << bits_) >> 1;
     addend_ = static_cast<int32_t>((int64_t{y_zero_} << bits_) + half + kMargin -
-                                   int64_t{a_factor_} * a_zero_ - int64_t{b_factor_} * b_zero_);
+                                   int64_t{a_factor_} * op.add.a.zero_point -
+                                   int64_t{b_factor_} * op.add.b.zero_point);
   }
 
-  Lanes operator()(Lanes a, Lanes b) const {
-    const auto wide_a = Widen<int32_t>(a);
-    const auto wide_b = Widen<int32_t>(b);
+  Vector<T> operator()(const T* a, const T* b) const {
+    const auto wide_a = LoadWide(a);
+    const auto wide_b = LoadWide(b);
     Parts<I32, 4> y;
     I32 least_fraction = Splat<I32>(INT32_MAX);
 #pragma unroll
@@ -121,26 +125,26 @@ class ByteAdder {
     }
     I8 codes = Narrow(y[0], y[1], y[2], y[3]);
     if (AnyTrue(least_fraction < 2 * kMargin)) [[unlikely]] {
-      codes = Exact(a, b);
+      codes = Exact(swaps_ ? b : a, swaps_ ? a : b);
     }
-    return As<Lanes>(Clamp(codes, range_.low, range_.high)) ^ static_cast<T>(kBias);
+    return As<Vector<T>>(Clamp(codes, range_.low, range_.high)) ^ static_cast<T>(kBias);
   }
 
  private:
   static constexpr int kBias = std::is_signed_v<T> ? 0 : 128;  // makes the codes of y signed
   static constexpr int kMargin = 320;
 
-  I8 Exact(Lanes a, Lanes b) const {
-    const auto wide_a = Widen<int32_t>(a);
-    const auto wide_b = Widen<int32_t>(b);
-    const auto y = [&](int i) {
-      return exact_(wide_a[i] - a_zero_, wide_b[i] - b_zero_) + y_zero_;
-    };
-    return Narrow(y(0), y(1), y(2), y(3));
+  I8 Exact(const T* coarse, const T* fine) const {
+    auto y = LoadWide(coarse);
+    const auto wide_fine = LoadWide(fine);
+    for (int i = 0; i < 4; ++i)
+      y[i] = exact_(y[i] - coarse_zero_, wide_fine[i] - fine_zero_) + y_zero_;
+    return Narrow(y[0], y[1], y[2], y[3]);
   }
 
   RescaledSum<20> exact_;
-  int32_t a_zero_, b_zero_, y_zero_;
+  bool swaps_;
+  int32_t coarse_zero_, fine_zero_, y_zero_;
   Range<int8_t> range_;
   int bits_;
   int32_t a_factor_, b_factor_, addend_;

@@ -37,7 +37,7 @@ void AddRun(const void* adder, Broadcaster::Loop loop, const std::byte* const (&
   const size_t whole = bytes - rest;
   loop(adder, operands[0], operands[1], y, whole);
   if (rest == 0) return;
-  std::byte tails[2][kVectorBytes] = {};
+  alignas(kVectorBytes) std::byte tails[2][kVectorBytes] = {};
   for (int i = 0; i < 2; ++i) std::memcpy(tails[i], operands[i] + whole, rest);
   loop(adder, tails[0], tails[1], tails[0], kVectorBytes);
   std::memcpy(y + whole, tails[0], rest);

@@ -41,8 +41,8 @@ class Broadcaster {
   std::byte* expanded_[2];
 };
 
-// The kernel of every ADD. An Adder is made from the operator, and adds two vectors of its type
-// Lanes, whose lanes have the type Element.
+// The kernel of every ADD. An Adder is made from the operator. Given the addresses of Elements of a
+// and b, it returns a vector of y.
 template <typename Adder>
 class AddKernel {
  public:
@@ -55,13 +55,16 @@ class AddKernel {
   const char* Run() { return broadcaster_.Run(adder_, Loop); }
 
  private:
-  using Lanes = Adder::Lanes;
+  using Element = Adder::Element;
 
   static void Loop(const void* adder, const std::byte* a, const std::byte* b, std::byte* y,
                    size_t bytes) {
     const Adder local = *static_cast<const Adder*>(adder);  // which the stores cannot alias
-    for (size_t i = 0; i < bytes; i += sizeof(Lanes)) {
-      Store(y + i, local(LoadAs<Lanes>(a + i), LoadAs<Lanes>(b + i)));
+    for (size_t i = 0; i < bytes;) {
+      const auto sum =
+          local(reinterpret_cast<const Element*>(a + i), reinterpret_cast<const Element*>(b + i));
+      Store(y + i, sum);
+      i += sizeof(sum);
     }
   }
 

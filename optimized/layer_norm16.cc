@@ -21,7 +21,7 @@ int64_t WideTotal(I32 lanes) {
 Moments SumRow(const int16_t* values, int count) {
   I32 sum{}, low{}, high{};
   for (int j = 0; j < count; j += 2 * kLanes) {
-    for (const I32 v : Widen<int32_t>(Load(values + j)).part) {
+    for (const I32 v : LoadWide(values + j).part) {
       const I32 square = v * v;
       sum += v;
       low += square & 0xFFFF;
@@ -49,8 +49,8 @@ void LayerNorm16::Apply(int16_t* values, const int16_t* weights, const int32_t* 
       InverseSqrt(variance < 1 ? variance_floor_ : static_cast<int32_t>(variance)));
   const Rescaler output = output_;
   for (int j = 0; j < count; j += 2 * kLanes) {
-    auto v = Widen<int32_t>(Load(values + j));
-    const auto weight = Widen<int32_t>(Load(weights + j));
+    auto v = LoadWide(values + j);
+    const auto weight = LoadWide(weights + j);
     for (int half = 0; half < 2; ++half) {
       const I32 normal = normalize.BelowOne((v[half] << 10) - static_cast<int32_t>(mean));
       v[half] = output(ShiftAway(normal * weight[half] + Load(bias + j + half * kLanes), 10));

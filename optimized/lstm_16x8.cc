@@ -14,12 +14,12 @@ namespace {
 
 I32 Saturate16(I32 a) { return Clamp(a, INT16_MIN, INT16_MAX); }
 
-I32 LoadWide(const int16_t* from) {
+I32 LoadCells(const int16_t* from) {
   return __builtin_convertvector(LoadAs<Vector<int16_t, kLanes>>(from), I32);
 }
 
 // The lanes must fit 16 bits.
-void StoreNarrow(int16_t* to, I32 a) {
+void StoreCells(int16_t* to, I32 a) {
   Store(to, __builtin_convertvector(a, Vector<int16_t, kLanes>));
 }
 
@@ -153,12 +153,12 @@ class Int16LstmKernel {
         gates[g] = g == kCell ? table_->Tanh(sum, 3) : table_->Sigmoid(sum);
       }
       constexpr Ratio kQ15 = {1 << 30, -14};
-      const I32 kept = Saturate16(Rescaler(kQ15)(gates[kForget] * LoadWide(c_[row] + j)));
+      const I32 kept = Saturate16(Rescaler(kQ15)(gates[kForget] * LoadCells(c_[row] + j)));
       const I32 added = Saturate16(scaling.update(gates[kInput] * gates[kCell]));
       const I32 c = Clamp(kept + added, scaling.cell_range.low, scaling.cell_range.high);
       const I32 h = scaling.hidden(gates[kOutput] * table_->Tanh(c, scaling.cell_bits));
-      StoreNarrow(c_[row] + j, c);
-      StoreNarrow(h_[row] + j, Saturate16(h));
+      StoreCells(c_[row] + j, c);
+      StoreCells(h_[row] + j, Saturate16(h));
     }
   }
 

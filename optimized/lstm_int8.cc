@@ -157,7 +157,7 @@ class Int8LstmKernel {
 
     if (lstm_.gates[g].peephole.present) {
       for (int j = 0; j < width; j += kPanel) {
-        const auto sum = Widen<int32_t>(Load(gate + j));
+        const auto sum = LoadWide(gate + j);
         const auto term = MultiplyWide(Load(peephole_[g] + j), Load(c_[row] + j));
         Store(gate + j, Narrow(AddTerm(sum[0], scaling.peephole(term[0])),
                                AddTerm(sum[1], scaling.peephole(term[1]))));

@@ -33,13 +33,13 @@ void MultiplyTile(const Product& product, int row, int panel) {
   const size_t depth = product.depth;
 #pragma unroll 2
   for (size_t k = 0; k < depth; ++k) {
+    // The shorter side of the tile varies fastest, since it is the one that stays in registers.
 #pragma unroll
-    for (int r = 0; r < kRows; ++r) {
+    for (int i = 0; i < kRows * kVectors; ++i) {
+      const int r = kRows < kVectors ? i % kRows : i / kVectors;
+      const int v = kRows < kVectors ? i / kRows : i % kVectors;
       const auto x = Product::Broadcast(operands[r][k]);
-#pragma unroll
-      for (int v = 0; v < kVectors; ++v) {
-        sums[r][v] = Product::Step(sums[r][v], weights[v / 2][2 * k + v % 2], x);
-      }
+      sums[r][v] = Product::Step(sums[r][v], weights[v / 2][2 * k + v % 2], x);
     }
   }
 

@@ -28,6 +28,11 @@ inline I16 Narrow(I32 a, I32 b) { return vcombine_s16(vqmovn_s32(a), vqmovn_s32(
 inline I8 Narrow(I16 a, I16 b) { return vcombine_s8(vqmovn_s16(a), vqmovn_s16(b)); }
 inline I8 Narrow(I32 a, I32 b, I32 c, I32 d) { return Narrow(Narrow(a, b), Narrow(c, d)); }
 
+template <typename T>
+auto LoadWide(const T* from) {
+  return Widen<int32_t>(Load(from));
+}
+
 inline I32 Gather(const int32_t* table, I32 index) {
   return I32{table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }

@@ -43,6 +43,17 @@ inline I8 Narrow(I32 a, I32 b, I32 c, I32 d) {
   return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
+// Widening straight from memory spares the shuffles that would take a register apart.
+template <typename T>
+auto LoadWide(const T* from) {
+  Parts<I32, 4 / sizeof(T)> wide;
+  for (I32& part : wide.part) {
+    part = __builtin_convertvector(LoadAs<Vector<T, kLanes>>(from), I32);
+    from += kLanes;
+  }
+  return wide;
+}
+
 inline I32 Gather(const int32_t* table, I32 index) {
   return _mm256_i32gather_epi32(table, index, 4);
 }
@@ -54,6 +65,7 @@ inline constexpr TileLimits kFloatTile = {.rows = 6, .panels = 6, .area = 6};
 // So w is complemented instead: |x| * ~w = x * w - |x| for x < 0. The missing |x| are the same for
 // every output, and Encode adds them up once.
 struct Dot {
+  // Broadcasts compete with the arithmetic for pipes and loads do not, so one wide row is best.
   static constexpr TileLimits kTile = {.rows = 1, .panels = 4, .area = 4};
 
   struct Operand {

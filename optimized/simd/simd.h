@@ -8,6 +8,7 @@
 //   MulHigh(a, b)         a * b / 2^15 or / 2^31, ties upward; not both may be the lowest value
 //   ShiftAway(a, n)       a / 2^n, ties away from zero, for 0 <= n < 32
 //   Narrow(...)           the lanes of several vectors, in order, saturated into one
+//   LoadWide(from)        one vector of 8-bit or 16-bit integers, as Parts of I32
 //   Gather(table, index)  table[index] in each lane
 //   kFloatTile            the largest tile of a float product
 //   Dot                   exact 8-bit products, in which each 32-bit lane of w holds four weights
