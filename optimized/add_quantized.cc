@@ -134,7 +134,7 @@ class ByteAdder {
   static constexpr int kBias = std::is_signed_v<T> ? 0 : 128;  // makes the codes of y signed
   static constexpr int kMargin = 320;
 
-  I8 Exact(const T* coarse, const T* fine) const {
+  [[gnu::noinline]] I8 Exact(const T* coarse, const T* fine) const {
     auto y = LoadWide(coarse);
     const auto wide_fine = LoadWide(fine);
     for (int i = 0; i < 4; ++i)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "optimized/paths.h"
+
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
 
@@ -89,7 +91,7 @@ void Broadcaster::Expand(int operand, int dimension, size_t size, const std::byt
 }
 
 const char* Broadcaster::Run(const void* adder, Loop loop) {
-  if (add_.y.count == 0) return "empty";
+  if (add_.y.count == 0) return path::kEmpty;
 
   // A block is `slice` steps along the dimension `cut`, with everything inside it.
   int cut = 0;
@@ -130,8 +132,8 @@ const char* Broadcaster::Run(const void* adder, Loop loop) {
       y += size * along.y_stride;
     }
   }
-  if (expands) return "broadcast by blocks";
-  return rank_ == 1 ? "flat" : "broadcast by rows";
+  if (expands) return path::kByBlocks;
+  return rank_ == 1 ? path::kFlat : path::kByRows;
 }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/view.h"
-#include "optimized/matrix.h"
+#include "optimized/sequence.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 
@@ -15,7 +15,7 @@ inline constexpr int kGates = 4;
 // Gates with a dense R come first, so that R * h covers the start of the row without a gap.
 struct GateLayout {
   explicit GateLayout(const lockstep_op& op)
-      : first(op.lstm.cifg ? kForget : kInput), width(RoundUp(op.sequence.cells, kPanel)) {
+      : first(op.lstm.cifg ? kForget : kInput), width(PaddedWidth(op, op.sequence.cells)) {
     for (int g = first; g < kGates; ++g) {
       if (!IsDiagonal(op.lstm.gates[g])) block[g] = dense++;
     }
@@ -26,7 +26,7 @@ struct GateLayout {
   }
 
   int Offset(int gate) const { return block[gate] * width; }
-  int RowWidth() const { return count * width; }
+  int RowWidth() const { return RoundUp(count * width, kPanel); }
 
   int first;  // The gates from this one on are present.
   int width;  // of one gate, with its padding

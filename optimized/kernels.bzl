@@ -2,6 +2,26 @@
 
 load("//tools/toolchain:cross.bzl", "cross_binary")
 
+def _libraries(name, isa, flags, common):
+    native.cc_library(
+        name = name + "_kernels",
+        srcs = [":sources"],
+        copts = flags,
+        linkstatic = True,
+        deps = [":headers"],
+        **common
+    )
+
+    # Compiled without `flags`, since it runs before anything is known about the processor.
+    native.cc_library(
+        name = name,
+        srcs = ["ports/%s.cc" % isa],
+        hdrs = ["paths.h", "ports.h"],
+        visibility = ["//:optimized_and_above"],
+        deps = [":headers", name + "_kernels"],
+        **common
+    )
+
 def instruction_set(name, cpu, header, vector_bytes, flags, emulator = None):
     """Defines the library `name`, which holds the port of one instruction set, and its tests.
 
@@ -22,27 +42,11 @@ def instruction_set(name, cpu, header, vector_bytes, flags, emulator = None):
         ],
         "target_compatible_with": ["@platforms//cpu:" + cpu],
     }
-    native.cc_library(
-        name = name + "_kernels",
-        srcs = [":sources"],
-        copts = flags,
-        linkstatic = True,
-        deps = [":headers"],
-        **common
-    )
+    _libraries(name, name, flags, common)
 
-    # Compiled without `flags`, since it runs before anything is known about the processor.
-    native.cc_library(
-        name = name,
-        srcs = ["ports/%s.cc" % name],
-        hdrs = ["ports.h"],
-        visibility = ["//:optimized_and_above"],
-        deps = [
-            ":headers",
-            name + "_kernels",
-        ],
-        **common
-    )
+    # A copy in which each function records that it ran.
+    tracing = ["-fsanitize-coverage=func,inline-bool-flag,pc-table"]
+    _libraries(name + "_traced", name, flags + tracing, common | {"tags": ["manual"], "testonly": True})
 
     test = name + "_primitives_test"
     program = {

@@ -40,7 +40,7 @@ class Int16Product {
     const Scale scale{std::min(((ratio.mantissa >> 15) + 1) >> 1, 32767),
                       std::max(15 - ratio.exponent, 0)};
     scales_[gate] = scale;
-    const int width = matrix_.shape().block_width();
+    const int width = matrix_.shape().block_width;
     int64_t* addends = addends_ + static_cast<size_t>(gate) * width;
     CopyPadded(bias, addends, width);
     const uint64_t half = (uint64_t{1} << scale.shift) >> 1;
@@ -66,7 +66,7 @@ class Int16Product {
 
   // The product plus the bias in Q3.12, saturated, for a vector of cells from j on.
   I32 Rescaled(int row, int gate, int j) const {
-    const int column = gate * matrix_.shape().block_width() + j;
+    const int column = gate * matrix_.shape().block_width + j;
     const Scale scale = scales_[gate];
     const auto high = Widen<int64_t>(Load(sums_[2 * row] + column));
     const auto low = Widen<int64_t>(Load(sums_[2 * row + 1] + column));

@@ -53,7 +53,7 @@ class LstmKernel {
         layout_(op),
         w_(InputShape(op, layout_.count), memory),
         r_(RecurrentShape(op, layout_.dense), memory),
-        projection_(ProjectionShape(op, lstm_.projection.present), memory),
+        projection_(ProjectionShape(op), memory),
         vectors_(TakeRows<float>(memory.persistent, kVectorKinds, layout_.RowWidth())),
         projection_bias_(memory.persistent.Take<float>(RoundUp(s_.outputs, kPanel))),
         input_sums_(TakeSums(memory, ChunkRows(s_))),
@@ -63,6 +63,7 @@ class LstmKernel {
         m_(s_, s_.cells, memory) {}
 
   void Pack() {
+    CopyPadded({}, vectors_[kStart], layout_.RowWidth());
     for (int g = layout_.first; g < kGates; ++g) {
       const lockstep_gate& gate = lstm_.gates[g];
       w_.Pack(layout_.block[g], gate.w);
@@ -71,7 +72,6 @@ class LstmKernel {
       } else {
         r_.Pack(layout_.block[g], gate.r);
       }
-      CopyPadded({}, Of(kStart, g), layout_.width);
       CopyPadded(gate.bias, Of(gate.norm.present ? kNormBias : kStart, g), layout_.width);
       CopyPadded(gate.norm, Of(kNorm, g), layout_.width);
       PackPeephole(gate.peephole, Of(kPeephole, g), layout_.width);

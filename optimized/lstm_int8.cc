@@ -75,7 +75,7 @@ class Int8LstmKernel {
         layout_(op),
         w_(InputShape(op, layout_.count), memory),
         r_(RecurrentShape(op, layout_.count), memory),
-        projection_(ProjectionShape(op, lstm_.projection.present), memory),
+        projection_(ProjectionShape(op), memory),
         scaling_(memory.persistent.Take<Scaling>()),
         start_(TakeRows<int32_t>(memory.persistent, kGates, layout_.width)),
         norm_bias_(TakeRows<int32_t>(memory.persistent, kGates, layout_.width)),

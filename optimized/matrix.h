@@ -14,17 +14,21 @@ inline constexpr int kPanel = 2 * kLanes;  // outputs
 inline constexpr int kMaxBlocks = 4;
 
 // A stack of weight tensors, one block for each gate, so that one product serves all gates.
-// Every block is padded with zeros to whole panels.
+// Zeros pad each block to `block_width` outputs, and the stack to whole panels.
 struct MatrixShape {
   int blocks;
   int height, depth;  // of each tensor
+  int block_width;    // a multiple of kLanes
   int max_rows;       // that are multiplied at once
   bool padded_rows;   // whether they go on with zeros to a multiple of kVectorBytes elements
   bool asymmetric;    // whether a hybrid matrix gives them a zero point
 
-  int block_width() const { return RoundUp(height, kPanel); }
-  int width() const { return blocks * block_width(); }
+  int width() const { return RoundUp(blocks * block_width, kPanel); }
   int panels() const { return width() / kPanel; }
+  // The outputs from the start of a block to the next block, or to the end.
+  int Extent(int block) const {
+    return block + 1 < blocks ? block_width : width() - block * block_width;
+  }
 };
 
 // A row as groups of kVectorBytes elements, the last of which is filled up with zeros.

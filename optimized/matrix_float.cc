@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include "optimized/matrix.h"
 #include "optimized/tiles.h"
 
@@ -30,13 +28,13 @@ FloatMatrix::FloatMatrix(const MatrixShape& shape, Memory& memory)
       backward_(memory.persistent.Take<bool>()) {}
 
 void FloatMatrix::Pack(int block, const lockstep_tensor& weights) {
-  const int panels = shape_.block_width() / kPanel;
-  const Rows<F32> packed = panels_.From(block * panels);
-  std::memset(packed.data, 0, panels * packed.stride * sizeof(F32));
   const auto* value = static_cast<const float*>(weights.data);
-  for (int output = 0; output < shape_.height; ++output) {
-    float* column = reinterpret_cast<float*>(packed[output / kPanel]) + output % kPanel;
-    for (int k = 0; k < shape_.depth; ++k) Store(column + k * kPanel, *value++);
+  const int depth = shape_.depth;
+  for (int i = 0; i < shape_.Extent(block); ++i) {
+    const int output = block * shape_.block_width + i;
+    float* column = reinterpret_cast<float*>(panels_[output / kPanel]) + output % kPanel;
+    const bool padding = i >= shape_.height;
+    for (int k = 0; k < depth; ++k) Store(column + k * kPanel, padding ? 0.0f : *value++);
   }
   *backward_ = false;
 }

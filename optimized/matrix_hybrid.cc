@@ -64,7 +64,7 @@ void HybridMatrix::Multiply(const float* const* rows, int count, Rows<float> sta
   for (int r = 0; r < count; ++r) Quantize(r, rows[r]);
   // The integer sums take the place of the floats that they become.
   matrix_.Multiply(count, sums.As<int32_t>());
-  const int width = matrix_.shape().block_width();
+  const int width = matrix_.shape().block_width;
   for (int r = 0; r < count; ++r) {
     const float* addend = start[r];
     float* sum = sums[r];

@@ -37,21 +37,20 @@ Int8Matrix::Int8Matrix(const MatrixShape& shape, Memory& memory)
       terms_(memory.scratch.Take<RowTerms>(shape.max_rows)) {}
 
 void Int8Matrix::Pack(int block, const lockstep_tensor& weights) {
-  const int width = shape_.block_width();
-  const int depth = shape_.depth;
-  const Rows<I8> packed = panels_.From(block * width / kPanel);
-  int32_t* weight_sums = weight_sums_ + static_cast<size_t>(block) * width;
-  std::memset(packed.data, 0, width / kPanel * packed.stride * sizeof(I8));
-  std::memset(weight_sums, 0, width * sizeof(int32_t));
   const auto* values = static_cast<const int8_t*>(weights.data);
-  for (int output = 0; output < shape_.height; ++output, values += depth) {
-    int8_t* column = reinterpret_cast<int8_t*>(packed[output / kPanel]) + output % kPanel * kQuad;
-    int k = 0;
-    for (; k + kQuad <= depth; k += kQuad) std::memcpy(column + k * kPanel, values + k, kQuad);
-    for (int rest = k; rest < depth; ++rest) column[k * kPanel + rest - k] = values[rest];
+  const int padded_depth = RoundUp(shape_.depth, kQuad);
+  for (int i = 0; i < shape_.Extent(block); ++i) {
+    const int output = block * shape_.block_width + i;
+    int8_t* column = reinterpret_cast<int8_t*>(panels_[output / kPanel]) + output % kPanel * kQuad;
+    const int depth = i < shape_.height ? shape_.depth : 0;
+    const int whole = depth - depth % kQuad;
+    for (int k = 0; k < whole; k += kQuad) std::memcpy(column + k * kPanel, values + k, kQuad);
+    for (int k = whole; k < padded_depth; k += kQuad) Store(column + k * kPanel, int32_t{0});
+    for (int k = whole; k < depth; ++k) column[whole * kPanel + k - whole] = values[k];
     int32_t sum = 0;
-    for (k = 0; k < depth; ++k) sum += values[k];
-    weight_sums[output] = sum;
+    for (int k = 0; k < depth; ++k) sum += values[k];
+    weight_sums_[output] = sum;
+    values += depth;
   }
   *backward_ = false;
 }

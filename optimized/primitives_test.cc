@@ -160,7 +160,8 @@ void WidestProductsAreExact() {
   constexpr int kDepth = 65536;
   Workspace persistent(1 << 21), scratch(1 << 21);
   Memory memory{Arena(persistent.data()), Arena(scratch.data())};
-  Int8Matrix matrix({.blocks = 1, .height = 1, .depth = kDepth, .max_rows = 1}, memory);
+  Int8Matrix matrix(
+      {.blocks = 1, .height = 1, .depth = kDepth, .block_width = kLanes, .max_rows = 1}, memory);
   for (const int8_t w : {-128, 127}) {
     std::vector<int8_t> weights(kDepth, w);
     matrix.Pack(0, {.data = weights.data()});

@@ -12,6 +12,7 @@
 #include "models/view.h"
 #include "optimized/matrix.h"
 #include "optimized/memory.h"
+#include "optimized/paths.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 
@@ -23,17 +24,31 @@ inline int ChunkRows(const lockstep_sequence& s) {
   return std::min(BatchRows(s) * std::min(s.steps, int{kMaxChunkRows}), int{kMaxChunkRows});
 }
 
-inline MatrixShape InputShape(const lockstep_op& op, int gates) {
-  const lockstep_sequence& s = op.sequence;
-  return {gates, s.cells, s.inputs, ChunkRows(s), false, IsAsymmetric(op.mode)};
+// Whole vectors of 16-bit lanes for an integer LSTM, and of floats otherwise.
+inline int PaddedWidth(const lockstep_op& op, int width) {
+  return RoundUp(width, IsQuantized(op.mode) ? 2 * kLanes : kLanes);
+}
+
+inline MatrixShape StateShape(const lockstep_op& op, int blocks, int height, int depth) {
+  return {.blocks = blocks,
+          .height = height,
+          .depth = depth,
+          .block_width = PaddedWidth(op, height),
+          .max_rows = BatchRows(op.sequence),
+          .padded_rows = true,
+          .asymmetric = IsAsymmetric(op.mode)};
 }
 inline MatrixShape RecurrentShape(const lockstep_op& op, int gates) {
-  const lockstep_sequence& s = op.sequence;
-  return {gates, s.cells, s.outputs, BatchRows(s), true, IsAsymmetric(op.mode)};
+  return StateShape(op, gates, op.sequence.cells, op.sequence.outputs);
 }
-inline MatrixShape ProjectionShape(const lockstep_op& op, bool present) {
-  const lockstep_sequence& s = op.sequence;
-  return {present ? 1 : 0, s.outputs, s.cells, BatchRows(s), true, IsAsymmetric(op.mode)};
+inline MatrixShape ProjectionShape(const lockstep_op& op) {
+  return StateShape(op, op.lstm.projection.present ? 1 : 0, op.sequence.outputs, op.sequence.cells);
+}
+inline MatrixShape InputShape(const lockstep_op& op, int gates) {
+  MatrixShape shape = StateShape(op, gates, op.sequence.cells, op.sequence.inputs);
+  shape.max_rows = ChunkRows(op.sequence);
+  shape.padded_rows = false;
+  return shape;
 }
 
 // One block of batch rows in scratch memory, each padded with zeros for whole vectors.
@@ -108,9 +123,9 @@ void ForEachBlock(const lockstep_sequence& s, Run run) {
 
 // The label of the blocking that a sequence needs.
 inline const char* SequencePath(const lockstep_sequence& s) {
-  if (s.batch == 0 || s.steps == 0) return "empty";
-  if (s.batch > kMaxBatchRows) return "batch in blocks";
-  return s.steps > kMaxChunkRows / s.batch ? "steps in chunks" : "one chunk";
+  if (s.batch == 0 || s.steps == 0) return path::kEmpty;
+  if (s.batch > kMaxBatchRows) return path::kBatchBlocks;
+  return s.steps > kMaxChunkRows / s.batch ? path::kStepChunks : path::kOneChunk;
 }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA
