@@ -62,7 +62,7 @@ std::vector<std::string> Environment(const std::vector<std::string>& changes) {
   return all;
 }
 
-pid_t Spawn(const Command& command, int input, int output, int errors) {
+pid_t Spawn(const CommandLine& command, int input, int output, int errors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
@@ -127,7 +127,7 @@ Deadline After(double seconds) {
                             std::chrono::duration<double>(std::min(seconds, kForever)));
 }
 
-Process::Process(const Command& command) {
+Process::Process(const CommandLine& command) {
   Ends input = SocketToChild();
   Ends output = PipeFromChild();
   Ends errors = PipeFromChild();

@@ -31,7 +31,7 @@ class Descriptor {
   int number_;
 };
 
-struct Command {
+struct CommandLine {
   std::vector<std::string> arguments;    // the first is looked up in PATH
   std::vector<std::string> environment;  // "NAME=value", on top of ours
 };
@@ -46,7 +46,7 @@ class Process {
   enum class Event : uint8_t { kOutput, kClosed, kTimedOut };
 
   // Throws InputError if the program cannot be run.
-  explicit Process(const Command& command);
+  explicit Process(const CommandLine& command);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

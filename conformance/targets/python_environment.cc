@@ -45,7 +45,7 @@ Descriptor Lock(const std::string& path) {
   return lock;
 }
 
-void RunToEnd(std::string_view what, const Command& command) {
+void RunToEnd(std::string_view what, const CommandLine& command) {
   Process process(command);
   const Deadline deadline = After(kInstallSeconds);
   std::span<const uint8_t> no_input;

@@ -13,7 +13,7 @@ namespace lockstep {
 
 // How to start a target's worker, and what the host knows about it without asking.
 struct Launch {
-  Command command;
+  CommandLine command;
   double start_seconds = 10;  // or the limit for a case, if that is longer
   FileFormat format = FileFormat::kTflite;
   bool emulated = false;
