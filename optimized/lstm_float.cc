@@ -24,7 +24,7 @@ void LayerNorm(float* values, const float* weights, const float* bias, int count
   const float mean = SumOfLanes(sum) / static_cast<float>(count);
   F32 squares{};
   for (int j = 0; j < count; j += kLanes) {
-    const auto deviation = As<F32>(As<I32>(Load(values + j) - mean) & FirstLanes(count - j));
+    const auto deviation = As<F32>(As<I8>(Load(values + j) - mean) & FirstBytes(4 * (count - j)));
     squares = MulAdd(deviation, deviation, squares);
     Store(values + j, deviation);
   }

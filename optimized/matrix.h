@@ -79,7 +79,8 @@ class Int8Matrix {
     const int depth = shape_.depth;
     I32 offset{};
     for (int k = 0; k < depth; k += kVectorBytes, operands += kLanes) {
-      offset += Dot::Encode(vector_at(k), operands);
+      // Whatever lies past the row would count in the offset.
+      offset += Dot::Encode(vector_at(k) & FirstBytes(depth - k), operands);
     }
     terms_[row] = {SumOfLanes(offset), zero_point};
   }

@@ -156,21 +156,21 @@ void RescaleRoundsTwice() {
   }
 }
 
-void WidestProductsAreExact() {
-  constexpr int kDepth = 65536;
+// The short row is followed by more of the same value, which must not count.
+void ExtremeProductsAreExact(int depth) {
   Workspace persistent(1 << 21), scratch(1 << 21);
   Memory memory{Arena(persistent.data()), Arena(scratch.data())};
   Int8Matrix matrix(
-      {.blocks = 1, .height = 1, .depth = kDepth, .block_width = kLanes, .max_rows = 1}, memory);
+      {.blocks = 1, .height = 1, .depth = depth, .block_width = kLanes, .max_rows = 1}, memory);
   for (const int8_t w : {-128, 127}) {
-    std::vector<int8_t> weights(kDepth, w);
+    std::vector<int8_t> weights(depth, w);
     matrix.Pack(0, {.data = weights.data()});
     for (const int8_t x : {-128, -1, 127}) {
       for (const int zero_point : {-128, 0, 127}) {
         int32_t sums[kPanel];
         matrix.SetRow(0, zero_point, [x](int) { return Splat<I8>(x); });
         matrix.Multiply(1, {sums, kPanel});
-        ExpectEqual("8-bit product", sums[0], int64_t{kDepth} * w * (x - zero_point));
+        ExpectEqual("8-bit product", sums[0], int64_t{depth} * w * (x - zero_point));
       }
     }
   }
@@ -230,7 +230,8 @@ int RunTests() {
   TableActivationsMatchMicro();
   RatiosAreDerivedAsInLiteRt();
   RescaleRoundsTwice();
-  WidestProductsAreExact();
+  ExtremeProductsAreExact(5);
+  ExtremeProductsAreExact(65536);
   ByteAddIsExactForAllPairs();
   return failures == 0 ? 0 : 1;
 }

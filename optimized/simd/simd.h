@@ -46,11 +46,12 @@ Lane<V> SumOfLanes(V lanes) {
   return Reduce(lanes, [](V a, V b) { return a + b; })[0];
 }
 
-// -1 in the first `count` lanes, and 0 in the others.
-inline I32 FirstLanes(int count) {
-  static constexpr int32_t kIndex[] = {0, 1, 2, 3, 4, 5, 6, 7};
-  static_assert(sizeof(kIndex) >= sizeof(I32));
-  return Load(kIndex) < count;
+// All ones in the first `count` bytes, and zeros in any others. `count` is not negative.
+inline I8 FirstBytes(int count) {
+  static constexpr int64_t kWindow[] = {-1, -1, -1, -1, 0, 0, 0, 0};
+  static_assert(sizeof(kWindow) >= 2 * sizeof(I8));
+  const auto* zeros = reinterpret_cast<const int8_t*>(kWindow + 4);
+  return Load(zeros - (count < kVectorBytes ? count : kVectorBytes));
 }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA
