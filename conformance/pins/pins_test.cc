@@ -1,0 +1,111 @@
+// Holds the reference to results that other people's code computed.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <set>
+
+#include "conformance/judge/judge.h"
+#include "models/files.h"
+#include "models/model_file.h"
+#include "models/recipe/recipe.h"
+#include "models/words.h"
+
+namespace lockstep {
+namespace {
+
+constexpr int kMaxBytes = 1 << 20;
+
+// Values with the type and shape of `like`.
+Array Parse(std::string_view text, const Array& like) {
+  const std::vector<std::string_view> words = Split(text, ", \r\n");
+  Array array = Array::Zeros(like.type, like.shape);
+  EXPECT_EQ(std::ssize(words), array.size());
+  for (int64_t at = 0; at < std::min<int64_t>(array.size(), std::ssize(words)); ++at) {
+    const std::string word(words[at]);
+    if (IsFloat(array.type)) {
+      array.Set(at, std::strtof(word.c_str(), nullptr));
+    } else {
+      array.SetInteger(at, std::stoll(word));
+    }
+  }
+  return array;
+}
+
+// The judge's bounds never look at the reference's float RNN and LSTM, so both are checked.
+void CheckPin(const Recipe& recipe, std::span<const std::string_view> outputs,
+              const Profile& profile) {
+  SCOPED_TRACE(RecipeText(recipe));
+  const Case test = RecipeCase(recipe);
+  const Expectation expected = Expect(test, profile.arithmetic);
+  ASSERT_EQ(outputs.size(), expected.calls.size());
+  Outcome recorded;
+  for (size_t call = 0; call < outputs.size(); ++call) {
+    const Array& ours = expected.calls[call].output;
+    const Array theirs = Parse(outputs[call], ours);
+    recorded.calls.push_back({theirs});
+    if (!IsFloat(ours.type)) {
+      EXPECT_EQ(ours.bytes, theirs.bytes);
+    } else if (test.model.op != Op::kAdd) {
+      for (int64_t at = 0; at < ours.size(); ++at) {
+        EXPECT_NEAR(ours.Get(at), theirs.Get(at), 2e-6 * std::max(1.0, std::fabs(ours.Get(at))));
+      }
+    }
+  }
+  const Verdict verdict = Judge(test, expected, recorded, profile);
+  EXPECT_FALSE(verdict.failure) << verdict.failure->message;
+}
+
+// Returns the modes that the file pins.
+std::set<Mode> CheckPins(const std::string& file, const Profile& profile) {
+  const std::string text = ReadTextFile("conformance/pins/" + file, kMaxBytes);
+  const std::vector<std::string_view> lines = Split(text, "\r\n");
+  std::set<Mode> modes;
+  for (auto line = lines.begin() + 1; line != lines.end();) {
+    const auto next = std::find_if(line + 1, lines.end(), [](auto at) { return at[0] != ' '; });
+    const Recipe recipe = ParseRecipe(*line);
+    CheckPin(recipe, {line + 1, next}, profile);
+    modes.insert(recipe.mode);
+    line = next;
+  }
+  return modes;
+}
+
+TEST(Pins, LiteRtInEveryModeThatItRuns) {
+  const std::set<Mode> modes = CheckPins("litert.txt", {});
+  EXPECT_EQ(std::ssize(modes), kModeCount - 1);
+  EXPECT_FALSE(modes.contains(LOCKSTEP_LSTM_16X8));
+}
+
+TEST(Pins, Micro) {
+  const Profile micro = {.arithmetic = {.micro_lstm = true, .int16_shift_path = false}};
+  EXPECT_TRUE(CheckPins("micro.txt", micro).contains(LOCKSTEP_LSTM_16X8));
+}
+
+TEST(Pins, Xnnpack) {
+  const Profile xnnpack = {.arithmetic = {.xnnpack_add = true, .keep_infinity = true},
+                           .flush_subnormals = true};
+  EXPECT_TRUE(CheckPins("xnnpack.txt", xnnpack).contains(LOCKSTEP_ADD_INT8));
+}
+
+TEST(Pins, SeanetGoldenFiles) {
+  const char* models = std::getenv("LOCKSTEP_MODELS");
+  if (!models) GTEST_SKIP() << "LOCKSTEP_MODELS is not set";
+  for (const char* number : {"0", "1", "5", "9", "16"}) {
+    const std::string stem = std::string(models) + "/public/tflm_seanet_add" + number;
+    Case test = {.model = ModelFile(stem + ".tflite").Load(0), .calls = {{}}};
+    const auto read = [&](const std::string& role, int tensor) {
+      return Parse(ReadTextFile(stem + "_" + role + "_int16.csv", kMaxBytes),
+                   {LOCKSTEP_INT16, test.model.tensors[tensor].shape});
+    };
+    for (const int position : {0, 1}) {
+      const int tensor = test.model.inputs[position];
+      test.calls[0].writes.push_back({tensor, read("input" + std::to_string(position), tensor)});
+    }
+    EXPECT_TRUE(Expect(test, {}).calls.at(0).output == read("golden", test.model.outputs[0]))
+        << stem;
+  }
+}
+
+}  // namespace
+}  // namespace lockstep
