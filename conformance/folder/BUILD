@@ -45,3 +45,37 @@ cc_library(
         "//tools/third_party:fmt",
     ],
 )
+
+cc_library(
+    name = "export",
+    srcs = ["export.cc"],
+    hdrs = ["export.h"],
+    deps = [
+        ":case_folder",
+        ":manifest",
+        ":staged_folder",
+        "//conformance/judge",
+        "//conformance/judge:bounds",
+        "//models:decode",
+        "//models:files",
+        "//models:words",
+        "//tools/third_party:fmt",
+    ],
+)
+
+exports_files(["run_export.py"])
+
+cc_test(
+    name = "folder_test",
+    srcs = ["folder_test.cc"],
+    deps = [
+        ":case_folder",
+        ":export",
+        "//conformance/targets:files_target",
+        "//models:files",
+        "//models:npy",
+        "//models:testing",
+        "//models/recipe",
+        "//tools/third_party:gtest",
+    ],
+)

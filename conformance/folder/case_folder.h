@@ -42,6 +42,9 @@ void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtra
 // The case is safe to run: its calls fit its model, which is valid unless a label says otherwise.
 CaseFolder ReadCaseFolder(const std::string& dir);
 
+// Only the case, which is quicker.
+Case ReadFolderCase(const std::string& dir);
+
 bool IsCaseFolder(const std::string& dir);
 // `dir` if it is a case folder, or else those below it, sorted. Hidden folders are left out.
 std::vector<std::string> FindCaseFolders(const std::string& dir);

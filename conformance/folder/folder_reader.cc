@@ -73,9 +73,11 @@ Case ReadCase(const fs::path& dir, const Manifest& manifest) {
   return test;
 }
 
-Case ReadCase(const fs::path& dir) { return ReadCase(dir, ReadManifest(dir / kManifestFile)); }
-
 }  // namespace
+
+Case ReadFolderCase(const std::string& dir) {
+  return ReadCase(dir, ReadManifest(fs::path(dir) / kManifestFile));
+}
 
 CaseFolder ReadCaseFolder(const std::string& dir) {
   const Manifest manifest = ReadManifest(fs::path(dir) / kManifestFile);
@@ -127,8 +129,8 @@ std::vector<CaseSource> FolderCases(const std::string& dir) {
   for (const std::string& folder : FindCaseFolders(dir)) {
     try {
       // Read once now, so that a damaged folder costs one case and not the run.
-      ReadCase(folder);
-      sources.push_back({folder, [folder] { return ReadCase(folder); }});
+      ReadFolderCase(folder);
+      sources.push_back({folder, [folder] { return ReadFolderCase(folder); }});
     } catch (const InputError& error) {
       if (folder == dir) throw;
       sources.push_back({.name = folder, .problem = error.what()});

@@ -40,3 +40,19 @@ cc_library(
         "//reference:situations",
     ],
 )
+
+cc_test(
+    name = "model_cases_test",
+    srcs = ["model_cases_test.cc"],
+    data = ["//models:samples"],
+    deps = [
+        ":model_cases",
+        "//conformance/judge",
+        "//models:files",
+        "//models:npy",
+        "//models:testing",
+        "//models:tflite",
+        "//models/recipe",
+        "//tools/third_party:gtest",
+    ],
+)

@@ -57,8 +57,6 @@ CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
             const Random random =
                 Random(seed).Fork(place.op().subgraph).Fork(place.op().position).Fork(kind);
             test.calls = GenerateCalls(test.model, inputs, random);
-            test.constant_on_purpose =
-                ElementCount(test.model.tensors[test.model.outputs[0]].shape) <= 1;
             test.labels = {"inputs=" + kind};
             return test;
           }};

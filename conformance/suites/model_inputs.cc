@@ -30,8 +30,9 @@ Span WeightSpan(const Tensor& tensor) {
 Span ValueSpan(const Tensor& tensor, Mode mode, ModelInputs inputs) {
   const bool typical = inputs == ModelInputs::kTypical;
   if (IsFloat(tensor.type)) {
-    const double size = typical ? 1 : OpOf(mode) == Op::kAdd ? 8 : 4;
-    return {-size, 0, size};
+    if (typical) return {-1, 0, 1};
+    // With ends of equal size, an asymmetric quantizer would put both on a tie, 127.5 steps from 0.
+    return OpOf(mode) == Op::kAdd ? Span{-8, 0, 8} : Span{-4, 0, 3.25};
   }
   const IntegerRange range = RangeOf(tensor.type);
   if (!IsQuantized(mode)) {
@@ -99,7 +100,9 @@ bool IsResizable(const Model& model) {
 
 std::vector<Call> GenerateCalls(const Model& model, ModelInputs inputs, const Random& random) {
   const Mode mode = ModeOf(model).value();
-  const int wanted = inputs == ModelInputs::kResized ? 3 : 2;
+  // A handful of outputs could all land on an activation's bound, which would prove nothing.
+  const int64_t outputs = std::max<int64_t>(ElementCount(InferConcrete(model).value().shape), 4);
+  const int64_t wanted = std::max<int64_t>(inputs == ModelInputs::kResized ? 3 : 2, 64 / outputs);
   std::vector<Call> calls;
   Model sized = model;
   for (int call = 0; call < wanted; ++call) {

@@ -74,6 +74,22 @@ cc_library(
 )
 
 cc_library(
+    name = "files_target",
+    srcs = ["files_target.cc"],
+    hdrs = ["files_target.h"],
+    deps = [
+        ":target",
+        "//conformance/folder:case_folder",
+        "//conformance/folder:manifest",
+        "//models:files",
+        "//models:npy",
+        "//models:tflite",
+        "//models:validate",
+        "//tools/third_party:fmt",
+    ],
+)
+
+cc_library(
     name = "registry",
     srcs = [
         "built_in.h",
@@ -86,6 +102,7 @@ cc_library(
     deps = [
         ":conversation",
         ":digest",
+        ":files_target",
         ":process",
         ":python_environment",
         ":target",

@@ -11,6 +11,7 @@
 
 #include "conformance/targets/built_in.h"
 #include "conformance/targets/digest.h"
+#include "conformance/targets/files_target.h"
 #include "conformance/targets/python_environment.h"
 #include "conformance/targets/runtimes.h"
 #include "conformance/targets/worker_target.h"
@@ -128,13 +129,14 @@ Launch LaunchOf(const std::string& name, const TargetOptions& options) {
     if (lower.starts_with(prefix)) return launch(name.substr(prefix.size()), options);
     known += fmt::format("{}{}, ", prefix, argument);
   }
-  known.resize(known.size() - 2);
+  known += fmt::format("{}DIR", kFilesPrefix);
   throw InputError(fmt::format("unknown target {}; the targets are {}", ShellQuote(name), known));
 }
 
 }  // namespace
 
 std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options) {
+  if (name.starts_with(kFilesPrefix)) return OpenFilesTarget(name.substr(kFilesPrefix.size()));
   return StartWorker(name, LaunchOf(name, options), options.timeout_seconds);
 }
 

@@ -24,8 +24,24 @@ cc_library(
     srcs = ["commands.cc"],
     deps = [
         ":command",
+        ":export_command",
         ":inspect_command",
         ":targets_command",
+    ],
+)
+
+cc_library(
+    name = "export_command",
+    srcs = ["export_command.cc"],
+    deps = [
+        ":command",
+        "//conformance/folder:export",
+        "//conformance/suites:model_cases",
+        "//conformance/suites:selection",
+        "//models:text",
+        "//models:words",
+        "//models/recipe",
+        "//tools/third_party:fmt",
     ],
 )
 

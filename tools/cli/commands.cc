@@ -2,12 +2,14 @@
 
 namespace lockstep {
 
+std::unique_ptr<Command> MakeExportCommand();
 std::unique_ptr<Command> MakeInspectCommand();
 std::unique_ptr<Command> MakeTargetsCommand();
 
 std::vector<CommandEntry> Commands() {
   return {
       {"inspect", "List a model's ADD, RNN and LSTM operators", MakeInspectCommand},
+      {"export", "Write cases as one-operator models with their right answers", MakeExportCommand},
       {"targets", "List the targets, or show what one declares", MakeTargetsCommand},
   };
 }

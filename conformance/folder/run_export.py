@@ -1,0 +1,53 @@
+"""Runs an export in LiteRT and leaves the outputs for `--target files:DIR`. It uses no Lockstep.
+
+Usage: run_export.py DIR [RESOLVER], where RESOLVER is BUILTIN_REF (the default),
+BUILTIN_WITHOUT_DEFAULT_DELEGATES or BUILTIN (with XNNPACK).
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter, OpResolverType  # type: ignore
+
+
+def run_case(folder: Path, resolver: str) -> None:
+    manifest = json.loads((folder / "manifest.json").read_text())
+    if not manifest["valid"] or manifest["mode"] == "16x8":
+        (folder / "unsupported.txt").write_text("LiteRT may abort on this model")
+        return
+    interpreter = Interpreter(
+        model_path=str(folder / manifest["model"]),
+        experimental_op_resolver_type=OpResolverType[resolver],
+    )
+    interpreter.allocate_tensors()
+    values = {}  # by tensor index; a value stays until a call replaces it
+    for number, call in enumerate(manifest["calls"]):
+        if call["reset"]:
+            interpreter.reset_all_variables()
+        # Allocating after a resize resets the state, so it is put back with the inputs.
+        values.update({state: interpreter.get_tensor(state) for state in manifest["states"]})
+        values.update({w["tensor"]: np.load(folder / w["file"]) for w in call["writes"]})
+        for tensor in manifest["inputs"]:
+            interpreter.resize_tensor_input(tensor, values[tensor].shape)
+        interpreter.allocate_tensors()
+        for tensor, value in values.items():
+            if value.size > 0:
+                interpreter.set_tensor(tensor, value)
+        interpreter.invoke()
+        np.save(folder / f"output{number}.npy", interpreter.get_tensor(manifest["output"]))
+        for name, state in zip("hc", manifest["states"], strict=False):
+            np.save(folder / f"output{number}_{name}.npy", interpreter.get_tensor(state))
+
+
+def main(export: str, resolver: str = "BUILTIN_REF") -> None:
+    for manifest in sorted(Path(export).rglob("manifest.json")):
+        try:
+            run_case(manifest.parent, resolver)
+        except (RuntimeError, ValueError) as error:
+            (manifest.parent / "error.txt").write_text(str(error))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
