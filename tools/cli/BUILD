@@ -23,6 +23,7 @@ cc_library(
     name = "commands",
     srcs = ["commands.cc"],
     deps = [
+        ":bench_command",
         ":command",
         ":export_command",
         ":inspect_command",
@@ -66,6 +67,19 @@ cc_library(
         ":command",
         "//conformance/targets:registry",
         "//models:text",
+        "//tools/third_party:fmt",
+    ],
+)
+
+cc_library(
+    name = "bench_command",
+    srcs = ["bench_command.cc"],
+    deps = [
+        ":command",
+        "//models:files",
+        "//models:text",
+        "//models:words",
+        "//tools/bench",
         "//tools/third_party:fmt",
     ],
 )

@@ -3,6 +3,7 @@
 namespace lockstep {
 
 std::unique_ptr<Command> MakeExportCommand();
+std::unique_ptr<Command> MakeBenchCommand();
 std::unique_ptr<Command> MakeInspectCommand();
 std::unique_ptr<Command> MakeTargetsCommand();
 
@@ -11,6 +12,7 @@ std::vector<CommandEntry> Commands() {
       {"inspect", "List a model's ADD, RNN and LSTM operators", MakeInspectCommand},
       {"export", "Write cases as one-operator models with their right answers", MakeExportCommand},
       {"targets", "List the targets, or show what one declares", MakeTargetsCommand},
+      {"bench", "Time the kernels that pass the judge, and their peers", MakeBenchCommand},
   };
 }
 

@@ -3,7 +3,11 @@ load(":share.bzl", "share_tree")
 share_tree(
     name = "share",
     include = ["//models:lockstep_port.h"],
-    adapters = ["//tools/adapters"],
+    adapters = [
+        "//tools/adapters",
+        "//tools/bench:peers_script",
+    ],
+    profiles = ["//conformance/judge:profiles"],
     visibility = ["//visibility:public"],
     waivers = ["//tools/adapters:waivers"],
     workers = [

@@ -1,0 +1,104 @@
+package(default_visibility = ["//:tools_layer"])
+
+filegroup(
+    name = "peers_script",
+    srcs = [
+        "peers.py",
+        "peers.txt",
+    ],
+)
+
+cc_library(
+    name = "timing",
+    srcs = [
+        "limit.cc",
+        "subject.cc",
+    ],
+    hdrs = [
+        "limit.h",
+        "subject.h",
+    ],
+    deps = [
+        "//models:model",
+        "//optimized:avx2",
+        "//tools/third_party:benchmark",
+    ],
+)
+
+cc_library(
+    name = "bench",
+    srcs = [
+        "json.cc",
+        "measure.cc",
+        "peers.cc",
+        "peers.h",
+        "port_subject.cc",
+        "port_subject.h",
+        "table.cc",
+        "workloads.cc",
+    ],
+    hdrs = [
+        "measure.h",
+        "table.h",
+        "workloads.h",
+    ],
+    deps = [
+        ":timing",
+        "//conformance/judge",
+        "//conformance/suites:model_cases",
+        "//conformance/targets:process",
+        "//conformance/targets:python_environment",
+        "//conformance/targets:registry",
+        "//conformance/targets/eigen",
+        "//models:decode",
+        "//models:files",
+        "//models:npy",
+        "//models:text",
+        "//models:tflite",
+        "//models:words",
+        "//models/recipe",
+        "//optimized:avx2",
+        "//reference",
+        "//tools/third_party:fmt",
+        "//tools/third_party:json",
+    ],
+)
+
+cc_test(
+    name = "table_test",
+    srcs = ["table_test.cc"],
+    deps = [
+        ":bench",
+        "//tools/third_party:gtest",
+    ],
+)
+
+cc_binary(
+    name = "float_add_port.so",
+    testonly = True,
+    srcs = ["float_add_port.c"],
+    linkshared = True,
+    deps = ["//models:port"],
+)
+
+sh_test(
+    name = "bench_test",
+    srcs = ["bench_test.sh"],
+    data = [
+        ":float_add_port.so",
+        "//models:samples",
+        "//tools:lockstep",
+    ],
+    tags = ["no-sanitize"],
+)
+
+sh_test(
+    name = "peers_test",
+    srcs = ["bench_test.sh"],
+    args = ["--peers"],
+    data = ["//tools:lockstep"],
+    tags = [
+        "no-sanitize",
+        "slow",
+    ],
+)

@@ -1,0 +1,44 @@
+#include <nlohmann/json.hpp>
+
+#include "models/text.h"
+#include "tools/bench/table.h"
+
+namespace lockstep::bench {
+
+std::string JsonText(std::span<const Measurement> measurements) {
+  using Json = nlohmann::json;
+  Json results = Json::array(), untimed = Json::array(), families = Json::array();
+  for (const Measurement& measurement : measurements) {
+    for (const Timing& timing : measurement.timings) {
+      Json result = {{"name", Printable(measurement.workload.name)},
+                     {"case", Printable(measurement.workload.source.name)},
+                     {"target", Printable(timing.target)}};
+      if (!timing.nanoseconds) {
+        result["wrong"] = timing.wrong;
+        result["reason"] = Printable(timing.note);
+        untimed.push_back(std::move(result));
+        continue;
+      }
+      result["ns"] = *timing.nanoseconds;
+      if (timing.is_peer) {
+        result["version"] = timing.note;
+      } else {
+        result["scratch_bytes"] = timing.scratch_bytes;
+      }
+      if (measurement.limit) {
+        result["limit_ns"] = measurement.limit->nanoseconds;
+        result["limit"] = measurement.limit->kind;
+      }
+      results.push_back(std::move(result));
+    }
+  }
+  for (const FamilySpeed& speed : FamilySpeeds(measurements)) {
+    families.push_back(
+        {{"name", speed.family}, {"geometric_mean", speed.geometric_mean}, {"worst", speed.worst}});
+  }
+  const Json document = {
+      {"format", 1}, {"results", results}, {"untimed", untimed}, {"speeds", families}};
+  return document.dump(1) + "\n";
+}
+
+}  // namespace lockstep::bench

@@ -1,0 +1,164 @@
+#include "tools/bench/limit.h"
+
+#include <immintrin.h>
+
+#include <algorithm>
+
+#include "models/array.h"
+#include "models/mode.h"
+#include "optimized/ports.h"
+
+namespace lockstep::bench {
+namespace {
+
+struct alignas(64) Line {
+  int64_t words[8] = {1};
+};
+
+constexpr int kRounds = 1000;
+constexpr int kChains = 12;
+
+// Each returns the multiply-adds that it did. The empty asm keeps the compiler from saving any.
+[[gnu::target("avx2,fma")]] int FloatArithmetic() {
+  __m256 sums[kChains] = {}, x = {};
+  for (int round = 0; round < kRounds; ++round) {
+#pragma unroll
+    for (__m256& sum : sums) {
+      sum = _mm256_fmadd_ps(x, x, sum);
+      asm volatile("" : "+x"(sum), "+x"(x));
+    }
+  }
+  return kRounds * kChains * 8;
+}
+
+// The fastest form that AVX2 has. It can saturate, so an exact kernel needs more instructions.
+[[gnu::target("avx2")]] int ByteArithmetic() {
+  __m256i sums[kChains] = {}, x = {};
+  for (int round = 0; round < kRounds; ++round) {
+#pragma unroll
+    for (__m256i& sum : sums) {
+      sum = _mm256_add_epi32(sum, _mm256_madd_epi16(_mm256_maddubs_epi16(x, x), x));
+      asm volatile("" : "+x"(sum), "+x"(x));
+    }
+  }
+  return kRounds * kChains * 32;
+}
+
+// Reads its memory in pieces, from the end at which the last sweep stopped.
+[[gnu::target("avx2")]] void Sweep(std::span<const Line> lines, bool backward) {
+  constexpr size_t kPiece = 1024;
+  const size_t pieces = (lines.size() + kPiece - 1) / kPiece;
+  for (size_t i = 0; i < pieces; ++i) {
+    const auto rest = lines.subspan((backward ? pieces - 1 - i : i) * kPiece);
+#pragma unroll 4
+    for (const Line& line : rest.first(std::min(kPiece, rest.size()))) {
+      const auto* halves = reinterpret_cast<const __m256i*>(&line);
+      asm volatile("" : : "x"(halves[0]), "x"(halves[1]));
+    }
+  }
+}
+
+// Reads each input once and writes the output.
+[[gnu::target("avx2")]] void Stream(std::span<const Line> a, std::span<const Line> b,
+                                    std::span<Line> y) {
+  for (size_t i = 0; i < y.size(); ++i) {
+    for (int half = 0; half < 2; ++half) {
+      __m256i value = {};
+      if (i < a.size()) value ^= reinterpret_cast<const __m256i*>(&a[i])[half];
+      if (i < b.size()) value ^= reinterpret_cast<const __m256i*>(&b[i])[half];
+      reinterpret_cast<__m256i*>(&y[i])[half] = value;
+    }
+  }
+  asm volatile("" : : "r"(y.data()) : "memory");
+}
+
+template <typename Measure>
+std::unique_ptr<Subject> Probe(Measure measure) {
+  struct Timed : Subject {
+    explicit Timed(Measure&& function) : measure(std::move(function)) {}
+    double Time(int64_t count) override { return measure(count); }
+    Measure measure;
+  };
+  return std::make_unique<Timed>(std::move(measure));
+}
+
+std::vector<Line> Lines(int64_t bytes) { return std::vector<Line>(bytes / sizeof(Line) + 1); }
+
+int64_t BytesOf(const lockstep_tensor& tensor) {
+  return int64_t{tensor.count} * TypeSize(tensor.type);
+}
+
+struct Weights {
+  int64_t count = 0, bytes = 0;
+
+  void Add(const lockstep_tensor& tensor) {
+    count += tensor.count;
+    bytes += BytesOf(tensor);
+  }
+};
+
+// Those that meet x, and those that each step must wait for.
+std::pair<Weights, Weights> WeightsOf(const lockstep_op& op) {
+  Weights input, recurrent;
+  for (const lockstep_gate& gate :
+       OpOf(op.mode) == Op::kRnn ? std::span(&op.rnn, 1) : std::span(op.lstm.gates, 4)) {
+    input.Add(gate.w);
+    recurrent.Add(gate.r);
+  }
+  recurrent.Add(op.lstm.projection);
+  return {input, recurrent};
+}
+
+}  // namespace
+
+int64_t MultiplyAdds(const lockstep_op& op) {
+  if (OpOf(op.mode) == Op::kAdd) return op.add.y.count;
+  const auto [input, recurrent] = WeightsOf(op);
+  return (input.count + recurrent.count) * op.sequence.batch * op.sequence.steps;
+}
+
+std::unique_ptr<Limit> Limit::Of(const lockstep_op& op) {
+  if (!optimized::Avx2Port()) return nullptr;
+  auto limit = std::make_unique<Limit>();
+  const auto arithmetic = IsFloat(Info(op.mode).weights) ? FloatArithmetic : ByteArithmetic;
+  limit->probes_.push_back(
+      Probe([arithmetic](int64_t count) { return MeanNanoseconds(count, arithmetic); }));
+  const double per_probe = arithmetic();
+
+  if (OpOf(op.mode) == Op::kAdd) {
+    limit->phases_ = {{0, 1}};
+    limit->probes_.push_back(Probe([a = Lines(BytesOf(op.add.a)), b = Lines(BytesOf(op.add.b)),
+                                    y = Lines(BytesOf(op.add.y))](int64_t count) mutable {
+      return MeanNanoseconds(count, [&] { Stream(a, b, y); });
+    }));
+    return limit;
+  }
+
+  const auto add_phase = [&](int64_t weights, int64_t bytes, int sweeps) {
+    const int64_t products = weights * op.sequence.batch * op.sequence.steps;
+    limit->phases_.push_back({static_cast<double>(products) / per_probe, sweeps});
+    limit->probes_.push_back(Probe([lines = Lines(bytes), backward = false](int64_t count) mutable {
+      return MeanNanoseconds(count, [&] { Sweep(lines, backward = !backward); });
+    }));
+  };
+  const auto [input, recurrent] = WeightsOf(op);
+  if (op.sequence.steps == 1) {
+    add_phase(input.count + recurrent.count, input.bytes + recurrent.bytes, 1);
+  } else {
+    add_phase(input.count, input.bytes, 1);
+    add_phase(recurrent.count, recurrent.bytes, op.sequence.steps);
+  }
+  return limit;
+}
+
+Limit::Bound Limit::Combine(std::span<const double> times) const {
+  double arithmetic = 0, memory = 0;
+  for (size_t i = 0; i < phases_.size(); ++i) {
+    const double computing = phases_[i].arithmetic_probes * times[0];
+    const double reading = phases_[i].sweeps * times[i + 1];
+    (computing > reading ? arithmetic : memory) += std::max(computing, reading);
+  }
+  return {arithmetic + memory, arithmetic > memory ? "arithmetic" : "memory"};
+}
+
+}  // namespace lockstep::bench

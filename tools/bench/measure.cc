@@ -1,0 +1,91 @@
+#include "tools/bench/measure.h"
+
+#include "conformance/judge/judge.h"
+#include "conformance/targets/registry.h"
+#include "models/instance.h"
+#include "tools/bench/peers.h"
+#include "tools/bench/port_subject.h"
+
+namespace lockstep::bench {
+
+struct Bench::Contender {
+  std::string name;
+  std::unique_ptr<Target> worker;
+  const lockstep_port* port;
+  Profile profile;
+
+  // The worker goes first, so that a port that crashes is a result and not the end of the run.
+  // What is timed must then give the very bits that were judged.
+  std::unique_ptr<Subject> Admit(const Case& test, const Expectation& by_default, Timing& timing) {
+    const Outcome outcome = worker->Run(test);
+    const Verdict verdict = profile.arithmetic == reference::Arithmetic{}
+                                ? Judge(test, by_default, outcome, profile)
+                                : Judge(test, Expect(test, profile.arithmetic), outcome, profile);
+    timing.wrong = IsFailure(verdict.status);
+    if (verdict.status != Status::kPass && verdict.status != Status::kInconclusive) {
+      timing.note =
+          timing.wrong ? verdict.failure->message : std::string(StatusName(verdict.status));
+      return nullptr;
+    }
+    auto subject = std::make_unique<PortSubject>(*port, profile.arithmetic, test);
+    if (subject->first_output() != outcome.calls[0].output) {
+      timing.wrong = true;
+      timing.note = "its output changes with the place of its buffers";
+      return nullptr;
+    }
+    timing.scratch_bytes = subject->sizes().scratch;
+    return subject;
+  }
+};
+
+Bench::Bench(const BenchOptions& options) : seconds_(options.seconds) {
+  for (const std::string& name : options.targets) {
+    RequireNative(name);
+    std::unique_ptr<Target> worker = OpenTarget(name, {.share = options.share});
+    const Profile profile = LoadProfile(worker->info().profile, options.share);
+    contenders_.push_back({name, std::move(worker), &NativePort(name), profile});
+  }
+  if (options.peers) peers_ = std::make_unique<Peers>(options.share);
+}
+
+Bench::~Bench() = default;
+
+Measurement Bench::Measure(const Workload& workload) {
+  Case test = workload.source.make();
+  test.calls.resize(1);
+  const Expectation expected = Expect(test, {});
+  Instance instance(test.model);
+  instance.Apply(test.calls[0]);
+  const lockstep_op op = instance.View();
+  Measurement result{workload, MultiplyAdds(op)};
+
+  std::vector<std::unique_ptr<Subject>> owned;  // one for each timing, or null
+  for (Contender& contender : contenders_) {
+    owned.push_back(
+        contender.Admit(test, expected, result.timings.emplace_back(Timing{contender.name})));
+  }
+  if (peers_) {
+    for (Peers::Peer& peer : peers_->Load(test, expected.calls[0].output)) {
+      result.timings.push_back({.target = peer.name, .is_peer = true, .note = peer.note});
+      owned.push_back(std::move(peer.subject));
+    }
+  }
+
+  std::vector<Subject*> subjects;
+  for (const auto& subject : owned) {
+    if (subject) subjects.push_back(subject.get());
+  }
+  const std::unique_ptr<Limit> limit = Limit::Of(op);
+  if (limit) {
+    for (const auto& probe : limit->probes()) subjects.push_back(probe.get());
+  }
+  const std::vector<double> times = LeastTimes(subjects, seconds_);
+  size_t next = 0;
+  for (size_t i = 0; i < owned.size(); ++i) {
+    if (owned[i]) result.timings[i].nanoseconds = times[next++];
+  }
+  if (limit) result.limit = limit->Combine(std::span(times).subspan(next));
+  return result;
+}
+
+}  // namespace lockstep::bench

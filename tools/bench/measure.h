@@ -1,0 +1,53 @@
+// Judging and then timing each target on one workload.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/bench/limit.h"
+#include "tools/bench/workloads.h"
+
+namespace lockstep::bench {
+
+struct Timing {
+  std::string target;
+  bool is_peer = false;
+  std::optional<double> nanoseconds;
+  std::string note;    // why there is no time; for a peer with one, its version
+  bool wrong = false;  // it failed the judge
+  size_t scratch_bytes = 0;
+};
+
+struct Measurement {
+  Workload workload;
+  int64_t multiply_adds = 0;
+  std::optional<Limit::Bound> limit;
+  std::vector<Timing> timings;  // the targets in order, then the peers
+};
+
+struct BenchOptions {
+  std::string share;
+  std::vector<std::string> targets;
+  bool peers = false;
+  double seconds = 0.2;  // for each workload and target
+};
+
+class Bench {
+ public:
+  // Starts the targets. Throws InputError.
+  explicit Bench(const BenchOptions& options);
+  ~Bench();
+
+  Measurement Measure(const Workload& workload);
+
+ private:
+  struct Contender;
+
+  double seconds_;
+  std::vector<Contender> contenders_;
+  std::unique_ptr<class Peers> peers_;
+};
+
+}  // namespace lockstep::bench

@@ -1,0 +1,40 @@
+// LiteRT and ONNX Runtime, timed by peers.py in a process of its own.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "models/case.h"
+#include "tools/bench/subject.h"
+
+namespace lockstep {
+class Process;
+}
+
+namespace lockstep::bench {
+
+class Peers {
+ public:
+  struct Peer {
+    std::string name;
+    std::string note;                  // its version, or why it has no subject
+    std::unique_ptr<Subject> subject;  // holds until the next Load
+  };
+
+  // Installs the pinned packages on first use. Throws InputError.
+  explicit Peers(const std::string& share);
+  ~Peers();
+
+  // The peers that have the case's operator. Each must come near `expected` to get a subject.
+  std::vector<Peer> Load(const Case& test, const Array& expected);
+
+  // One line of the protocol in peers.py, and its reply.
+  std::string Ask(const std::string& request);
+
+ private:
+  std::string folder_;
+  std::unique_ptr<Process> process_;
+};
+
+}  // namespace lockstep::bench

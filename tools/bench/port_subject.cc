@@ -1,0 +1,107 @@
+#include "tools/bench/port_subject.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+#include "conformance/targets/eigen/eigen_port.h"
+#include "models/decode.h"
+#include "models/error.h"
+#include "models/instance.h"
+#include "models/text.h"
+#include "models/words.h"
+#include "optimized/ports.h"
+
+namespace lockstep::bench {
+namespace {
+
+constexpr std::string_view kLibraryPrefix = "port:";
+
+struct BuiltIn {
+  std::string_view name;
+  const lockstep_port* (*port)();
+};
+constexpr BuiltIn kBuiltIns[] = {
+    {"reference", reference::Port}, {"eigen", EigenPort}, {"avx2", optimized::Avx2Port}};
+
+const BuiltIn* FindBuiltIn(const std::string& target) {
+  const auto* found = std::ranges::find(kBuiltIns, Folded(target), &BuiltIn::name);
+  return found == std::end(kBuiltIns) ? nullptr : found;
+}
+
+const lockstep_port* LoadLibrary(const std::string& target) {
+  const auto path = std::filesystem::absolute(target.substr(kLibraryPrefix.size()));
+  void* const library = dlopen(path.c_str(), RTLD_NOW);
+  void* const symbol = library ? dlsym(library, "lockstep_get_port") : nullptr;
+  if (!symbol) throw InputError(dlerror());
+  return reinterpret_cast<decltype(&lockstep_get_port)>(symbol)();
+}
+
+void Require(lockstep_status status) {
+  if (status != LOCKSTEP_OK) throw InputError("a port refused a case that it ran in its worker");
+}
+
+}  // namespace
+
+void RequireNative(const std::string& target) {
+  if (FindBuiltIn(target) || Folded(target).starts_with(kLibraryPrefix)) return;
+  throw InputError(fmt::format(
+      "cannot time {}: only reference, eigen, avx2 and port:LIBRARY run in this process, and an "
+      "emulator's time says nothing. --peers adds LiteRT and ONNX Runtime.",
+      Printable(target)));
+}
+
+const lockstep_port& NativePort(const std::string& target) {
+  const BuiltIn* built_in = FindBuiltIn(target);
+  const lockstep_port* port = built_in ? built_in->port() : LoadLibrary(target);
+  if (!port) throw InputError(fmt::format("this processor cannot run {}", Printable(target)));
+  return *port;
+}
+
+PortSubject::PortSubject(const lockstep_port& port, const reference::Arithmetic& arithmetic,
+                         const Case& test)
+    : port_(port) {
+  Instance instance(test.model);
+  instance.Apply(test.calls[0]);
+  Model model = test.model;
+  std::vector<void*> data;
+  for (int index = 0; index < std::ssize(model.tensors); ++index) {
+    const Array& value = instance.value(index);
+    model.tensors[index].type = value.type;
+    model.tensors[index].shape = value.shape;
+    data.push_back(Allocate(value.bytes.size()));
+    std::ranges::copy(value.bytes, static_cast<uint8_t*>(data.back()));
+  }
+  op_ = Decode(model, data);
+  if (IsQuantized(op_.mode)) derived_ = reference::Derive(op_, arithmetic);
+  op_.derived = &derived_;
+
+  Require(port.query(&op_, &sizes_));
+  persistent_ = Allocate(sizes_.persistent);
+  scratch_ = Allocate(sizes_.scratch);
+  if (port.prepare) Require(port.prepare(&op_, persistent_));
+  if (port.reset) Require(port.reset(&op_, persistent_));
+  const char* path = nullptr;
+  Require(port.invoke(&op_, persistent_, scratch_, &path));
+  first_output_ = instance.output();
+  std::copy_n(static_cast<uint8_t*>(data[model.outputs[0]]), first_output_.bytes.size(),
+              first_output_.bytes.begin());
+}
+
+double PortSubject::Time(int64_t count) {
+  const char* path = nullptr;
+  return MeanNanoseconds(count, [&] { port_.invoke(&op_, persistent_, scratch_, &path); });
+}
+
+// Aligned to a cache line, as LiteRT's tensors are.
+void* PortSubject::Allocate(size_t bytes) {
+  const size_t alignment = std::max<size_t>(port_.alignment, LOCKSTEP_WORKSPACE_ALIGNMENT);
+  size_t space = bytes + port_.overread + alignment;
+  void* start = buffers_.emplace_back(space).data();
+  return std::align(alignment, bytes, start, space);
+}
+
+}  // namespace lockstep::bench

@@ -1,0 +1,42 @@
+// Timing a port in this process.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "models/case.h"
+#include "models/lockstep_port.h"
+#include "reference/reference.h"
+#include "tools/bench/subject.h"
+
+namespace lockstep::bench {
+
+// Throws InputError unless the target is reference, eigen, avx2 or port:LIBRARY.
+void RequireNative(const std::string& target);
+// The port behind such a target.
+const lockstep_port& NativePort(const std::string& target);
+
+// A port that repeats the first call of a case. The state carries on between invocations.
+class PortSubject : public Subject {
+ public:
+  // Prepares the port and invokes it once. Throws InputError if it refuses.
+  PortSubject(const lockstep_port& port, const reference::Arithmetic& arithmetic, const Case& test);
+
+  double Time(int64_t count) override;
+
+  const Array& first_output() const { return first_output_; }
+  const lockstep_sizes& sizes() const { return sizes_; }
+
+ private:
+  void* Allocate(size_t bytes);
+
+  const lockstep_port& port_;
+  std::vector<Bytes> buffers_;
+  lockstep_op op_;
+  lockstep_derived derived_ = {};
+  lockstep_sizes sizes_ = {};
+  void *persistent_, *scratch_;
+  Array first_output_;
+};
+
+}  // namespace lockstep::bench

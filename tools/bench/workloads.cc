@@ -1,0 +1,92 @@
+#include "tools/bench/workloads.h"
+
+#include <fmt/core.h>
+
+#include "conformance/suites/model_cases.h"
+#include "models/recipe/recipe.h"
+
+namespace lockstep::bench {
+namespace {
+
+struct Named {
+  const char* name;
+  const char* words;  // of a recipe
+};
+
+constexpr Named kSequenceFamilies[] = {
+    {"lstm/float", "lstm float cell_clip=10"}, {"lstm/hybrid", "lstm hybrid-asym cell_clip=10"},
+    {"lstm/int8", "lstm int8 cell_clip=10"},   {"rnn/float", "rnn float"},
+    {"rnn/hybrid", "rnn hybrid-asym"},
+};
+
+constexpr Named kShapes[] = {
+    {"mnist", "b=1 t=28 i=28 c=20"},    {"keyword", "b=1 t=49 i=257 c=80"},
+    {"stream", "b=1 t=1 i=257 c=128"},  {"speech", "b=1 t=100 i=256 c=512"},
+    {"batch", "b=16 t=50 i=128 c=256"},
+};
+
+constexpr Named kAddFamilies[] = {
+    {"add/float32", "add float32"}, {"add/int8", "add int8"}, {"add/int16", "add int16"}};
+
+constexpr Named kAddShapes[] = {{"same", "a=1x56x56x24 b=1x56x56x24"},
+                                {"broadcast", "a=1x56x56x24 b=24"}};
+
+constexpr Named kPlain = {"plain", "b=4 t=50 i=128 c=128 time_major"};
+constexpr Named kVariants[] = {
+    {"batch-major", "b=4 t=50 i=128 c=128"},
+    {"peephole", "b=4 t=50 i=128 c=128 time_major peephole"},
+    {"projection", "b=4 t=50 i=128 c=128 time_major o=128"},
+    {"layer-norm", "b=4 t=50 i=128 c=128 time_major layer_norm"},
+    {"steps-x10", "b=4 t=500 i=128 c=128 time_major"},
+    {"batch-x10", "b=40 t=50 i=128 c=128 time_major"},
+};
+
+Workload FromRecipe(Named family, Named shape, const char* more_words = "") {
+  const Recipe recipe = ParseRecipe(fmt::format("{} {} {}", family.words, shape.words, more_words));
+  return {.name = fmt::format("{}/{}", family.name, shape.name),
+          .source = {RecipeText(recipe), [recipe] { return RecipeCase(recipe); }}};
+}
+
+}  // namespace
+
+std::vector<Workload> StandardWorkloads() {
+  std::vector<Workload> workloads;
+  const auto add = [&](const auto& families, const auto& shapes, const char* more_words) {
+    for (const Named family : families) {
+      for (const Named shape : shapes) {
+        workloads.emplace_back(FromRecipe(family, shape, more_words)).family = family.name;
+      }
+    }
+  };
+  add(kSequenceFamilies, kShapes, "time_major");
+  add(kAddFamilies, kAddShapes, "");
+  return workloads;
+}
+
+std::vector<Workload> VariantWorkloads() {
+  std::vector<Workload> workloads;
+  for (const Named family : kSequenceFamilies) {
+    if (!std::string_view(family.name).starts_with("lstm")) continue;
+    const std::string plain = workloads.emplace_back(FromRecipe(family, kPlain)).name;
+    for (const Named variant : kVariants) {
+      workloads.emplace_back(FromRecipe(family, variant)).plain = plain;
+    }
+  }
+  return workloads;
+}
+
+std::vector<Workload> ModelWorkloads(const std::string& path) {
+  constexpr std::string_view kTypical = ":typical:0";
+  std::vector<Workload> workloads;
+  for (const CaseSource& source : ModelCases(path, 0)) {
+    if (!source.problem.empty()) {
+      workloads.push_back({.name = source.name, .source = source});
+    } else if (source.name.ends_with(kTypical)) {
+      workloads.push_back(
+          {.name = source.name.substr(0, source.name.size() - kTypical.size()), .source = source});
+    }
+  }
+  return workloads;
+}
+
+}  // namespace lockstep::bench

@@ -1,0 +1,110 @@
+// `bench`: how fast the kernels are that pass the judge.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+#include "models/error.h"
+#include "models/files.h"
+#include "models/text.h"
+#include "models/words.h"
+#include "tools/bench/table.h"
+#include "tools/cli/command.h"
+
+namespace lockstep {
+namespace {
+
+constexpr double kMaxSeconds = 60;
+
+class BenchCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    return {
+        {"MODEL", &models_, "FILE", "Time these files' operators instead of the standard shapes"},
+        {"--target", &options_.targets, "T",
+         "reference, eigen and avx2 by default, or port:LIBRARY. Ratios are about the last one."},
+        {"--peers", &options_.peers, "", "Also time LiteRT and ONNX Runtime, installing them once"},
+        {"--variants", &variants_, "", "Time LSTM options and larger sizes beside a plain case"},
+        {"--filter", &filter_, "TEXT", "Only names with all of these words, such as lstm/float"},
+        {"--seconds", &options_.seconds, "S", "Time spent on each name and target (default 0.2)"},
+        {"--json", &json_, "FILE", "Also write the results as JSON"}};
+  }
+
+  int Run(const Environment& environment) override {
+    CheckFlags();
+    options_.share = environment.share;
+    if (options_.targets.empty()) options_.targets = {"reference", "eigen", "avx2"};
+    bool any_invalid = false;
+    const std::vector<bench::Workload> workloads = Select(any_invalid);
+
+    bench::Bench bench(options_);
+    const bench::Table table(options_, workloads);
+    std::vector<bench::Measurement> measurements;
+    bool any_wrong = false, any_timed = false;
+    fmt::print("{}", table.Header());
+    for (const bench::Workload& workload : workloads) {
+      fmt::print("{}", table.Row(measurements.emplace_back(bench.Measure(workload))));
+      std::fflush(stdout);
+      for (const bench::Timing& timing : measurements.back().timings) {
+        any_wrong |= timing.wrong;
+        any_timed |= timing.nanoseconds && !timing.is_peer;
+      }
+    }
+    fmt::print("{}", bench::Summary(measurements));
+    if (!json_.empty()) WriteFile(json_, bench::JsonText(measurements));
+    if (any_wrong) return kExitFailure;
+    if (!any_timed) throw InputError("nothing was timed: no target supports these operators");
+    return any_invalid ? kExitBadInput : kExitOk;
+  }
+
+ private:
+  void CheckFlags() const {
+    if (!(options_.seconds > 0 && options_.seconds <= kMaxSeconds)) {
+      throw InputError(fmt::format("--seconds must be above 0 and at most {}", kMaxSeconds));
+    }
+    if (variants_ && !models_.empty()) throw InputError("--variants does not go with a model");
+    for (const std::string& model : models_) {
+      std::error_code missing;
+      if (std::filesystem::equivalent(json_, model, missing)) {
+        throw InputError("--json would overwrite the model " + model);
+      }
+    }
+  }
+
+  std::vector<bench::Workload> Select(bool& any_invalid) const {
+    std::vector<bench::Workload> all;
+    if (models_.empty()) all = variants_ ? bench::VariantWorkloads() : bench::StandardWorkloads();
+    for (const std::string& model : models_) {
+      std::ranges::move(bench::ModelWorkloads(model), std::back_inserter(all));
+    }
+    const std::string filter = Folded(filter_);
+    std::vector<bench::Workload> chosen;
+    for (bench::Workload& workload : all) {
+      const std::string name = Folded(workload.name);
+      const auto in_name = [&](std::string_view word) { return name.find(word) != name.npos; };
+      if (!std::ranges::all_of(Split(filter, kWhitespace), in_name)) continue;
+      if (workload.source.problem.empty()) {
+        chosen.push_back(std::move(workload));
+        continue;
+      }
+      any_invalid = true;
+      fmt::print(stderr, "lockstep: {} is invalid: {}\n", Printable(workload.name),
+                 Printable(workload.source.problem, /*keep_newlines=*/true));
+    }
+    if (!chosen.empty()) return chosen;
+    throw InputError(filter.empty() ? "there is no valid ADD, RNN or LSTM to time"
+                                    : fmt::format("no name matches '{}'", filter_));
+  }
+
+  bench::BenchOptions options_;
+  std::vector<std::string> models_;
+  std::string filter_, json_;
+  bool variants_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeBenchCommand() { return std::make_unique<BenchCommand>(); }
+
+}  // namespace lockstep
