@@ -35,7 +35,7 @@ def _check(ctx, context, source):
 def _clang_tidy(target, ctx):
     if ctx.rule.kind == "cross_binary":
         # Code for one processor alone is reached only through the binaries built for it.
-        return OutputGroupInfo(clang_tidy = ctx.rule.attr.binary[0][OutputGroupInfo].clang_tidy_cross)
+        return [OutputGroupInfo(clang_tidy = ctx.rule.attr.binary[0][OutputGroupInfo].clang_tidy_cross)]
     if ctx.rule.kind not in ["cc_binary", "cc_library", "cc_test"]:
         return []
     private = getattr(ctx.rule.attr, "implementation_deps", [])
@@ -49,10 +49,10 @@ def _clang_tidy(target, ctx):
         for dep in ctx.rule.attr.deps + private
         if OutputGroupInfo in dep and hasattr(dep[OutputGroupInfo], "clang_tidy_cross")
     ]
-    return OutputGroupInfo(
+    return [OutputGroupInfo(
         clang_tidy = stamps,
         clang_tidy_cross = depset(stamps if ctx.rule.attr.target_compatible_with else [], transitive = below),
-    )
+    )]
 
 clang_tidy = aspect(
     implementation = _clang_tidy,
