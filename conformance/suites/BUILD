@@ -56,3 +56,18 @@ cc_test(
         "//tools/third_party:gtest",
     ],
 )
+
+cc_library(
+    name = "suite",
+    srcs = [
+        "add_sections.cc",
+        "sections.h",
+        "sequence_sections.cc",
+        "suite.cc",
+    ],
+    hdrs = ["suite.h"],
+    deps = [
+        ":case_source",
+        "//models/recipe",
+    ],
+)

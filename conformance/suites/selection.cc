@@ -121,6 +121,15 @@ Selection::Selection(std::string_view text) {
   text_ = Join(spelled, "; ");
 }
 
+bool Selection::IsValid(std::string_view text) {
+  try {
+    const Selection selection(text);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 bool Selection::Matches(const Traits& traits) const {
   const auto holds = [&](const Test& test) { return test.Holds(traits); };
   const auto any_holds = [&](const AnyOf& any) { return std::ranges::any_of(any, holds); };

@@ -17,6 +17,8 @@ class Selection {
   // Throws an InputError for a word that is not in the vocabulary.
   explicit Selection(std::string_view text);
 
+  static bool IsValid(std::string_view text);
+
   bool Matches(const Traits& traits) const;
 
   const std::string& text() const { return text_; }

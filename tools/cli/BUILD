@@ -24,6 +24,7 @@ cc_library(
     srcs = ["commands.cc"],
     deps = [
         ":bench_command",
+        ":check_command",
         ":command",
         ":export_command",
         ":inspect_command",
@@ -81,5 +82,57 @@ cc_library(
         "//models:words",
         "//tools/bench",
         "//tools/third_party:fmt",
+    ],
+)
+
+cc_library(
+    name = "progress",
+    srcs = ["progress.cc"],
+    hdrs = ["progress.h"],
+)
+
+cc_library(
+    name = "case_flags",
+    srcs = ["case_flags.cc"],
+    hdrs = ["case_flags.h"],
+    deps = [
+        ":command",
+        "//conformance/folder:case_folder",
+        "//conformance/suites:model_cases",
+        "//conformance/suites:suite",
+    ],
+)
+
+cc_library(
+    name = "target_flags",
+    srcs = ["target_flags.cc"],
+    hdrs = ["target_flags.h"],
+    deps = [
+        ":command",
+        "//conformance/run:parallel",
+        "//conformance/run:target_pool",
+    ],
+)
+
+cc_library(
+    name = "report_flags",
+    srcs = ["report_flags.cc"],
+    hdrs = ["report_flags.h"],
+    deps = [
+        ":command",
+        "//conformance/report:report_json",
+        "//conformance/report:terminal",
+    ],
+)
+
+cc_library(
+    name = "check_command",
+    srcs = ["check_command.cc"],
+    deps = [
+        ":case_flags",
+        ":progress",
+        ":report_flags",
+        ":target_flags",
+        "//conformance/run:check",
     ],
 )

@@ -4,11 +4,13 @@ namespace lockstep {
 
 std::unique_ptr<Command> MakeExportCommand();
 std::unique_ptr<Command> MakeBenchCommand();
+std::unique_ptr<Command> MakeCheckCommand();
 std::unique_ptr<Command> MakeInspectCommand();
 std::unique_ptr<Command> MakeTargetsCommand();
 
 std::vector<CommandEntry> Commands() {
   return {
+      {"check", "Check targets against the reference, on a suite or on a model", MakeCheckCommand},
       {"inspect", "List a model's ADD, RNN and LSTM operators", MakeInspectCommand},
       {"export", "Write cases as one-operator models with their right answers", MakeExportCommand},
       {"targets", "List the targets, or show what one declares", MakeTargetsCommand},

@@ -1,0 +1,134 @@
+#include <nlohmann/json.hpp>
+
+#include "conformance/report/report_json.h"
+#include "conformance/version.h"
+
+namespace lockstep {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json FailureJson(const Failure& failure) {
+  Json json = {{"kind", FailureKindName(failure.kind)}, {"message", failure.message}};
+  if (failure.call >= 0) json["call"] = failure.call;
+  if (failure.step >= 0) json["step"] = failure.step;
+  if (failure.row >= 0) json["row"] = failure.row;
+  if (failure.element >= 0) json["element"] = failure.element;
+  if (failure.wrong_elements > 0) {
+    json["wrong_elements"] = failure.wrong_elements;
+    json["max_error"] = failure.max_error;  // null if infinite
+  }
+  if (!failure.passing_profiles.empty()) json["passing_profiles"] = failure.passing_profiles;
+  if (const ErrorMap& map = failure.map; !map.ratios.empty()) {
+    std::vector<double> ratios;
+    // Two decimals keep the file small; rounding up keeps a wrong element above 1.
+    for (const float ratio : map.ratios) ratios.push_back(std::ceil(ratio * 100 - 1e-4) / 100);
+    json["map"] = {{"steps", map.steps},
+                   {"cells", map.cells},
+                   {"height", map.height},
+                   {"width", map.width},
+                   {"ratios", ratios}};
+  }
+  return json;
+}
+
+Json ResultJson(const std::string& name, const std::string& target, const Verdict& verdict) {
+  Json json = {{"case", name}, {"target", target}, {"status", StatusName(verdict.status)}};
+  if (verdict.failure) json["failure"] = FailureJson(*verdict.failure);
+  if (!verdict.note.empty()) json["note"] = verdict.note;
+  if (verdict.bound_used > 0) json["bound_used"] = std::round(verdict.bound_used * 1000.0) / 1000;
+  if (!verdict.skipped.empty()) json["skipped"] = verdict.skipped;
+  if (!verdict.paths.empty()) json["paths"] = verdict.paths;
+  return json;
+}
+
+Json TargetJson(const TargetRecord& target, const TargetSummary& summary) {
+  Json json = {{"name", target.info.name},
+               {"emulated", target.info.emulated},
+               {"identity", target.info.identity},
+               {"profile", target.profile.name},
+               {"profile_toml", ProfileText(target.profile)},
+               {"waivers_toml", WaiversText(target.waivers)},
+               {"stale_waivers", summary.stale_waivers}};
+  if (target.info.scope) json["scope"] = *target.info.scope;
+  for (int status = 0; status < kStatusCount; ++status) {
+    json["counts"][std::string(kStatusNames[status])] = summary.all.by_status[status];
+  }
+  return json;
+}
+
+Json GroupJson(const Report& report, const FailureGroup& group) {
+  Json json = {{"target", report.targets[group.target].info.name},
+               {"kind", FailureKindName(group.kind)},
+               {"selection", group.selection},
+               {"cases", group.cases},
+               {"passing", group.passing},
+               {"example", group.example}};
+  if (group.confirmation != Confirmation::kNotTried) {
+    json["confirmed"] = group.confirmation == Confirmation::kConfirmed;
+  }
+  if (!group.shrunk_case.empty()) {
+    json["shrunk"] = {{"case", group.shrunk_case}, {"message", group.shrunk_message}};
+  }
+  return json;
+}
+
+Json HeadJson(const Report& report) {
+  Json json = {{"format", 1},
+               {"command", "check"},
+               {"lockstep", kVersion},
+               {"suite", report.suite},
+               {"seed", report.seed},
+               {"filter", report.filter},
+               {"shard", report.shard.Text()},
+               {"listed_cases", report.listed_cases},
+               {"stopped_early", report.stopped_early},
+               {"replay_arguments", report.replay_arguments},
+               {"targets", Json::array()},
+               {"groups", Json::array()},
+               {"situations", Json::object()}};
+  for (size_t target = 0; target < report.targets.size(); ++target) {
+    json["targets"].push_back(TargetJson(report.targets[target], Summarize(report, target)));
+  }
+  for (const FailureGroup& group : report.groups)
+    json["groups"].push_back(GroupJson(report, group));
+  const auto coverage = SituationCoverage(report);
+  for (const ModeInfo& info : kModes) {
+    const auto& [reached, missed] = coverage[info.mode];
+    if (reached.empty() && missed.empty()) continue;
+    json["situations"][ModeName(info.mode)] = {{"reached", reached}, {"missed", missed}};
+  }
+  return json;
+}
+
+}  // namespace
+
+// The long lists are written an entry at a time, one a line: it takes little memory, and diffs
+// well.
+std::string ReportJson(const Report& report) {
+  std::string text = Dump(HeadJson(report));
+  text.pop_back();
+  const auto append = [&](const Json& entry) {
+    text += (text.back() == '[' ? "\n" : ",\n") + Dump(entry);
+  };
+  text += ",\n\"cases\":[";
+  for (const CaseResults& results : report.cases) {
+    Json entry = {
+        {"case", results.name}, {"position", results.position}, {"traits", results.traits.text()}};
+    if (results.mode) entry["mode"] = ModeName(*results.mode);
+    append(entry);
+  }
+  text += "],\n\"results\":[";
+  for (const CaseResults& results : report.cases) {
+    for (size_t target = 0; target < report.targets.size(); ++target) {
+      append(ResultJson(results.name, report.targets[target].info.name, results.verdicts[target]));
+    }
+  }
+  return text + "]}\n";
+}
+
+}  // namespace lockstep

@@ -1,0 +1,98 @@
+// The results of a run. Every output format is made from this.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/judge/profile.h"
+#include "conformance/judge/verdict.h"
+#include "conformance/judge/waivers.h"
+#include "conformance/run/parallel.h"
+#include "conformance/targets/target.h"
+
+namespace lockstep {
+
+struct TargetRecord {
+  TargetInfo info;
+  Profile profile;
+  std::vector<Waiver> waivers;
+};
+
+struct CaseResults {
+  int64_t position = 0;  // in the list before it was filtered and sharded
+  std::string name;
+  std::optional<Mode> mode;  // none for an invalid model
+  Traits traits;
+  std::vector<Verdict> verdicts;  // by target
+};
+
+enum class Confirmation : uint8_t { kNotTried, kConfirmed, kNotReproduced };
+
+// Failures of one target that seem to have one cause.
+struct FailureGroup {
+  size_t target = 0;
+  FailureKind kind = FailureKind::kValue;
+  std::string selection;      // what they share and the passing cases lack
+  std::vector<size_t> cases;  // indices into Report::cases
+  int64_t passing = 0;        // cases that the selection holds too, but that pass
+  size_t example = 0;         // one of `cases`
+  Confirmation confirmation = Confirmation::kNotTried;
+  // A smaller case that fails in the same way, and its message. Empty if none was found.
+  std::string shrunk_case, shrunk_message;
+};
+
+struct Report {
+  std::string suite;  // such as "gate@1"; empty for models and named cases
+  uint64_t seed = 0;
+  std::string filter;
+  Shard shard;
+  int64_t listed_cases = 0;    // before filtering and sharding
+  bool stopped_early = false;  // by --fail-fast
+  // What a replay needs besides --target and --case, such as {"--profile", "micro"}.
+  std::vector<std::string> replay_arguments;
+  std::vector<TargetRecord> targets;
+  std::vector<CaseResults> cases;  // by position
+  std::vector<FailureGroup> groups;
+};
+
+// One target in one mode, or in all.
+struct Counts {
+  std::array<int64_t, kStatusCount> by_status = {};
+  float bound_used = 0;
+
+  int64_t operator[](Status status) const { return by_status[static_cast<int>(status)]; }
+  int64_t failures() const;
+  int64_t total() const;
+};
+
+struct TargetSummary {
+  Counts all;
+  std::array<Counts, kModeCount> by_mode;
+  Counts invalid_models;
+  // How many cases each was seen in.
+  std::map<std::string, int64_t> paths, skipped_checks, waived_by;
+  std::vector<std::string> stale_waivers;  // they select cases that ran, but cover no failure
+};
+
+TargetSummary Summarize(const Report& report, size_t target);
+
+struct Coverage {
+  std::vector<std::string> reached, missed;
+};
+
+// Of the situations that each mode requires. Both lists are empty for a mode with no case.
+std::array<Coverage, kModeCount> SituationCoverage(const Report& report);
+
+// Why the run proves nothing, if so: a bad operator, or a target that passed no case.
+std::string UnprovenReason(const Report& report);
+// 0, 1 for a failure, or else 2 if the run proves nothing.
+int ExitCode(const Report& report);
+
+// A shell command that runs the one case again. `program` is how the user starts Lockstep.
+std::string ReplayCommand(const Report& report, const std::string& program, size_t target,
+                          const std::string& case_name);
+
+}  // namespace lockstep

@@ -1,0 +1,43 @@
+package(default_visibility = ["//:conformance_and_above"])
+
+cc_library(
+    name = "subject",
+    srcs = ["subject.cc"],
+    hdrs = ["subject.h"],
+    deps = [
+        "//conformance/judge",
+        "//conformance/judge:waivers",
+    ],
+)
+
+cc_library(
+    name = "parallel",
+    srcs = ["parallel.cc"],
+    hdrs = ["parallel.h"],
+    deps = [
+        "//models:model",
+        "//models:words",
+    ],
+)
+
+cc_library(
+    name = "target_pool",
+    srcs = ["target_pool.cc"],
+    hdrs = ["target_pool.h"],
+    deps = [
+        ":subject",
+        "//conformance/targets:registry",
+    ],
+)
+
+cc_library(
+    name = "check",
+    srcs = ["check.cc"],
+    hdrs = ["check.h"],
+    deps = [
+        ":parallel",
+        ":target_pool",
+        "//conformance/report",
+        "//conformance/suites:case_source",
+    ],
+)

@@ -1,0 +1,29 @@
+// Runs a list of cases on the targets of a pool.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "conformance/report/report.h"
+#include "conformance/run/target_pool.h"
+#include "conformance/suites/case_source.h"
+
+namespace lockstep {
+
+struct CheckOptions {
+  Selection filter;
+  Shard shard;
+  bool fail_fast = false;
+  // Called after each case, by one thread at a time.
+  std::function<void(int64_t done, int64_t total, int64_t failures)> progress;
+};
+
+// Fills in all of the report but its suite, seed and groups.
+Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
+                const CheckOptions& options);
+
+// A memory fault can spoil later cases in the same worker. So each group's example becomes the
+// first of its cases that fails the same way in a fresh one.
+void ConfirmExamples(const std::vector<CaseSource>& sources, TargetPool& pool, Report& report);
+
+}  // namespace lockstep

@@ -1,0 +1,25 @@
+#include "conformance/run/target_pool.h"
+
+#include <algorithm>
+
+namespace lockstep {
+
+TargetPool::TargetPool(const std::vector<std::string>& names, const Terms& terms,
+                       TargetOptions options, int jobs)
+    : options_(std::move(options)), targets_(jobs) {
+  for (const std::string& name : names) {
+    if (std::ranges::count(names_, name) > 0) continue;
+    names_.push_back(name);
+    targets_[0].push_back(OpenTarget(name, options_));
+    subjects_.push_back(Subject::Make(targets_[0].back()->info(), terms, options_.share));
+  }
+  for (auto& of_job : targets_) of_job.resize(names_.size());
+}
+
+Target& TargetPool::Get(int job, size_t subject) {
+  std::unique_ptr<Target>& target = targets_[job][subject];
+  if (!target) target = OpenTarget(names_[subject], options_);
+  return *target;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,32 @@
+// The suites: lists of recipes chosen by where kernels go wrong. See docs/suites.md.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "conformance/suites/case_source.h"
+#include "models/recipe/recipe.h"
+
+namespace lockstep {
+
+// A version's recipes never change once released; suite_test.cc holds their digests.
+inline constexpr int kLatestSuiteVersion = 1;
+
+struct SuiteId {
+  bool full = false;  // or the gate
+  int version = kLatestSuiteVersion;
+
+  // "gate", "full" or either with "@N". Throws InputError.
+  static SuiteId Parse(std::string_view text);
+  // "gate@1"
+  std::string Text() const;
+};
+
+// Distinct recipes, the cheap ones first. Another seed keeps their shapes and changes their values.
+std::vector<Recipe> SuiteRecipes(SuiteId suite, uint64_t seed = 0);
+
+CaseSource RecipeSource(const Recipe& recipe);
+
+}  // namespace lockstep

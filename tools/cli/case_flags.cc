@@ -1,0 +1,72 @@
+#include "tools/cli/case_flags.h"
+
+#include <filesystem>
+#include <unordered_set>
+
+#include "conformance/folder/case_folder.h"
+#include "conformance/suites/model_cases.h"
+#include "conformance/suites/suite.h"
+#include "models/error.h"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<CaseSource> PathCases(const std::string& path, const CaseFlags& flags) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return FolderCases(path);
+  std::vector<CaseSource> sources = flags.inputs.empty() ? ModelCases(path, flags.seed)
+                                                         : ModelCasesWithInputs(path, flags.inputs);
+  if (sources.empty() && flags.paths.size() == 1) {
+    throw InputError(path + ": nothing to check: it has no ADD, sequence RNN or sequence LSTM");
+  }
+  return sources;
+}
+
+std::vector<CaseSource> NamedCases(const std::string& name, const CaseFlags& flags) {
+  std::error_code ignored;
+  if (fs::exists(name, ignored)) return PathCases(name, flags);
+  if (IsModelCaseName(name)) return {ModelCaseNamed(name)};
+  if (!LooksLikeRecipe(name) && name.find('/') != name.npos) return PathCases(name, flags);
+  return {RecipeSource(ParseRecipe(name))};
+}
+
+}  // namespace
+
+std::vector<Flag> CaseFlags::With(const std::vector<Flag>& own) {
+  std::vector<Flag> flags = {
+      {"MODEL", &paths, "PATH", "A .tflite or .circle file, or a folder of findings"},
+      {"--case", &cases, "CASE", "A recipe, a model's case or a finding's folder"},
+      {"--input", &inputs, "FILE.npy", "Your own inputs for the model's operators"},
+      {"--suite", &suite, "gate|full[@N]", "The suite (default: gate, if no case is given)"},
+      {"--filter", &filter, "SELECTION", "Only these cases, such as 'lstm int8 !peephole c>16'"},
+      {"--seed", &seed, "N", "Other values for a suite's or a model's cases (default: 0)"}};
+  flags.insert(flags.end(), own.begin(), own.end());
+  return flags;
+}
+
+std::string CaseFlags::SuiteName() const {
+  if (!suite.empty()) return SuiteId::Parse(suite).Text();
+  return paths.empty() && cases.empty() ? SuiteId().Text() : "";
+}
+
+std::vector<CaseSource> CaseFlags::Sources() const {
+  if (!inputs.empty() && paths.empty()) throw InputError("--input needs a model before it");
+  std::vector<CaseSource> sources;
+  std::unordered_set<std::string> names;
+  const auto add = [&](std::vector<CaseSource> more) {
+    for (CaseSource& source : more) {
+      if (names.insert(source.name).second) sources.push_back(std::move(source));
+    }
+  };
+  for (const std::string& path : paths) add(PathCases(path, *this));
+  for (const std::string& name : cases) add(NamedCases(name, *this));
+  if (const std::string name = SuiteName(); !name.empty()) {
+    for (const Recipe& recipe : SuiteRecipes(SuiteId::Parse(name), seed))
+      add({RecipeSource(recipe)});
+  }
+  return sources;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include "conformance/report/groups.h"
+#include "conformance/run/check.h"
+#include "tools/cli/case_flags.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/report_flags.h"
+#include "tools/cli/target_flags.h"
+
+namespace lockstep {
+namespace {
+
+class CheckCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    return report_.With(targets_.With(
+        cases_.With({{"--shard", &shard_, "I/N", "Only the Ith of N equal parts, from 1"},
+                     {"--fail-fast", &fail_fast_, "", "Stop at the first failure"}})));
+  }
+
+  int Run(const Environment& environment) override {
+    for (std::string& path : targets_.TakePaths(environment))
+      cases_.paths.push_back(std::move(path));
+    CheckOptions options = {
+        .filter = Selection(cases_.filter), .shard = Shard::Parse(shard_), .fail_fast = fail_fast_};
+    report_.Prepare();
+    const std::vector<CaseSource> sources = cases_.Sources();
+    TargetPool pool = targets_.Open(environment);
+
+    ProgressLine line;
+    options.progress = [&](int64_t done, int64_t total, int64_t failures) {
+      if (line.Due()) line.Show(fmt::format("{} of {} cases, {} failing", done, total, failures));
+    };
+    Report report = RunCheck(sources, pool, options);
+    report.suite = cases_.SuiteName();
+    report.seed = cases_.seed;
+    report.replay_arguments = targets_.ReplayArguments();
+    report.groups = GroupFailures(report);
+    if (!report.groups.empty()) line.Show("confirming the failures");
+    ConfirmExamples(sources, pool, report);
+    line.Clear();
+    return report_.Publish(report, environment);
+  }
+
+ private:
+  CaseFlags cases_;
+  TargetFlags targets_;
+  ReportFlags report_;
+  std::string shard_ = "1/1";
+  bool fail_fast_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeCheckCommand() { return std::make_unique<CheckCommand>(); }
+
+}  // namespace lockstep

@@ -1,0 +1,86 @@
+#include "tools/cli/target_flags.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "conformance/run/parallel.h"
+#include "models/error.h"
+#include "models/words.h"
+
+namespace lockstep {
+namespace {
+
+bool HasPrefix(const std::string& name) {
+  const size_t colon = name.find(':');
+  return colon != name.npos && name.find_first_of("./#") > colon;
+}
+
+}  // namespace
+
+std::vector<Flag> TargetFlags::With(std::vector<Flag> own) {
+  own.insert(
+      own.end(),
+      {{"--target", &names, "T", "What to check; see `targets` (default: the optimized kernels)"},
+       {"--profile", &terms.profile, "NAME|FILE", "The arithmetic (default: each target's own)"},
+       {"--waivers", &terms.waivers, "FILE|none", "More waivers; none drops the target's own"},
+       {"--jobs", &jobs, "N", "Cases at a time (default: one per processor)"},
+       {"--timeout", &timeout, "SECONDS", "The time limit for one case (default: 60)"}});
+  return own;
+}
+
+std::vector<std::string> TargetFlags::TakePaths(const Environment& environment) {
+  const std::vector<ListedTarget> named = ListTargets({.share = environment.share});
+  std::vector<std::string> paths;
+  const auto take = [&](std::vector<std::string>& values, const auto& is_path) {
+    std::vector<std::string> kept;
+    for (const std::string& value : values) {
+      (!kept.empty() && is_path(value) ? paths : kept).push_back(value);
+    }
+    values = kept;
+  };
+  take(names, [&](const std::string& name) {
+    const bool known =
+        HasPrefix(name) || std::ranges::count(named, Folded(name), &ListedTarget::name);
+    return !known && (name.find_first_of("./") != name.npos || std::filesystem::exists(name));
+  });
+  take(terms.waivers, [](const std::string& name) {
+    return name.ends_with(".tflite") || name.ends_with(".circle") ||
+           std::filesystem::is_directory(name);
+  });
+  return paths;
+}
+
+TargetPool TargetFlags::Open(const Environment& environment) const {
+  if (!(timeout > 0 && timeout <= 1e6)) {
+    throw InputError("--timeout must be above 0 and at most 1000000 seconds");
+  }
+  std::vector<std::string> separate;
+  for (const std::string& name : names) {
+    if (HasPrefix(name) || name.empty()) {
+      separate.push_back(name);
+    } else {
+      for (const std::string_view part : Split(name, ",", /*keep_empty=*/true)) {
+        separate.push_back(HasPrefix(std::string(part)) ? std::string(part) : Folded(part));
+      }
+    }
+  }
+  return {names.empty() ? DefaultTargets() : separate,
+          terms,
+          {.share = environment.share, .timeout_seconds = timeout},
+          JobCount(jobs)};
+}
+
+std::vector<std::string> TargetFlags::ReplayArguments() const {
+  std::vector<std::string> arguments;
+  if (!terms.profile.empty()) arguments = {"--profile", terms.profile};
+  for (const std::string& file : terms.waivers)
+    arguments.insert(arguments.end(), {"--waivers", file});
+  if (timeout != TargetFlags().timeout) {
+    arguments.insert(arguments.end(), {"--timeout", fmt::format("{}", timeout)});
+  }
+  return arguments;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,30 @@
+// The flags of every command that runs targets.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "conformance/run/target_pool.h"
+#include "tools/cli/command.h"
+
+namespace lockstep {
+
+struct TargetFlags {
+  std::vector<std::string> names;
+  Terms terms;
+  int jobs = 0;
+  double timeout = TargetOptions().timeout_seconds;
+
+  // --target, --profile, --waivers, --jobs and --timeout, after `own`.
+  std::vector<Flag> With(std::vector<Flag> own);
+
+  // --target takes several values, so it swallows the paths that follow it. This gives them back.
+  std::vector<std::string> TakePaths(const Environment& environment);
+
+  // Without --target, the optimized kernels.
+  TargetPool Open(const Environment& environment) const;
+  // Those of the flags that a replay needs too.
+  std::vector<std::string> ReplayArguments() const;
+};
+
+}  // namespace lockstep
