@@ -36,14 +36,25 @@ cc_library(
     name = "export_command",
     srcs = ["export_command.cc"],
     deps = [
-        ":command",
+        ":case_flags",
+        ":progress",
         "//conformance/folder:export",
+        "//conformance/run:subject",
         "//conformance/suites:model_cases",
-        "//conformance/suites:selection",
         "//models:text",
         "//models:words",
         "//models/recipe",
         "//tools/third_party:fmt",
+    ],
+)
+
+sh_test(
+    name = "models_test",
+    srcs = ["models_test.sh"],
+    args = ["$(rootpath //tools:lockstep)"],
+    data = [
+        "//models:samples",
+        "//tools:lockstep",
     ],
 )
 

@@ -1,0 +1,84 @@
+#!/bin/bash
+# inspect, check and export on model files, as a user runs them.
+set -euo pipefail
+lockstep=$PWD/$1
+samples=$PWD/models/samples
+cd "$TEST_TMPDIR"
+
+fail() {
+  cat log >&2
+  echo "FAILED: $*" >&2
+  exit 1
+}
+
+# Usage: expect EXIT_CODE TEXT ARGUMENT...
+expect() {
+  local code=0
+  "$lockstep" "${@:3}" >log 2>&1 || code=$?
+  [[ $code == "$1" ]] || fail "lockstep ${*:3} exited with $code, not $1"
+  grep -qF -- "$2" log || fail "lockstep ${*:3} did not say: $2"
+}
+
+# Usage: holds FILE CONDITION, a Python expression in which `j` is the file's JSON
+holds() {
+  /usr/bin/python3 -c 'import json, sys; j = json.load(open(sys.argv[1])); sys.exit(not eval(sys.argv[2]))' \
+    "$1" "$2" || fail "in $1, this does not hold: $2"
+}
+
+expect 0 'float32[5,2,36] (inferred; stored as float32[])' inspect "$samples/rnn_float.tflite"
+expect 0 '' check "$samples"/*.tflite --target avx2 --json samples.json
+holds samples.json '{r["status"] for r in j["results"]} == {"pass"}'
+expect 0 '' check --case "$samples/lstm_int8.tflite#0.1:wide:7" --target avx2
+
+: >empty.tflite
+head -c 5000 "$samples/lstm_int8.tflite" >cut.tflite
+echo 'just some text' >text.tflite
+truncate -s 1G zeros.tflite
+mkdir folder.tflite
+for command in inspect check; do
+  expect 2 'empty.tflite: the file is empty' $command empty.tflite
+  expect 2 'cut.tflite: the file is truncated' $command cut.tflite
+  expect 2 'text.tflite: not a .tflite' $command text.tflite
+  expect 2 'zeros.tflite: not a .tflite' $command zeros.tflite
+  expect 2 'is a folder' $command folder.tflite
+  expect 2 'absent.tflite: No such file' $command absent.tflite
+done
+
+expect 0 '' export 'lstm int8 b=1 t=2 i=3 c=4 invalid=cell-scale-range' --out invalid
+expect 2 '(L4)' inspect invalid/model.tflite --json invalid.json
+holds invalid.json '[o["op"] for o in j["operators"] if not o["valid"]] == ["UNIDIRECTIONAL_SEQUENCE_LSTM"]'
+expect 2 '(L4)' check invalid/model.tflite --target avx2
+expect 2 'would overwrite' inspect invalid/model.tflite --json invalid/model.tflite
+
+expect 0 '' export 'lstm float b=2 t=?3 i=7 c=5 o=3' --out one
+holds one/manifest.json 'j["static_output"]["shape"] == [2, -1, 3] and "bounds" in j["calls"][0]'
+expect 0 '' check one --target avx2
+expect 0 '' check --case one --target avx2
+expect 0 '' check one/model.tflite --input one/call0_tensor0.npy --target avx2
+expect 2 'takes float32[2,?,7]' check one/model.tflite --input one/call0_expected.npy --target avx2
+expect 1 'output0.npy: No such file' check one --target files:one
+cp one/call0_expected.npy one/output0.npy
+expect 0 '' check one --target files:one
+expect 2 'already holds output0.npy' export 'add int8 a=2 b=2' --out one
+
+expect 0 '12 cases' export "$samples/lstm_int8.tflite" --format circle --out many
+expect 0 '1 LSTM' inspect many/000001-lstm/model.circle
+expect 0 '' check many --target avx2 --json many.json
+holds many.json '[r["status"] for r in j["results"]] == ["pass"] * 12'
+
+if [[ -z ${LOCKSTEP_MODELS-} ]]; then
+  echo 'SKIPPED: the collection of real models, because LOCKSTEP_MODELS is not set'
+  exit
+fi
+for model in "$LOCKSTEP_MODELS"/*/*.tflite; do
+  if [[ $model == */user_anomaly_lstm_int8.tflite ]]; then
+    expect 2 'computes garbage for them (L4)' inspect "$model" --json "${model##*/}.json"
+  else
+    expect 0 '' inspect "$model" --json "${model##*/}.json"
+  fi
+done
+holds "$LOCKSTEP_MODELS/inventory.json" 'all(
+  [o["op"] for o in json.load(open(path.split("/")[1] + ".json"))["operators"]].count(op) == count
+  for path, counts in j.items() for op, count in counts.items())'
+expect 2 '(L4)' check "$LOCKSTEP_MODELS"/*/*.tflite --target avx2 --json all.json
+holds all.json '[r["status"] for r in j["results"] if r["status"] != "pass"] == ["invalid"] * 2'
