@@ -12,7 +12,7 @@ readonly BUILD_PACKAGES=(
   g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
   # With these, plain `bazel test //...` builds too.
   g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
-  libwrap0 openssh-client python3-numpy
+  libnss-wrapper libwrap0 openssh-client python3-numpy
 )
 
 say() { echo "lockstep: $*" >&2; }
@@ -102,9 +102,19 @@ find_bazel() {
   fi
 }
 
+# One test needs sshd. Installing its package would start a service, so it is only unpacked.
+unpack_sshd() (
+  local folder=$CACHE/openssh-server
+  [[ ! -x /usr/sbin/sshd && ! -x $folder/usr/sbin/sshd ]] || return 0
+  mkdir -p "$CACHE" && cd "$(mktemp -d "$folder.XXXXXX")" || return
+  trap 'rm -rf "$PWD"' EXIT
+  quietly apt-get download openssh-server && dpkg -x openssh-server_*.deb root && mv -T root "$folder"
+)
+
 set_up_build() {
   [[ $(uname -sm) == "Linux x86_64" ]] ||
     give_up "the host must be x86-64 Linux. Other machines join as targets: see docs/porting.md."
   install_packages "${BUILD_PACKAGES[@]}"
+  unpack_sshd || say "could not fetch openssh-server, so the ssh test will fail"
   find_bazel
 }

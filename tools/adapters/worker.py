@@ -161,7 +161,8 @@ def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
 
 
 def describe(error: Exception) -> str:
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
+    frames = traceback.extract_tb(error.__traceback__)
+    frames[:] = [frame for frame in frames if not frame.filename.startswith((__file__, "<"))]
     place = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{place}"
 

@@ -1,0 +1,46 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    container:
+      image: debian:12
+      options: --init
+    timeout-minutes: 60
+    steps:
+      - name: Install what the checkout and the cache need
+        run: |
+          apt-get update
+          apt-get install --yes --no-install-recommends ca-certificates git zstd
+      - uses: actions/checkout@v4
+      - name: Let Git trust the checkout
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/lockstep/build
+          key: build-${{ github.sha }}
+          restore-keys: build-
+      - name: Lint, build and test
+        run: .ci/run
+      - name: Gate the optimized kernels
+        run: ./lockstep check --junit gate.xml --html gate.html
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: gate
+          path: |
+            gate.xml
+            gate.html
+          if-no-files-found: ignore

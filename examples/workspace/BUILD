@@ -1,0 +1,18 @@
+load("@lockstep//tools/bazel:port_test.bzl", "lockstep_port_test")
+
+cc_library(
+    name = "port",
+    srcs = ["port.c"],
+    deps = ["@lockstep//tools/bazel:port_header"],
+)
+
+lockstep_port_test(
+    name = "port_test",
+    # With the suite's version pinned, a newer Lockstep cannot fail an unrelated change.
+    args = [
+        "--suite",
+        "gate@1",
+    ],
+    port = ":port",
+    shard_count = 2,
+)

@@ -1,0 +1,56 @@
+# Ports, adapters and launchers, good and bad, through the real command line.
+
+load("//conformance/targets:port.bzl", "lockstep_worker")
+
+cc_library(
+    name = "faulty_port",
+    testonly = True,
+    srcs = ["faulty_port.c"],
+    deps = ["//tools/bazel:port_header"],
+    alwayslink = True,
+)
+
+cc_binary(
+    name = "faulty_port.so",
+    testonly = True,
+    linkshared = True,
+    deps = [":faulty_port"],
+)
+
+lockstep_worker(
+    name = "faulty_worker_aarch64",
+    testonly = True,
+    cpu = "aarch64",
+    port = ":faulty_port",
+)
+
+[sh_test(
+    name = name,
+    srcs = [name + ".sh"],
+    data = data + [
+        "expect.sh",
+        "//tools:lockstep",
+    ],
+    tags = ["no-sanitize"],
+) for name, data in {
+    "adapters_test": ["faulty_adapter.py"],
+    "ports_test": [
+        ":faulty_port.so",
+        ":faulty_worker_aarch64",
+    ],
+    "ssh_test": [":faulty_worker_aarch64"],
+}.items()]
+
+cc_binary(
+    name = "overhead",
+    srcs = ["overhead.cc"],
+    data = [
+        "idle_adapter.py",
+        "//tools/share",
+    ],
+    deps = [
+        "//conformance/suites:suite",
+        "//conformance/targets:registry",
+        "//tools/third_party:fmt",
+    ],
+)

@@ -1,0 +1,61 @@
+/* int32 ADD without broadcasting or activation, and with the fault that $FAULT names. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lockstep_port.h"
+
+static int fault(const char* name) {
+  const char* const chosen = getenv("FAULT");
+  return chosen && strcmp(chosen, name) == 0;
+}
+
+static lockstep_status query(const lockstep_op* op, lockstep_sizes* sizes) {
+  (void)sizes;
+  const int declines = fault("declines") || fault("declines-in-scope");
+  return declines || op->mode != LOCKSTEP_ADD_INT32 ? LOCKSTEP_UNSUPPORTED : LOCKSTEP_OK;
+}
+
+static void misbehave(int32_t count) {
+  static volatile int forever = 1;
+  if (fault("prints")) {
+    puts("a line on stdout");
+    fflush(stdout);
+    (void)getchar();
+  }
+  if (fault("aborts") || (fault("aborts-on-7") && count == 7)) {
+    printf("last words \033[31m\n");
+    abort();
+  }
+  if (fault("exits")) exit(0);
+  if (fault("hangs") || (fault("hangs-on-7") && count == 7)) {
+    FILE* const pid_file = getenv("PID_FILE") ? fopen(getenv("PID_FILE"), "w") : NULL;
+    if (pid_file) fprintf(pid_file, "%d\n", (int)getpid()), fclose(pid_file);
+    while (forever) continue;
+  }
+}
+
+static lockstep_status invoke(const lockstep_op* op, void* persistent, void* scratch,
+                              const char** path) {
+  (void)persistent, (void)scratch, (void)path;
+  volatile uint32_t *const a = op->add.a.data, *const b = op->add.b.data, *const y = op->add.y.data;
+  const int32_t count = op->add.y.count;
+  misbehave(count);
+  for (int32_t i = 0; i < count - fault("leaves-unwritten"); ++i) y[i] = a[i] + b[i];
+  if (fault("reads-past") || fault("declares-overread")) (void)a[count];
+  if (fault("writes-past")) y[count] = 0;
+  if (fault("changes-input")) ++a[1];
+  if (fault("wrong")) ++y[2];
+  return fault("fails") ? LOCKSTEP_ERROR : LOCKSTEP_OK;
+}
+
+const lockstep_port* lockstep_get_port(void) {
+  static lockstep_port port = {.query = query, .invoke = invoke};
+  port.version = fault("from-the-future") ? 99 : LOCKSTEP_PORT_VERSION;
+  if (fault("prints")) puts("hello from the port");
+  if (fault("declines-in-scope")) port.scope = "add int32";
+  if (fault("bad-scope")) port.scope = "add int33";
+  if (fault("declares-overread")) port.overread = 4;
+  return fault("wrong-processor") ? NULL : &port;
+}
