@@ -97,7 +97,8 @@ void RequireForIntegerLstm(Mode mode, Situations& required) {
   if (!int8) return required.Note(Site::kGate, kOutside);
   required.Note(Site::kPeephole, kAllTies | kOutside);
   required.Note(Site::kVariance, kZero | kTiny | kNegative);
-  required.Note(Site::kNorm, kAllTies);
+  // Its multiplier is an inverse root, whose product ties one value in about 2^23.
+  required.Note(Site::kNorm, kTies);
   required.Note(Site::kNormWeight, kTies);
   required.Note(Site::kNormOutput, kAllTies | kOutside);
   required.Note(Site::kProjection, kAllTies | kOutside);

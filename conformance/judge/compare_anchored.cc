@@ -53,6 +53,7 @@ class AnchoredJudge {
         const Intervals bounds = step_bounds.Step(Row<float>(sequence.x, index, sequence.inputs),
                                                   {h.begin(), h.end()}, StateRow(1, row));
         if (step_bounds.overflowed()) return tally_.failed();
+        met_tie_ |= step_bounds.met_tie();
         for (int j = 0; j < sequence.outputs; ++j) {
           const float y = output.As<float>()[index * sequence.outputs + j];
           JudgeElement({step, row, j}, y, bounds[j]);
@@ -78,7 +79,7 @@ class AnchoredJudge {
     tally_.Picture(position.step, position.element, ratio);
     Compare(FailureKind::kValue, position, "", y, bound);
     // A clamp, a tie or SIGN_BIT puts a right value at the very end of its interval.
-    if (!weak && y > bound.low && y < bound.high) {
+    if (!weak && !met_tie_ && y > bound.low && y < bound.high) {
       tally_.bound_used = std::max(tally_.bound_used, ratio);
     }
   }
@@ -114,6 +115,7 @@ class AnchoredJudge {
   Instance instance_;
   const std::vector<int> states_;
   int batch_ = 0;
+  bool met_tie_ = false;
   Intervals bounds_[2];                      // h and c
   Interval common_ = {-INFINITY, INFINITY};  // the values that every output's bound holds
   Tally tally_;

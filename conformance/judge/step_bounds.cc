@@ -23,6 +23,12 @@ StepBounds::StepBounds(const lockstep_op& op, const Profile& profile) : op_(op),
   if (op.lstm.projection.present) projection_.emplace(op.mode, op.lstm.projection);
 }
 
+RowBounds StepBounds::Bounds(const Intervals& row) {
+  RowBounds bounds(op_.mode, math_, row);
+  met_tie_ |= IsHybrid(op_.mode) && std::ranges::max(bounds.radii) > 0;
+  return bounds;
+}
+
 void StepBounds::Load(Gate& gate, const lockstep_gate& tensors) const {
   gate.tensors = &tensors;
   gate.w.emplace(op_.mode, tensors.w);
@@ -53,7 +59,7 @@ Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
 Intervals StepBounds::Project(const Intervals& m) {
   const lockstep_lstm& lstm = op_.lstm;
   std::vector<Sum> sums(op_.sequence.outputs);
-  projection_->AddProducts(RowBounds(op_.mode, math_, m), sums);
+  projection_->AddProducts(Bounds(m), sums);
   Intervals h(sums.size());
   for (int j = 0; j < op_.sequence.outputs; ++j) {
     if (lstm.projection_bias.present) sums[j].Add(Element(lstm.projection_bias, j));
@@ -63,7 +69,7 @@ Intervals StepBounds::Project(const Intervals& m) {
 }
 
 Intervals StepBounds::Step(std::span<const float> x, const Intervals& h, std::span<Interval> c) {
-  const Operands operands = {h, {op_.mode, math_, ExactIntervals(x)}, {op_.mode, math_, h}, c};
+  const Operands operands = {h, Bounds(ExactIntervals(x)), Bounds(h), c};
   if (OpOf(op_.mode) == Op::kRnn) {
     Intervals next = Argument(gates_[0], operands);
     for (Interval& v : next) v = math_.Activate(op_.activation, v);

@@ -17,6 +17,8 @@ class StepBounds {
   Intervals Step(std::span<const float> x, const Intervals& h, std::span<Interval> c);
 
   bool overflowed() const { return math_.overflowed(); }
+  // Whether a hybrid level has been in doubt, which puts right values at the ends of their bounds.
+  bool met_tie() const { return met_tie_; }
 
  private:
   struct Gate {
@@ -29,12 +31,14 @@ class StepBounds {
     std::span<const Interval> c;
   };
 
+  RowBounds Bounds(const Intervals& row);
   void Load(Gate& gate, const lockstep_gate& tensors) const;
   Intervals Argument(const Gate& gate, const Operands& operands);
   Intervals Project(const Intervals& m);
 
   const lockstep_op& op_;
   IntervalMath math_;
+  bool met_tie_ = false;
   Gate gates_[4];  // an RNN has only the first
   std::optional<WeightMatrix> projection_;
 };

@@ -71,3 +71,44 @@ cc_library(
         "//models/recipe",
     ],
 )
+
+cc_library(
+    name = "case_bytes",
+    srcs = ["case_bytes.cc"],
+    hdrs = ["case_bytes.h"],
+    deps = ["//models:model"],
+)
+
+cc_library(
+    name = "suite_digest",
+    srcs = ["suite_digest.cc"],
+    hdrs = ["suite_digest.h"],
+    deps = [
+        ":case_bytes",
+        "//conformance/targets:digest",
+        "//models/recipe",
+    ],
+)
+
+cc_test(
+    name = "selection_test",
+    srcs = ["selection_test.cc"],
+    deps = [
+        ":selection",
+        "//tools/third_party:gtest",
+    ],
+)
+
+cc_test(
+    name = "suite_test",
+    srcs = ["suite_test.cc"],
+    # The gate itself runs under the sanitizers, in //tools/cli:gate_test.
+    tags = ["no-sanitize"],
+    deps = [
+        ":selection",
+        ":suite",
+        ":suite_digest",
+        "//conformance/judge",
+        "//tools/third_party:gtest",
+    ],
+)

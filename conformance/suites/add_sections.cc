@@ -141,6 +141,7 @@ void Roles(Section& section) {
 }
 
 bool Shows(ValuePattern values, ScalePattern scales) {
+  if (values == ValuePattern::kSweep) return false;  // it needs a section of its own
   // Under these scales, small inputs would all round to one output.
   const bool coarse = scales == ScalePattern::kWide || scales == ScalePattern::kEqual ||
                       scales == ScalePattern::kHalf;
@@ -165,7 +166,7 @@ void Values(Section& section) {
     for (const ZeroPattern zeros : {ZeroPattern::kZero, ZeroPattern::kLow, ZeroPattern::kHigh}) {
       Recipe recipe = Varied(section, {67}, {67});
       recipe.activation = static_cast<Activation>(activation);
-      recipe.values = ValuePattern::kBounds;
+      recipe.values = zeros == ZeroPattern::kZero ? ValuePattern::kUniform : ValuePattern::kBounds;
       // With the highest zero point, RELU leaves one code.
       recipe.zeros = zeros == ZeroPattern::kHigh && activation % 2 ? ZeroPattern::kTypical : zeros;
       section.Add(recipe);

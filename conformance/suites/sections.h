@@ -18,12 +18,16 @@ class Section {
   // Gives the recipe a seed and a placement, and drops the options that do not go with the rest.
   void Add(Recipe recipe);
 
+  // Of the recipes that this section has added.
+  int count() const { return count_; }
+
   const Mode mode;
   const bool full;
   Random random;
 
  private:
   std::vector<Recipe>& recipes_;
+  int count_ = 0;
 };
 
 struct SectionEntry {

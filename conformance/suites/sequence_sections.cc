@@ -167,8 +167,10 @@ void BatchesAndSteps(Section& section) {
 void AddPattern(Section& section, Recipe recipe, ValuePattern values) {
   Random& random = section.random;
   recipe.values = values;
-  recipe.inputs = random.Between(2, 40);
-  recipe.cells = random.Between(4, 20);
+  // Half are small enough for a microcontroller, and the rest fill whole vectors.
+  const bool small = section.count() % 2 == 0;
+  recipe.inputs = small ? random.Between(2, 8) : random.Between(16, 40);
+  recipe.cells = small ? random.Between(4, 7) : random.Between(8, 20);
   recipe.steps.size = random.Between(2, 5);
   if (random.OneIn(2)) recipe.calls = {kWarm};
   if (values == kLatch) {
@@ -265,6 +267,18 @@ void Oddities(Section& section) {
       recipe.cell_clip = section.mode == LOCKSTEP_LSTM_INT8 && repeat < 12 ? 1e-5f : 1000;
       recipe.proj_clip = section.mode == LOCKSTEP_LSTM_INT8 && repeat < 12 ? 1e-3f : 1000;
     }
+    section.Add(recipe);
+  }
+  // From a reset state, a zero input leaves layer norm no variance, and RELU may leave m zero.
+  for (int repeat = 0; repeat < 6 && IsLstm(section); ++repeat) {
+    Recipe recipe = Plain(section);
+    recipe.values = kZero;
+    recipe.calls = {kRun};
+    recipe.outputs = 4;
+    recipe.layer_norm = repeat == 0;
+    recipe.proj_bias = true;
+    recipe.activation = repeat == 0 ? LOCKSTEP_TANH : LOCKSTEP_RELU;
+    recipe.cells = repeat == 0 ? 8 : 1;
     section.Add(recipe);
   }
   // Not judged by value, but it must not crash.

@@ -81,6 +81,7 @@ void Section::Add(Recipe recipe) {
   recipe.seed = random.Between(0, kSeedsPerSuiteSeed - 1);
   recipe.memory =
       random.Pick({Placement::kEnd, Placement::kEnd, Placement::kStart, Placement::kOdd});
+  ++count_;
   recipes_.push_back(WithoutMisfits(std::move(recipe)));
 }
 

@@ -30,3 +30,12 @@ cc_library(
         "//tools/third_party:fmt",
     ],
 )
+
+cc_test(
+    name = "recipe_test",
+    srcs = ["recipe_test.cc"],
+    deps = [
+        ":recipe",
+        "//tools/third_party:gtest",
+    ],
+)

@@ -60,7 +60,7 @@ void Quantize(const Recipe& recipe, Random random, Tensor& a, Tensor& b, Tensor&
   const double power = PowerOfTwo((bytes ? 0 : -8) + random.Between(-6, -5) -
                                   (recipe.activation == LOCKSTEP_RELU_N1_TO_1 ? 2 : 0));
   Scales scales = recipe.mode == LOCKSTEP_ADD_INT16_SHIFT
-                      ? ShiftPathScales(pattern, power, random)
+                      ? ShiftPathScales(pattern, 2 * power, random)
                       : GeneralPathScales(pattern, power, bytes ? 20 : 15, random);
   const bool a_is_coarse = random.OneIn(2) || recipe.same;
   const std::pair<Tensor*, double> assignments[] = {{&a, a_is_coarse ? scales.coarse : scales.fine},

@@ -160,6 +160,9 @@ void FillUnits(const Recipe& recipe, Part part, int row, Random tensor, Units un
     case kMinus128:
       if (!operand) return;
       for (double& unit : units) unit = random.OneIn(4) ? unit : std::copysign(1.0, unit);
+      if (!IsAsymmetric(recipe.mode) || !IsRow(part.role)) return;
+      // From -1 to 1 the quantizer would have a tie at both ends.
+      for (double& unit : units) unit = std::max(unit, -127.0 / 128);
       return;
     case kAligned:  // Products of one sign reach the largest sums.
       if (!operand) return;

@@ -1,0 +1,155 @@
+#include "conformance/suites/suite.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "conformance/judge/judge.h"
+#include "conformance/suites/selection.h"
+#include "conformance/suites/suite_digest.h"
+#include "models/error.h"
+
+namespace lockstep {
+namespace {
+
+struct Surveyed {
+  Recipe recipe;
+  Traits traits;
+  Situations situations;
+  Status status;  // of the reference's own outputs
+};
+
+const std::vector<Surveyed>& Gate() {
+  static const auto surveyed = [] {
+    std::vector<Surveyed> cases;
+    for (const Recipe& recipe : SuiteRecipes({})) {
+      const Case test = RecipeCase(recipe);
+      const Expectation expected = Expect(test, {});
+      const Verdict verdict = Judge(test, expected, {.calls = expected.calls}, {});
+      cases.push_back({recipe, TraitsOf(test), expected.situations, verdict.status});
+    }
+    return cases;
+  }();
+  return surveyed;
+}
+
+// A released version never changes. To change a suite, add a version.
+TEST(Suite, Version1IsFrozen) {
+  EXPECT_EQ(SuiteDigest(SuiteRecipes({.version = 1})),
+            "81efdb4ab46ed0be8713e845f9fca74ac7eb0790a1256ad35fa4d97c7d6ad00e");
+  // Expanding all of the full suite is slow, and it uses the same expansion.
+  std::vector<Recipe> full = SuiteRecipes({.full = true, .version = 1});
+  EXPECT_EQ(full.size(), 168744);
+  std::erase_if(full, [position = 0](const Recipe&) mutable { return position++ % 41 != 0; });
+  EXPECT_EQ(SuiteDigest(full), "88581eae8ab42faba3742dcdc90c7facdaf84ed8d464fdd6d3907f5a8fab27ff");
+}
+
+TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
+  std::set<std::string> names;
+  size_t passing = 0, recurrent = 0;
+  for (const Surveyed& entry : Gate()) {
+    const std::string name = RecipeText(entry.recipe);
+    EXPECT_TRUE(names.insert(name).second) << name;
+    EXPECT_TRUE(ParseRecipe(name) == entry.recipe) << name;
+    EXPECT_EQ(entry.traits.Has("invalid"), !entry.recipe.invalid.empty()) << name;
+    EXPECT_FALSE(IsFailure(entry.status)) << name;
+    passing += entry.status == Status::kPass;
+    recurrent += entry.status == Status::kPass && OpOf(entry.recipe.mode) != Op::kAdd;
+  }
+  EXPECT_GE(passing, 10000);
+  EXPECT_GE(2 * recurrent, names.size());
+}
+
+TEST(Suite, AtMostTwoPercentAreInconclusiveInAnyMode) {
+  int cases[kModeCount] = {}, inconclusive[kModeCount] = {};
+  for (const Surveyed& entry : Gate()) {
+    cases[entry.recipe.mode] += entry.recipe.invalid.empty();
+    inconclusive[entry.recipe.mode] += entry.status == Status::kInconclusive;
+  }
+  for (const ModeInfo& info : kModes) {
+    EXPECT_LE(50 * inconclusive[info.mode], cases[info.mode]) << ModeName(info.mode);
+  }
+}
+
+// Small, so that a microcontroller's scope reaches it too.
+TEST(Suite, ASmallPassingCaseReachesEverySituation) {
+  Situations seen[kModeCount];
+  for (const Surveyed& entry : Gate()) {
+    if (entry.status == Status::kPass && entry.traits.Number("bytes") <= 4096) {
+      seen[entry.recipe.mode] |= entry.situations;
+    }
+  }
+  for (const ModeInfo& info : kModes) {
+    const std::vector<std::string> reached = seen[info.mode].Names();
+    for (const std::string& name : RequiredSituations(info.mode).Names()) {
+      EXPECT_EQ(std::ranges::count(reached, name), 1) << ModeName(info.mode) << ": " << name;
+    }
+  }
+}
+
+// The counts follow from the options alone, so this does not repeat how the suite is built.
+TEST(Suite, GateHoldsEveryCombinationOfStructuralOptions) {
+  std::set<std::string> combinations[kModeCount];
+  for (const Surveyed& entry : Gate()) {
+    const Recipe& r = entry.recipe;
+    if (!r.invalid.empty()) continue;
+    combinations[r.mode].insert(
+        OpOf(r.mode) == Op::kAdd ? fmt::format("{} {} {} {}", r.same, int(r.constant),
+                                               int(r.in_place), int(r.activation))
+        : OpOf(r.mode) == Op::kRnn
+            ? fmt::format("{} {}", r.time_major, int(r.activation))
+            : fmt::format("{} {} {} {} {} {} {} {} {} {}", r.time_major, r.cifg, r.peephole,
+                          r.outputs > 0, r.proj_bias, r.layer_norm, r.inputs20, r.diagonal,
+                          r.cell_clip > 0, r.proj_clip > 0));
+  }
+  constexpr int kActivations = 6, kLayouts = 2, kClips = 4;
+  constexpr int kRoles = 3 + 2 + 2 + 2;  // where y may go: two inputs, either constant, one twice
+  constexpr int kCifgPeephole = 4, kProjections = 3, kNormOrInputCount = 3;
+  constexpr int kInteger = kLayouts * kClips * kCifgPeephole * kProjections * kNormOrInputCount;
+  for (const ModeInfo& info : kModes) {
+    const int wanted = info.op == Op::kAdd               ? kRoles * kActivations
+                       : info.op == Op::kRnn             ? kLayouts * kActivations
+                       : info.mode == LOCKSTEP_LSTM_16X8 ? kLayouts * kClips
+                       : info.mode == LOCKSTEP_LSTM_INT8 ? kInteger
+                                                         : 2 * kInteger;  // diagonal or not
+    EXPECT_EQ(combinations[info.mode].size(), wanted) << ModeName(info.mode);
+  }
+}
+
+TEST(Suite, GateReachesTheSizesAndCallsInEveryMode) {
+  const std::vector<const char*> add = {"rank=0", "rank=8", "empty", "elements=131073", "resize"};
+  const std::vector<const char*> sequence = {"i=1025", "c=1025", "t=257", "b=17",   "t=0",
+                                             "carry",  "warm",   "reset", "resize", "new_weights"};
+  for (const ModeInfo& info : kModes) {
+    for (const char* text : info.op == Op::kAdd ? add : sequence) {
+      const Selection selection(text);
+      EXPECT_TRUE(std::ranges::any_of(Gate(),
+                                      [&](const Surveyed& entry) {
+                                        return entry.recipe.mode == info.mode &&
+                                               selection.Matches(entry.traits);
+                                      }))
+          << ModeName(info.mode) << ": " << text;
+    }
+  }
+}
+
+TEST(Suite, AnotherSeedChangesOnlyTheValues) {
+  const std::vector<Recipe> other = SuiteRecipes({}, 3);
+  ASSERT_EQ(other.size(), Gate().size());
+  Recipe first = other[0];
+  EXPECT_NE(first.seed, Gate()[0].recipe.seed);
+  first.seed = Gate()[0].recipe.seed;
+  EXPECT_TRUE(first == Gate()[0].recipe);
+}
+
+TEST(Suite, Names) {
+  EXPECT_EQ(SuiteId::Parse("Gate").Text(), "gate@1");
+  EXPECT_EQ(SuiteId::Parse("full@1").Text(), "full@1");
+  EXPECT_THROW(SuiteId::Parse("gate@2"), InputError);
+  EXPECT_THROW(SuiteId::Parse("quick"), InputError);
+}
+
+}  // namespace
+}  // namespace lockstep
