@@ -28,11 +28,15 @@ cc_library(
 
 cc_library(
     name = "report_json",
-    srcs = ["json_writer.cc"],
+    srcs = [
+        "json_reader.cc",
+        "json_writer.cc",
+    ],
     hdrs = ["report_json.h"],
     deps = [
         ":report",
         "//conformance:version",
+        "//models:files",
         "//tools/third_party:json",
     ],
 )

@@ -179,6 +179,7 @@ std::vector<FailureGroup> GroupFailures(const Report& report) {
     std::map<FailureKind, CaseSet> failing_by_kind;
     for (size_t index = 0; index < report.cases.size(); ++index) {
       const Verdict& verdict = report.cases[index].verdicts[target];
+      if (report.IsKnown(index, target)) continue;
       if (IsFailure(verdict.status)) {
         failing_by_kind.try_emplace(verdict.failure->kind, report.cases.size())
             .first->second.Insert(index);

@@ -12,6 +12,13 @@ std::string Dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+// Few digits keep the file small. A wrong element stays above 1, and a second rounding changes
+// nothing.
+double ShortRatio(double ratio) {
+  if (ratio >= 100) return std::round(std::min(ratio, 1e6));
+  return std::max(std::round(ratio * 100) / 100, ratio > 1 ? 1.01 : 0);
+}
+
 Json FailureJson(const Failure& failure) {
   Json json = {{"kind", FailureKindName(failure.kind)}, {"message", failure.message}};
   if (failure.call >= 0) json["call"] = failure.call;
@@ -25,8 +32,7 @@ Json FailureJson(const Failure& failure) {
   if (!failure.passing_profiles.empty()) json["passing_profiles"] = failure.passing_profiles;
   if (const ErrorMap& map = failure.map; !map.ratios.empty()) {
     std::vector<double> ratios;
-    // Two decimals keep the file small; rounding up keeps a wrong element above 1.
-    for (const float ratio : map.ratios) ratios.push_back(std::ceil(ratio * 100 - 1e-4) / 100);
+    for (const float ratio : map.ratios) ratios.push_back(ShortRatio(ratio));
     json["map"] = {{"steps", map.steps},
                    {"cells", map.cells},
                    {"height", map.height},
@@ -40,7 +46,8 @@ Json ResultJson(const std::string& name, const std::string& target, const Verdic
   Json json = {{"case", name}, {"target", target}, {"status", StatusName(verdict.status)}};
   if (verdict.failure) json["failure"] = FailureJson(*verdict.failure);
   if (!verdict.note.empty()) json["note"] = verdict.note;
-  if (verdict.bound_used > 0) json["bound_used"] = std::round(verdict.bound_used * 1000.0) / 1000;
+  const double bound_used = std::round(verdict.bound_used * 1000.0) / 1000;
+  if (bound_used > 0) json["bound_used"] = bound_used;
   if (!verdict.skipped.empty()) json["skipped"] = verdict.skipped;
   if (!verdict.paths.empty()) json["paths"] = verdict.paths;
   return json;
@@ -84,6 +91,7 @@ Json HeadJson(const Report& report) {
                {"suite", report.suite},
                {"seed", report.seed},
                {"filter", report.filter},
+               {"paths", report.paths},
                {"shard", report.shard.Text()},
                {"listed_cases", report.listed_cases},
                {"stopped_early", report.stopped_early},
@@ -96,6 +104,12 @@ Json HeadJson(const Report& report) {
   }
   for (const FailureGroup& group : report.groups)
     json["groups"].push_back(GroupJson(report, group));
+  if (const auto& baseline = report.baseline) {
+    json["baseline"] = {{"file", baseline->file},
+                        {"known", baseline->known.size()},
+                        {"better", baseline->better},
+                        {"absent", baseline->absent}};
+  }
   const auto coverage = SituationCoverage(report);
   for (const ModeInfo& info : kModes) {
     const auto& [reached, missed] = coverage[info.mode];
@@ -115,6 +129,16 @@ std::string ReportJson(const Report& report) {
   const auto append = [&](const Json& entry) {
     text += (text.back() == '[' ? "\n" : ",\n") + Dump(entry);
   };
+  if (report.baseline) {
+    text += ",\n\"worse\":[";
+    for (const auto& [target, name, before, now] : report.baseline->worse) {
+      append({{"case", name},
+              {"target", report.targets[target].info.name},
+              {"before", StatusOrMissing(before)},
+              {"now", StatusOrMissing(now)}});
+    }
+    text += ']';
+  }
   text += ",\n\"cases\":[";
   for (const CaseResults& results : report.cases) {
     Json entry = {

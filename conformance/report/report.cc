@@ -79,6 +79,7 @@ std::string UnprovenReason(const Report& report) {
   if (AnyVerdict(report, [](Status status) { return status == Status::kInvalid; })) {
     return "an operator or a case is invalid";
   }
+  if (report.stopped_early) return "--fail-fast stopped the run before its end";
   if (report.cases.empty()) {
     const bool empty_shard = report.shard.count > 1 && report.listed_cases > 0;
     return empty_shard ? "" : "nothing was checked: no case is selected";
@@ -96,7 +97,7 @@ std::string UnprovenReason(const Report& report) {
 }
 
 int ExitCode(const Report& report) {
-  if (AnyVerdict(report, IsFailure)) return 1;
+  if (report.baseline ? !report.baseline->worse.empty() : AnyVerdict(report, IsFailure)) return 1;
   return UnprovenReason(report).empty() ? 0 : 2;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,26 @@ struct FailureGroup {
   std::string shrunk_case, shrunk_message;
 };
 
+// A result that is worse than in the baseline.
+struct Regression {
+  size_t target = 0;
+  std::string case_name;
+  std::optional<Status> before, now;  // none where the case is absent
+};
+
+constexpr std::string_view StatusOrMissing(std::optional<Status> status) {
+  return status ? StatusName(*status) : "missing";
+}
+
+// A run held against an earlier one.
+struct Comparison {
+  std::string file;
+  std::vector<Regression> worse;
+  std::set<std::pair<size_t, size_t>> known;  // by case and target: failures that are no worse
+  int64_t better = 0;                         // results that pass only now
+  int64_t absent = 0;                         // results that the baseline does not have
+};
+
 struct Report {
   std::string suite;  // such as "gate@1"; empty for models and named cases
   uint64_t seed = 0;
@@ -56,6 +77,13 @@ struct Report {
   std::vector<TargetRecord> targets;
   std::vector<CaseResults> cases;  // by position
   std::vector<FailureGroup> groups;
+  std::vector<std::string> paths;  // of the models and folders that were checked whole
+  std::optional<Comparison> baseline;
+
+  // Whether the baseline excuses this failure. Such failures are in no group.
+  bool IsKnown(size_t index, size_t target) const {
+    return baseline && baseline->known.contains({index, target});
+  }
 };
 
 // One target in one mode, or in all.
@@ -88,7 +116,7 @@ std::array<Coverage, kModeCount> SituationCoverage(const Report& report);
 
 // Why the run proves nothing, if so: a bad operator, or a target that passed no case.
 std::string UnprovenReason(const Report& report);
-// 0, 1 for a failure, or else 2 if the run proves nothing.
+// 0, 1 for a failure (with a baseline, for a regression), or else 2 if the run proves nothing.
 int ExitCode(const Report& report);
 
 // A shell command that runs the one case again. `program` is how the user starts Lockstep.

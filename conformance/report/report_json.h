@@ -7,6 +7,26 @@
 
 namespace lockstep {
 
+inline constexpr int64_t kMaxReportBytes = 2'000'000'000;
+
 std::string ReportJson(const Report& report);
+
+// The inverse. Every index in the result is in range, and every failure has its details. Throws an
+// InputError that names the file. A comparison with a baseline is not read back, and ratios and
+// `bound_used` have the few digits that the file keeps.
+Report LoadReport(const std::string& path);
+
+struct NamedResult {
+  std::string name, target;
+  Verdict verdict;
+};
+
+// A report whose results need not match its cases, as after a user has edited them.
+struct LooseReport {
+  Report head;  // without verdicts and groups
+  std::vector<NamedResult> results;
+};
+
+LooseReport LoadLooseReport(const std::string& path);
 
 }  // namespace lockstep
