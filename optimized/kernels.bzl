@@ -2,12 +2,13 @@
 
 load("//tools/toolchain:cross.bzl", "cross_binary")
 
-def _libraries(name, isa, flags, common):
+def _libraries(name, isa, flags, tags, common):
     native.cc_library(
         name = name + "_kernels",
         srcs = [":sources"],
         copts = flags,
         linkstatic = True,
+        tags = tags,
         deps = [":headers"],
         **common
     )
@@ -17,6 +18,7 @@ def _libraries(name, isa, flags, common):
         name = name,
         srcs = ["ports/%s.cc" % isa],
         hdrs = ["paths.h", "ports.h"],
+        tags = [tag for tag in tags if tag != "no-tidy"],
         visibility = ["//:optimized_and_above"],
         deps = [":headers", name + "_kernels"],
         **common
@@ -42,11 +44,13 @@ def instruction_set(name, cpu, header, vector_bytes, flags, emulator = None):
         ],
         "target_compatible_with": ["@platforms//cpu:" + cpu],
     }
-    _libraries(name, name, flags, common)
+
+    # The host lints the shared sources, and the test below brings in each file of intrinsics.
+    _libraries(name, name, flags, ["no-tidy"] if emulator else [], common)
 
     # A copy in which each function records that it ran.
     tracing = ["-fsanitize-coverage=func,inline-bool-flag,pc-table"]
-    _libraries(name + "_traced", name, flags + tracing, common | {"tags": ["manual"], "testonly": True})
+    _libraries(name + "_traced", name, flags + tracing, ["manual", "no-tidy"], common | {"testonly": True})
 
     test = name + "_primitives_test"
     program = {

@@ -102,3 +102,16 @@ sh_test(
         "slow",
     ],
 )
+
+cc_test(
+    name = "reach_test",
+    srcs = ["reach_test.cc"],
+    tags = ["no-sanitize"],
+    deps = [
+        "//conformance/suites:suite",
+        "//conformance/targets:in_process",
+        "//optimized:avx2_traced",
+        "//tools/third_party:fmt",
+        "//tools/third_party:gtest",
+    ],
+)

@@ -5,6 +5,7 @@ load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
 def _compile_flags(ctx, context, source):
     toolchain = ctx.toolchains["@bazel_tools//tools/cpp:toolchain_type"].cc
     features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
+    defines = [word for define in ctx.rule.attr.local_defines for word in ctx.tokenize(define)]
     variables = cc_common.create_compile_variables(
         feature_configuration = features,
         cc_toolchain = toolchain,
@@ -12,7 +13,7 @@ def _compile_flags(ctx, context, source):
         include_directories = context.includes,
         quote_include_directories = context.quote_includes,
         system_include_directories = context.system_includes,
-        preprocessor_defines = depset(ctx.rule.attr.local_defines, transitive = [context.defines]),
+        preprocessor_defines = depset(defines, transitive = [context.defines]),
     )
     return cc_common.get_memory_inefficient_command_line(
         feature_configuration = features,
@@ -43,7 +44,7 @@ def _clang_tidy(target, ctx):
         compilation_contexts = [dep[CcInfo].compilation_context for dep in [target] + private],
     )
     sources = [file for file in ctx.rule.files.srcs if file.is_source and file.extension in ["c", "cc"]]
-    stamps = [_check(ctx, context, source) for source in sources]
+    stamps = [_check(ctx, context, source) for source in sources if "no-tidy" not in ctx.rule.attr.tags]
     below = [
         dep[OutputGroupInfo].clang_tidy_cross
         for dep in ctx.rule.attr.deps + private
