@@ -21,9 +21,51 @@ cc_library(
 
 cc_library(
     name = "terminal",
-    srcs = ["terminal.cc"],
-    hdrs = ["terminal.h"],
+    srcs = [
+        "terminal.cc",
+        "wording.cc",
+    ],
+    hdrs = [
+        "terminal.h",
+        "wording.h",
+    ],
     deps = [":report"],
+)
+
+cc_library(
+    name = "baseline",
+    srcs = ["baseline.cc"],
+    hdrs = ["baseline.h"],
+    deps = [
+        ":report_json",
+        "//conformance/suites:case_source",
+    ],
+)
+
+genrule(
+    name = "html_page",
+    srcs = glob(["html/*"]),
+    outs = ["html_page.h"],
+    cmd = "$(location embed_page.sh) $(location html/page.html) >$@",
+    tools = ["embed_page.sh"],
+)
+
+cc_library(
+    name = "formats",
+    srcs = [
+        "html.cc",
+        "html_page.h",
+        "junit.cc",
+        "markdown.cc",
+    ],
+    hdrs = ["formats.h"],
+    deps = [
+        ":report_json",
+        ":terminal",
+        "//conformance:version",
+        "//tools/third_party:json",
+        "//tools/third_party:pugixml",
+    ],
 )
 
 cc_library(

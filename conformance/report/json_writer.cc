@@ -12,13 +12,6 @@ std::string Dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-// Few digits keep the file small. A wrong element stays above 1, and a second rounding changes
-// nothing.
-double ShortRatio(double ratio) {
-  if (ratio >= 100) return std::round(std::min(ratio, 1e6));
-  return std::max(std::round(ratio * 100) / 100, ratio > 1 ? 1.01 : 0);
-}
-
 Json FailureJson(const Failure& failure) {
   Json json = {{"kind", FailureKindName(failure.kind)}, {"message", failure.message}};
   if (failure.call >= 0) json["call"] = failure.call;
@@ -46,7 +39,7 @@ Json ResultJson(const std::string& name, const std::string& target, const Verdic
   Json json = {{"case", name}, {"target", target}, {"status", StatusName(verdict.status)}};
   if (verdict.failure) json["failure"] = FailureJson(*verdict.failure);
   if (!verdict.note.empty()) json["note"] = verdict.note;
-  const double bound_used = std::round(verdict.bound_used * 1000.0) / 1000;
+  const double bound_used = ShortShare(verdict.bound_used);
   if (bound_used > 0) json["bound_used"] = bound_used;
   if (!verdict.skipped.empty()) json["skipped"] = verdict.skipped;
   if (!verdict.paths.empty()) json["paths"] = verdict.paths;
@@ -120,6 +113,13 @@ Json HeadJson(const Report& report) {
 }
 
 }  // namespace
+
+double ShortRatio(double ratio) {
+  if (ratio >= 100) return std::round(std::min(ratio, 1e6));
+  return std::max(std::round(ratio * 100) / 100, ratio > 1 ? 1.01 : 0);
+}
+
+double ShortShare(double share) { return std::round(share * 1000) / 1000; }
 
 // The long lists are written an entry at a time, one a line: it takes little memory, and diffs
 // well.

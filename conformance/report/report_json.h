@@ -9,6 +9,11 @@ namespace lockstep {
 
 inline constexpr int64_t kMaxReportBytes = 2'000'000'000;
 
+// Few digits keep a file small. A wrong element's ratio stays above 1, and a second rounding
+// changes nothing.
+double ShortRatio(double ratio);
+double ShortShare(double share);
+
 std::string ReportJson(const Report& report);
 
 // The inverse. Every index in the result is in range, and every failure has its details. Throws an

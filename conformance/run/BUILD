@@ -38,6 +38,7 @@ cc_library(
         ":parallel",
         ":target_pool",
         "//conformance/report",
+        "//conformance/report:baseline",
         "//conformance/suites:case_source",
     ],
 )

@@ -8,8 +8,13 @@
 namespace lockstep {
 namespace {
 
-bool Failed(const CaseResults& results) {
-  return std::ranges::any_of(results.verdicts, IsFailure, &Verdict::status);
+bool Failed(const CaseResults& results, const Baseline* baseline) {
+  for (size_t target = 0; target < results.verdicts.size(); ++target) {
+    const Verdict& verdict = results.verdicts[target];
+    if (baseline ? baseline->IsWorse(target, results.name, verdict) : IsFailure(verdict.status))
+      return true;
+  }
+  return false;
 }
 
 std::optional<CaseResults> RunCase(const CaseSource& source, TargetPool& pool, int job,
@@ -36,13 +41,21 @@ std::optional<CaseResults> RunCase(const CaseSource& source, TargetPool& pool, i
 
 }  // namespace
 
+std::vector<TargetRecord> TargetRecords(const TargetPool& pool) {
+  std::vector<TargetRecord> targets;
+  for (const Subject& subject : pool.subjects()) {
+    targets.push_back({subject.info, subject.profile, subject.waivers});
+  }
+  return targets;
+}
+
 Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
                 const CheckOptions& options) {
-  Report report = {
-      .filter = options.filter.text(), .shard = options.shard, .listed_cases = std::ssize(sources)};
-  for (const Subject& subject : pool.subjects()) {
-    report.targets.push_back({subject.info, subject.profile, subject.waivers});
-  }
+  Report report = {.filter = options.filter.text(),
+                   .shard = options.shard,
+                   .listed_cases = std::ssize(sources),
+                   .targets = TargetRecords(pool)};
+  const auto failed = [&](const CaseResults& results) { return Failed(results, options.baseline); };
   std::vector<int64_t> positions;
   for (int64_t position = 0; position < std::ssize(sources); ++position) {
     if (options.shard.Holds(position)) positions.push_back(position);
@@ -56,7 +69,7 @@ Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
     const std::scoped_lock lock(mutex);
     if (results) {
       results->position = position;
-      failures += Failed(*results);
+      failures += failed(*results);
       report.cases.push_back(std::move(*results));
     }
     if (options.progress) options.progress(++done, std::ssize(positions), failures);
@@ -66,7 +79,7 @@ Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
   std::ranges::sort(report.cases, {}, &CaseResults::position);
   if (options.fail_fast && failures > 0) {
     // What other jobs did meanwhile is dropped, so that the report does not depend on timing.
-    report.cases.erase(std::ranges::find_if(report.cases, Failed) + 1, report.cases.end());
+    report.cases.erase(std::ranges::find_if(report.cases, failed) + 1, report.cases.end());
     report.stopped_early = true;
   }
   return report;

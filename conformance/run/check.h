@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "conformance/report/baseline.h"
 #include "conformance/report/report.h"
 #include "conformance/run/target_pool.h"
 #include "conformance/suites/case_source.h"
@@ -14,9 +15,12 @@ struct CheckOptions {
   Selection filter;
   Shard shard;
   bool fail_fast = false;
+  const Baseline* baseline = nullptr;  // with one, only a regression counts as a failure
   // Called after each case, by one thread at a time.
   std::function<void(int64_t done, int64_t total, int64_t failures)> progress;
 };
+
+std::vector<TargetRecord> TargetRecords(const TargetPool& pool);
 
 // Fills in all of the report but its suite, seed and groups.
 Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,

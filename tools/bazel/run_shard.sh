@@ -6,4 +6,5 @@ set -euo pipefail
 # Bazel counts on one core for each test.
 options=(--shard "$((${TEST_SHARD_INDEX-0} + 1))/${TEST_TOTAL_SHARDS-1}" --jobs 1)
 [[ -z ${TESTBRIDGE_TEST_ONLY-} ]] || options+=(--filter "$TESTBRIDGE_TEST_ONLY")
+[[ -z ${XML_OUTPUT_FILE-} ]] || options+=(--junit "$XML_OUTPUT_FILE")
 exec "$1" check "${@:2}" "${options[@]}"

@@ -131,6 +131,8 @@ cc_library(
     hdrs = ["report_flags.h"],
     deps = [
         ":command",
+        "//conformance/report:baseline",
+        "//conformance/report:formats",
         "//conformance/report:report_json",
         "//conformance/report:terminal",
     ],

@@ -26,6 +26,9 @@ class CheckCommand : public Command {
     report_.Prepare();
     const std::vector<CaseSource> sources = cases_.Sources();
     TargetPool pool = targets_.Open(environment);
+    const std::optional<Baseline> baseline = report_.OpenBaseline(
+        {.suite = cases_.SuiteName(), .seed = cases_.seed, .targets = TargetRecords(pool)});
+    options.baseline = baseline ? &*baseline : nullptr;
 
     ProgressLine line;
     options.progress = [&](int64_t done, int64_t total, int64_t failures) {
@@ -35,6 +38,8 @@ class CheckCommand : public Command {
     report.suite = cases_.SuiteName();
     report.seed = cases_.seed;
     report.replay_arguments = targets_.ReplayArguments();
+    report.paths = cases_.paths;
+    if (baseline) report.baseline = baseline->Compare(report, sources);
     report.groups = GroupFailures(report);
     if (!report.groups.empty()) line.Show("confirming the failures");
     ConfirmExamples(sources, pool, report);

@@ -1,38 +1,70 @@
 #include "tools/cli/report_flags.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <cerrno>
+#include <cstring>
 #include <filesystem>
+#include <set>
 
+#include "conformance/report/formats.h"
 #include "conformance/report/report_json.h"
 #include "conformance/report/terminal.h"
 #include "models/error.h"
 #include "models/files.h"
 
 namespace lockstep {
-namespace {
 
-void RequireFolderFor(const std::string& path) {
-  if (path.empty()) return;
-  if (std::filesystem::is_directory(path)) throw InputError(path + ": is a folder");
-  if (!std::filesystem::is_directory(std::filesystem::absolute(path).parent_path())) {
-    throw InputError(path + ": its folder does not exist");
-  }
-}
-
-}  // namespace
+namespace fs = std::filesystem;
 
 std::vector<Flag> ReportFlags::With(std::vector<Flag> own) {
-  own.push_back({"--json", &json, "FILE", "Write every result as JSON"});
+  own.insert(own.end(),
+             {{"--json", &json, "FILE", "Write every result as JSON"},
+              {"--junit", &junit, "FILE", "Write every result as JUnit XML"},
+              {"--markdown", &markdown, "FILE", "Write a summary as Markdown"},
+              {"--html", &html, "FILE", "Write a report that opens in a browser"},
+              {"--baseline", &baseline, "REPORT", "Fail only on what is worse than in this JSON"}});
   return own;
 }
 
-void ReportFlags::Prepare() { RequireFolderFor(json); }
+void ReportFlags::Prepare() const {
+  std::set<fs::path> places;
+  for (const std::string& path : {json, junit, markdown, html}) {
+    if (path.empty() || fs::is_other(path)) continue;
+    if (fs::is_directory(path)) throw InputError(path + ": is a folder");
+    const fs::path place = fs::weakly_canonical(fs::absolute(path));
+    if (!fs::is_directory(place.parent_path()))
+      throw InputError(path + ": its folder does not exist");
+    if (access(place.parent_path().c_str(), W_OK) != 0) {
+      throw InputError(fmt::format("cannot write {}: {}", path, strerror(errno)));
+    }
+    if (!places.insert(place).second) throw InputError(path + ": is named for two reports");
+  }
+}
+
+std::optional<Baseline> ReportFlags::OpenBaseline(const Report& run) const {
+  if (baseline.empty()) return std::nullopt;
+  return Baseline(baseline, run);
+}
+
+void ReportFlags::WriteFiles(const Report& report, const Environment& environment) const {
+  if (!json.empty()) WriteFile(json, ReportJson(report));
+  if (!junit.empty()) WriteFile(junit, JunitReport(report, environment.program));
+  if (!markdown.empty()) WriteFile(markdown, MarkdownReport(report, environment.program));
+  if (!html.empty()) WriteFile(html, HtmlReport(report, environment.program));
+}
 
 int ReportFlags::Publish(const Report& report, const Environment& environment) const {
-  fmt::print("{}", TerminalReport(report, environment.program));
-  if (!json.empty()) WriteFile(json, ReportJson(report));
+  PrintOrThrow(TerminalReport(report, environment.program));
+  WriteFiles(report, environment);
   return ExitCode(report);
+}
+
+void PrintOrThrow(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+    throw InputError(fmt::format("cannot write the standard output: {}", strerror(errno)));
+  }
 }
 
 }  // namespace lockstep

@@ -1,24 +1,34 @@
-// The flags that say what becomes of a report, for `check` and `merge`.
+// The flags that say what becomes of a report.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "conformance/report/baseline.h"
 #include "conformance/report/report.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {
 
 struct ReportFlags {
-  std::string json;
+  std::string json, junit, markdown, html;
+  std::string baseline;
 
-  // After `own`.
+  // --json, --junit, --markdown, --html and --baseline, after `own`.
   std::vector<Flag> With(std::vector<Flag> own);
 
   // Throws InputError now for what would go wrong after a long run.
-  void Prepare();
+  void Prepare() const;
+  // Of `run` it needs only the suite, the seed and the targets. Compare before grouping failures.
+  std::optional<Baseline> OpenBaseline(const Report& run) const;
+
+  void WriteFiles(const Report& report, const Environment& environment) const;
   // Prints the report, writes the files and returns the exit code.
   int Publish(const Report& report, const Environment& environment) const;
 };
+
+// Throws InputError if stdout does not take it all.
+void PrintOrThrow(const std::string& text);
 
 }  // namespace lockstep

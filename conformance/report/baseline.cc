@@ -1,0 +1,148 @@
+#include "conformance/report/baseline.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/error.h"
+#include "models/words.h"
+
+namespace lockstep {
+namespace {
+
+// Such as "port:"; empty for a target that has a name of its own.
+std::string_view KindOf(const TargetRecord& target) {
+  return std::string_view(target.info.name).substr(0, target.info.name.find(':') + 1);
+}
+
+const TargetRecord* Counterpart(const TargetRecord& target, const Report& run, const Report& old) {
+  for (const TargetRecord& candidate : old.targets) {
+    if (candidate.info.name == target.info.name) return &candidate;
+  }
+  // A port's path differs from one checkout to the next.
+  const std::string_view kind = KindOf(target);
+  const bool only_one = !kind.empty() && std::ranges::count(run.targets, kind, KindOf) == 1 &&
+                        std::ranges::count(old.targets, kind, KindOf) == 1;
+  return only_one ? &*std::ranges::find(old.targets, kind, KindOf) : nullptr;
+}
+
+bool SameTerms(Profile a, const Profile& b) {
+  a.name = b.name;
+  return a == b;
+}
+
+// It can take the whole program with it.
+bool IsGrave(const Verdict& verdict) {
+  return verdict.status != Status::kFail || verdict.failure->kind == FailureKind::kMemory;
+}
+
+// Whether a model or a folder of this path would give a case of this name.
+bool ComesFrom(std::string_view name, std::string_view path) {
+  if (!name.starts_with(path)) return false;
+  name.remove_prefix(path.size());
+  return name.empty() || name[0] == '#' || name[0] == '/' || path.ends_with('/');
+}
+
+}  // namespace
+
+Baseline::Baseline(const std::string& path, const Report& run)
+    : path_(path), stored_(std::make_unique<LooseReport>(LoadLooseReport(path))) {
+  const Report& old = stored_->head;
+  const auto refusal = [&](const std::string& cause) {
+    return InputError(fmt::format("{} cannot be the baseline of this run: {}", path, cause));
+  };
+  if (!run.suite.empty() && old.suite != run.suite) {
+    throw refusal(fmt::format("it is of {}, not of the suite {}",
+                              old.suite.empty() ? "other cases" : old.suite, run.suite));
+  }
+  if (old.seed != run.seed)
+    throw refusal(fmt::format("its seed is {}, not {}", old.seed, run.seed));
+  bool shares_a_target = false;
+  for (const TargetRecord& target : run.targets) {
+    Past& past = past_.emplace_back();
+    const TargetRecord* const before = Counterpart(target, run, old);
+    if (!before) continue;
+    shares_a_target = true;
+    if (!SameTerms(before->profile, target.profile)) {
+      throw refusal(fmt::format("it judged {} by a profile ({}) that differs from this run's ({})",
+                                before->info.name, before->profile.name, target.profile.name));
+    }
+    past.waivers = before->waivers;
+    for (const NamedResult& result : stored_->results) {
+      if (result.target == before->info.name) past.verdicts[result.name] = &result.verdict;
+    }
+  }
+  if (!shares_a_target) {
+    std::vector<std::string> names;
+    for (const TargetRecord& target : old.targets) names.push_back(target.info.name);
+    throw refusal("it has none of this run's targets, only " + Join(names, ", "));
+  }
+}
+
+const Verdict* Baseline::Before(size_t target, std::string_view case_name) const {
+  const auto found = past_[target].verdicts.find(case_name);
+  return found == past_[target].verdicts.end() ? nullptr : found->second;
+}
+
+bool Baseline::IsWorse(size_t target, const std::string& case_name, const Verdict& now) const {
+  const Verdict* const before = Before(target, case_name);
+  if (IsFailure(now.status)) {
+    return !before || !IsFailure(before->status) || (IsGrave(now) && !IsGrave(*before));
+  }
+  if (!before || before->status != Status::kPass) return false;
+  // A new waiver accepts the failure on purpose. An old one would hide it.
+  if (now.status == Status::kWaived) {
+    return std::ranges::count(past_[target].waivers, now.note, &Waiver::id) > 0;
+  }
+  return now.status == Status::kUnsupported || now.status == Status::kInvalid;
+}
+
+void Baseline::AddMissing(const Report& run, const std::unordered_set<std::string_view>& present,
+                          Comparison& comparison) const {
+  const Report& old = stored_->head;
+  const Selection filter(run.filter);
+  std::unordered_map<std::string_view, const CaseResults*> described;
+  for (const CaseResults& results : old.cases) described[results.name] = &results;
+  const auto selected = [&](const std::string& name) {
+    const auto gives_it = [&](const std::string& path) { return ComesFrom(name, path); };
+    const bool of_suite = !run.suite.empty() && std::ranges::none_of(old.paths, gives_it);
+    if (!of_suite && std::ranges::none_of(run.paths, gives_it)) return false;
+    const auto found = described.find(name);
+    if (found == described.end()) return run.filter.empty() && run.shard.index == 1;
+    return filter.Matches(found->second->traits) && run.shard.Holds(found->second->position);
+  };
+  for (const NamedResult& result : stored_->results) {
+    if (result.verdict.status != Status::kPass || present.contains(result.name)) continue;
+    for (size_t target = 0; target < past_.size(); ++target) {
+      if (Before(target, result.name) == &result.verdict && selected(result.name)) {
+        comparison.worse.push_back({target, result.name, Status::kPass, std::nullopt});
+      }
+    }
+  }
+}
+
+Comparison Baseline::Compare(const Report& run, const std::vector<CaseSource>& listed) const {
+  Comparison comparison = {.file = path_};
+  std::unordered_set<std::string_view> present;
+  for (const CaseSource& source : listed) present.insert(source.name);
+  for (size_t index = 0; index < run.cases.size(); ++index) {
+    const std::string& name = run.cases[index].name;
+    present.insert(name);
+    for (size_t target = 0; target < run.targets.size(); ++target) {
+      const Verdict& now = run.cases[index].verdicts[target];
+      const Verdict* const before = Before(target, name);
+      comparison.absent += !before;
+      comparison.better += before && before->status != Status::kPass && now.status == Status::kPass;
+      if (IsWorse(target, name, now)) {
+        comparison.worse.push_back(
+            {target, name, before ? std::optional(before->status) : std::nullopt, now.status});
+      } else if (IsFailure(now.status)) {
+        comparison.known.emplace(index, target);
+      }
+    }
+  }
+  if (!run.stopped_early) AddMissing(run, present, comparison);
+  return comparison;
+}
+
+}  // namespace lockstep

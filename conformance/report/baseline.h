@@ -1,0 +1,41 @@
+// Holds a run against an earlier report, so that only what got worse fails. See docs/gating.md.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "conformance/report/report_json.h"
+#include "conformance/suites/case_source.h"
+
+namespace lockstep {
+
+class Baseline {
+ public:
+  // Of `run` it needs only the suite, the seed and the targets. Throws an InputError if the file
+  // cannot be compared with it.
+  Baseline(const std::string& path, const Report& run);
+
+  bool IsWorse(size_t target, const std::string& case_name, const Verdict& now) const;
+
+  // A case among `listed` is not missing, though another shard may hold it.
+  Comparison Compare(const Report& run, const std::vector<CaseSource>& listed = {}) const;
+
+ private:
+  // What the baseline has for one of the run's targets.
+  struct Past {
+    std::unordered_map<std::string_view, const Verdict*> verdicts;
+    std::vector<Waiver> waivers;
+  };
+
+  const Verdict* Before(size_t target, std::string_view case_name) const;
+  void AddMissing(const Report& run, const std::unordered_set<std::string_view>& present,
+                  Comparison& comparison) const;
+
+  std::string path_;
+  std::unique_ptr<const LooseReport> stored_;  // which `past_` points into
+  std::vector<Past> past_;                     // by the run's target
+};
+
+}  // namespace lockstep

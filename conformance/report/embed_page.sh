@@ -1,0 +1,14 @@
+#!/bin/bash
+# Usage: embed_page.sh PAGE  Prints a header that holds the page, with each "@INCLUDE FILE" line
+# replaced by that file.
+set -euo pipefail
+
+printf '#pragma once\nnamespace lockstep {\ninline constexpr char kHtmlPage[] = R"page('
+while IFS= read -r line; do
+  if [[ $line == "@INCLUDE "* ]]; then
+    cat "$(dirname "$1")/${line#@INCLUDE }"
+  else
+    printf '%s\n' "$line"
+  fi
+done <"$1"
+printf ')page";\n}\n'

@@ -1,0 +1,60 @@
+// Failures by cause, and what got worse than in the baseline.
+
+function replayLine(command) {
+  const code = el("code", command);
+  const copy = button("Copy", () => {
+    // Selected too, since a page that is served without TLS has no clipboard.
+    getSelection().selectAllChildren(code);
+    navigator.clipboard?.writeText(command).then(() => (copy.textContent = "Copied"));
+  });
+  return el("div.replay", code, copy);
+}
+
+function replayOf(target, index) {
+  const { names, replayEnds } = report.cases;
+  return target.replayStart + (replayEnds[index] ?? ` --case '${names[index]}'`);
+}
+
+function resultDetails(target, index, map = target.maps[index]) {
+  const text = report.texts[target.texts[index]];
+  return [
+    text && el("pre", text),
+    map && errorMap(map, report.modes[report.cases.modes[index]].name),
+    replayLine(replayOf(target, index)),
+  ];
+}
+
+function groupCard(group, number) {
+  const target = report.targets[group.target];
+  const { shrunk } = group;
+  const body = () => [
+    el("code.case", report.cases.names[group.example]),
+    group.warning && el("p.warning", group.warning),
+    ...resultDetails(target, group.example, group.map),
+    ...(shrunk
+      ? [el("h3", "Shrunk"), el("code.case", shrunk.name), el("pre", shrunk.text), replayLine(shrunk.replay)]
+      : []),
+    group.cases.length > 1 &&
+      button(`List all ${count(group.cases.length)} cases`, () => showResults({ group })),
+  ];
+  return disclosure([el("span.tag.bad", target.name), el("b", group.headline)], body, number === 0);
+}
+
+function failuresSection() {
+  const { groups } = report;
+  return (
+    groups.length > 0 &&
+    section("failures", `Failures by cause (${groups.length})`,
+            "Each is headed by what its cases share and the passing ones lack.",
+            paged(groups.length, (i) => groupCard(groups[i], i), 8))
+  );
+}
+
+function baselineSection() {
+  if (!report.baseline) return null;
+  const { line, worse } = report.baseline;
+  const item = ({ target, name, change }) =>
+    el("div.line", el("span.tag.bad", change), el("span.target", report.targets[target].name),
+       el("code", name));
+  return section("baseline", "Baseline", line, paged(worse.length, (i) => item(worse[i]), 10));
+}

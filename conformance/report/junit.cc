@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include <pugixml.hpp>
+
+#include "conformance/report/formats.h"
+#include "conformance/report/wording.h"
+#include "models/text.h"
+
+namespace lockstep {
+namespace {
+
+struct StringWriter : pugi::xml_writer {
+  void write(const void* data, size_t size) override {
+    text.append(static_cast<const char*>(data), size);
+  }
+  std::string text;
+};
+
+// XML cannot hold most control characters, even escaped.
+void Set(pugi::xml_node node, const char* key, std::string_view value) {
+  node.append_attribute(key) = Printable(value).c_str();
+}
+
+pugi::xml_node AddCounted(pugi::xml_node parent, const char* tag, std::string_view name) {
+  pugi::xml_node node = parent.append_child(tag);
+  Set(node, "name", name);
+  for (const char* key : {"tests", "failures", "errors", "skipped"}) Set(node, key, "0");
+  return node;
+}
+
+void Count(pugi::xml_node suite, const char* key) {
+  for (const pugi::xml_node node : {suite, suite.parent()}) {
+    node.attribute(key) = node.attribute(key).as_llong() + 1;
+  }
+}
+
+struct Mark {
+  const char *tag, *count;
+};
+constexpr Mark kFailure = {"failure", "failures"}, kError = {"error", "errors"},
+               kSkipped = {"skipped", "skipped"};
+
+class JunitWriter {
+ public:
+  JunitWriter(const Report& report, const std::string& program)
+      : report_(report), program_(program), root_(AddCounted(document_, "testsuites", "lockstep")) {
+    if (!report.baseline) return;
+    for (const Regression& regression : report.baseline->worse) {
+      worse_[{regression.target, regression.case_name}] = &regression;
+    }
+  }
+
+  std::string Write() && {
+    for (size_t index = 0; index < report_.cases.size(); ++index) {
+      for (size_t target = 0; target < report_.targets.size(); ++target) AddResult(index, target);
+    }
+    for (const auto& [key, regression] : worse_) {
+      if (regression->now) continue;
+      AddMark(AddTest(SuiteName(key.first, "missing"), key.second), kFailure, "worse",
+              ChangeText(*regression));
+    }
+    if (ExitCode(report_) == 2) {
+      AddMark(AddTest("lockstep", "the run"), kError, "unproven", UnprovenReason(report_));
+    }
+    StringWriter writer;
+    document_.save(writer, "");
+    return std::move(writer.text);
+  }
+
+ private:
+  std::string SuiteName(size_t target, std::string_view part) const {
+    return fmt::format("{}.{}", report_.targets[target].info.name, part);
+  }
+
+  pugi::xml_node AddTest(const std::string& suite_name, std::string_view name) {
+    pugi::xml_node& suite = suites_[suite_name];
+    if (!suite) suite = AddCounted(root_, "testsuite", suite_name);
+    Count(suite, "tests");
+    pugi::xml_node test = suite.append_child("testcase");
+    Set(test, "classname", suite_name);
+    Set(test, "name", name);
+    return test;
+  }
+
+  static pugi::xml_node AddMark(pugi::xml_node test, Mark mark, std::string_view type,
+                                std::string_view message) {
+    Count(test.parent(), mark.count);
+    pugi::xml_node node = test.append_child(mark.tag);
+    if (!type.empty()) Set(node, "type", type);
+    Set(node, "message", message.substr(0, message.find('\n')));
+    return node;
+  }
+
+  void AddResult(size_t index, size_t target) {
+    const CaseResults& results = report_.cases[index];
+    const Verdict& verdict = results.verdicts[target];
+    const Status status = verdict.status;
+    const std::string& note = verdict.note;
+    const pugi::xml_node test = AddTest(
+        SuiteName(target, results.mode ? ModeName(*results.mode) : "invalid"), results.name);
+    const auto fail = [&](std::string_view type, const std::string& text) {
+      const std::string replay = ReplayCommand(report_, program_, target, results.name);
+      AddMark(test, kFailure, type, text).text() = (text + "\nreplay: " + replay).c_str();
+    };
+    const std::string reason = std::string(StatusName(status)) + (note.empty() ? "" : ": " + note);
+    const auto worse = worse_.find({target, results.name});
+    if (report_.IsKnown(index, target)) {
+      AddMark(test, kSkipped, "", "fails as in the baseline: " + verdict.failure->message);
+    } else if (IsFailure(status)) {
+      fail(FailureKindName(verdict.failure->kind), FailureText(*verdict.failure));
+    } else if (worse != worse_.end()) {
+      fail("worse", ChangeText(*worse->second) + '\n' + Printable(note));
+    } else if (status == Status::kInvalid) {
+      AddMark(test, kError, "invalid", note);
+    } else if (status != Status::kPass && status != Status::kRefused) {
+      AddMark(test, kSkipped, "", reason);
+    }
+  }
+
+  const Report& report_;
+  const std::string& program_;
+  pugi::xml_document document_;
+  pugi::xml_node root_;
+  std::map<std::string, pugi::xml_node> suites_;
+  std::map<std::pair<size_t, std::string_view>, const Regression*> worse_;
+};
+
+}  // namespace
+
+std::string JunitReport(const Report& report, const std::string& program) {
+  return JunitWriter(report, program).Write();
+}
+
+}  // namespace lockstep

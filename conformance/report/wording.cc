@@ -1,0 +1,180 @@
+#include "conformance/report/wording.h"
+
+#include <fmt/core.h>
+
+#include "models/text.h"
+#include "models/words.h"
+
+namespace lockstep {
+namespace {
+
+constexpr size_t kMaxListed = 10;
+constexpr const char* kKindPhrases[] = {"give a wrong value",
+                                        "leave a wrong state",
+                                        "give a wrong shape or type",
+                                        "are inferred wrongly",
+                                        "change an input",
+                                        "differ when repeated",
+                                        "write out of bounds",
+                                        "end in an error",
+                                        "are declined",
+                                        "crash",
+                                        "time out"};
+static_assert(std::size(kKindPhrases) == std::size(kFailureKindNames));
+
+std::string CountsText(const Counts& counts) {
+  std::vector<std::string> parts;
+  for (int status = 0; status < kStatusCount; ++status) {
+    if (counts.by_status[status] == 0) continue;
+    parts.push_back(fmt::format("{} {}", counts.by_status[status], kStatusNames[status]));
+  }
+  return Join(parts, ", ");
+}
+
+// "passed/all", which is short enough for four targets in a row, then any failures.
+std::string Cell(const Counts& counts, Status good) {
+  std::string text = fmt::format("{}/{}", counts[good], counts.total());
+  if (counts[Status::kUnsupported] == counts.total()) return "unsupported";
+  if (counts[Status::kWaived] > 0) text += fmt::format(", {} waived", counts[Status::kWaived]);
+  if (counts.failures() > 0) text += fmt::format(", {} FAIL", counts.failures());
+  return text;
+}
+
+std::string Tallies(const std::map<std::string, int64_t>& tallies) {
+  std::vector<std::string> parts;
+  for (const auto& [name, count] : tallies) {
+    if (parts.size() < kMaxListed) parts.push_back(fmt::format("{} ({})", Printable(name), count));
+  }
+  if (tallies.size() > kMaxListed)
+    parts.push_back(fmt::format("{} more", tallies.size() - kMaxListed));
+  return Join(parts, ", ");
+}
+
+}  // namespace
+
+std::vector<TargetSummary> Summaries(const Report& report) {
+  std::vector<TargetSummary> summaries;
+  for (size_t target = 0; target < report.targets.size(); ++target) {
+    summaries.push_back(Summarize(report, target));
+  }
+  return summaries;
+}
+
+std::string RunLine(const Report& report) {
+  std::string text = report.suite.empty() ? "Given cases" : "Suite " + Printable(report.suite);
+  text += fmt::format(", seed {}", report.seed);
+  if (!report.filter.empty()) text += fmt::format(", filter '{}'", Printable(report.filter));
+  if (report.shard.count > 1) text += ", shard " + report.shard.Text();
+  return text + fmt::format(": {} cases", report.cases.size());
+}
+
+std::string OutcomeLine(const Report& report) {
+  int64_t failures = 0, passes = 0;
+  for (const CaseResults& results : report.cases) {
+    for (const Verdict& verdict : results.verdicts) {
+      failures += IsFailure(verdict.status);
+      passes += verdict.status == Status::kPass;
+    }
+  }
+  const char* const stopped = report.stopped_early ? ", stopped at the first" : "";
+  if (ExitCode(report) == 1 && report.baseline) {
+    return fmt::format("FAILED: {} worse than in the baseline{}", report.baseline->worse.size(),
+                       stopped);
+  }
+  if (ExitCode(report) == 1) {
+    return fmt::format("FAILED: {} of {} results{}", failures,
+                       report.cases.size() * report.targets.size(), stopped);
+  }
+  const std::string reason = UnprovenReason(report);
+  if (!reason.empty()) return "ERROR: " + Printable(reason);
+  if (failures > 0) {
+    return fmt::format("OK: {} passed, {} failed as in the baseline", passes, failures);
+  }
+  return fmt::format("OK: {} passed, none failed", passes);
+}
+
+std::vector<std::vector<std::string>> TableRows(const Report& report,
+                                                const std::vector<TargetSummary>& summaries) {
+  const auto coverage = SituationCoverage(report);
+  const bool with_situations = !report.suite.empty();
+  std::vector<std::vector<std::string>> rows = {{"passed/cases"}};
+  for (const TargetRecord& target : report.targets) rows[0].push_back(Printable(target.info.name));
+  if (with_situations) rows[0].emplace_back("situations");
+  for (const ModeInfo& info : kModes) {
+    if (summaries[0].by_mode[info.mode].total() == 0) continue;
+    auto& row = rows.emplace_back(1, ModeName(info.mode));
+    for (const TargetSummary& summary : summaries) {
+      row.push_back(Cell(summary.by_mode[info.mode], Status::kPass));
+    }
+    const auto& [reached, missed] = coverage[info.mode];
+    if (with_situations) {
+      row.push_back(fmt::format("{}/{}", reached.size(), reached.size() + missed.size()));
+    }
+  }
+  if (summaries[0].invalid_models.total() > summaries[0].invalid_models[Status::kInvalid]) {
+    auto& row = rows.emplace_back(1, "invalid, refused");
+    for (const TargetSummary& summary : summaries) {
+      row.push_back(Cell(summary.invalid_models, Status::kRefused));
+    }
+  }
+  return rows;
+}
+
+std::string TargetHeadline(const TargetRecord& target, const TargetSummary& summary) {
+  return fmt::format("{}{}, profile {}: {}", Printable(target.info.name),
+                     target.info.emulated ? " (emulated)" : "", Printable(target.profile.name),
+                     CountsText(summary.all));
+}
+
+std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord& target,
+                                                             const TargetSummary& summary) {
+  std::vector<std::pair<std::string, std::string>> notes;
+  const auto line = [&](std::string_view label, const std::string& content) {
+    if (!content.empty()) notes.emplace_back(label, content);
+  };
+  line("loosened", Join(Loosenings(target.profile), "; "));
+  // Our own kernels have no fallback; the JSON lists their paths.
+  if (target.info.name.find(':') != std::string::npos) line("code paths", Tallies(summary.paths));
+  line("checks skipped", Tallies(summary.skipped_checks));
+  line("waived", Tallies(summary.waived_by));
+  line("warning: stale waivers, which cover no failure here",
+       Printable(Join(summary.stale_waivers, ", ")));
+  if (summary.all[Status::kAccepted] > 0) {
+    line("warning", fmt::format("accepted {} invalid models", summary.all[Status::kAccepted]));
+  }
+  return notes;
+}
+
+std::string GroupHeadline(const FailureGroup& group) {
+  return fmt::format("{}: {} of {} {}",
+                     group.selection.empty() ? "all cases" : Printable(group.selection),
+                     group.cases.size(), group.cases.size() + group.passing,
+                     kKindPhrases[static_cast<int>(group.kind)]);
+}
+
+std::string FailureText(const Failure& failure) {
+  std::string text = Printable(failure.message, /*keep_newlines=*/true);
+  if (failure.wrong_elements > 1) {
+    text += fmt::format("\n{} elements are wrong, by up to {:.3g} beyond what is allowed",
+                        failure.wrong_elements, failure.max_error);
+  }
+  if (!failure.passing_profiles.empty()) {
+    text += "\nit would pass with --profile " + Printable(Join(failure.passing_profiles, " or "));
+  }
+  return text;
+}
+
+std::string BaselineLine(const Comparison& baseline) {
+  std::string text =
+      fmt::format("Against {}: {} worse, {} failing as before, {} better", Printable(baseline.file),
+                  baseline.worse.size(), baseline.known.size(), baseline.better);
+  if (baseline.absent > 0) text += fmt::format(", {} not in it", baseline.absent);
+  return text;
+}
+
+std::string ChangeText(const Regression& regression) {
+  return fmt::format("was {}, is now {}", StatusOrMissing(regression.before),
+                     StatusOrMissing(regression.now));
+}
+
+}  // namespace lockstep
