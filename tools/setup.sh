@@ -14,6 +14,9 @@ readonly BUILD_PACKAGES=(
   g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
   libnss-wrapper libwrap0 openssh-client python3-numpy
 )
+readonly SLOW_TEST_PACKAGES=(
+  chromium
+)
 
 say() { echo "lockstep: $*" >&2; }
 
@@ -118,3 +121,5 @@ set_up_build() {
   unpack_sshd || say "could not fetch openssh-server, so the ssh test will fail"
   find_bazel
 }
+
+set_up_slow_tests() { install_packages "${SLOW_TEST_PACKAGES[@]}"; }

@@ -71,6 +71,16 @@ cc_library(
     ],
 )
 
+cc_test(
+    name = "judge_test",
+    srcs = ["judge_test.cc"],
+    deps = [
+        ":judge",
+        "//models/recipe",
+        "//tools/third_party:gtest",
+    ],
+)
+
 cc_library(
     name = "waivers",
     srcs = ["waivers.cc"],

@@ -81,6 +81,10 @@ Verdict Trial::Assess(const Subject& subject, const Outcome& outcome) {
     for (const Profile& profile : subject.other_profiles) {
       if (judge(profile).status == Status::kPass) failure.passing_profiles.push_back(profile.name);
     }
+    // The others only repeat or loosen the default where it passes.
+    if (std::ranges::count(failure.passing_profiles, Profile().name) > 0) {
+      failure.passing_profiles = {Profile().name};
+    }
     verdict.failure = std::make_shared<Failure>(std::move(failure));
   }
   return verdict;

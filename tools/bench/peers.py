@@ -82,7 +82,7 @@ def onnx_lstm(folder: Path) -> Runner:
     """ONNX has no cell clip, so this does slightly less work than the other kernels."""
 
     def stack(positions: tuple[int, ...]) -> Array:
-        return np.concatenate([np.load(folder / f"operand{p}.npy") for p in positions])[None]
+        return np.stack([np.concatenate([np.load(folder / f"operand{p}.npy") for p in positions])])
 
     x, w, r, bias = np.load(folder / "operand0.npy"), stack(W), stack(R), stack(BIAS)
     steps, batch, cells = x.shape[0], x.shape[1], r.shape[2]

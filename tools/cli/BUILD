@@ -48,15 +48,23 @@ cc_library(
     ],
 )
 
-sh_test(
-    name = "models_test",
-    srcs = ["models_test.sh"],
-    args = ["$(rootpath //tools:lockstep)"],
+[sh_test(
+    name = name,
+    srcs = [name + ".sh"],
     data = [
+        "testing.sh",
         "//models:samples",
         "//tools:lockstep",
     ],
-)
+    env = select({
+        "//:sanitize": {"SANITIZED": "1"},
+        "//conditions:default": {},
+    }),
+) for name in [
+    "gate_test",
+    "models_test",
+    "usage_test",
+]]
 
 cc_library(
     name = "inspect_command",

@@ -1,29 +1,7 @@
 #!/bin/bash
 # inspect, check and export on model files, as a user runs them.
-set -euo pipefail
-lockstep=$PWD/$1
 samples=$PWD/models/samples
-cd "$TEST_TMPDIR"
-
-fail() {
-  cat log >&2
-  echo "FAILED: $*" >&2
-  exit 1
-}
-
-# Usage: expect EXIT_CODE TEXT ARGUMENT...
-expect() {
-  local code=0
-  "$lockstep" "${@:3}" >log 2>&1 || code=$?
-  [[ $code == "$1" ]] || fail "lockstep ${*:3} exited with $code, not $1"
-  grep -qF -- "$2" log || fail "lockstep ${*:3} did not say: $2"
-}
-
-# Usage: holds FILE CONDITION, a Python expression in which `j` is the file's JSON
-holds() {
-  /usr/bin/python3 -c 'import json, sys; j = json.load(open(sys.argv[1])); sys.exit(not eval(sys.argv[2]))' \
-    "$1" "$2" || fail "in $1, this does not hold: $2"
-}
+source tools/cli/testing.sh
 
 expect 0 'float32[5,2,36] (inferred; stored as float32[])' inspect "$samples/rnn_float.tflite"
 expect 0 '' check "$samples"/*.tflite --target avx2 --json samples.json

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Shared by the tests that drive targets through the command line.
 
+# shellcheck disable=SC2034  # the tests use it
 readonly LOCKSTEP=$PWD/tools/lockstep HERE=$PWD/tools/target_tests
 readonly CASE="add int32 a=7 b=7"
 readonly OUTPUT=$TEST_TMPDIR/output REPORT=$TEST_TMPDIR/report.json

@@ -30,6 +30,7 @@ echo "tester:x:$user:$group::$device:/bin/sh" >"$device/passwd"
 echo "tester:x:$group:" >"$device/group"
 
 listens() { grep -q "Server listening on 127.0.0.1" "$TEST_TMPDIR/sshd.log"; }
+# shellcheck disable=SC2317  # called through `eventually`
 has_settled() { listens || is_gone "$server"; }
 for _ in {1..10}; do
   port=$((20000 + RANDOM % 10000))

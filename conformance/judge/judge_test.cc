@@ -1,0 +1,168 @@
+// The judge on right outcomes with one thing changed. Whole wrong kernels are in fuzz/faults.
+#include "conformance/judge/judge.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "models/recipe/recipe.h"
+
+namespace lockstep {
+namespace {
+
+struct Judged {
+  explicit Judged(const std::string& recipe)
+      : test(RecipeCase(ParseRecipe(recipe))), expected(Expect(test, {})) {
+    outcome.calls = expected.calls;
+  }
+
+  Verdict verdict() const { return Judge(test, expected, outcome, profile); }
+  Status status() const { return verdict().status; }
+  Failure failure() const { return verdict().failure ? *verdict().failure : Failure(); }
+  Array& output() { return outcome.calls.back().output; }
+
+  Case test;
+  Expectation expected;
+  Outcome outcome;
+  Profile profile;
+};
+
+std::string SmallRecipe(const ModeInfo& info) {
+  return ModeName(info.mode) + (info.op == Op::kAdd ? " a=2x3x5" : " b=2 t=3 i=4 c=5");
+}
+
+// The last bit where results are exact; otherwise as much as LiteRT's own tests let through.
+void Nudge(const ModeInfo& info, Array& array, int64_t index) {
+  if (info.op != Op::kAdd && IsFloat(array.type)) return array.Set(index, array.Get(index) + 1e-5);
+  array.bytes[index * TypeSize(array.type)] ^= 1;
+}
+
+TEST(Judge, FindsOneSlightlyWrongElementInEachMode) {
+  for (const ModeInfo& info : kModes) {
+    SCOPED_TRACE(ModeName(info.mode));
+    Judged judged(SmallRecipe(info));
+    EXPECT_EQ(judged.status(), Status::kPass);
+    Nudge(info, judged.output(), 23);
+    EXPECT_EQ(judged.status(), Status::kFail);
+    const Failure failure = judged.failure();
+    EXPECT_EQ(failure.kind, FailureKind::kValue);
+    const std::vector<int64_t> place = {failure.step, failure.row, failure.element};
+    const std::vector<int64_t> in_add = {-1, -1, 23}, in_sequence = {1, 1, 3};
+    EXPECT_EQ(place, info.op == Op::kAdd ? in_add : in_sequence);
+  }
+}
+
+TEST(Judge, FindsAWrongStateBehindARightOutput) {
+  for (const ModeInfo& info : kModes) {
+    for (int state = 0; state < (info.op == Op::kLstm ? 2 : info.op == Op::kRnn); ++state) {
+      SCOPED_TRACE(ModeName(info.mode));
+      Judged judged(SmallRecipe(info));
+      std::optional<Array>& value = judged.outcome.calls[0].states[state];
+      for (int twice = 0; twice < (IsFloat(value->type) ? 2 : 1); ++twice) Nudge(info, *value, 7);
+      EXPECT_EQ(judged.failure().kind, FailureKind::kState);
+      value.reset();
+      EXPECT_EQ(judged.status(), Status::kPass);
+    }
+  }
+}
+
+TEST(Judge, ReportsTheEarliestWrongStepAndNeverAnchorsOnANan) {
+  Judged judged("rnn float b=2 t=4 i=3 c=5");
+  judged.output().Set(3 * 5, 7);
+  judged.output().Set((4 + 1) * 5 + 2, NAN);
+  const Failure failure = judged.failure();
+  EXPECT_TRUE(failure.message.starts_with("call 0, step 1, row 1, element 2: got nan, allowed "))
+      << failure.message;
+  EXPECT_EQ(failure.wrong_elements, 2);
+}
+
+TEST(Judge, StaysTightAfter200Steps) {
+  Judged judged("lstm float b=1 t=200 i=8 c=8");
+  EXPECT_EQ(judged.status(), Status::kPass);
+  judged.output().Set(199 * 8, judged.output().Get(199 * 8) + 2e-5);
+  EXPECT_EQ(judged.failure().step, 199);
+}
+
+TEST(Judge, FloatAddIgnoresOnlyNanPayloadsAndTheSignOfZero) {
+  Judged judged("add float32 a=300 values=nonfinite");
+  int changed = 0;
+  for (float& value : judged.output().As<float>()) {
+    if (value != 0 && !std::isnan(value)) continue;
+    value = -value;
+    ++changed;
+  }
+  EXPECT_GT(changed, 0);
+  EXPECT_EQ(judged.status(), Status::kPass);
+  for (float& value : judged.output().As<float>()) value = std::isnan(value) ? 0 : value;
+  EXPECT_EQ(judged.status(), Status::kFail);
+}
+
+TEST(Judge, ChecksShapeTypeCallsAndInference) {
+  const Judged right("add int8 a=?2x3 calls=run,run");
+  Judged judged = right;
+  judged.output().shape = {3, 2};
+  EXPECT_EQ(judged.failure().kind, FailureKind::kShape);
+  judged = right;
+  judged.output().type = LOCKSTEP_UINT8;
+  EXPECT_EQ(judged.failure().kind, FailureKind::kShape);
+  judged = right;
+  judged.outcome.calls.pop_back();
+  EXPECT_EQ(judged.failure().message, "1 of 2 calls gave an output");
+  judged = right;
+  judged.outcome.inferred = {LOCKSTEP_INT8, {kUnknown, 3}};
+  EXPECT_EQ(judged.status(), Status::kPass);
+  judged.outcome.inferred->shape = {2, 3};
+  EXPECT_EQ(judged.failure().kind, FailureKind::kInference);
+}
+
+TEST(Judge, APassThatProvesNothingIsInconclusive) {
+  Judged constant("add float32 a=9 act=relu");
+  for (Write& write : constant.test.calls[0].writes) std::ranges::fill(write.value.As<float>(), -1);
+  constant.expected = Expect(constant.test, {});
+  constant.outcome.calls = constant.expected.calls;
+  EXPECT_EQ(constant.status(), Status::kInconclusive);
+
+  Judged weak("rnn float b=2 t=3 i=4 c=5");
+  weak.profile.activation_error = 0.01;
+  EXPECT_EQ(weak.status(), Status::kInconclusive);
+  weak.output().Set(0, 2);
+  EXPECT_EQ(weak.status(), Status::kFail);
+
+  EXPECT_EQ(Judged("lstm float b=2 t=3 i=20 c=5 values=nonfinite").status(), Status::kInconclusive);
+}
+
+TEST(Judge, AProfileLoosensOnlyWhatItNames) {
+  Judged add("add int8 a=30"), lstm("lstm int8 b=2 t=3 i=4 c=5"), plain("add int32 a=30");
+  for (Judged* judged : {&add, &lstm, &plain}) {
+    judged->profile.add_tolerance = 1;
+    judged->output().bytes[0] ^= 1;
+    EXPECT_EQ(judged->status(), judged == &add ? Status::kPass : Status::kFail);
+  }
+  add.output().bytes[1] ^= 2;
+  EXPECT_EQ(add.status(), Status::kFail);
+
+  Judged tiny("add float32 a=60 values=tiny");
+  for (float& value : tiny.output().As<float>()) value = std::isnormal(value) ? value : 0;
+  EXPECT_EQ(tiny.status(), Status::kFail);
+  tiny.profile.flush_subnormals = true;
+  EXPECT_EQ(tiny.status(), Status::kPass);
+}
+
+TEST(Judge, OnlyACrashOrAHangFailsOnAnInvalidModel) {
+  const std::tuple<Ending, Status, Status> kStatuses[] = {
+      {Ending::kCompleted, Status::kPass, Status::kAccepted},
+      {Ending::kDeclined, Status::kUnsupported, Status::kRefused},
+      {Ending::kError, Status::kFail, Status::kRefused},
+      {Ending::kNotRepeatable, Status::kFail, Status::kAccepted},
+      {Ending::kCrashed, Status::kCrash, Status::kCrash},
+      {Ending::kTimedOut, Status::kTimeout, Status::kTimeout}};
+  Judged valid("add int32 a=2x3"), invalid("add int32 a=2x3 invalid=shapes");
+  for (const auto& [ending, if_valid, if_invalid] : kStatuses) {
+    valid.outcome.ending = invalid.outcome.ending = ending;
+    EXPECT_EQ(valid.status(), if_valid);
+    EXPECT_EQ(invalid.status(), if_invalid);
+  }
+}
+
+}  // namespace
+}  // namespace lockstep

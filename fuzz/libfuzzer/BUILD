@@ -1,0 +1,44 @@
+cc_binary(
+    name = "fuzzer",
+    testonly = True,
+    srcs = [
+        "differential.cc",
+        "fuzzers.h",
+        "main.cc",
+        "parsers.cc",
+    ],
+    linkopts = ["-fsanitize=fuzzer"],
+    deps = [
+        "//conformance/judge",
+        "//conformance/targets:conversation",
+        "//conformance/targets:in_process",
+        "//conformance/targets/worker:port_server",
+        "//fuzz/properties:chosen_recipe",
+        "//models:files",
+        "//models:model_file",
+        "//models:npy",
+        "//models:tflite",
+        "//models/recipe",
+        "//optimized:avx2",
+        "//tools/third_party:fmt",
+    ],
+)
+
+[sh_test(
+    name = name,
+    srcs = ["run.sh"],
+    args = [
+        "$(rootpath :fuzzer)",
+        name,
+        "-runs=%d" % runs,
+    ],
+    data = [":fuzzer"],
+    # Only that configuration has the coverage that libFuzzer steers by.
+    tags = ["sanitize-only"],
+) for name, runs in {
+    "differential": 1000,
+    "message": 20000,
+    "model": 10000,
+    "npy": 30000,
+    "recipe": 20000,
+}.items()]

@@ -1,0 +1,65 @@
+// The optimized kernels against the reference. The input chooses a recipe, and then edits its
+// values and scales, which takes the case where no pattern goes.
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include "conformance/judge/judge.h"
+#include "conformance/targets/in_process.h"
+#include "fuzz/libfuzzer/fuzzers.h"
+#include "fuzz/properties/chosen_recipe.h"
+#include "models/random.h"
+#include "models/validate.h"
+#include "optimized/ports.h"
+
+namespace lockstep {
+namespace {
+
+void Edit(const Choose& choose, Case& test) {
+  std::vector<Bytes*> buffers;
+  for (Tensor& tensor : test.model.tensors) {
+    if (tensor.data) buffers.push_back(&*tensor.data);
+  }
+  for (Call& call : test.calls) {
+    for (Write& write : call.writes) buffers.push_back(&write.value.bytes);
+  }
+  const auto any = [&](const auto& items) { return choose(0, static_cast<int>(items.size()) - 1); };
+  for (int edits = choose(0, 16); edits > 0; --edits) {
+    Bytes& bytes = *buffers[any(buffers)];
+    if (!bytes.empty()) bytes[any(bytes)] = choose(0, 255);
+  }
+  for (int edits = choose(0, 2); edits > 0; --edits) {
+    for (float& scale : test.model.tensors[any(test.model.tensors)].scales) {
+      scale *= static_cast<float>(choose(1, 4096)) / 256;
+    }
+  }
+}
+
+void Run(Input input) {
+  Require(optimized::Avx2Port() != nullptr, "this fuzzer needs a processor with AVX2");
+  static const std::unique_ptr<Target> target = InProcessTarget(*optimized::Avx2Port());
+  FuzzedDataProvider bytes(input.data(), input.size());
+  const Choose choose = [&](int low, int high) { return bytes.ConsumeIntegralInRange(low, high); };
+  const Recipe recipe = ChosenRecipe(static_cast<Mode>(choose(0, kModeCount - 1)), choose);
+  Require(RecipeProblem(recipe).empty(), RecipeText(recipe));
+  Case test = RecipeCase(recipe);
+  Edit(choose, test);
+  const Verdict verdict = Judge(test, Expect(test, {}), target->Run(test), {});
+  Require(verdict.status != Status::kUnsupported, test.name + ": declined");
+  Require(verdict.status != Status::kAccepted, test.name + ": accepted although invalid");
+  if (verdict.failure) Require(false, test.name + ", edited: " + verdict.failure->message);
+}
+
+std::vector<Bytes> Seeds() {
+  Random random(0);
+  std::vector<Bytes> seeds(4 * kModeCount, Bytes(160));
+  for (size_t index = 0; index < seeds.size(); ++index) {
+    for (uint8_t& byte : seeds[index]) byte = random.Between(0, 255);
+    seeds[index].back() = index % kModeCount;  // numbers are taken from the end
+  }
+  return seeds;
+}
+
+}  // namespace
+
+Fuzzer DifferentialFuzzer() { return {"differential", Run, Seeds}; }
+
+}  // namespace lockstep

@@ -1,0 +1,25 @@
+// The libFuzzer targets. Each aborts on a fault; an InputError is a parser's right answer.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "models/array.h"
+
+namespace lockstep {
+
+using Input = std::span<const uint8_t>;
+
+struct Fuzzer {
+  std::string_view name;
+  void (*run)(Input);
+  std::vector<Bytes> (*seeds)();
+};
+
+Fuzzer DifferentialFuzzer();
+std::vector<Fuzzer> ParserFuzzers();
+
+void Require(bool holds, std::string_view otherwise);
+
+}  // namespace lockstep

@@ -1,0 +1,49 @@
+// One program holds every fuzzer. Usage: fuzzer --NAME CORPUS_FOLDER [libFuzzer's flags]
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "fuzz/libfuzzer/fuzzers.h"
+#include "models/error.h"
+#include "models/files.h"
+
+namespace lockstep {
+
+void Require(bool holds, std::string_view otherwise) {
+  if (holds) return;
+  fmt::print(stderr, "FAULT: {}\n", otherwise);
+  std::abort();
+}
+
+namespace {
+
+void (*run)(Input) = nullptr;
+
+// libFuzzer passes over a flag that starts with two dashes.
+extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
+  Require(*argc >= 3, "usage: fuzzer --NAME CORPUS_FOLDER [FLAG...]");
+  std::vector<Fuzzer> fuzzers = ParserFuzzers();
+  fuzzers.push_back(DifferentialFuzzer());
+  for (const Fuzzer& fuzzer : fuzzers) {
+    if ((*argv)[1] != fmt::format("--{}", fuzzer.name)) continue;
+    run = fuzzer.run;
+    int count = 0;
+    for (const Bytes& seed : fuzzer.seeds()) {
+      WriteFile(fmt::format("{}/seed-{}", (*argv)[2], count++), seed);
+    }
+  }
+  Require(run != nullptr, "no such fuzzer");
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  try {
+    run({data, size});
+  } catch (const InputError& error) {
+    Require(*error.what() != '\0', "a refusal must name its cause");
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace lockstep

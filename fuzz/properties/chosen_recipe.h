@@ -1,0 +1,16 @@
+// A recipe made of plain choices, so that RapidCheck can shrink it and libFuzzer can mutate it.
+#pragma once
+
+#include <functional>
+
+#include "models/recipe/recipe.h"
+
+namespace lockstep {
+
+// Returns a number from `low` to `high`, both included. The lowest gives the simplest recipe.
+using Choose = std::function<int(int low, int high)>;
+
+// A small valid recipe with any of the mode's options.
+Recipe ChosenRecipe(Mode mode, const Choose& choose);
+
+}  // namespace lockstep

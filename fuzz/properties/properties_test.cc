@@ -1,0 +1,171 @@
+// RC_PARAMS in .bazelrc sets the seed, and the number of cases per property and mode.
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+#include "conformance/judge/judge.h"
+#include "conformance/targets/in_process.h"
+#include "conformance/targets/registry.h"
+#include "fuzz/properties/chosen_recipe.h"
+#include "fuzz/properties/rewrites.h"
+#include "models/npy.h"
+#include "models/recipe/rules.h"
+#include "models/tflite_reader.h"
+#include "models/tflite_writer.h"
+#include "models/validate.h"
+
+namespace lockstep {
+namespace {
+
+// The reference first, then the workers that WORKERS lists, one command to a line.
+const std::vector<std::unique_ptr<Target>>& Targets() {
+  static const auto targets = [] {
+    std::vector<std::unique_ptr<Target>> opened;
+    opened.push_back(InProcessTarget(*reference::Port()));
+    std::istringstream commands(std::getenv("WORKERS"));
+    for (std::string command; std::getline(commands, command);) {
+      opened.push_back(OpenTarget("exec:" + command, {}));
+    }
+    return opened;
+  }();
+  return targets;
+}
+
+int Between(int low, int high) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1));
+}
+
+Case Logged(const Recipe& recipe) {
+  RC_LOG() << "recipe: " << RecipeText(recipe) << '\n';
+  RC_ASSERT(RecipeProblem(recipe).empty());
+  return RecipeCase(recipe);
+}
+
+// Holds for recipes of each of the operators' modes.
+void Check(std::initializer_list<Op> ops, const std::function<void(Recipe)>& property) {
+  for (const ModeInfo& info : kModes) {
+    if (std::ranges::count(ops, info.op) == 0) continue;
+    EXPECT_TRUE(
+        rc::check(ModeName(info.mode), [&] { property(ChosenRecipe(info.mode, Between)); }));
+  }
+}
+constexpr auto kSequences = {Op::kRnn, Op::kLstm};
+constexpr auto kAll = {Op::kAdd, Op::kRnn, Op::kLstm};
+
+Outcome RunToEnd(Target& target, const Case& test) {
+  Outcome outcome = target.Run(test);
+  if (outcome.ending != Ending::kCompleted) RC_FAIL(target.info().name + ": " + outcome.message);
+  return outcome;
+}
+
+void AssertRight(const Target& target, const Case& test, const Outcome& outcome) {
+  const Profile profile = {.flush_subnormals = target.info().profile == "armv7"};
+  const Verdict verdict = Judge(test, Expect(test, {}), outcome, profile);
+  if (verdict.failure) RC_FAIL(target.info().name + ": " + verdict.failure->message);
+}
+
+// On every target, the rewritten case gives the bits that the first one predicts. Only a vector
+// kernel's float sums may then take another order, so there the prediction need only be right.
+void AssertRewriteHolds(Recipe recipe,
+                        const std::function<Rewritten(const Case&, const CallResult&)>& rewrite) {
+  recipe.calls = {Between(0, 1) ? CallKind::kWarm : CallKind::kRun};
+  recipe.flat_state = false;
+  if (recipe.values == ValuePattern::kNonFinite) recipe.values = ValuePattern::kUniform;
+  const Case test = Logged(WithoutMisfits(recipe));
+  for (const auto& target : Targets()) {
+    const auto [other, predicted] = rewrite(test, RunToEnd(*target, test).calls.at(0));
+    RC_ASSERT(Validate(other.model).empty());
+    const Outcome outcome = RunToEnd(*target, other);
+    const bool may_reorder =
+        target != Targets()[0] && test.model.op != Op::kAdd && !IsQuantized(recipe.mode);
+    if (may_reorder) {
+      AssertRight(*target, other, {.calls = predicted});
+      AssertRight(*target, other, outcome);
+    } else if (outcome.calls[0].output != predicted[0].output ||
+               outcome.calls.back() != predicted.back()) {
+      RC_FAIL(target->info().name + " gives other bits");
+    }
+  }
+}
+
+TEST(Property, OptimizedKernelsAgreeWithTheReference) {
+  ASSERT_GT(Targets().size(), 1);
+  Check(kAll, [](const Recipe& recipe) {
+    const Case test = Logged(recipe);
+    for (const auto& target : Targets()) AssertRight(*target, test, RunToEnd(*target, test));
+  });
+}
+
+TEST(Property, ASequenceInPiecesEqualsTheWhole) {
+  Check(kSequences, [](Recipe recipe) {
+    recipe.steps = {.size = recipe.steps.size + 1, .unknown = true};
+    const int split = Between(1, recipe.steps.size - 1);
+    AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
+      return InPieces(test, result, split);
+    });
+  });
+}
+
+TEST(Property, TheTwoLayoutsAgree) {
+  Check(kSequences, [](const Recipe& recipe) { AssertRewriteHolds(recipe, InOtherLayout); });
+}
+
+TEST(Property, BatchRowsAreIndependent) {
+  Check(kSequences, [](Recipe recipe) {
+    const int row = Between(0, recipe.batch.size++);
+    AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
+      return OneRow(test, result, row);
+    });
+  });
+}
+
+TEST(Property, ABroadcastEqualsItsExpandedForm) {
+  Check({Op::kAdd}, [](const Recipe& recipe) { AssertRewriteHolds(recipe, Expanded); });
+}
+
+// From the recipe's words alone, since the kernels size their outputs by the inference.
+Shape FirstOutputShape(const Recipe& recipe) {
+  if (OpOf(recipe.mode) != Op::kAdd) {
+    const int width = recipe.outputs > 0 ? recipe.outputs : recipe.cells;
+    return recipe.time_major ? Shape{recipe.steps.size, recipe.batch.size, width}
+                             : Shape{recipe.batch.size, recipe.steps.size, width};
+  }
+  Shape longer = SizesOf(recipe.a), shorter = SizesOf(recipe.same ? recipe.a : recipe.b);
+  if (longer.size() < shorter.size()) std::swap(longer, shorter);
+  std::transform(shorter.rbegin(), shorter.rend(), longer.rbegin(), longer.rbegin(),
+                 std::ranges::max);
+  return longer;
+}
+
+TEST(Property, InferredShapesEqualRealOnes) {
+  Check(kAll, [](const Recipe& recipe) {
+    const Case test = Logged(recipe);
+    RC_ASSERT(InferConcrete(test.model).value().shape == FirstOutputShape(recipe));
+    const Inferred inferred = InferStatic(test.model).value();
+    for (const CallResult& call : RunToEnd(*Targets()[0], test).calls) {
+      RC_ASSERT(call.output.type == inferred.type);
+      RC_ASSERT(std::ranges::equal(inferred.shape, call.output.shape, [](int said, int real) {
+        return said == real || said == kUnknown;
+      }));
+    }
+  });
+}
+
+TEST(Property, RecipesAndFilesRoundTrip) {
+  Check(kAll, [](const Recipe& recipe) {
+    const Case test = Logged(recipe);
+    RC_ASSERT(ParseRecipe(test.name) == recipe);
+    for (const FileFormat format : {FileFormat::kTflite, FileFormat::kCircle}) {
+      RC_ASSERT(ReadSingleOperator(WriteModel(test.model, format)) == test.model);
+    }
+    for (const Write& write : test.calls[0].writes) {
+      RC_ASSERT(DecodeNpy(EncodeNpy(write.value)) == write.value);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace lockstep

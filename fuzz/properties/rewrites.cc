@@ -1,0 +1,113 @@
+#include "fuzz/properties/rewrites.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace lockstep {
+namespace {
+
+using Change = std::function<Array(const Array&)>;
+
+// `locate` turns an element's coordinates in the result into its coordinates in `from`.
+Array Gathered(const Array& from, const Shape& shape, const std::function<void(Shape&)>& locate) {
+  Array to = Array::Zeros(from.type, shape);
+  const int size = TypeSize(from.type);
+  for (int64_t index = 0; index < to.size(); ++index) {
+    Shape at = shape;
+    int64_t rest = index;
+    for (size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) {
+      at[axis] = static_cast<int32_t>(rest % shape[axis]);
+    }
+    locate(at);
+    int64_t source = 0;
+    for (size_t axis = 0; axis < at.size(); ++axis) source = source * from.shape[axis] + at[axis];
+    std::copy_n(&from.bytes[source * size], size, &to.bytes[index * size]);
+  }
+  return to;
+}
+
+Change Slice(int axis, int begin, int end) {
+  return [=](const Array& from) {
+    Shape shape = from.shape;
+    shape[axis] = end - begin;
+    return Gathered(from, shape, [&](Shape& at) { at[axis] += begin; });
+  };
+}
+
+Array Transposed(const Array& from) {
+  return Gathered(from, {from.shape[1], from.shape[0], from.shape[2]},
+                  [](Shape& at) { std::swap(at[0], at[1]); });
+}
+
+// Changes a tensor wherever its values are: in the model, or in the only call.
+void Apply(const Change& change, int index, Case& test) {
+  Tensor& tensor = test.model.tensors[index];
+  Array stored = Array::Zeros(tensor.type, tensor.shape);
+  if (tensor.data) stored.bytes = *tensor.data;
+  stored = change(stored);
+  if (tensor.data) tensor.data = stored.bytes;
+  tensor.shape = stored.shape;
+  for (Write& write : test.calls[0].writes) {
+    if (write.tensor == index) write.value = change(write.value);
+  }
+}
+
+// For a rewrite after which the signatures would not fit.
+void FixSizes(Case& test) {
+  for (Tensor& tensor : test.model.tensors) tensor.signature.clear();
+}
+
+void ApplyToSequences(const Change& change, Case& test) {
+  Apply(change, test.model.inputs[0], test);
+  Apply(change, test.model.outputs[0], test);
+}
+
+}  // namespace
+
+Rewritten InPieces(const Case& test, const CallResult& result, int split) {
+  const int axis = test.model.options.time_major ? 0 : 1;
+  const int x = test.model.inputs[0];
+  const Change head = Slice(axis, 0, split), tail = Slice(axis, split, result.output.shape[axis]);
+  Case pieces = test;
+  ApplyToSequences(head, pieces);
+  const Array& whole = std::ranges::find(test.calls[0].writes, x, &Write::tensor)->value;
+  pieces.calls.push_back({.writes = {{x, tail(whole)}}});
+  return {pieces, {{head(result.output)}, {tail(result.output), result.states}}};
+}
+
+Rewritten InOtherLayout(const Case& test, const CallResult& result) {
+  Case other = test;
+  other.model.options.time_major = !test.model.options.time_major;
+  ApplyToSequences(Transposed, other);
+  FixSizes(other);
+  return {other, {{Transposed(result.output), result.states}}};
+}
+
+Rewritten OneRow(const Case& test, const CallResult& result, int row) {
+  const Change of_sequence = Slice(test.model.options.time_major ? 1 : 0, row, row + 1);
+  const Change of_state = Slice(0, row, row + 1);
+  Case single = test;
+  ApplyToSequences(of_sequence, single);
+  for (const int state : test.model.StateTensors()) Apply(of_state, state, single);
+  FixSizes(single);
+  CallResult predicted = {of_sequence(result.output)};
+  for (const std::optional<Array>& state : result.states) {
+    predicted.states.emplace_back(of_state(state.value()));
+  }
+  return {single, {predicted}};
+}
+
+Rewritten Expanded(const Case& test, const CallResult& result) {
+  const Change expand = [&](const Array& from) {
+    return Gathered(from, result.output.shape, [&](Shape& at) {
+      at.erase(at.begin(), at.end() - std::ssize(from.shape));
+      for (size_t axis = 0; axis < at.size(); ++axis) at[axis] %= from.shape[axis];
+    });
+  };
+  Case expanded = test;
+  for (const int operand : test.model.inputs) Apply(expand, operand, expanded);
+  FixSizes(expanded);
+  return {expanded, {result}};
+}
+
+}  // namespace lockstep
