@@ -77,6 +77,12 @@ Launch LibraryLaunch(const std::string& library, const TargetOptions& options) {
           .identity = {{"sha256", Sha256(file)}, {"cpu", HostCpu()}}};
 }
 
+Launch FaultLaunch(const std::string& fault, const TargetOptions& options) {
+  const std::string worker = InShare(options, "workers", "fault_worker");
+  return {.command = {{worker, fault}},
+          .identity = {{"sha256", Sha256OfFile(worker)}, {"cpu", HostCpu()}}};
+}
+
 Launch CommandLaunch(const std::string& command, const TargetOptions& /*options*/) {
   return {.command = {{"/bin/sh", "-c", command}},
           .emulated = command.find("qemu-") != std::string::npos,
@@ -110,6 +116,7 @@ constexpr Launcher kLaunchers[] = {
     {"port:", "LIBRARY", "a shared library that implements lockstep_port.h", LibraryLaunch},
     {"exec:", "COMMAND", "any command that starts a worker: qemu, ssh, adb", CommandLaunch},
     {"python:", "FILE", "your own Python adapter", AdapterLaunch},
+    {"fault:", "NAME", "a kernel with a planted bug; see `selftest --list`", FaultLaunch},
 };
 
 Launch LaunchOf(const std::string& name, const TargetOptions& options) {

@@ -28,6 +28,7 @@ cc_library(
         ":command",
         ":export_command",
         ":inspect_command",
+        ":selftest_command",
         ":targets_command",
     ],
 )
@@ -88,6 +89,26 @@ cc_library(
         "//conformance/targets:registry",
         "//models:text",
         "//tools/third_party:fmt",
+    ],
+)
+
+cc_library(
+    name = "selftest_command",
+    srcs = ["selftest_command.cc"],
+    # Its time goes into the sweep; optimizing the JSON library would only slow the build.
+    copts = ["-O0"],
+    deps = [
+        ":command",
+        ":progress",
+        "//conformance/run:parallel",
+        "//conformance/suites:suite",
+        "//fuzz/faults",
+        "//fuzz/faults:sweep",
+        "//models:files",
+        "//models:text",
+        "//models:words",
+        "//tools/third_party:fmt",
+        "//tools/third_party:json",
     ],
 )
 

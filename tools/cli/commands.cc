@@ -7,6 +7,7 @@ std::unique_ptr<Command> MakeBenchCommand();
 std::unique_ptr<Command> MakeCheckCommand();
 std::unique_ptr<Command> MakeInspectCommand();
 std::unique_ptr<Command> MakeTargetsCommand();
+std::unique_ptr<Command> MakeSelftestCommand();
 
 std::vector<CommandEntry> Commands() {
   return {
@@ -14,6 +15,7 @@ std::vector<CommandEntry> Commands() {
       {"inspect", "List a model's ADD, RNN and LSTM operators", MakeInspectCommand},
       {"export", "Write cases as one-operator models with their right answers", MakeExportCommand},
       {"targets", "List the targets, or show what one declares", MakeTargetsCommand},
+      {"selftest", "Show which planted bugs the suite catches", MakeSelftestCommand},
       {"bench", "Time the kernels that pass the judge, and their peers", MakeBenchCommand},
   };
 }

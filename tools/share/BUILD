@@ -15,6 +15,7 @@ share_tree(
         "//conformance/targets/built_in:eigen",
         "//conformance/targets/built_in:reference",
         "//conformance/targets/worker:library_worker",
+        "//fuzz/faults:fault_worker",
     ] + select({
         # They would be built again, and no sanitizer reaches them.
         "//:sanitize": [],

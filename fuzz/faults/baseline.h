@@ -1,0 +1,20 @@
+// The usual way to test such kernels, for comparison: random cases and a fixed tolerance.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "conformance/judge/judge.h"
+#include "models/recipe/recipe.h"
+
+namespace lockstep::faults {
+
+// Modes, options, small sizes and values all drawn uniformly, with one call each.
+std::vector<Recipe> UniformRecipes(size_t count, uint64_t seed);
+
+// Compares the outputs as LiteRT's tests do: within 1e-5 for float, 0.0157651 for hybrid and one
+// step for quantized ADD, and otherwise exactly.
+std::optional<Failure> JudgeByFixedTolerance(const Case& test, const Expectation& expected,
+                                             const Outcome& outcome);
+
+}  // namespace lockstep::faults

@@ -1,0 +1,136 @@
+#include "fuzz/faults/float_math.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace lockstep::faults {
+namespace {
+
+bool LooksZero(std::span<const float> row, Bug bug) {
+  if (bug("zero-test-skips-tail") && row.size() > 4) row = row.first(row.size() / 4 * 4);
+  if (bug("zero-test-by-sum")) return std::accumulate(row.begin(), row.end(), 0.0f) == 0;
+  if (bug("constant-row-as-zero") && row.size() > 1) {
+    return std::ranges::min(row) == std::ranges::max(row);
+  }
+  const float epsilon = bug("zero-test-with-epsilon") ? 1e-6f : 0;
+  return std::ranges::all_of(row, [&](float v) { return std::fabs(v) <= epsilon; });
+}
+
+int8_t Level(double v, int low, Bug bug) {
+  if (std::isnan(v)) return 0;
+  const double whole = bug("quantizer-truncates") ? std::trunc(v) : std::round(v);
+  const int high = bug("top-level-wraps") ? 128 : 127;
+  return static_cast<int8_t>(static_cast<int>(std::clamp<double>(whole, low, high)));
+}
+
+void Quantize(Operand& operand, bool asymmetric, Bug bug) {
+  std::span<const float> scanned = operand.values;
+  if (bug("range-scan-skips-tail") && scanned.size() > 8) {
+    scanned = scanned.first(scanned.size() / 8 * 8);
+  }
+  auto [low, high] = std::ranges::minmax(scanned);
+  if (!(bug("range-excludes-zero") && low < high)) high = std::max(high, 0.0f);
+  low = std::min(low, 0.0f);
+
+  const bool uses_128 = asymmetric || bug("quantizer-range-128");
+  double step =
+      asymmetric ? (double{high} - low) / 255 : std::max(-low / (uses_128 ? 128 : 127), high / 127);
+  if (bug("scale-floor")) step = std::max(step, 1e-8);
+  if (asymmetric) {
+    const double zero_point = std::round(-128 - low / step);
+    operand.zero_point =
+        std::isnan(zero_point) ? 0 : static_cast<int>(std::clamp(zero_point, -128.0, 127.0));
+  }
+  operand.scale = static_cast<float>(step);
+  for (const float v : operand.values) {
+    operand.levels.push_back(Level(operand.zero_point + v / step, uses_128 ? -128 : -127, bug));
+  }
+}
+
+float Tanh(float v, Bug bug) {
+  if (bug("tanh-12-bits")) return std::round(std::tanh(v) * 4096) / 4096;
+  if (bug("tanh-linear-too-far") && std::fabs(v) < 0.03f) return v;
+  if (bug("tanh-flat-too-soon") && std::fabs(v) >= 6) return std::copysign(1.0f, v);
+  if (bug("tanh-overflows")) return (std::exp(v) - std::exp(-v)) / (std::exp(v) + std::exp(-v));
+  return std::tanh(v);
+}
+
+}  // namespace
+
+Sum::Sum(Bug bug)
+    : bug_(bug),
+      fused_(bug("sum-forward-fma") || bug("sum-reversed-fma") || bug("sum-pairwise-fma") ||
+             bug("sum-8-lanes-fma")) {}
+
+float Sum::Take() {
+  float total = 0;
+  if (bug_("sum-pairwise") || bug_("sum-pairwise-fma")) {
+    total = Pairwise(terms_);
+  } else if (bug_("sum-8-lanes") || bug_("sum-8-lanes-fma")) {
+    total = InLanes();
+  } else {
+    if (bug_("sum-reversed") || bug_("sum-reversed-fma")) std::ranges::reverse(terms_);
+    for (const Term term : terms_) total = Plus(total, term);
+  }
+  terms_.clear();
+  return total;
+}
+
+float Sum::Plus(float sum, Term term) const {
+  return fused_ ? std::fma(term.a, term.b, sum) : sum + term.a * term.b;
+}
+
+float Sum::Pairwise(std::span<const Term> terms) const {
+  if (terms.empty()) return 0;
+  if (terms.size() <= 2) return Plus(Pairwise(terms.subspan(1)), terms[0]);
+  return Pairwise(terms.first(terms.size() / 2)) + Pairwise(terms.subspan(terms.size() / 2));
+}
+
+float Sum::InLanes() const {
+  float lanes[8] = {};
+  for (size_t i = 0; i < terms_.size(); ++i) lanes[i % 8] = Plus(lanes[i % 8], terms_[i]);
+  for (int width = 4; width > 0; width /= 2) {
+    for (int i = 0; i < width; ++i) lanes[i] += lanes[i + width];
+  }
+  return lanes[0];
+}
+
+Operand MakeOperand(std::span<const float> row, Numerics numerics, Bug bug) {
+  Operand operand = {.values = row, .skipped = LooksZero(row, bug)};
+  if (numerics != Numerics::kFloat && !operand.skipped) {
+    Quantize(operand, numerics == Numerics::kHybridAsymmetric, bug);
+  }
+  return operand;
+}
+
+float Sigmoid(float v, Bug bug) {
+  if (bug("sigmoid-flat-too-soon") && v < -11) return 0;
+  if (bug("sigmoid-range-nan") && v > 0) {
+    const float e = std::exp(v);
+    return e * e / (e * e + e);
+  }
+  return 1 / (1 + std::exp(-v));
+}
+
+float Activate(Activation activation, float v, Bug bug) {
+  if (activation == LOCKSTEP_SIGN_BIT) return std::signbit(v) ? 1 : 0;
+  if (activation == LOCKSTEP_TANH) return Tanh(v, bug);
+  const auto [low, high] = BoundsOf(activation, -INFINITY, INFINITY);
+  return std::clamp(v, low, high);
+}
+
+void Normalize(std::span<float> v, int count, Bug bug) {
+  Sum sum(bug);
+  for (const float element : v) sum.Add(element);
+  const float mean = sum.Take() / static_cast<float>(count);
+  const float centre = bug("norm-one-pass-variance") ? 0 : mean;
+  for (const float element : v) sum.Add(element - centre, element - centre);
+  float variance = sum.Take() / static_cast<float>(count);
+  if (bug("norm-one-pass-variance")) variance = std::max(variance - mean * mean, 0.0f);
+  float epsilon = bug("norm-epsilon-1e-12") ? 1e-12f : 1e-8f;
+  if (bug("norm-epsilon-only-at-zero") && variance != 0) epsilon = 0;
+  const float inverse = 1 / std::sqrt(variance + epsilon);
+  for (float& element : v) element = (element - mean) * inverse;
+}
+
+}  // namespace lockstep::faults

@@ -1,0 +1,113 @@
+// Plain kernels with every fault of the catalogue written into them, each behind a switch.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <string_view>
+#include <utility>
+
+#include "models/array.h"
+#include "models/mode.h"
+#include "models/view.h"
+
+namespace lockstep::faults {
+
+// `bug("name")` says whether that fault is the planted one. The name is hashed while compiling.
+class Bug {
+ public:
+  struct Name {
+    consteval Name(const char* text) : hash(Hash(text)) {}
+    uint64_t hash;
+  };
+
+  explicit Bug(std::string_view planted) : hash_(Hash(planted)) {}
+  bool operator()(Name name) const { return name.hash == hash_; }
+
+ private:
+  static constexpr uint64_t Hash(std::string_view text) {
+    uint64_t hash = 0;
+    for (const char letter : text) hash = hash * 1099511628211 + letter;
+    return hash;
+  }
+
+  uint64_t hash_;
+};
+
+struct Invocation {
+  Bug bug;
+  lockstep_op op;     // as the kernel understands it
+  lockstep_op first;  // with the values that weights, biases and scalars had in the first call
+  void* scratch;      // room for two rows of c
+};
+
+// Faults in reading the model, and in working out its integer parameters.
+void Misread(Invocation& call);
+lockstep_derived Misderive(const lockstep_op& op, Bug bug);
+
+void Add(const Invocation& call);
+// The sum of two elements, given as Load gives them. `in_vector` is false in the scalar tail.
+using Adder = std::function<int64_t(int64_t a, int64_t b, bool in_vector)>;
+Adder MakeAdder(const lockstep_op& op, Bug bug);
+
+// One step of one batch row. A cell updates h and c.
+struct Step {
+  lockstep_tensor x, h, c, y;
+  int time;
+};
+using Cell = std::function<void(const Step&)>;
+Cell FloatCell(const Invocation& call);
+Cell IntegerCell(const Invocation& call);
+void RunSequence(const Invocation& call, const Cell& cell);
+
+// The columns that a row's product covers, and the bias that a cell reads.
+struct Columns {
+  int begin, end;
+};
+Columns ColumnsOf(int width, Bug bug);
+int BiasIndex(int cell, Bug bug);
+int ProjectedOutputs(const lockstep_sequence& sequence, Bug bug);
+// An int8 matrix's row times (levels - zero_point). Row sums are taken from `packed`.
+int64_t Dot8(const lockstep_tensor& matrix, const lockstep_tensor& packed, int row,
+             std::span<const int8_t> levels, int zero_point, Bug bug);
+
+inline size_t ByteCount(const lockstep_tensor& tensor) {
+  return tensor.present ? static_cast<size_t>(tensor.count) * TypeSize(tensor.type) : 0;
+}
+
+// An integer's value or a float's bits. Like real kernels, these check no bounds.
+inline int64_t Load(const lockstep_tensor& tensor, int64_t index) {
+  switch (tensor.type) {
+    case LOCKSTEP_INT8:
+      return static_cast<const int8_t*>(tensor.data)[index];
+    case LOCKSTEP_UINT8:
+      return static_cast<const uint8_t*>(tensor.data)[index];
+    case LOCKSTEP_INT16:
+    case LOCKSTEP_FLOAT16:
+      return static_cast<const int16_t*>(tensor.data)[index];
+    case LOCKSTEP_INT64:
+      return static_cast<const int64_t*>(tensor.data)[index];
+    default:
+      return static_cast<const int32_t*>(tensor.data)[index];
+  }
+}
+
+inline void Store(const lockstep_tensor& tensor, int64_t index, int64_t value) {
+  const int size = TypeSize(tensor.type);
+  std::memcpy(static_cast<char*>(tensor.data) + index * size, &value, size);
+}
+
+// What an activation clamps to, within the bounds of a type.
+template <typename T>
+std::pair<T, T> BoundsOf(Activation activation, T lowest, T highest) {
+  if (activation == LOCKSTEP_RELU) return {0, highest};
+  if (activation == LOCKSTEP_RELU_N1_TO_1) return {-1, 1};
+  if (activation == LOCKSTEP_RELU6) return {0, 6};
+  return {lowest, highest};
+}
+
+// What is left of x in a signed register of that width.
+constexpr int64_t Wrap(int64_t x, int bits) { return x << (64 - bits) >> (64 - bits); }
+
+}  // namespace lockstep::faults

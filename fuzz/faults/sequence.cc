@@ -1,0 +1,146 @@
+// The loops and the indexing that all recurrent kernels share.
+#include "fuzz/faults/kernels.h"
+
+namespace lockstep::faults {
+namespace {
+
+constexpr int kLanes = 8;
+
+lockstep_tensor Slice(lockstep_tensor tensor, int row, int width) {
+  if (!tensor.present) return tensor;
+  tensor.data = static_cast<char*>(tensor.data) + int64_t{row} * width * TypeSize(tensor.type);
+  tensor.count = width;
+  return tensor;
+}
+
+void Copy(const lockstep_tensor& from, const lockstep_tensor& to) {
+  std::copy_n(static_cast<const char*>(from.data), ByteCount(from), static_cast<char*>(to.data));
+}
+
+// A row of state in the kernel's own memory, with room for a whole last vector.
+class Local {
+ public:
+  explicit Local(const lockstep_tensor& row)
+      : bytes_(ByteCount(row) + kLanes * sizeof(float)), tensor_(row) {
+    tensor_.data = bytes_.data();
+    Copy(row, tensor_);
+  }
+  const lockstep_tensor& operator*() const { return tensor_; }
+
+ private:
+  Bytes bytes_;
+  lockstep_tensor tensor_;
+};
+
+int InputRow(const lockstep_sequence& sequence, int batch, int time, Bug bug) {
+  if (bug("step-counter-in-8-bits")) time = static_cast<uint8_t>(time);
+  const bool third_of_remainder = sequence.batch % 4 == 3 && batch == sequence.batch - 1;
+  if (bug("batch-remainder-repeats-row") && third_of_remainder && batch > 4) --batch;
+  return RowIndex(sequence, batch, time);
+}
+
+lockstep_tensor StartingCell(const Invocation& call, int batch) {
+  const int cells = call.op.sequence.cells;
+  if (call.bug("batch-tile-shares-cell")) batch %= 16;
+  lockstep_tensor c = Slice(call.op.lstm.c, batch, cells);
+  const auto bytes = std::span(static_cast<const char*>(c.data), ByteCount(c));
+  if (call.bug("cell-zeroed-wrong-slot") && std::ranges::count(bytes, 0) == std::ssize(bytes)) {
+    c.data = call.scratch;
+    std::memset(Slice(c, 1, cells).data, 0, bytes.size());
+  }
+  return c;
+}
+
+void WriteOutput(const Invocation& call, lockstep_tensor h, const lockstep_tensor& y) {
+  if (call.bug("no-projection-no-output") && !call.op.lstm.projection.present) return;
+  if (call.bug("tail-stores-full-vector")) h.count = (h.count + kLanes - 1) / kLanes * kLanes;
+  Copy(h, y);
+}
+
+void RunRow(const Invocation& call, const Cell& cell, int batch) {
+  const Bug bug = call.bug;
+  const lockstep_sequence& sequence = call.op.sequence;
+  const int stride = bug("state-batch-stride") && !sequence.time_major ? sequence.steps : 1;
+  const lockstep_tensor first_h = Slice(sequence.h, batch * stride, sequence.outputs);
+  const lockstep_tensor first_c = StartingCell(call, batch);
+  const Local h(first_h);
+  const Local c(first_c);
+  for (int time = 0; time < sequence.steps; ++time) {
+    if (bug("state-not-advanced")) Copy(first_c, *c);
+    if (bug("state-not-advanced") || (bug("step-block-reloads-state") && time % 64 == 0)) {
+      Copy(first_h, *h);
+    }
+    const int y_row = bug("output-always-batch-major") ? batch * sequence.steps + time
+                                                       : RowIndex(sequence, batch, time);
+    const Step step = {
+        .x = Slice(sequence.x, InputRow(sequence, batch, time, bug), sequence.inputs),
+        .h = *h,
+        .c = *c,
+        .y = Slice(sequence.y, y_row, sequence.outputs),
+        .time = time};
+    cell(step);
+    WriteOutput(call, *h, step.y);
+  }
+  if (bug("empty-call-clears-state") && sequence.steps == 0) {
+    for (int j = 0; j < sequence.outputs; ++j) Store(*h, j, sequence.h.zero_point);
+  }
+  Copy(*h, Slice(sequence.h, batch, sequence.outputs));
+  Copy(*c, Slice(call.op.lstm.c, batch, sequence.cells));
+}
+
+int64_t RowSum(const lockstep_tensor& matrix, int row, Columns columns, Bug bug) {
+  const auto weights = Row<int8_t>(matrix, row, matrix.shape[1]);
+  const bool as_unsigned = bug("uint8-row-sums-unsigned");
+  int64_t sum = 0;
+  for (int j = columns.begin; j < columns.end; ++j) {
+    sum += as_unsigned ? static_cast<uint8_t>(weights[j]) : weights[j];
+  }
+  return bug("row-sum-in-16-bits") ? Wrap(sum, 16) : sum;
+}
+
+}  // namespace
+
+void RunSequence(const Invocation& call, const Cell& cell) {
+  for (int batch = 0; batch < call.op.sequence.batch; ++batch) RunRow(call, cell, batch);
+}
+
+Columns ColumnsOf(int width, Bug bug) {
+  if (bug("column-block-overwrites")) return {(width - 1) / 512 * 512, width};
+  if (bug("column-remainder-15") && width > 16 && width % 16 == 15) return {0, width - 1};
+  return {0, width};
+}
+
+int BiasIndex(int cell, Bug bug) { return bug("cell-block-reuses-bias") ? cell % 256 : cell; }
+
+int ProjectedOutputs(const lockstep_sequence& sequence, Bug bug) {
+  return bug("wide-projection-cut") ? std::min(sequence.outputs, sequence.cells + 16)
+                                    : sequence.outputs;
+}
+
+int64_t Dot8(const lockstep_tensor& matrix, const lockstep_tensor& packed, int row,
+             std::span<const int8_t> levels, int zero_point, Bug bug) {
+  const int width = matrix.shape[1];
+  const auto weights = Row<int8_t>(matrix, row, width);
+  const Columns columns = ColumnsOf(width, bug);
+  const int whole = std::min(width / 16 * 16, columns.end);
+  const auto product = [&](int j) {
+    if (bug("weight-minus-128-sign") && levels[j] < 0) {
+      return static_cast<int8_t>(-weights[j]) * -levels[j];
+    }
+    return weights[j] * levels[j];
+  };
+  int64_t sum = 0;
+  for (int j = columns.begin; j < whole; j += 2) {
+    const int pair = product(j) + product(j + 1);
+    sum += bug("pair-sum-wraps") ? Wrap(pair, 16) : pair;
+  }
+  const bool unsigned_tail = bug("uint8-tail-unsigned") && whole > 0;
+  for (int j = whole; j < columns.end; ++j) {
+    sum += (unsigned_tail ? static_cast<uint8_t>(weights[j]) : weights[j]) * levels[j];
+  }
+  const int offset = bug("zero-offset-keeps-row-sum") && zero_point == 0 ? 1 : -zero_point;
+  if (offset == 0) return sum;
+  return sum + offset * RowSum(bug("row-sums-cached-once") ? packed : matrix, row, columns, bug);
+}
+
+}  // namespace lockstep::faults

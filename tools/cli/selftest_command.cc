@@ -1,0 +1,213 @@
+// `selftest`: which planted bugs a suite catches, and how soon.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "conformance/run/parallel.h"
+#include "conformance/suites/suite.h"
+#include "fuzz/faults/baseline.h"
+#include "fuzz/faults/sweep.h"
+#include "models/files.h"
+#include "models/text.h"
+#include "models/words.h"
+#include "tools/cli/command.h"
+#include "tools/cli/progress.h"
+
+namespace lockstep {
+namespace {
+
+using faults::Fault;
+using faults::Hunt;
+using faults::HuntResult;
+using Json = nlohmann::ordered_json;
+
+std::string_view OriginName(const Fault& fault) {
+  return faults::kOriginNames[static_cast<int>(fault.origin)];
+}
+
+std::vector<std::string> ModeNames(faults::ModeSet modes) {
+  std::vector<std::string> names;
+  for (const ModeInfo& info : kModes) {
+    if (modes & faults::Only(info.mode)) names.push_back(ModeName(info.mode));
+  }
+  return names;
+}
+
+// The mode if there is only one, and otherwise the operators.
+std::string Where(faults::ModeSet modes) {
+  std::vector<std::string> names = ModeNames(modes);
+  if (names.size() == 1) return names[0];
+  for (std::string& name : names) name.resize(name.find(' '));
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  return Join(names, ", ");
+}
+
+// How one list of cases did.
+struct Score {
+  Score(const std::vector<Hunt>& hunts, std::vector<HuntResult> all) : results(std::move(all)) {
+    for (size_t index = 0; index < hunts.size(); ++index) {
+      false_alarms += results[index].alarms;
+      if (hunts[index].fault->conforms()) continue;
+      ++planted;
+      if (results[index].first) positions.push_back(results[index].first->position);
+    }
+    std::ranges::sort(positions);
+  }
+
+  std::vector<HuntResult> results;
+  std::vector<int64_t> positions;  // of each first catch, rising
+  int64_t planted = 0, false_alarms = 0;
+};
+
+std::string CellText(const Fault& fault, const HuntResult& result) {
+  if (fault.conforms())
+    return result.alarms > 0 ? fmt::format("{} alarms", result.alarms) : "quiet";
+  return result.first ? std::to_string(result.first->position) : "missed";
+}
+
+void PrintSummary(const std::string& name, const Score& score) {
+  fmt::print("{}: caught {} of {}", name, score.positions.size(), score.planted);
+  if (!score.positions.empty()) {
+    fmt::print(", half of those by case {} and the last at case {}",
+               score.positions[(score.positions.size() - 1) / 2], score.positions.back());
+  }
+  if (score.planted < std::ssize(score.results))
+    fmt::print("; {} false alarms", score.false_alarms);
+  fmt::print("\n");
+}
+
+Json ResultJson(const Fault& fault, const HuntResult& result) {
+  Json json = {{"status", fault.conforms() ? (result.first ? "false-alarm" : "quiet")
+                                           : (result.first ? "caught" : "missed")}};
+  if (fault.conforms()) json["alarms"] = result.alarms;
+  if (!result.first) return json;
+  json["position"] = result.first->position;
+  json["case"] = result.first->recipe;
+  json["kind"] = FailureKindName(result.first->kind);
+  json["message"] = result.first->message;
+  return json;
+}
+
+class SelftestCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    return {{"FAULT", &names_, "NAME", "Only these (default: every bug, and `none`)"},
+            {"--list", &list_, "", "Describe the faults, and run nothing"},
+            {"--each-mode", &each_mode_, "", "Require a catch in every mode that a fault is in"},
+            {"--no-baseline", &no_baseline_, "", "Skip the uniform random cases"},
+            {"--suite", &suite_, "gate|full[@N]", "The suite (default: gate)"},
+            {"--seed", &seed_, "N", "Other values for the cases (default: 0)"},
+            {"--jobs", &jobs_, "N", "Cases at a time (default: one per processor)"},
+            {"--json", &json_, "FILE", "Also write the results as JSON"}};
+  }
+
+  int Run(const Environment& environment) override {
+    Select();
+    if (list_) {
+      for (const auto& [fault, modes] : hunts_) {
+        fmt::print("{:<31} {:<10} {:<19} {}\n", fault->name, OriginName(*fault), Where(modes),
+                   fault->summary);
+      }
+      return kExitOk;
+    }
+    const SuiteId suite = SuiteId::Parse(suite_);
+    suite_ = suite.Text();
+    const std::vector<Recipe> recipes = SuiteRecipes(suite, seed_);
+    faults::SweepOptions options = {.share = environment.share, .jobs = JobCount(jobs_)};
+    const Score score = Measure(suite_, recipes, options);
+    std::optional<Score> baseline;
+    if (!no_baseline_) {
+      options.judge = faults::JudgeByFixedTolerance;
+      baseline = Measure("baseline", faults::UniformRecipes(recipes.size(), seed_), options);
+    }
+    Print(recipes.size(), score, baseline, environment.program);
+    if (!json_.empty()) WriteFile(json_, JsonText(recipes.size(), score, baseline));
+    const bool sharp = std::ssize(score.positions) == score.planted && score.false_alarms == 0;
+    return sharp ? kExitOk : kExitFailure;
+  }
+
+ private:
+  void Select() {
+    std::vector<const Fault*> picked;
+    for (const std::string& name : names_) picked.push_back(&faults::FindFault(name));
+    for (const Fault& fault : faults::Catalogue()) {
+      const bool by_default = list_ || !fault.conforms() || fault.name == "none";
+      if (picked.empty() ? !by_default : std::ranges::count(picked, &fault) == 0) continue;
+      if (!each_mode_ || fault.conforms()) {
+        hunts_.push_back({&fault, fault.modes});
+        continue;
+      }
+      for (const ModeInfo& info : kModes) {
+        if (fault.modes & faults::Only(info.mode))
+          hunts_.push_back({&fault, faults::Only(info.mode)});
+      }
+    }
+  }
+
+  Score Measure(const std::string& name, const std::vector<Recipe>& recipes,
+                faults::SweepOptions options) const {
+    ProgressLine line;
+    options.progress = [&](int64_t done) {
+      if (line.Due()) line.Show(fmt::format("{}: {} of {} cases", name, done, recipes.size()));
+    };
+    return {hunts_, faults::Sweep(recipes, hunts_, options)};
+  }
+
+  void Print(size_t cases, const Score& score, const std::optional<Score>& baseline,
+             const std::string& program) const {
+    const auto row = [&](auto name, auto origin, auto where, auto ours, auto theirs) {
+      fmt::print("{:<31} {:<10} {:<19} {:>10}{}\n", name, origin, where, ours,
+                 baseline ? fmt::format(" {:>10}", theirs) : "");
+    };
+    row("fault", "origin", "in", suite_, "baseline");
+    std::string details;
+    for (size_t index = 0; index < hunts_.size(); ++index) {
+      const auto& [fault, modes] = hunts_[index];
+      const HuntResult& result = score.results[index];
+      row(fault->name, OriginName(*fault), Where(modes), CellText(*fault, result),
+          baseline ? CellText(*fault, baseline->results[index]) : "");
+      if (!fault->conforms() && !result.first) {
+        details += fmt::format("MISSED {} in {}: {}\n", fault->name, Where(modes), fault->summary);
+      } else if (result.first && (fault->conforms() || !names_.empty())) {
+        details += fmt::format("{}{}: {}\n  {} check --target fault:{} --case {}\n",
+                               fault->conforms() ? "FALSE ALARM on " : "", fault->name,
+                               result.first->message, program, fault->name,
+                               ShellQuote(result.first->recipe));
+      }
+    }
+    fmt::print("\nA number is the first of the {} cases to catch the fault.\n{}", cases, details);
+    PrintSummary(suite_, score);
+    if (baseline) PrintSummary("baseline", *baseline);
+  }
+
+  std::string JsonText(size_t cases, const Score& score,
+                       const std::optional<Score>& baseline) const {
+    Json json = {{"format", 1}, {"suite", suite_}, {"seed", seed_}, {"cases", cases}};
+    for (size_t index = 0; index < hunts_.size(); ++index) {
+      const auto& [fault, modes] = hunts_[index];
+      Json entry = {{"fault", fault->name},
+                    {"origin", OriginName(*fault)},
+                    {"summary", fault->summary},
+                    {"modes", ModeNames(modes)},
+                    {"suite", ResultJson(*fault, score.results[index])}};
+      if (baseline) entry["baseline"] = ResultJson(*fault, baseline->results[index]);
+      json["results"].push_back(std::move(entry));
+    }
+    return json.dump(1) + "\n";
+  }
+
+  std::vector<std::string> names_;
+  bool list_ = false, each_mode_ = false, no_baseline_ = false;
+  std::string suite_ = "gate";
+  uint64_t seed_ = 0;
+  int jobs_ = 0;
+  std::string json_;
+  std::vector<Hunt> hunts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeSelftestCommand() { return std::make_unique<SelftestCommand>(); }
+
+}  // namespace lockstep
