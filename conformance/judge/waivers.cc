@@ -58,6 +58,10 @@ bool Waiver::AppliesTo(const std::string& target) const {
          });
 }
 
+bool Waiver::ExpectsDamage(const Traits& traits) const {
+  return std::ranges::count(kinds, FailureKind::kMemory) > 0 && cases.Matches(traits);
+}
+
 bool Waiver::Covers(const Traits& traits, const Failure& failure) const {
   const bool numeric = failure.kind == FailureKind::kValue || failure.kind == FailureKind::kState;
   // A limit on the error says that the waiver is about small errors, not about crashes.

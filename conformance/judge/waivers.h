@@ -21,6 +21,8 @@ struct Waiver {
   double max_error = INFINITY;       // beyond the bound
 
   bool AppliesTo(const std::string& target) const;
+  // Whether the case is known to write out of bounds, which may go unnoticed until a later one.
+  bool ExpectsDamage(const Traits& traits) const;
   bool Covers(const Traits& traits, const Failure& failure) const;
 };
 

@@ -92,7 +92,10 @@ Verdict Trial::Assess(const Subject& subject, const Outcome& outcome) {
 
 Verdict Trial::Run(const Subject& subject, Target& target) {
   if (!InScope(subject)) return {.status = Status::kUnsupported, .note = "outside its scope"};
-  return Assess(subject, target.Run(test_));
+  const Outcome outcome = target.Run(test_);
+  const auto expects_damage = [&](const Waiver& waiver) { return waiver.ExpectsDamage(traits_); };
+  if (std::ranges::any_of(subject.waivers, expects_damage)) target.Restart();
+  return Assess(subject, outcome);
 }
 
 }  // namespace lockstep

@@ -74,8 +74,10 @@ Selection::Test Selection::Test::Parse(std::string_view text) {
     test.modulus = ReadNumber(left.substr(key.size() + 1));
     if (test.modulus < 1) throw InputError("the number after % must be at least 1");
   }
-  if (IsNumberTrait(right)) {
-    test.other_key = right;
+  const std::string_view other_key = right.substr(0, right.find('+'));
+  if (IsNumberTrait(other_key)) {
+    test.other_key = other_key;
+    if (other_key != right) test.number = ReadNumber(right.substr(other_key.size() + 1));
   } else {
     test.number = ReadNumber(right);
   }
@@ -85,10 +87,11 @@ Selection::Test Selection::Test::Parse(std::string_view text) {
 bool Selection::Test::Holds(const Traits& traits) const {
   if (comparison.empty()) return traits.Has(key) != negated;
   const std::optional<int64_t> value = traits.Number(key);
-  const std::optional<int64_t> other = other_key.empty() ? number : traits.Number(other_key);
+  const std::optional<int64_t> other = other_key.empty() ? 0 : traits.Number(other_key);
   if (!value || !other) return negated;
   const int64_t left = modulus > 0 ? *value % modulus : *value;
-  const char outcome = left < *other ? '<' : (left > *other ? '>' : '=');
+  const int64_t right = *other + number;
+  const char outcome = left < right ? '<' : (left > right ? '>' : '=');
   const bool holds =
       comparison == "!=" ? outcome != '=' : comparison.find(outcome) != comparison.npos;
   return holds != negated;

@@ -31,7 +31,7 @@ class Selection {
     int64_t modulus = 0;     // as in c%8
     std::string comparison;  // such as "<="; empty for a word
     std::string other_key;   // as in o=c
-    int64_t number = 0;
+    int64_t number = 0;      // added to the other key's value, as in o>c+16
 
     static Test Parse(std::string_view text);
     bool Holds(const Traits& traits) const;

@@ -111,6 +111,7 @@ cc_library(
         "//models:model",
         "//models:text",
         "//models:tflite",
+        "//models:words",
         "//tools/third_party:fmt",
     ],
 )

@@ -100,6 +100,8 @@ Launch RuntimeLaunch(const Runtime& runtime, const TargetOptions& options) {
   std::vector<std::string>& arguments = launch.command.arguments;
   arguments[0] = PrivatePython(InShare(options, "adapters", runtime.requirements));
   arguments.insert(arguments.begin() + 1, "-I");  // so that PYTHONPATH cannot replace the pins
+  // NumPy's threads would never be used, and slow each restart after a crash.
+  launch.command.environment.emplace_back("OPENBLAS_NUM_THREADS=1");
   if (!runtime.variable.empty()) launch.command.environment.emplace_back(runtime.variable);
   if (!runtime.waivers.empty()) launch.waivers = InShare(options, "waivers", runtime.waivers);
   launch.profile = runtime.profile;

@@ -11,6 +11,7 @@
 #include "conformance/targets/protocol/message.h"
 #include "models/error.h"
 #include "models/text.h"
+#include "models/words.h"
 
 namespace lockstep {
 namespace {
@@ -41,6 +42,16 @@ void IdentifyLocalWorker(TargetInfo& info) {
     return;
   if (!identity.contains("sha256")) identity["sha256"] = Sha256OfFile(program.mapped());
   info.emulated |= identity["machine"] != "x86_64";
+}
+
+// Python's account of a crash ends with the frames of our own worker, which tell the user nothing.
+std::string WithoutOwnFrames(std::string_view errors) {
+  std::vector<std::string_view> lines = Split(errors, "\n");
+  std::erase_if(lines, [](std::string_view line) {
+    return line.find("/adapters/worker.py\", line ") != line.npos ||
+           line.starts_with("Extension modules: ");
+  });
+  return Join(lines, "\n");
 }
 
 class WorkerTarget : public Target {
@@ -141,7 +152,7 @@ class WorkerTarget : public Target {
 
   // Forgets a finished worker, and returns its last words as the end of a message.
   std::string Discard() {
-    const std::string errors = process_->TakeErrors();
+    const std::string errors = WithoutOwnFrames(process_->TakeErrors());
     process_.reset();
     return errors.empty() ? "" : "\n" + errors;
   }

@@ -1,0 +1,39 @@
+"""Maps tensor indices to positions, for runtimes that know only a graph's inputs and outputs."""
+
+import struct
+
+import tflite  # type: ignore
+
+INPUTS_FIELD = 6  # of SubGraph, as an offset in its vtable
+
+
+class Graph:
+    def __init__(self, model: bytes) -> None:
+        self.model = model
+        self.subgraph = tflite.Model.GetRootAs(model).Subgraphs(0)
+        self.tensors = [self.subgraph.Tensors(i) for i in range(self.subgraph.TensorsLength())]
+        self.inputs = [self.subgraph.Inputs(i) for i in range(self.subgraph.InputsLength())]
+        self.output: int = self.subgraph.Outputs(0)
+        self.states = [i for i, tensor in enumerate(self.tensors) if tensor.IsVariable()]
+
+    def shape(self, index: int) -> tuple[int, ...]:
+        tensor = self.tensors[index]
+        return tuple(tensor.Shape(axis) for axis in range(tensor.ShapeLength()))
+
+    def require_static_shapes(self) -> None:
+        """For importers that specialize a model to its stored sizes, and so infer no unknowns."""
+        if any(
+            tensor.ShapeSignature(axis) < 0
+            for tensor in self.tensors
+            for axis in range(tensor.ShapeSignatureLength())
+        ):
+            raise NotImplementedError
+
+    def with_states_as_inputs(self) -> bytes:
+        """The same file with a longer list of inputs: the only way to hand these runtimes a state."""
+        table = self.subgraph._tab
+        reference = table.Pos + table.Offset(INPUTS_FIELD)
+        model = bytearray(self.model + bytes(-len(self.model) % 4))
+        struct.pack_into("<I", model, reference, len(model) - reference)
+        inputs = self.inputs + self.states
+        return bytes(model) + struct.pack(f"<I{len(inputs)}i", len(inputs), *inputs)

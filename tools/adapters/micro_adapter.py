@@ -1,0 +1,48 @@
+"""tflite-micro's interpreter, with its portable kernels."""
+
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from graph import Graph
+from numpy.typing import NDArray
+from tflite_micro.python.tflite_micro import runtime  # type: ignore
+
+IDENTITY = {"name": "tflite-micro", "version": version("tflite-micro")}
+SCOPE = """
+    add float32|int32|int8|int16|int16-shift !resize;
+    lstm float|int8|16x8 !resize !cifg !peephole !projection !layer_norm !diagonal !inputs20
+"""
+
+
+def arena_bytes(graph: Graph) -> int:
+    """Room for every tensor and for an LSTM's four scratch copies of its state."""
+    elements = sum(int(np.prod(graph.shape(tensor))) for tensor in range(len(graph.tensors)))
+    return (1 << 16) + 24 * elements
+
+
+class Runner:
+    def __init__(self, model: bytes) -> None:
+        graph = Graph(model)
+        self.inputs = graph.inputs + graph.states
+        self.interpreter = runtime.Interpreter.from_bytes(
+            graph.with_states_as_inputs(),
+            arena_size=arena_bytes(graph),
+            intrepreter_config=runtime.InterpreterConfig.kPreserveAllTensors,
+        )
+
+    def write(self, tensor: int, value: NDArray[Any]) -> None:
+        self.interpreter.set_input(value, self.inputs.index(tensor))
+
+    def invoke(self) -> None:
+        self.interpreter.invoke()
+
+    def read(self, tensor: int) -> Any:
+        return self.interpreter.GetTensor(tensor, 0)["tensor_data"]
+
+    def reset(self) -> None:
+        self.interpreter.reset()
+
+
+def load(model: bytes) -> Runner:
+    return Runner(model)

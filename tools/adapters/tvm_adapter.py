@@ -1,0 +1,72 @@
+"""Apache TVM's TFLite importer, compiled with LLVM and run in Relax's virtual machine."""
+
+import functools
+from typing import Any
+
+import tflite  # type: ignore
+import tvm  # type: ignore
+from graph import Graph
+from numpy.typing import NDArray
+from tvm.relax.frontend.tflite import from_tflite  # type: ignore
+
+IDENTITY = {"name": "Apache TVM", "version": tvm.__version__}
+# The importer refuses the rest by name. Its functions return no state, so none can be carried.
+SCOPE = """
+    add act!=sign_bit;
+    rnn float !carry !resize act!=sign_bit;
+    lstm float cifg !peephole !projection !layer_norm !inputs20 !ignored_inputs
+        !carry !resize act!=sign_bit
+"""
+
+Shapes = tuple[tuple[str, tuple[int, ...]], ...]
+
+
+def import_model(model: bytes, shapes: Shapes = ()) -> Any:
+    return from_tflite(tflite.Model.GetRootAs(model), dict(shapes))
+
+
+# Compiling takes nearly all the time, and each case is loaded twice.
+@functools.lru_cache(maxsize=8)
+def compile_model(model: bytes, shapes: Shapes) -> Any:
+    return tvm.compile(import_model(model, shapes), target="llvm")
+
+
+class Runner:
+    def __init__(self, model: bytes) -> None:
+        self.graph = Graph(model)
+        self.tensors: dict[int, Any] = {}
+
+    def write(self, tensor: int, value: NDArray[Any]) -> None:
+        self.tensors[tensor] = tvm.runtime.tensor(value)
+
+    def invoke(self) -> None:
+        graph = self.graph
+        model, inputs = graph.model, graph.inputs
+        if any(state in self.tensors for state in graph.states):
+            model, inputs = graph.with_states_as_inputs(), inputs + graph.states
+        shapes = tuple(
+            (graph.tensors[tensor].Name().decode(), tuple(self.tensors[tensor].shape))
+            for tensor in inputs
+        )
+        machine = tvm.relax.VirtualMachine(compile_model(model, shapes), tvm.cpu())
+        self.tensors[graph.output] = machine["main"](*(self.tensors[tensor] for tensor in inputs))
+
+    def read(self, tensor: int) -> Any:
+        if tensor in self.graph.states:
+            raise NotImplementedError
+        return self.tensors[tensor].numpy()
+
+    def reset(self) -> None:
+        for state in self.graph.states:
+            self.tensors.pop(state, None)
+
+
+def load(model: bytes) -> Runner:
+    return Runner(model)
+
+
+def infer(model: bytes) -> tuple[list[int], str]:
+    graph = Graph(model)
+    graph.require_static_shapes()
+    output = import_model(graph.with_states_as_inputs())["main"].ret_ty
+    return [int(size) for size in output.shape], str(output.dtype)
