@@ -52,6 +52,12 @@ Range<T> ActivationRange(lockstep_activation activation, Range<T> widest) {
   }
 }
 
+// `count` is rounded up to whole vectors.
+template <typename Function>
+void MapRow(const float* values, int count, float* results, Function function) {
+  for (int j = 0; j < count; j += kLanes) Store(results + j, function(Load(values + j)));
+}
+
 // Calls `loop` with the activation as a function of a vector, so that the choice is made once.
 template <typename Loop>
 void WithActivation(lockstep_activation activation, Loop loop) {

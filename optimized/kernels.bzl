@@ -48,8 +48,8 @@ def instruction_set(name, cpu, header, vector_bytes, flags, emulator = None):
     # The host lints the shared sources, and the test below brings in each file of intrinsics.
     _libraries(name, name, flags, ["no-tidy"] if emulator else [], common)
 
-    # A copy in which each function records that it ran.
-    tracing = ["-fsanitize-coverage=func,inline-bool-flag,pc-table"]
+    # A copy in which each line counts how often it ran.
+    tracing = ["-fprofile-instr-generate", "-fcoverage-mapping", "-O1"]
     _libraries(name + "_traced", name, flags + tracing, ["manual", "no-tidy"], common | {"testonly": True})
 
     test = name + "_primitives_test"

@@ -1,4 +1,5 @@
-// Float and hybrid LSTM. Each option is one more pass over a gate's sums while they are in cache.
+// Float and hybrid LSTM. Each option and each activation is one pass over a gate's sums while they
+// are in cache. Short passes overlap better than one that holds every gate's chain of latencies.
 #include "optimized/activation.h"
 #include "optimized/gates.h"
 #include "optimized/kernel.h"
@@ -7,6 +8,8 @@
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
+
+constexpr auto kSigmoid = [](F32 x) { return Sigmoid(x); };
 
 float ClipBound(float clip) { return clip > 0 ? clip : kInfinity; }
 
@@ -112,9 +115,15 @@ class LstmKernel {
     const bool projected = lstm_.projection.present;
     WithActivation(op_.activation, [&](auto activation) {
       for (int r = 0; r < count; ++r) {
-        for (int g = layout_.first; g < kOutput; ++g) FinishSum(g, r, inputs[r]);
-        UpdateCell(sums_[r], c_[r], activation);
-        FinishSum(kOutput, r, inputs[r]);
+        const auto gate = [&](int g, auto function) {
+          float* sum = FinishSum(g, r, inputs[r]);
+          MapRow(sum, s_.cells, sum, function);
+        };
+        if (!lstm_.cifg) gate(kInput, kSigmoid);
+        gate(kForget, kSigmoid);
+        gate(kCell, activation);
+        UpdateCell(sums_[r], c_[r]);
+        gate(kOutput, kSigmoid);
         Output(sums_[r], c_[r], projected ? m_[r] : h_[r], activation);
       }
     });
@@ -122,35 +131,34 @@ class LstmKernel {
   }
 
   // Applies the options that come between the matrix products and the activation.
-  void FinishSum(int g, int row, const float* inputs) {
+  float* FinishSum(int g, int row, const float* inputs) {
     const lockstep_gate& gate = lstm_.gates[g];
     const int offset = layout_.Offset(g);
     float* sum = sums_[row] + offset;
     if (IsDiagonal(gate)) AddProducts(inputs + offset, Of(kDiagonal, g), h_[row], s_.cells, sum);
     if (gate.peephole.present) AddProducts(sum, Of(kPeephole, g), c_[row], s_.cells, sum);
     if (gate.norm.present) LayerNorm(sum, Of(kNorm, g), Of(kNormBias, g), s_.cells);
+    return sum;
   }
 
-  template <typename Activate>
-  void UpdateCell(const float* sums, float* c, Activate activation) const {
-    const float* input = sums + layout_.Offset(kInput);
-    const float* forget = sums + layout_.Offset(kForget);
-    const float* update = sums + layout_.Offset(kCell);
+  void UpdateCell(const float* gates, float* c) const {
+    const float* input = gates + layout_.Offset(kInput);
+    const float* forget = gates + layout_.Offset(kForget);
+    const float* update = gates + layout_.Offset(kCell);
     const float bound = ClipBound(lstm_.cell_clip);
     const bool coupled = lstm_.cifg;
     for (int j = 0, cells = s_.cells; j < cells; j += kLanes) {
-      const F32 f = Sigmoid(Load(forget + j));
-      const F32 i = coupled ? 1.0f - f : Sigmoid(Load(input + j));
-      const F32 g = activation(Load(update + j));
-      Store(c + j, Clamp(MulAdd(i, g, f * Load(c + j)), -bound, bound));
+      const F32 f = Load(forget + j);
+      const F32 i = coupled ? 1.0f - f : Load(input + j);
+      Store(c + j, Clamp(MulAdd(i, Load(update + j), f * Load(c + j)), -bound, bound));
     }
   }
 
   template <typename Activate>
-  void Output(const float* sums, const float* c, float* m, Activate activation) const {
-    const float* output = sums + layout_.Offset(kOutput);
+  void Output(const float* gates, const float* c, float* m, Activate activation) const {
+    const float* output = gates + layout_.Offset(kOutput);
     for (int j = 0, cells = s_.cells; j < cells; j += kLanes) {
-      Store(m + j, Sigmoid(Load(output + j)) * activation(Load(c + j)));
+      Store(m + j, Load(output + j) * activation(Load(c + j)));
     }
   }
 

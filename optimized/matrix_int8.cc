@@ -17,11 +17,10 @@ struct Int8Product : Dot {
   Rows<int32_t> sums;
 
   const Operand* Operands(int row) const { return operands[row]; }
-  static Sum Start(int /*row*/, int /*column*/) { return {}; }
-  void Finish(int row, int column, Sum sum) const {
-    const I32 zero_term = Load(weight_sums + column) * terms[row].zero_point;
-    Store(sums[row] + column, Total(sum) + (terms[row].offset - zero_term));
+  Sum Start(int row, int column) const {
+    return From(terms[row].offset - Load(weight_sums + column) * terms[row].zero_point);
   }
+  void Finish(int row, int column, Sum sum) const { Store(sums[row] + column, Total(sum)); }
 };
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "optimized/activation16.h"
 #include "optimized/activation_table.h"
 #include "optimized/entry.h"
+#include "optimized/kernel.h"
 #include "optimized/matrix.h"
 #include "optimized/rescale.h"
 
@@ -222,6 +223,25 @@ void ByteAddIsExactForAllPairs() {
   }
 }
 
+// The suites feed all of an operator's weights or none, but a model may feed just one.
+void AnyFedParameterIsPackedAgain() {
+  lockstep_op op{};
+  const auto feed_in_turn = [&](Mode mode, const std::vector<lockstep_tensor*>& parameters) {
+    op.mode = mode;
+    for (lockstep_tensor* parameter : parameters) {
+      parameter->present = 1;
+      ExpectEqual("a fed parameter varies", ParametersVary(op), true);
+      parameter->constant = 1;
+      ExpectEqual("a constant parameter varies", ParametersVary(op), false);
+    }
+  };
+  feed_in_turn(LOCKSTEP_RNN_FLOAT, {&op.rnn.w, &op.rnn.r, &op.rnn.bias});
+  feed_in_turn(LOCKSTEP_LSTM_FLOAT, {&op.lstm.projection, &op.lstm.projection_bias});
+  for (lockstep_gate& gate : op.lstm.gates) {
+    feed_in_turn(LOCKSTEP_LSTM_FLOAT, {&gate.w, &gate.r, &gate.bias, &gate.peephole, &gate.norm});
+  }
+}
+
 }  // namespace
 
 int RunTests() {
@@ -233,6 +253,7 @@ int RunTests() {
   ExtremeProductsAreExact(5);
   ExtremeProductsAreExact(65536);
   ByteAddIsExactForAllPairs();
+  AnyFedParameterIsPackedAgain();
   return failures == 0 ? 0 : 1;
 }
 

@@ -40,12 +40,8 @@ class RnnKernel {
  private:
   void Step(int offset, int count) {
     r_.Multiply(h_.pointers(), count, input_sums_.From(offset), sums_);
-    WithActivation(op_.activation, [&, cells = s_.cells](auto activation) {
-      for (int r = 0; r < count; ++r) {
-        const float* sum = sums_[r];
-        float* h = h_[r];
-        for (int j = 0; j < cells; j += kLanes) Store(h + j, activation(Load(sum + j)));
-      }
+    WithActivation(op_.activation, [&](auto activation) {
+      for (int r = 0; r < count; ++r) MapRow(sums_[r], s_.cells, h_[r], activation);
     });
   }
 

@@ -30,10 +30,8 @@ void MultiplyTile(const Product& product, int row, int panel) {
     for (int v = 0; v < kVectors; ++v) sums[r][v] = product.Start(row + r, column + v * kLanes);
   }
 
-  // Unrolling a large tile would make it spill.
-  constexpr int kUnroll = kRows * kVectors > 12 ? 1 : 2;
   const size_t depth = product.depth;
-#pragma unroll kUnroll
+#pragma nounroll
   for (size_t k = 0; k < depth; ++k) {
     // The shorter side of the tile varies fastest, since it is the one that stays in registers.
 #pragma unroll

@@ -56,6 +56,10 @@ struct WideningDot : PlainOperands {
     I32 low, high;  // two lanes for each output
   };
 
+  static Sum From(I32 start) {
+    const int32x4x2_t spread = vzipq_s32(start, I32{});
+    return {spread.val[0], spread.val[1]};
+  }
   static Sum Step(Sum sum, I8 w, Factor x) {
     return {vpadalq_s16(sum.low, vmull_s8(vget_low_s8(w), vget_low_s8(x))),
             vpadalq_s16(sum.high, vmull_s8(vget_high_s8(w), vget_high_s8(x)))};

@@ -58,6 +58,8 @@ inline I32 Gather(const int32_t* table, I32 index) {
   return _mm256_i32gather_epi32(table, index, 4);
 }
 
+inline F32 Broadcast(float x) { return Splat<F32>(x); }
+
 inline constexpr TileLimits kFloatTile = {.rows = 6, .panels = 6, .area = 6};
 
 // maddubs multiplies unsigned by signed bytes and saturates each pair of products. With |x| as
@@ -66,7 +68,7 @@ inline constexpr TileLimits kFloatTile = {.rows = 6, .panels = 6, .area = 6};
 // every output, and Encode adds them up once.
 struct Dot {
   // Broadcasts compete with the arithmetic for pipes and loads do not, so one wide row is best.
-  static constexpr TileLimits kTile = {.rows = 1, .panels = 4, .area = 4};
+  static constexpr TileLimits kTile = {.rows = 1, .panels = 6, .area = 6};
 
   struct Operand {
     int32_t magnitudes, signs;
@@ -87,6 +89,7 @@ struct Dot {
   static Factor Broadcast(const Operand& x) {
     return {_mm256_set1_epi32(x.magnitudes), _mm256_set1_epi32(x.signs)};
   }
+  static Sum From(I32 start) { return start; }
   static Sum Step(Sum sum, I8 w, Factor x) {
     const __m256i pairs = _mm256_maddubs_epi16(x.magnitudes, As<__m256i>(w) ^ x.signs);
     return sum + As<I32>(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));

@@ -10,12 +10,14 @@
 //   Narrow(...)           the lanes of several vectors, in order, saturated into one
 //   LoadWide(from)        one vector of 8-bit or 16-bit integers, as Parts of I32
 //   Gather(table, index)  table[index] in each lane
+//   Broadcast(x)          one float in every lane, in the form that MulAdd takes best
 //   kFloatTile            the largest tile of a float product
 //   Dot                   exact 8-bit products, in which each 32-bit lane of w holds four weights
 //                         of one output. Encode turns a vector of x into kLanes Operands, and
 //                         returns lanes whose total must be added to every output. Broadcast makes
-//                         a Factor of one Operand, Step adds its four products to a Sum, and Total
-//                         gives one lane per output. kTile is the largest tile.
+//                         a Factor of one Operand, and Step adds its four products to a Sum. From
+//                         and Total turn one lane per output into a Sum and back. kTile is the
+//                         largest tile.
 #pragma once
 
 #include LOCKSTEP_ISA_HEADER  // IWYU pragma: export

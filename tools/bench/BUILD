@@ -103,10 +103,11 @@ sh_test(
     ],
 )
 
-cc_test(
-    name = "reach_test",
-    srcs = ["reach_test.cc"],
-    tags = ["no-sanitize"],
+cc_binary(
+    name = "path_labels",
+    testonly = True,
+    srcs = ["path_labels_test.cc"],
+    linkopts = ["-fprofile-instr-generate"],
     deps = [
         "//conformance/suites:suite",
         "//conformance/targets:in_process",
@@ -115,3 +116,31 @@ cc_test(
         "//tools/third_party:gtest",
     ],
 )
+
+sh_test(
+    name = "reach_test",
+    srcs = ["reach_test.sh"],
+    data = [":path_labels"],
+    tags = ["no-sanitize"],
+)
+
+[
+    sh_test(
+        name = "reach_%s_test" % target,
+        srcs = ["reach_arm_test.sh"],
+        args = [target],
+        data = [
+            "//tools:lockstep",
+            "//tools/share",
+        ],
+        tags = [
+            "no-sanitize",
+            "slow",
+        ],
+    )
+    for target in [
+        "neon",
+        "neon-dot",
+        "armv7",
+    ]
+]

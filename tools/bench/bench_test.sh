@@ -33,7 +33,7 @@ fi
 expect 0 "reference eigen avx2" "geometric mean" --filter lstm/float/mnist
 expect 0 "reference avx2" lstm/int8/mnist --filter "INT8 mnist"
 expect 0 avx2 "rnn_float.tflite#0.0" models/samples/rnn_float.tflite --target avx2
-expect 0 avx2 lstm/int8/peephole --target avx2 --variants --filter int8/peephole
+expect 0 avx2 "against plain" --target avx2 --variants --filter int8/peephole
 expect 0 "$port" add/float32/same --target "$port" --filter float32/same
 FAULT=wrong expect 1 avx2 "element 75263" --target avx2 --target "$port" --filter float32/same
 FAULT=crash expect 1 "" SIGABRT --target "$port" --filter float32/same

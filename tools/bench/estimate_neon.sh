@@ -1,16 +1,16 @@
 #!/bin/bash
 # Estimates the speed of the NEON inner loops with llvm-mca. These are a model's figures with every
-# load hitting the first cache, not measurements. Run it from the repository's root.
+# load hitting the first cache, not measurements.
 set -euo pipefail
+cd "$(dirname "$0")/../.."
 
 llvm=/usr/lib/llvm-19/bin
 cores=(cortex-a55 neoverse-n1 neoverse-v2)
-bazel=$(command -v bazel || echo ~/.cache/lockstep/bin/bazel)
-flags=(--platforms=//tools/toolchain:aarch64 '--ui_event_filters=-info,-warning' --noshow_progress)
 
-# Prints the longest loop of the tile in an archive, without its closing branch.
+# Usage: inner_loop TARGET TILE. Prints the tile's longest loop, without its closing branch.
 inner_loop() {
-  "$llvm/llvm-objdump" --disassemble --demangle --no-show-raw-insn --mattr=+dotprod "$1" |
+  "$llvm/llvm-objdump" --disassemble --demangle --no-show-raw-insn --mattr=+dotprod \
+    "bazel-bin/tools/share/workers/$1" |
     awk -v tile="$2>(" '
       /^[0-9a-f]+ </ { inside = index($0, "MultiplyTile") && index($0, tile); next }
       inside && NF > 1 {
@@ -34,17 +34,23 @@ cycles() {
     awk '/^Total Cycles/ { print $3 / 100 }'
 }
 
-printf '%-34s' 'multiply-adds per cycle, estimated'
-printf '%14s' "${cores[@]}"
+# Usage: rate CORE LOOP
+rate() {
+  awk -v work="$(multiply_adds <<<"$2")" -v cycles="$(cycles "$1" <<<"$2")" \
+    'BEGIN { printf "%.1f", work / cycles }'
+}
+
+./lockstep --help >/dev/null # builds the workers
+printf '%-36s' 'estimated multiply-adds per cycle'
+printf '%16s' "${cores[@]}"
 echo
-while read -r library product rows panels; do
-  "$bazel" build "${flags[@]}" "//optimized:${library}_kernels" 2>/dev/null
-  loop=$(inner_loop "bazel-bin/optimized/lib${library}_kernels.a" "${product}Product, $rows, $panels")
-  [[ -n $loop ]] || { echo "$library has no $product tile of $rows x $panels" >&2; exit 1; }
-  printf '%-34s' "$library $product, $rows x $panels panels"
+while read -r target product rows panels; do
+  loop=$(inner_loop "$target" "${product}Product, $rows, $panels")
+  [[ -n $loop ]] || { echo "$target has no $product tile of $rows x $panels" >&2; exit 1; }
+  arithmetic=$(grep -E 'fmla|smull|sadalp|sdot' <<<"$loop")
+  printf '%-36s' "$target ${product,,}, $rows x $((8 * panels)) outputs"
   for core in "${cores[@]}"; do
-    awk -v work="$(multiply_adds <<<"$loop")" -v cycles="$(cycles "$core" <<<"$loop")" \
-      'BEGIN { printf "%14.1f", work / cycles }'
+    printf '%16s' "$(rate "$core" "$loop") of $(rate "$core" "$arithmetic")"
   done
   echo
 done <<'TILES'
@@ -52,6 +58,6 @@ neon Float 6 2
 neon Float 1 4
 neon Int8 4 1
 neon Int8 1 4
-neon_dot Int8 6 2
-neon_dot Int8 1 4
+neon-dot Int8 6 2
+neon-dot Int8 1 4
 TILES

@@ -8,6 +8,23 @@
 
 namespace lockstep::bench {
 
+namespace {
+
+// The first call of a case, and what it should give.
+struct FirstCall {
+  explicit FirstCall(const CaseSource& source) : test(source.make()), instance(test.model) {
+    test.calls.resize(1);
+    expected = Expect(test, {});
+    instance.Apply(test.calls[0]);
+  }
+
+  Case test;
+  Instance instance;
+  Expectation expected;
+};
+
+}  // namespace
+
 struct Bench::Contender {
   std::string name;
   std::unique_ptr<Target> worker;
@@ -16,10 +33,11 @@ struct Bench::Contender {
 
   // The worker goes first, so that a port that crashes is a result and not the end of the run.
   // What is timed must then give the very bits that were judged.
-  std::unique_ptr<Subject> Admit(const Case& test, const Expectation& by_default, Timing& timing) {
+  std::unique_ptr<Subject> Admit(const FirstCall& call, Timing& timing) {
+    const Case& test = call.test;
     const Outcome outcome = worker->Run(test);
     const Verdict verdict = profile.arithmetic == reference::Arithmetic{}
-                                ? Judge(test, by_default, outcome, profile)
+                                ? Judge(test, call.expected, outcome, profile)
                                 : Judge(test, Expect(test, profile.arithmetic), outcome, profile);
     timing.wrong = IsFailure(verdict.status);
     if (verdict.status != Status::kPass && verdict.status != Status::kInconclusive) {
@@ -51,30 +69,33 @@ Bench::Bench(const BenchOptions& options) : seconds_(options.seconds) {
 Bench::~Bench() = default;
 
 Measurement Bench::Measure(const Workload& workload) {
-  Case test = workload.source.make();
-  test.calls.resize(1);
-  const Expectation expected = Expect(test, {});
-  Instance instance(test.model);
-  instance.Apply(test.calls[0]);
-  const lockstep_op op = instance.View();
+  FirstCall call(workload.source);
+  const lockstep_op op = call.instance.View();
   Measurement result{workload, MultiplyAdds(op)};
 
   std::vector<std::unique_ptr<Subject>> owned;  // one for each timing, or null
   for (Contender& contender : contenders_) {
-    owned.push_back(
-        contender.Admit(test, expected, result.timings.emplace_back(Timing{contender.name})));
+    owned.push_back(contender.Admit(call, result.timings.emplace_back(Timing{contender.name})));
   }
   if (peers_) {
-    for (Peers::Peer& peer : peers_->Load(test, expected.calls[0].output)) {
+    for (Peers::Peer& peer : peers_->Load(call.test, call.expected.calls[0].output)) {
       result.timings.push_back({.target = peer.name, .is_peer = true, .note = peer.note});
       owned.push_back(std::move(peer.subject));
     }
+  }
+  // The machine's speed drifts by more than an option costs, so an earlier time would not do.
+  std::unique_ptr<Subject> plain;
+  if (workload.plain) {
+    FirstCall plain_call(*workload.plain);
+    result.plain_multiply_adds = MultiplyAdds(plain_call.instance.View());
+    plain = contenders_.back().Admit(plain_call, result.plain);
   }
 
   std::vector<Subject*> subjects;
   for (const auto& subject : owned) {
     if (subject) subjects.push_back(subject.get());
   }
+  if (plain) subjects.push_back(plain.get());
   const std::unique_ptr<Limit> limit = Limit::Of(op);
   if (limit) {
     for (const auto& probe : limit->probes()) subjects.push_back(probe.get());
@@ -84,6 +105,7 @@ Measurement Bench::Measure(const Workload& workload) {
   for (size_t i = 0; i < owned.size(); ++i) {
     if (owned[i]) result.timings[i].nanoseconds = times[next++];
   }
+  if (plain) result.plain.nanoseconds = times[next++];
   if (limit) result.limit = limit->Combine(std::span(times).subspan(next));
   return result;
 }

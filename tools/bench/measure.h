@@ -25,6 +25,10 @@ struct Measurement {
   int64_t multiply_adds = 0;
   std::optional<Limit::Bound> limit;
   std::vector<Timing> timings;  // the targets in order, then the peers
+
+  // For a variant: the last target on the plain case, timed in turn with it.
+  Timing plain;
+  int64_t plain_multiply_adds = 0;
 };
 
 struct BenchOptions {

@@ -38,17 +38,13 @@ std::string FamilyLines(std::span<const Measurement> measurements) {
 std::string VariantLines(std::span<const Measurement> measurements) {
   std::string text;
   for (const Measurement& variant : measurements) {
-    const auto plain = std::ranges::find_if(measurements, [&](const Measurement& other) {
-      return other.workload.name == variant.workload.plain;
-    });
-    if (plain == measurements.end()) continue;
-    const Timing &with = Focus(variant), &without = Focus(*plain);
+    const Timing &with = Focus(variant), &without = variant.plain;
     if (!with.nanoseconds || !without.nanoseconds) continue;
-    text += fmt::format(
-        "{:<26}{:>7.2f}x{:>14.2f}x{:>10} ->{:>8}\n", variant.workload.name,
-        *with.nanoseconds / *without.nanoseconds,
-        static_cast<double>(variant.multiply_adds) / static_cast<double>(plain->multiply_adds),
-        without.scratch_bytes, with.scratch_bytes);
+    text += fmt::format("{:<26}{:>7.2f}x{:>14.2f}x{:>10} ->{:>8}\n", variant.workload.name,
+                        *with.nanoseconds / *without.nanoseconds,
+                        static_cast<double>(variant.multiply_adds) /
+                            static_cast<double>(variant.plain_multiply_adds),
+                        without.scratch_bytes, with.scratch_bytes);
   }
   if (text.empty()) return text;
   return fmt::format("\n{:<26}{:>8}{:>15}{:>21}\n", "against plain", "time", "multiply-adds",

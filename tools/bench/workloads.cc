@@ -67,7 +67,7 @@ std::vector<Workload> VariantWorkloads() {
   std::vector<Workload> workloads;
   for (const Named family : kSequenceFamilies) {
     if (!std::string_view(family.name).starts_with("lstm")) continue;
-    const std::string plain = workloads.emplace_back(FromRecipe(family, kPlain)).name;
+    const CaseSource plain = workloads.emplace_back(FromRecipe(family, kPlain)).source;
     for (const Named variant : kVariants) {
       workloads.emplace_back(FromRecipe(family, variant)).plain = plain;
     }

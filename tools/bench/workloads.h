@@ -1,6 +1,7 @@
 // What `bench` times.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,8 @@ namespace lockstep::bench {
 struct Workload {
   std::string name;    // "lstm/float/keyword"
   std::string family;  // "lstm/float"; its workloads share a geometric mean. Empty for none.
-  std::string plain;   // for a variant, the workload that it is compared with
   CaseSource source;
+  std::optional<CaseSource> plain;  // for a variant, the case that it is compared with
 };
 
 std::vector<Workload> StandardWorkloads();
