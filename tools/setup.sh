@@ -9,10 +9,10 @@ readonly BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-19 curl flatbuffers-compiler g++
   libbenchmark-dev libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libpugixml-dev
   libssl-dev libtomlplusplus-dev lld-19 llvm-19 nlohmann-json3-dev python3-venv qemu-user
-  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libzstd-dev
   # With these, plain `bazel test //...` builds too.
   g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
-  libnss-wrapper libwrap0 openssh-client python3-numpy
+  cmark-gfm libnss-wrapper libwrap0 openssh-client python3-numpy
 )
 readonly SLOW_TEST_PACKAGES=(
   chromium

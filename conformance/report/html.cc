@@ -2,6 +2,7 @@
 // markup.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
@@ -18,8 +19,9 @@ namespace {
 
 using Json = nlohmann::json;
 
-// Of the pictures besides those of the groups' examples. It keeps the page to a few megabytes.
+// Of the pictures besides the one of each group. It keeps the page to a few megabytes.
 constexpr int64_t kMaxPixels = 300'000;
+constexpr int kPatternSteps = 6, kPatternCells = 16;
 
 Json MapJson(const ErrorMap& map) {
   if (map.ratios.empty()) return nullptr;
@@ -135,13 +137,25 @@ class PageData {
             {"texts", std::move(texts)},           {"maps", std::move(maps)}};
   }
 
+  const ErrorMap& MapOf(const FailureGroup& group, size_t index) const {
+    return report_.cases[index].verdicts[group.target].failure->map;
+  }
+
+  // The example is the smallest case, which is often too small to show a pattern.
+  size_t PicturedCase(const FailureGroup& group) const {
+    const auto room = [&](size_t index) {
+      const ErrorMap& map = MapOf(group, index);
+      return std::min(map.height, kPatternSteps) * std::min(map.width, kPatternCells);
+    };
+    const size_t roomiest = std::ranges::max(group.cases, {}, room);
+    return room(roomiest) > room(group.example) ? roomiest : group.example;
+  }
+
   Json Group(const FailureGroup& group) const {
-    const Failure& failure = *report_.cases[group.example].verdicts[group.target].failure;
-    Json json = {{"target", group.target},
-                 {"headline", GroupHeadline(group)},
-                 {"cases", group.cases},
-                 {"example", group.example},
-                 {"map", MapJson(failure.map)}};
+    const size_t pictured = PicturedCase(group);
+    Json json = {{"target", group.target}, {"headline", GroupHeadline(group)},
+                 {"cases", group.cases},   {"example", group.example},
+                 {"pictured", pictured},   {"map", MapJson(MapOf(group, pictured))}};
     if (group.confirmation == Confirmation::kNotReproduced) json["warning"] = kNotReproducedText;
     if (!group.shrunk_case.empty()) {
       json["shrunk"] = {

@@ -5,13 +5,13 @@
 
 namespace lockstep {
 
+std::string DigestLine(const Case& test) {
+  return test.name + ' ' + Sha256(CaseBytes(test)) + '\n';
+}
+
 std::string SuiteDigest(const std::vector<Recipe>& recipes) {
-  Bytes lines;
-  for (const Recipe& recipe : recipes) {
-    const Case test = RecipeCase(recipe);
-    const std::string line = test.name + ' ' + Sha256(CaseBytes(test)) + '\n';
-    lines.insert(lines.end(), line.begin(), line.end());
-  }
+  std::string lines;
+  for (const Recipe& recipe : recipes) lines += DigestLine(RecipeCase(recipe));
   return Sha256(lines);
 }
 

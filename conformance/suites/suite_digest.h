@@ -3,11 +3,15 @@
 #include <string>
 #include <vector>
 
+#include "models/case.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {
 
-// SHA-256 over each recipe's text and the SHA-256 of its CaseBytes, one line a recipe.
+// The case's name and the SHA-256 of its CaseBytes.
+std::string DigestLine(const Case& test);
+
+// SHA-256 over each recipe's DigestLine.
 std::string SuiteDigest(const std::vector<Recipe>& recipes);
 
 }  // namespace lockstep

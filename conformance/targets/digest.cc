@@ -16,6 +16,10 @@ std::string Sha256(std::span<const uint8_t> bytes) {
   return text;
 }
 
+std::string Sha256(std::string_view text) {
+  return Sha256(std::span(reinterpret_cast<const uint8_t*>(text.data()), text.size()));
+}
+
 std::string Sha256OfFile(const std::string& path) { return Sha256(ReadFile(path, kMaxFileBytes)); }
 
 }  // namespace lockstep

@@ -9,6 +9,9 @@
 
 namespace lockstep {
 
+// In the identity of a target that has no scope to say that it takes no `in_place` case.
+inline constexpr char kNoInPlaceKey[] = "in_place";
+
 struct TargetOptions {
   std::string share;            // the folder of workers, adapters, profiles and waivers
   double timeout_seconds = 60;  // for one case

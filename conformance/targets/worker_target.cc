@@ -9,6 +9,7 @@
 #include "conformance/targets/digest.h"
 #include "conformance/targets/protocol/file_stamp.h"
 #include "conformance/targets/protocol/message.h"
+#include "conformance/targets/registry.h"
 #include "models/error.h"
 #include "models/text.h"
 #include "models/words.h"
@@ -67,6 +68,7 @@ class WorkerTarget : public Target {
     for (const auto& [key, value] : launch_.identity) info.identity[key] = value;
     IdentifyLocalWorker(info);
     if (info.scope && !greeting_.runs_in_place) info.scope = Narrowed(*info.scope, "!in_place");
+    if (!info.scope && !greeting_.runs_in_place) info.identity[kNoInPlaceKey] = "cannot be asked";
   }
 
   ~WorkerTarget() override { Stop(); }

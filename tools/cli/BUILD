@@ -24,6 +24,7 @@ cc_library(
     srcs = ["commands.cc"],
     deps = [
         ":bench_command",
+        ":certificate_commands",
         ":check_command",
         ":command",
         ":export_command",
@@ -122,6 +123,21 @@ cc_library(
         "//models:words",
         "//tools/bench",
         "//tools/third_party:fmt",
+    ],
+)
+
+cc_library(
+    name = "certificate_commands",
+    srcs = [
+        "certify_command.cc",
+        "verify_command.cc",
+    ],
+    deps = [
+        ":progress",
+        ":report_flags",
+        ":target_flags",
+        "//conformance/certificate",
+        "//conformance/run:check",
     ],
 )
 

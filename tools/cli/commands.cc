@@ -4,6 +4,8 @@ namespace lockstep {
 
 std::unique_ptr<Command> MakeExportCommand();
 std::unique_ptr<Command> MakeBenchCommand();
+std::unique_ptr<Command> MakeCertifyCommand();
+std::unique_ptr<Command> MakeVerifyCommand();
 std::unique_ptr<Command> MakeCheckCommand();
 std::unique_ptr<Command> MakeInspectCommand();
 std::unique_ptr<Command> MakeTargetsCommand();
@@ -13,6 +15,8 @@ std::vector<CommandEntry> Commands() {
   return {
       {"check", "Check targets against the reference, on a suite or on a model", MakeCheckCommand},
       {"inspect", "List a model's ADD, RNN and LSTM operators", MakeInspectCommand},
+      {"certify", "Run a suite on one target and store a certificate", MakeCertifyCommand},
+      {"verify", "Judge a certificate's stored outputs again", MakeVerifyCommand},
       {"export", "Write cases as one-operator models with their right answers", MakeExportCommand},
       {"targets", "List the targets, or show what one declares", MakeTargetsCommand},
       {"selftest", "Show which planted bugs the suite catches", MakeSelftestCommand},

@@ -14,10 +14,11 @@ function span(pixel, pixels, size) {
   return first === last ? `${first}` : `${first}–${last}`;
 }
 
-function errorMap(map, modeName) {
+function errorMap(map, index) {
+  const modeName = report.modes[report.cases.modes[index]].name;
   const [down, across] = modeName.startsWith("add") ? ["row", "element"] : ["step", "cell"];
   const grid = el("div.map");
-  const side = (pixels, room) => Math.max(4, Math.min(26, Math.floor(room / pixels)));
+  const side = (pixels, room) => Math.max(4, Math.min(20, Math.floor(room / pixels)));
   grid.style.gridTemplateColumns = `repeat(${map.width}, minmax(0, ${side(map.width, 480)}px))`;
   grid.style.gridAutoRows = `${side(map.height, 200)}px`;
   map.ratios.forEach((ratio, i) => {
@@ -34,8 +35,8 @@ function errorMap(map, modeName) {
   const pooled = map.height < map.steps || map.width < map.cells;
   return el(
     "figure",
-    el("div.axes", el("span"), el("span", `${across}s 0–${map.cells - 1} →`),
-       el("span.down", `${down}s 0–${map.steps - 1} ↓`), grid),
+    el("div.axes", el("span"), el("span", `${across} ${span(0, 1, map.cells)} →`),
+       el("span.down", `${down} ${span(0, 1, map.steps)} ↓`), grid),
     el("figcaption", "error ÷ bound:", el("span", "0", el("i.ramp.within"), "1"),
        el("span", "wrong", el("i.ramp.beyond"), "1000"),
        pooled && el("span", "a square shows the worst that it covers"),

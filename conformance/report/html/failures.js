@@ -19,7 +19,7 @@ function resultDetails(target, index, map = target.maps[index]) {
   const text = report.texts[target.texts[index]];
   return [
     text && el("pre", text),
-    map && errorMap(map, report.modes[report.cases.modes[index]].name),
+    map && errorMap(map, index),
     replayLine(replayOf(target, index)),
   ];
 }
@@ -30,10 +30,13 @@ function groupCard(group, number) {
   const body = () => [
     el("code.case", report.cases.names[group.example]),
     group.warning && el("p.warning", group.warning),
-    ...resultDetails(target, group.example, group.map),
+    ...resultDetails(target, group.example, null),
     ...(shrunk
       ? [el("h3", "Shrunk"), el("code.case", shrunk.name), el("pre", shrunk.text), replayLine(shrunk.replay)]
       : []),
+    group.map && group.pictured !== group.example &&
+      el("p.hint", "A larger case: ", el("code", report.cases.names[group.pictured])),
+    group.map && errorMap(group.map, group.pictured),
     group.cases.length > 1 &&
       button(`List all ${count(group.cases.length)} cases`, () => showResults({ group })),
   ];

@@ -86,11 +86,10 @@ function situationsSection() {
 }
 
 function targetsSection() {
-  const card = ({ headline, facts }) => [
-    el("h3", headline),
-    el("dl", facts.flatMap(([label, text]) => [el("dt", label), el("dd", text)])),
-  ];
-  return section("targets", "Targets", "", report.targets.flatMap(card));
+  const card = ({ headline, facts }) =>
+    el("div", el("h3", headline),
+       el("dl", facts.flatMap(([label, text]) => [el("dt", label), el("dd", text)])));
+  return section("targets", "Targets", "", el("div.cards", report.targets.map(card)));
 }
 
 function switchTheme() {

@@ -1,0 +1,166 @@
+// The readable certificate. What weakens the verdict comes before the table of modes.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "conformance/certificate/documents.h"
+#include "models/text.h"
+#include "models/words.h"
+
+namespace lockstep {
+namespace {
+
+constexpr const char* kLevelPhrases[] = {"out of scope", "NOT CERTIFIED", "core", "complete"};
+constexpr std::string_view kFallbackWords[] = {"fallback", "fall back", "reference", "scalar"};
+
+// One line, however the text was laid out.
+std::string Line(std::string_view label, std::string_view text) {
+  return fmt::format("{:<13}{}\n", label, Printable(Join(Split(text, kWhitespace), " ")));
+}
+
+std::string ScopeLines(const Claim& claim, const Examination& examination) {
+  int64_t in_suite = 0;
+  for (const ModeResult& mode : examination.modes) in_suite += mode.in_suite;
+  const int64_t in_scope = std::ssize(examination.report.cases);
+  std::string text =
+      in_scope == in_suite
+          ? Line("Scope", fmt::format("all {} valid cases of the suite", in_suite))
+          : Line("SCOPE", fmt::format("only {} of the suite's {} valid cases", in_scope, in_suite));
+  if (claim.target.scope) text += Line("", "declared by the target: " + *claim.target.scope);
+  for (const std::string& limit : claim.limits) text += Line("", "narrowed to: " + limit);
+  return text;
+}
+
+// A name proves nothing, so the settings that differ from the default are spelled out.
+std::string ProfileLines(const Profile& profile) {
+  const std::string given = ProfileText(profile), usual = ProfileText({.name = profile.name});
+  const std::vector<std::string_view> usual_settings = Split(usual, "\n");
+  std::vector<std::string_view> settings = Split(given, "\n");
+  std::erase_if(settings, [&](std::string_view setting) {
+    return std::ranges::count(usual_settings, setting) > 0;
+  });
+  std::string text =
+      Line("Profile", profile.name + (settings.empty() ? ": the default arithmetic and bounds"
+                                                       : ": " + Join(settings, ", ")));
+  for (const std::string& phrase : Loosenings(profile)) text += Line("LOOSENED", phrase);
+  return text;
+}
+
+std::string WaiverLines(const std::vector<Waiver>& waivers, const TargetSummary& summary) {
+  if (waivers.empty()) return Line("Waivers", "none");
+  std::string text;
+  for (const Waiver& waiver : waivers) {
+    const auto used = summary.waived_by.find(waiver.id);
+    std::string covers = "covers: " + waiver.cases.text();
+    for (const FailureKind kind : waiver.kinds) {
+      covers += fmt::format(", failure {}", FailureKindName(kind));
+    }
+    if (!waiver.message.empty()) covers += fmt::format(", message '{}'", waiver.message);
+    if (!std::isinf(waiver.max_error)) covers += fmt::format(", max_error {}", waiver.max_error);
+    text +=
+        Line("WAIVER", fmt::format("{} failures are excused by {}",
+                                   used == summary.waived_by.end() ? 0 : used->second, waiver.id));
+    text += Line("", covers) + Line("", "reason: " + waiver.reason);
+  }
+  return text;
+}
+
+bool IsFallback(const std::string& path) {
+  return std::ranges::any_of(kFallbackWords, [folded = Folded(path)](std::string_view word) {
+    return folded.find(word) != folded.npos;
+  });
+}
+
+std::string PathLines(const Report& report) {
+  std::map<std::string, std::map<Mode, int64_t>> paths;
+  for (const CaseResults& results : report.cases) {
+    for (const std::string& path : results.verdicts[0].paths) ++paths[path][*results.mode];
+  }
+  if (paths.empty()) return Line("Code paths", "not labelled, so a fallback would not show");
+  std::string text;
+  std::vector<std::string> others;
+  for (const auto& [path, by_mode] : paths) {
+    int64_t cases = 0;
+    std::vector<std::string> modes;
+    for (const auto& [mode, count] : by_mode) {
+      cases += count;
+      modes.push_back(fmt::format("{} ({})", ModeName(mode), count));
+    }
+    if (IsFallback(path)) {
+      text += Line("FALLBACK", fmt::format("'{}' ran in {}", path, Join(modes, ", ")));
+    } else {
+      others.push_back(fmt::format("{} ({})", path, cases));
+    }
+  }
+  return others.empty() ? text : text + Line("Code paths", Join(others, ", "));
+}
+
+std::string ModeTable(const Examination& examination) {
+  const auto row = [](const auto&... cells) {
+    return fmt::format("{:<21}{:<24}{:>11}{:>8}{:>14}{:>8}{:>10}{:>8}\n", cells...);
+  };
+  std::string text =
+      row("mode", "level", "in scope", "passed", "inconclusive", "waived", "declined", "failed");
+  for (const ModeInfo& info : kModes) {
+    const ModeResult& mode = examination.modes[info.mode];
+    if (mode.in_suite == 0) continue;
+    std::string level = kLevelPhrases[static_cast<int>(mode.level())];
+    if (mode.level() == Level::kOutOfScope) {
+      text += fmt::format("{:<21}{}\n", ModeName(info.mode), level);
+      continue;
+    }
+    if (mode.level() >= Level::kCore && mode[Status::kWaived] > 0) level += ", WITH WAIVERS";
+    text += row(ModeName(info.mode), level, fmt::format("{}/{}", mode.in_scope(), mode.in_suite),
+                mode[Status::kPass], mode[Status::kInconclusive], mode[Status::kWaived],
+                mode[Status::kUnsupported], mode.failures());
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string VerdictLine(const Examination& examination) {
+  const auto count = [&](Level level) {
+    return std::ranges::count(examination.modes, level, &ModeResult::level);
+  };
+  const int64_t certified = count(Level::kComplete) + count(Level::kCore);
+  std::string text =
+      fmt::format("{} of {} modes in scope are certified ({} complete, {} core)", certified,
+                  certified + count(Level::kNone), count(Level::kComplete), count(Level::kCore));
+  const Counts all = Summarize(examination.report, 0).all;
+  if (all.failures() > 0) text += fmt::format(", with {} failures", all.failures());
+  if (all[Status::kWaived] > 0) text += fmt::format(", with {} waived", all[Status::kWaived]);
+  if (!Loosenings(examination.report.targets[0].profile).empty()) text += ", on a loosened profile";
+  return text;
+}
+
+std::string CertificateText(const Claim& claim, const Examination& examination,
+                            const std::string& outputs_digest) {
+  const TargetRecord& target = examination.report.targets[0];
+  const TargetSummary summary = Summarize(examination.report, 0);
+  std::string text = "Lockstep certificate\n\n";
+  text += Line("Target", claim.target.name) + Line("Suite", claim.suite);
+  text += Line("Verdict", VerdictLine(examination)) + '\n';
+
+  text += ScopeLines(claim, examination) + ProfileLines(target.profile);
+  text += WaiverLines(target.waivers, summary) + PathLines(examination.report);
+  for (const auto& [check, cases] : summary.skipped_checks) {
+    text += Line("NOT CHECKED", fmt::format("{}, in {} cases", check, cases));
+  }
+  if (claim.target.emulated) text += Line("EMULATED", "the outputs come from an emulator");
+
+  text += '\n' + ModeTable(examination) +
+          "\ncomplete: no case in scope failed, was declined or is missing, waivers aside.\n"
+          "core: the same, but for the unusual cases, which no converter would write.\n\n";
+
+  if (!claim.target.identity.contains("sha256")) text += Line("Identity", "sha256: not known");
+  for (const auto& [key, value] : claim.target.identity)
+    text += Line("Identity", key + ": " + value);
+  text += Line("Made by", "Lockstep " + claim.lockstep);
+  text += Line("Suite digest", examination.suite_digest) + Line("Outputs", outputs_digest);
+  return text +
+         "\n`lockstep verify` judges the stored outputs again. It cannot prove which hardware or\n"
+         "program produced them, so the target and its identity are the word of whoever ran it.\n";
+}
+
+}  // namespace lockstep

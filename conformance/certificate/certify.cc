@@ -1,0 +1,136 @@
+#include "conformance/certificate/certify.h"
+
+#include <dirent.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <set>
+
+#include "conformance/certificate/documents.h"
+#include "conformance/suites/suite.h"
+#include "conformance/targets/digest.h"
+#include "models/error.h"
+#include "models/files.h"
+#include "models/limits.h"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kClaimFile[] = "claim.json";
+// The checksums move last, so a folder that has them is whole.
+constexpr std::string_view kEntries[] = {kJsonFile,    kTextFile,      kResultsFile,  kProfileFile,
+                                         kWaiversFile, kOutputsFolder, kChecksumsFile};
+
+using FolderLock = std::unique_ptr<DIR, int (*)(DIR*)>;
+
+FolderLock Lock(const std::string& dir) {
+  FolderLock folder(opendir(dir.c_str()), closedir);
+  if (!folder) throw InputError(fmt::format("cannot open {}: {}", dir, strerror(errno)));
+  if (flock(dirfd(folder.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError(dir + " is in use by another run of `certify`");
+  }
+  return folder;
+}
+
+// Names alone are not enough: the user may have a profile.toml or an outputs/ of their own.
+void RequireOurs(const fs::path& dir) {
+  const bool ours = (fs::exists(dir / kJsonFile) && fs::exists(dir / kResultsFile)) ||
+                    fs::exists(dir / kUnfinishedFolder / kClaimFile);
+  for (const fs::directory_entry& entry : fs::directory_iterator(dir)) {
+    const std::string name = entry.path().filename();
+    if (name == kUnfinishedFolder || (ours && std::ranges::count(kEntries, name) > 0)) continue;
+    throw InputError(fmt::format(
+        "{} holds {}, which is no part of a certificate: name a new folder", dir.string(), name));
+  }
+}
+
+void Begin(const Claim& claim, const fs::path& work) {
+  const std::string json = ClaimJson(claim);
+  if (!fs::exists(work / kClaimFile)) {
+    fs::create_directory(work);
+    for (const fs::directory_entry& entry : fs::directory_iterator(work)) {
+      if (entry.path().extension() == ".tmp") continue;  // of a claim that was being written
+      throw InputError(work.string() + " holds files of unknown origin: remove it to start again");
+    }
+    WriteFile(work / kClaimFile, json);
+  } else if (ReadTextFile(work / kClaimFile, kMaxFileBytes) != json) {
+    throw InputError(work.string() +
+                     " holds a run of another binary, suite, scope, profile or waivers: remove it "
+                     "to start again");
+  }
+  fs::create_directory(work / kOutputsFolder);
+}
+
+// Returns the checksums.
+std::string WriteDocuments(const std::map<std::string, std::string>& documents,
+                           const std::vector<std::string>& outputs, const fs::path& work) {
+  std::set<std::string> files(outputs.begin(), outputs.end());
+  // A run that was killed can leave a temporary file.
+  for (const fs::directory_entry& entry : fs::directory_iterator(work / kOutputsFolder)) {
+    if (!files.contains(kOutputsFolder / entry.path().filename())) fs::remove(entry);
+  }
+  for (const auto& [name, text] : documents) {
+    WriteFile(work / name, text);
+    files.insert(name);
+  }
+  std::string checksums;
+  for (const std::string& file : files) {
+    checksums += fmt::format("{}  {}\n", Sha256OfFile(work / file), file);
+  }
+  WriteFile(work / kChecksumsFile, checksums);
+  return checksums;
+}
+
+// Needs no space, so a full disk cannot cost the earlier certificate.
+void MoveIntoPlace(const fs::path& work, const fs::path& dir) {
+  fs::remove(dir / kChecksumsFile);
+  fs::remove_all(dir / kOutputsFolder);
+  for (const std::string_view name : kEntries) fs::rename(work / name, dir / name);
+  fs::remove_all(work);
+}
+
+// As `verify` will read it, since JSON holds only UTF-8.
+Claim AsStored(const Claim& claim) {
+  Claim stored = ParseClaim(ClaimJson(claim));
+  stored.profile_toml = claim.profile_toml;
+  stored.waivers_toml = claim.waivers_toml;
+  return stored;
+}
+
+}  // namespace
+
+std::vector<Recipe> PublishedSuite(const std::string& suite) {
+  return SuiteRecipes(SuiteId::Parse(suite));
+}
+
+Certificate Certify(const Claim& given, const std::string& dir, const ExamineOptions& options,
+                    const SuiteLookup& lookup) {
+  const Claim claim = AsStored(given);
+  const std::vector<Recipe> recipes = lookup(claim.suite);
+  try {
+    fs::create_directories(dir);
+    const FolderLock lock = Lock(dir);
+    RequireOurs(dir);
+    const fs::path work = fs::path(dir) / kUnfinishedFolder;
+    Begin(claim, work);
+    Examination examination = Examine(claim, recipes, work, options);
+    if (examination.report.cases.empty()) {
+      fs::remove_all(work);
+      throw InputError("nothing to certify: no valid case of the suite is in the scope");
+    }
+    const auto documents = Documents(claim, examination);
+    const std::string checksums = WriteDocuments(documents, examination.files, work);
+    MoveIntoPlace(work, dir);
+    return {std::move(examination), documents.at(kTextFile), Sha256(checksums)};
+  } catch (const fs::filesystem_error& error) {
+    throw InputError(fmt::format("cannot write the folder {}: {}", dir, error.code().message()));
+  }
+}
+
+}  // namespace lockstep

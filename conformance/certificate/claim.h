@@ -1,0 +1,19 @@
+// What a certificate is about. All else in it follows from this and from the raw outputs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "conformance/targets/target.h"
+
+namespace lockstep {
+
+struct Claim {
+  std::string lockstep;  // the version that ran the suite
+  std::string suite;     // such as "gate@1"
+  TargetInfo target;
+  std::vector<std::string> limits;  // selections that narrow the target's own scope
+  std::string profile_toml, waivers_toml;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,35 @@
+// The files of a certificate that a person or a program reads. `verify` makes them again and
+// compares the bytes, so any change to their text needs a new format.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "conformance/certificate/examination.h"
+
+namespace lockstep {
+
+inline constexpr char kTextFile[] = "certificate.txt", kJsonFile[] = "certificate.json",
+                      kResultsFile[] = "results.tsv", kProfileFile[] = "profile.toml",
+                      kWaiversFile[] = "waivers.toml", kChecksumsFile[] = "SHA256SUMS";
+// Where `certify` works until it has finished.
+inline constexpr char kUnfinishedFolder[] = "unfinished";
+
+// By file name: all of the above but the checksums.
+std::map<std::string, std::string> Documents(const Claim& claim, const Examination& examination);
+
+// "21 of 21 modes in scope are certified: 20 complete, 1 core"
+std::string VerdictLine(const Examination& examination);
+std::string CertificateText(const Claim& claim, const Examination& examination,
+                            const std::string& outputs_digest);
+
+// The part of kJsonFile that is known before any case has run.
+std::string ClaimJson(const Claim& claim);
+
+// Leaves the profile and the waivers empty. Throws InputError, or LaterFormat.
+Claim ParseClaim(const std::string& json);
+struct LaterFormat {
+  int64_t format;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,149 @@
+#include "conformance/certificate/records.h"
+
+#include <fmt/core.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "conformance/certificate/record_generated.h"
+#include "models/error.h"
+#include "models/files.h"
+
+namespace lockstep {
+namespace {
+
+using flatbuffers::FlatBufferBuilder;
+using flatbuffers::Offset;
+
+constexpr int64_t kMaxBytes = 1 << 30;  // of a file, packed or unpacked
+
+static_assert(static_cast<int>(stored::Ending::TimedOut) == static_cast<int>(Ending::kTimedOut),
+              "stored certificates hold these numbers");
+
+Offset<stored::Tensor> Encode(FlatBufferBuilder& builder, const Array& array) {
+  return stored::CreateTensorDirect(builder, array.type, &array.shape, &array.bytes);
+}
+
+Shape ShapeOf(const stored::Tensor& tensor) {
+  return tensor.shape() ? Shape(tensor.shape()->begin(), tensor.shape()->end()) : Shape();
+}
+
+std::optional<Array> Decode(const stored::Tensor& tensor) {
+  if (!tensor.bytes()) return std::nullopt;
+  const uint8_t* const data = tensor.bytes()->data();
+  return Array{static_cast<Type>(tensor.type()), ShapeOf(tensor),
+               Bytes(data, data + tensor.bytes()->size())};
+}
+
+// The judge relies on this.
+bool IsWhole(const stored::Tensor* tensor) {
+  if (!tensor->bytes()) return true;
+  const Shape shape = ShapeOf(*tensor);
+  const size_t size = TypeSize(static_cast<Type>(tensor->type())), bytes = tensor->bytes()->size();
+  return size != 0 && std::ranges::all_of(shape, [](int extent) { return extent >= 0; }) &&
+         bytes % size == 0 && std::cmp_equal(bytes / size, ElementCount(shape));
+}
+
+bool IsSound(const Bytes& bytes) {
+  flatbuffers::Verifier verifier(bytes.data(), bytes.size());
+  if (!stored::VerifySizePrefixedRecordBuffer(verifier)) return false;
+  const stored::Record& record = *stored::GetSizePrefixedRecord(bytes.data());
+  // Many tables could share one vector, and so decode to far more than was stored.
+  size_t decoded = 0;
+  const auto fits = [&](const stored::Tensor* tensor) {
+    decoded += (tensor->bytes() ? tensor->bytes()->size() : 0) +
+               (tensor->shape() ? tensor->shape()->size() : 0);
+    return decoded <= bytes.size() && IsWhole(tensor);
+  };
+  for (const auto* labels : {record.skipped(), record.paths()}) {
+    for (const flatbuffers::String* label : *labels) decoded += label->size();
+  }
+  for (const stored::Call* call : *record.calls()) {
+    if (!call->output()->bytes() || !fits(call->output())) return false;
+    if (!std::all_of(call->states()->begin(), call->states()->end(), fits)) return false;
+  }
+  return decoded <= bytes.size() && record.ending() <= stored::Ending::MAX;
+}
+
+}  // namespace
+
+Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome) {
+  FlatBufferBuilder builder;
+  std::vector<Offset<stored::Call>> calls;
+  for (const CallResult& call : outcome.calls) {
+    std::vector<Offset<stored::Tensor>> states;
+    for (const std::optional<Array>& state : call.states) {
+      states.push_back(state ? Encode(builder, *state) : stored::CreateTensor(builder));
+    }
+    calls.push_back(stored::CreateCallDirect(builder, Encode(builder, call.output), &states));
+  }
+  Offset<stored::Tensor> inferred;
+  if (outcome.inferred) {
+    inferred =
+        stored::CreateTensorDirect(builder, outcome.inferred->type, &outcome.inferred->shape);
+  }
+  stored::FinishSizePrefixedRecordBuffer(
+      builder,
+      stored::CreateRecord(builder, builder.CreateString(case_name),
+                           static_cast<stored::Ending>(outcome.ending),
+                           builder.CreateString(outcome.message), builder.CreateVector(calls),
+                           inferred, builder.CreateVectorOfStrings(outcome.skipped),
+                           builder.CreateVectorOfStrings(outcome.paths)));
+  return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
+}
+
+Outcome DecodeRecord(const Bytes& bytes) {
+  const stored::Record& record = *stored::GetSizePrefixedRecord(bytes.data());
+  Outcome outcome = {static_cast<Ending>(record.ending()), record.message()->str()};
+  for (const stored::Call* call : *record.calls()) {
+    CallResult& result = outcome.calls.emplace_back(CallResult{*Decode(*call->output())});
+    for (const stored::Tensor* state : *call->states()) result.states.push_back(Decode(*state));
+  }
+  if (const stored::Tensor* inferred = record.inferred()) {
+    outcome.inferred = {static_cast<Type>(inferred->type()), ShapeOf(*inferred)};
+  }
+  for (const auto* check : *record.skipped()) outcome.skipped.push_back(check->str());
+  for (const auto* path : *record.paths()) outcome.paths.push_back(path->str());
+  return outcome;
+}
+
+Records ReadRecords(const std::string& path) {
+  const auto damaged = [&](std::string_view cause) {
+    return InputError(fmt::format("{} is damaged: {}", path, cause));
+  };
+  const Bytes packed = ReadFile(path, kMaxBytes);
+  const uint64_t size = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  if (size > kMaxBytes) throw damaged("it is not a Zstandard frame of at most 1 GiB");
+  Bytes bytes(size);
+  const size_t result = ZSTD_decompress(bytes.data(), size, packed.data(), packed.size());
+  if (ZSTD_isError(result)) throw damaged(ZSTD_getErrorName(result));
+
+  Records records;
+  for (std::span<const uint8_t> rest = bytes; !rest.empty();) {
+    uint32_t length = 0;
+    std::memcpy(&length, rest.data(), std::min(sizeof length, rest.size()));
+    if (sizeof length + length > rest.size()) throw damaged("its last record is cut short");
+    Bytes record(rest.begin(), rest.begin() + sizeof length + length);
+    rest = rest.subspan(record.size());
+    if (!IsSound(record)) throw damaged(fmt::format("record {} is malformed", records.size()));
+    const std::string name = stored::GetSizePrefixedRecord(record.data())->name()->str();
+    if (!records.emplace(name, std::move(record)).second) throw damaged("it repeats " + name);
+  }
+  return records;
+}
+
+void WriteRecords(const std::string& path, const Records& records) {
+  Bytes bytes;
+  for (const auto& [name, record] : records)
+    bytes.insert(bytes.end(), record.begin(), record.end());
+  Bytes packed(ZSTD_compressBound(bytes.size()));
+  const size_t size =
+      ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), ZSTD_CLEVEL_DEFAULT);
+  if (ZSTD_isError(size)) {
+    throw InputError(fmt::format("cannot write {}: {}", path, ZSTD_getErrorName(size)));
+  }
+  WriteFile(path, std::span(packed).first(size));
+}
+
+}  // namespace lockstep

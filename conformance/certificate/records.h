@@ -1,0 +1,22 @@
+// A target's raw outputs on disk. A file is one Zstandard frame of size-prefixed records.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "conformance/targets/target.h"
+
+namespace lockstep {
+
+// By the name of their case.
+using Records = std::map<std::string, Bytes>;
+
+Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome);
+// Takes what EncodeRecord or ReadRecords gave.
+Outcome DecodeRecord(const Bytes& record);
+
+// Both throw an InputError that names the file.
+Records ReadRecords(const std::string& path);
+void WriteRecords(const std::string& path, const Records& records);
+
+}  // namespace lockstep

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+
+#include "conformance/certificate/certify.h"
+#include "conformance/certificate/documents.h"
+#include "conformance/report/groups.h"
+#include "conformance/report/terminal.h"
+#include "conformance/run/check.h"
+#include "conformance/suites/suite.h"
+#include "conformance/version.h"
+#include "models/error.h"
+#include "models/text.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/report_flags.h"
+#include "tools/cli/target_flags.h"
+
+namespace lockstep {
+namespace {
+
+class CertifyCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    std::vector<Flag> flags = targets_.With(
+        {{"--out", &out_, "DIR", "The certificate's folder; an interrupted run resumes", true},
+         {"--suite", &suite_, "gate|full[@N]", "The suite (default: gate)"},
+         {"--scope", &limits_, "SELECTION", "Narrow the target's scope, as in '!unusual'"},
+         {"--json", &report_.json, "FILE", "Also write every result as JSON"},
+         {"--html", &report_.html, "FILE", "Also write a report that opens in a browser"}});
+    Flag& target = *std::ranges::find(flags, "--target", &Flag::name);
+    target.help = "What to certify; see `targets`";
+    target.required = true;
+    return flags;
+  }
+
+  int Run(const Environment& environment) override {
+    CheckFlags();
+    TargetPool pool = targets_.Open(environment);
+    if (pool.subjects().size() != 1) throw InputError("a certificate is for one target");
+
+    ProgressLine line;
+    std::atomic<size_t> ran = 0;
+    const auto run = [&](int job, const Case& test) {
+      ++ran;
+      return pool.Get(job, 0).Run(test);
+    };
+    const auto progress = [&](int64_t done, int64_t total) {
+      if (line.Due()) line.Show(fmt::format("{} of {} cases", done, total));
+    };
+    Certificate certificate =
+        Certify(ClaimOf(pool.subjects()[0]), out_, {pool.jobs(), run, progress});
+    Report& report = certificate.examination.report;
+    Explain(report, pool);
+    line.Clear();
+
+    std::string text = certificate.text + '\n';
+    for (const FailureGroup& group : report.groups) {
+      text += GroupLines(report, group, environment.program) + '\n';
+    }
+    if (ran < report.cases.size()) {
+      text += fmt::format("Resumed: {} cases had already run\n", report.cases.size() - ran);
+    }
+    const bool holds = certificate.examination.Holds();
+    PrintOrThrow(text + fmt::format("Wrote {}, with the fingerprint {}\n{}: {}\n", Printable(out_),
+                                    certificate.fingerprint, holds ? "OK" : "FAILED",
+                                    VerdictLine(certificate.examination)));
+    report_.WriteFiles(report, environment);
+    return holds ? kExitOk : kExitFailure;
+  }
+
+ private:
+  void CheckFlags() {
+    namespace fs = std::filesystem;
+    if (out_.empty()) throw InputError("--out needs a folder");
+    suite_ = SuiteId::Parse(suite_).Text();
+    for (std::string& limit : limits_) limit = Selection(limit).text();
+    const std::string folder = fs::weakly_canonical(fs::absolute(out_)) / "";
+    for (const std::string& file : {report_.json, report_.html}) {
+      if (!file.empty() && fs::weakly_canonical(fs::absolute(file)).string().starts_with(folder)) {
+        throw InputError(file + ": `verify` would reject a report inside the certificate's folder");
+      }
+    }
+    report_.Prepare();
+  }
+
+  Claim ClaimOf(const Subject& subject) const {
+    Claim claim = {kVersion,
+                   suite_,
+                   subject.info,
+                   limits_,
+                   ProfileText(subject.profile),
+                   WaiversText(subject.waivers)};
+    // It is not the target that declines those cases: it cannot be asked.
+    if (subject.info.identity.contains(kNoInPlaceKey)) claim.limits.emplace_back("!in_place");
+    return claim;
+  }
+
+  void Explain(Report& report, TargetPool& pool) const {
+    report.replay_arguments = targets_.ReplayArguments();
+    report.groups = GroupFailures(report);
+    if (report.groups.empty()) return;
+    std::vector<CaseSource> sources;
+    for (const Recipe& recipe : PublishedSuite(suite_)) sources.push_back(RecipeSource(recipe));
+    ConfirmExamples(sources, pool, report);
+  }
+
+  TargetFlags targets_;
+  ReportFlags report_;
+  std::string out_;
+  std::string suite_ = "gate";
+  std::vector<std::string> limits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeCertifyCommand() { return std::make_unique<CertifyCommand>(); }
+
+}  // namespace lockstep

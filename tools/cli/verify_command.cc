@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include "conformance/certificate/certify.h"
+#include "conformance/certificate/documents.h"
+#include "conformance/report/groups.h"
+#include "conformance/report/wording.h"
+#include "models/text.h"
+#include "models/words.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/report_flags.h"
+
+namespace lockstep {
+namespace {
+
+constexpr size_t kMaxProblems = 12;
+
+// With no replay command, since the certificate's author chose the target, which may be `exec:`.
+std::string WrongResults(const Report& report) {
+  std::string text;
+  for (const FailureGroup& group : GroupFailures(report)) {
+    const CaseResults& example = report.cases[group.example];
+    text += fmt::format("FAIL {}\n  case: {}\n        {}\n\n", GroupHeadline(group), example.name,
+                        Join(Split(FailureText(*example.verdicts[0].failure), "\n"), "\n        "));
+  }
+  return text;
+}
+
+std::string ProblemLines(const std::vector<std::string>& problems) {
+  std::string text;
+  for (size_t index = 0; index < std::min(problems.size(), kMaxProblems); ++index) {
+    text += fmt::format("PROBLEM: {}\n", Printable(problems[index]));
+  }
+  if (problems.size() > kMaxProblems) {
+    text += fmt::format("and {} more problems\n", problems.size() - kMaxProblems);
+  }
+  return text;
+}
+
+class VerifyCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    return {{"DIR", &dir_, "PATH", "A folder that `certify` wrote", true},
+            {"--jobs", &jobs_, "N", "Cases at a time (default: one per processor)"}};
+  }
+
+  int Run(const Environment& /*environment*/) override {
+    ProgressLine line;
+    const auto progress = [&](int64_t done, int64_t total) {
+      if (line.Due()) line.Show(fmt::format("{} of {} cases", done, total));
+    };
+    const auto [certificate, problems, has_unfinished_run] =
+        Verify(dir_, {.jobs = JobCount(jobs_), .progress = progress});
+    line.Clear();
+
+    std::string text;
+    if (certificate && !problems.empty()) text = "REJECTED. What the folder's outputs do show:\n\n";
+    if (certificate)
+      text += certificate->text + '\n' + WrongResults(certificate->examination.report);
+    if (has_unfinished_run) {
+      text += fmt::format("Not verified, and no part of the certificate: {}/\n", kUnfinishedFolder);
+    }
+    if (!problems.empty()) {
+      PrintOrThrow(text + ProblemLines(problems) + "REJECTED: it is not as `certify` leaves it\n");
+      return kExitFailure;
+    }
+    const bool holds = certificate->examination.Holds();
+    PrintOrThrow(text + fmt::format("The folder is intact, with the fingerprint {}\n{}: {}\n",
+                                    certificate->fingerprint, holds ? "VERIFIED" : "FAILED",
+                                    VerdictLine(certificate->examination)));
+    return holds ? kExitOk : kExitFailure;
+  }
+
+ private:
+  std::string dir_;
+  int jobs_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeVerifyCommand() { return std::make_unique<VerifyCommand>(); }
+
+}  // namespace lockstep
