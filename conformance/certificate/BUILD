@@ -36,3 +36,13 @@ cc_library(
         "//tools/third_party:zstd",
     ],
 )
+
+cc_test(
+    name = "certificate_test",
+    srcs = ["certificate_test.cc"],
+    deps = [
+        ":certificate",
+        "//models:testing",
+        "//tools/third_party:gtest",
+    ],
+)

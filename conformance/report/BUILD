@@ -82,3 +82,15 @@ cc_library(
         "//tools/third_party:json",
     ],
 )
+
+cc_test(
+    name = "report_test",
+    srcs = ["report_test.cc"],
+    deps = [
+        ":baseline",
+        ":terminal",
+        "//conformance/judge",
+        "//models:testing",
+        "//tools/third_party:gtest",
+    ],
+)

@@ -3,10 +3,11 @@
 # replaced by that file.
 set -euo pipefail
 
+folder=$(dirname "$1")
 printf '#pragma once\nnamespace lockstep {\ninline constexpr char kHtmlPage[] = R"page('
 while IFS= read -r line; do
   if [[ $line == "@INCLUDE "* ]]; then
-    cat "$(dirname "$1")/${line#@INCLUDE }"
+    cat "$folder/${line#@INCLUDE }"
   else
     printf '%s\n' "$line"
   fi

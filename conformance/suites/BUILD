@@ -1,3 +1,5 @@
+load("//tools/toolchain:cross.bzl", "cross_binary")
+
 package(default_visibility = ["//:conformance_and_above"])
 
 cc_library(
@@ -89,6 +91,45 @@ cc_library(
         "//models/recipe",
     ],
 )
+
+cc_binary(
+    name = "print_suite",
+    srcs = ["print_suite.cc"],
+    deps = [
+        ":case_bytes",
+        ":suite",
+    ],
+)
+
+[cross_binary(
+    name = "print_suite_" + cpu,
+    binary = ":print_suite",
+    cpu = cpu,
+) for cpu in [
+    "aarch64",
+    "armv7",
+]]
+
+[sh_test(
+    name = name,
+    size = size,
+    srcs = ["arm_digest_test.sh"],
+    args = suites_and_strides.split(" "),
+    data = [
+        ":print_suite",
+        ":print_suite_aarch64",
+        ":print_suite_armv7",
+    ],
+    tags = ["no-sanitize"] + tags,
+) for name, size, suites_and_strides, tags in [
+    ("arm_digest_test", "medium", "gate@1 23", []),
+    (
+        "arm_digest_whole_test",
+        "enormous",
+        "gate@1 1 full@1 41",
+        ["slow"],
+    ),
+]]
 
 cc_test(
     name = "selection_test",

@@ -141,6 +141,67 @@ cc_library(
     ],
 )
 
+sh_test(
+    name = "reports_test",
+    srcs = ["reports_test.sh"],
+    data = [
+        "testdata/report-format-1.json",
+        "testing.sh",
+        "//tools:lockstep",
+    ],
+)
+
+sh_test(
+    name = "html_test",
+    size = "large",
+    srcs = ["html_test.sh"],
+    data = [
+        "html_test.js",
+        "testing.sh",
+        "//tools:lockstep",
+    ],
+    tags = ["slow"],
+)
+
+sh_test(
+    name = "certify_test",
+    size = "large",
+    srcs = ["certify_test.sh"],
+    data = [
+        "testing.sh",
+        "//tools:lockstep",
+    ],
+    tags = ["no-sanitize"],
+)
+
+[sh_test(
+    name = "certify_%s_test" % target.replace("-", "_"),
+    size = "enormous",
+    srcs = ["certify_target_test.sh"],
+    args = [target] + ["'%s'" % text for text in texts],
+    data = [
+        "testing.sh",
+        "//tools:lockstep",
+    ],
+    tags = ["slow"],
+) for target, texts in {
+    "armv7": [
+        "21 complete",
+        "EMULATED",
+        "LOOSENED",
+    ],
+    "neon": [
+        "21 complete",
+        "EMULATED",
+    ],
+    "tflite-micro": [
+        "SCOPE",
+        "!peephole",
+        "WAIVER",
+        "WITH WAIVERS",
+    ],
+}.items()]
+
 cc_library(
     name = "progress",
     srcs = ["progress.cc"],

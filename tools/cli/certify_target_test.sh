@@ -1,0 +1,9 @@
+#!/bin/bash
+# Usage: certify_target_test.sh TARGET TEXT...  The target certifies, and verify shows each text.
+source tools/cli/testing.sh
+
+expect 0 'OK: ' certify --target "$1" --out certificate
+expect 0 'VERIFIED: ' verify certificate
+for text in "${@:2}"; do
+  grep -qF -- "$text" log || fail "verify does not show: $text"
+done
