@@ -94,7 +94,7 @@ void Clamp(Vector v, Bounds bounds) {
   v = Eigen::ArrayXf::Constant(v.size(), bounds.low).max(v.min(bounds.high));
 }
 
-void Clip(Vector v, float limit) {
+void Clip(const Vector& v, float limit) {
   if (limit > 0) Clamp(v, {-limit, limit});
 }
 
