@@ -63,6 +63,8 @@ cc_library(
     name = "suite",
     srcs = [
         "add_sections.cc",
+        "order.cc",
+        "order.h",
         "sections.h",
         "sequence_sections.cc",
         "suite.cc",

@@ -62,6 +62,11 @@ void LargeSizes(Section& section) {
   }
   section.Add(Varied(section, {1, 56, 56, 24}, {24}));
   section.Add(Varied(section, {257, 1}, {1, 257}));
+  if (section.mode == LOCKSTEP_ADD_INT16_SHIFT) return;
+  // A stride past 16 bits.
+  Recipe long_rows = Varied(section, {2, 65537}, {2, 1});
+  long_rows.calls = {kRun};
+  section.Add(long_rows);
 }
 
 // Each base-3 digit of the pattern says who has that axis: both, only a or only b.
@@ -157,7 +162,8 @@ void Values(Section& section) {
         Recipe recipe = Varied(section, {3, length}, {section.random.Pick({3, 3, 1}), length});
         recipe.values = values;
         recipe.scales = scales;
-        recipe.activation = repeat == 0 ? LOCKSTEP_NONE : AnyActivation(section.random);
+        const bool drawn = IsQuantized(section.mode) && repeat > 0;
+        recipe.activation = drawn ? AnyActivation(section.random) : static_cast<Activation>(repeat);
         section.Add(recipe);
       }
     }
@@ -174,10 +180,26 @@ void Values(Section& section) {
   }
 }
 
+// Each scale pattern against each activation's bounds.
+void Bounds(Section& section) {
+  if (!IsQuantized(section.mode)) return;
+  for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
+    for (const Activation activation : {LOCKSTEP_RELU, LOCKSTEP_RELU_N1_TO_1, LOCKSTEP_RELU6}) {
+      Recipe recipe = Varied(section, {99}, {99});
+      recipe.values = ValuePattern::kUniform;
+      recipe.zeros = ZeroPattern::kTypical;
+      recipe.scales = scales;
+      recipe.activation = activation;
+      section.Add(recipe);
+    }
+  }
+}
+
 // Every pair of 8-bit values, or every 16-bit value.
 void Sweeps(Section& section) {
   if (TypeSize(Info(section.mode).values) > 2) return;
   for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
+    if (scales == ScalePattern::kCoarse) continue;  // it is about the activations
     Recipe recipe(section.mode);
     recipe.a = recipe.b = Known({256, 256});
     recipe.values = ValuePattern::kSweep;
@@ -210,7 +232,8 @@ std::vector<SectionEntry> AddSections() {
   return {{"remainders", Remainders}, {"large", LargeSizes},
           {"broadcasts", Broadcasts}, {"scalars", ScalarsAndEmpties},
           {"roles", Roles},           {"values", Values},
-          {"sweeps", Sweeps},         {"resizes", Resizes}};
+          {"bounds", Bounds},         {"sweeps", Sweeps},
+          {"resizes", Resizes}};
 }
 
 }  // namespace lockstep

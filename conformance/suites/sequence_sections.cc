@@ -88,6 +88,8 @@ void Activations(Section& section) {
       recipe.cells += 4;
       // SIGN_BIT of a cell state of exactly zero may be either, so start from another.
       if (activation == LOCKSTEP_SIGN_BIT) recipe.calls = {kWarm};
+      const bool clamps = activation == LOCKSTEP_RELU6 || activation == LOCKSTEP_RELU_N1_TO_1;
+      if (clamps && repeat >= 9) recipe.values = kSaturate;
       section.Add(recipe);
     }
   }
@@ -107,6 +109,11 @@ void SizesOfOne(Section& section) {
     Recipe recipe = Varied(section);
     recipe.time_major = empty & 1;
     (empty & 2 ? recipe.batch : recipe.steps).size = 0;
+    section.Add(recipe);
+    if (empty & 2) continue;
+    // The state has to outlast a call that does nothing.
+    recipe.steps.unknown = true;
+    recipe.calls = {kWarm, kResize};
     section.Add(recipe);
   }
 }
@@ -179,9 +186,16 @@ void AddPattern(Section& section, Recipe recipe, ValuePattern values) {
     recipe.inputs = recipe.cells = random.Between(3, 6);
     recipe.activation = LOCKSTEP_TANH;
   }
-  if (values == kAligned && random.OneIn(3)) {
-    recipe.inputs = random.Pick({260, 530, 1030});  // where 16- and 32-bit sums overflow
-    recipe.layer_norm = false;
+  if (values == kPlateau) {
+    // Layer norm magnifies every rounding here, so only the shortest sums keep a tight bound.
+    recipe.layer_norm = true;
+    recipe.inputs = recipe.steps.size = 1;
+    recipe.batch.size = 4;
+    recipe.cells = random.Between(4, 6);
+    recipe.outputs = 0;
+    recipe.peephole = false;
+    recipe.activation = LOCKSTEP_TANH;
+    recipe.calls = {kRun};
   }
   section.Add(recipe);
 }
@@ -201,11 +215,83 @@ void Values(Section& section) {
   }
 }
 
+// Sums of one sign, at the widths where they pass 16 and 32 bits.
+void LargestSums(Section& section) {
+  for (const int inputs : {300, 600, 1030}) {
+    Recipe recipe = Plain(section);
+    recipe.values = kAligned;
+    recipe.inputs = inputs;
+    recipe.batch.size = 2;
+    recipe.steps.size = recipe.cells = 3;
+    section.Add(recipe);
+  }
+}
+
+// A state's own roundings and saturations show only if the first step starts from a chosen one.
+void WarmStarts(Section& section) {
+  if (Info(section.mode).numerics == Numerics::kFloat) return;
+  const bool integer = IsQuantized(section.mode);
+  for (int repeat = 0; repeat < (integer ? 24 : 8); ++repeat) {
+    Recipe recipe = Plain(section);
+    recipe.values = integer && repeat % 4 != 0 ? kSaturate : kTies;
+    recipe.batch.size = 6;
+    recipe.steps.size = 1;
+    recipe.inputs = 3;
+    recipe.cells = section.random.Between(5, 8);
+    recipe.peephole = integer && repeat % 3 != 0;
+    recipe.layer_norm = integer && repeat % 6 == 1;
+    recipe.calls = {kWarm, kWarm};
+    section.Add(recipe);
+  }
+}
+
+// An 8-bit output hides a gate's last bit, but a fine cell state that is read at once shows it.
+void LastBits(Section& section) {
+  if (section.mode != LOCKSTEP_LSTM_INT8) return;
+  for (int repeat = 0; repeat < 24; ++repeat) {
+    Recipe recipe(section.mode);
+    recipe.batch.size = 6;
+    recipe.inputs = 3;
+    recipe.cells = section.random.Pick({7, 16, 19});
+    recipe.cell_exponent = section.random.Between(-15, -14);
+    recipe.peephole = repeat % 2 == 0;
+    recipe.layer_norm = repeat % 4 != 0;
+    if (repeat % 3 != 0) recipe.scales = ScalePattern::kCoarse;
+    if (repeat % 6 == 3) recipe.values = kTiny;
+    recipe.calls = {kWarm, kWarm};
+    section.Add(recipe);
+  }
+}
+
+// Two roundings in a row meet once in about 2^16 values. A coarse cell state shows it in y.
+void ManyRoundings(Section& section) {
+  if (section.mode != LOCKSTEP_LSTM_16X8) return;
+  for (int repeat = 0; repeat < 12; ++repeat) {
+    Recipe recipe(section.mode);
+    recipe.batch.size = 12;
+    recipe.steps.size = 200;
+    recipe.inputs = 2;
+    recipe.cells = 8;
+    recipe.cell_exponent = section.random.Between(-13, -11);
+    recipe.scales = ScalePattern::kPot;
+    section.Add(recipe);
+  }
+}
+
 void Scales(Section& section) {
   for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
-    for (int repeat = 0; repeat < (IsQuantized(section.mode) ? 24 : 6); ++repeat) {
+    // An extreme scale is drawn from both ends of a long range.
+    const int repeats =
+        IsQuantized(section.mode) ? 24 : (scales == ScalePattern::kExtreme ? 16 : 6);
+    for (int repeat = 0; repeat < repeats; ++repeat) {
       Recipe recipe = Varied(section);
       recipe.scales = scales;
+      // Each has rescalings of its own.
+      if (IsQuantized(section.mode) && repeat % 2 == 1) {
+        recipe.peephole = recipe.layer_norm = repeat % 4 == 1;
+        recipe.outputs = section.random.Between(4, 12);
+        recipe.proj_clip = repeat % 4 == 3 ? DrawProjClip(section.random) : 0;
+      }
       AddPattern(section, recipe, section.random.Pick({kUniform, kUniform, kExtremes, kRows}));
     }
   }
@@ -263,8 +349,8 @@ void Oddities(Section& section) {
     recipe.batch.unknown = oddity == 4;
     recipe.steps.unknown = oddity == 4 && repeat > 12;
     if (oddity == 5) {
-      // In an int8 LSTM, a clip below one code is off and one past the type is the type's end.
-      recipe.cell_clip = section.mode == LOCKSTEP_LSTM_INT8 && repeat < 12 ? 1e-5f : 1000;
+      // A clip below one code is off in int8 and 0 in 16x8. One past the type is the type's end.
+      recipe.cell_clip = IsQuantized(section.mode) && repeat < 12 ? 1e-5f : 1000;
       recipe.proj_clip = section.mode == LOCKSTEP_LSTM_INT8 && repeat < 12 ? 1e-3f : 1000;
     }
     section.Add(recipe);
@@ -291,10 +377,10 @@ void Oddities(Section& section) {
 }  // namespace
 
 std::vector<SectionEntry> SequenceSections() {
-  return {{"structures", Structures}, {"activations", Activations},
-          {"ones", SizesOfOne},       {"widths", Widths},
-          {"rows", BatchesAndSteps},  {"values", Values},
-          {"scales", Scales},         {"calls", Calls},
+  return {{"structures", Structures},   {"activations", Activations}, {"ones", SizesOfOne},
+          {"widths", Widths},           {"rows", BatchesAndSteps},    {"values", Values},
+          {"sums", LargestSums},        {"warm", WarmStarts},         {"bits", LastBits},
+          {"roundings", ManyRoundings}, {"scales", Scales},           {"calls", Calls},
           {"oddities", Oddities}};
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "conformance/suites/order.h"
 #include "conformance/suites/sections.h"
 #include "models/error.h"
 #include "models/recipe/defects.h"
@@ -28,29 +29,6 @@ void InvalidModels(Section& section) {
     recipe.invalid = defect;
     section.Add(recipe);
   }
-}
-
-// Roughly the work of one call.
-int64_t Cost(const Recipe& recipe) {
-  if (OpOf(recipe.mode) == Op::kAdd) {
-    return 8 * std::max(ElementCount(SizesOf(recipe.a)), ElementCount(SizesOf(recipe.b)));
-  }
-  const int64_t width = recipe.inputs + (recipe.outputs > 0 ? recipe.outputs : recipe.cells);
-  return (int64_t{recipe.batch.size} * recipe.steps.size + 4) * recipe.cells * (width + 16);
-}
-
-// Shuffled, so that any shard or any early part holds every mode, with the costly cases last.
-void Order(std::vector<Recipe>& recipes) {
-  std::vector<std::pair<uint64_t, size_t>> keys;
-  Random random(0);
-  for (const Recipe& recipe : recipes) {
-    const uint64_t costly = Cost(recipe) > 100'000;
-    keys.emplace_back(costly << 63 | random.Next() >> 1, keys.size());
-  }
-  std::ranges::sort(keys);
-  std::vector<Recipe> ordered;
-  for (const auto& [key, index] : keys) ordered.push_back(std::move(recipes[index]));
-  recipes = std::move(ordered);
 }
 
 // The first round is the gate, so the full suite holds it.
@@ -95,13 +73,13 @@ std::vector<int> AroundPowersOfTwo(int low, int high) {
 
 // These name version 1's last patterns, so that a new pattern does not change it.
 std::vector<ValuePattern> ValuePatternsOf(Mode mode) {
-  std::vector<ValuePattern> patterns = PatternsOf(mode, ValuePattern::kOffset);
+  std::vector<ValuePattern> patterns = PatternsOf(mode, ValuePattern::kPlateau);
   if (OpOf(mode) != Op::kAdd) std::erase(patterns, ValuePattern::kNonFinite);
   return patterns;
 }
 
 std::vector<ScalePattern> ScalePatternsOf(Mode mode) {
-  return PatternsOf(mode, ScalePattern::kFar);
+  return PatternsOf(mode, ScalePattern::kUnlike);
 }
 
 SuiteId SuiteId::Parse(std::string_view text) {
@@ -123,7 +101,7 @@ std::vector<Recipe> SuiteRecipes(SuiteId suite, uint64_t seed) {
   for (int round = 0; round < (suite.full ? kFullRounds : 1); ++round) AddRound(round, recipes);
   std::unordered_set<std::string> seen;
   std::erase_if(recipes, [&](const Recipe& r) { return !seen.insert(RecipeText(r)).second; });
-  Order(recipes);
+  PutNoveltyFirst(recipes);
   for (Recipe& recipe : recipes) recipe.seed += seed * kSeedsPerSuiteSeed;
   return recipes;
 }

@@ -24,7 +24,8 @@ struct SuiteId {
   std::string Text() const;
 };
 
-// Distinct recipes, the cheap ones first. Another seed keeps their shapes and changes their values.
+// Distinct recipes, the varied ones first. Another seed keeps their shapes and changes their
+// values.
 std::vector<Recipe> SuiteRecipes(SuiteId suite, uint64_t seed = 0);
 
 CaseSource RecipeSource(const Recipe& recipe);

@@ -76,6 +76,19 @@ int64_t DrawBits(Random& random, int bits) {
   return static_cast<int64_t>(random.Next()) >> (64 - bits);
 }
 
+// Each half of the word is special on its own, for kernels that carry and compare by halves.
+int64_t DrawHalves(Random& random, int bits) {
+  const int half = bits / 2;
+  const auto draw = [&] {
+    const int64_t small = random.Between(-4, 4);
+    const int64_t any = DrawBits(random, half);
+    const int64_t top = int64_t{1} << (half - 1);
+    return random.Pick<int64_t>({0, -1, small, small, top - 1, -top, any});
+  };
+  const int64_t high = draw();
+  return high << half | (draw() & ((int64_t{1} << half) - 1));
+}
+
 int64_t IntegerValue(ValuePattern values, const Tensor& tensor, const Element& element) {
   Random& own = element.own;
   const auto [min, max] = RangeOf(tensor.type);
@@ -89,6 +102,8 @@ int64_t IntegerValue(ValuePattern values, const Tensor& tensor, const Element& e
       return own.Pick({min, min, min + 1, max - 1, max, max, zero + small, any});
     case kTiny:
       return zero + small;
+    case kHalves:
+      return DrawHalves(own, bits);
     case kSpread:
       return zero + DrawBits(own, own.Between(1, bits));
     case kBounds: {  // a is at a bound of some activation, and b moves it a little

@@ -47,9 +47,26 @@ Scales GeneralPathScales(ScalePattern pattern, double power, int headroom, Rando
       const double gap = (2 * random.Between(0, 3) + 1) / PowerOfTwo(headroom + 1);
       return {power, power * (1 - gap), power / PowerOfTwo(headroom - random.Between(2, 3))};
     }
+    case kMultiples: {
+      // Many sums would be ties, were it not for each scale's rounding to float32.
+      const int larger = random.Pick({3, 5, 7, 9});
+      const double unit = coarse / larger;
+      return {coarse, unit * random.Between(1, larger), unit * random.Pick({6, 10, 14})};
+    }
     default:
       return {coarse, fine, y};
   }
+}
+
+// The activation's upper bound lies half-way between two codes.
+Scales CoarseScales(const Recipe& recipe, Random& random) {
+  const bool relu6 = recipe.activation == LOCKSTEP_RELU6;
+  if (recipe.mode == LOCKSTEP_ADD_INT16_SHIFT) {
+    return ShiftPathScales(kTypical, relu6 ? 4 : 2, random);
+  }
+  const double y = (relu6 ? 6 : 1) / (2 * random.Between(0, 30) + 0.5);
+  const double coarse = y * random.Uniform(0.4, 0.9);
+  return {coarse, coarse * random.Uniform(0.1, 1), y};
 }
 
 void Quantize(const Recipe& recipe, Random random, Tensor& a, Tensor& b, Tensor& y) {
@@ -59,7 +76,8 @@ void Quantize(const Recipe& recipe, Random random, Tensor& a, Tensor& b, Tensor&
   // Sums then span about twice the activation's range.
   const double power = PowerOfTwo((bytes ? 0 : -8) + random.Between(-6, -5) -
                                   (recipe.activation == LOCKSTEP_RELU_N1_TO_1 ? 2 : 0));
-  Scales scales = recipe.mode == LOCKSTEP_ADD_INT16_SHIFT
+  Scales scales = pattern == kCoarse ? CoarseScales(recipe, random)
+                  : recipe.mode == LOCKSTEP_ADD_INT16_SHIFT
                       ? ShiftPathScales(pattern, 2 * power, random)
                       : GeneralPathScales(pattern, power, bytes ? 20 : 15, random);
   const bool a_is_coarse = random.OneIn(2) || recipe.same;

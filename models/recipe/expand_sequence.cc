@@ -35,7 +35,11 @@ class Expansion {
                       .proj_clip = recipe.proj_clip};
     model_.op == Op::kRnn ? AddRnnInputs() : AddLstmInputs();
     const Tensor& h = model_.tensors[model_.StateTensors()[0]];
-    AddOutput(model_, {.type = h.type, .scales = h.scales, .zero_points = h.zero_points});
+    Tensor y = {.name = "y", .type = h.type, .scales = h.scales, .zero_points = h.zero_points};
+    if (recipe.scales == ScalePattern::kUnlike) {
+      QuantizeActivation(y, 128 * h.scale() * random_.Fork("unlike").Pick({0.6, 1.7}));
+    }
+    AddOutput(model_, std::move(y));
   }
 
   Case Finish() && {
@@ -67,7 +71,8 @@ class Expansion {
       return PowerOfTwoBelow(1.5 * ordinary) * DrawNearOne(random_.Fork("near").Fork(name));
     }
     const bool ties = recipe_.values == ValuePattern::kTies && scales == ScalePattern::kTypical;
-    return ties || scales == ScalePattern::kPot ? PowerOfTwoBelow(1.5 * ordinary) : ordinary;
+    const bool powers = scales == ScalePattern::kPot || scales == ScalePattern::kCoarse;
+    return ties || powers ? PowerOfTwoBelow(1.5 * ordinary) : ordinary;
   }
 
   static void Quantize(Tensor& tensor, double scale, int zero_point = 0) {
@@ -103,6 +108,11 @@ class Expansion {
       const bool coarse = part.role == Role::kNorm && (recipe_.values == ValuePattern::kOffset ||
                                                        recipe_.values == ValuePattern::kTiny);
       source.levels = type == LOCKSTEP_INT16 && !coarse ? 32767 : 127;
+      // Few levels make for short shifts, so that a rescaling often ends on a tie.
+      if (Random own = random_.Fork("levels").Fork(tensor.name);
+          recipe_.scales == ScalePattern::kCoarse) {
+        source.levels = type == LOCKSTEP_INT16 ? own.Pick({1, 3, 7}) : own.Pick({7, 31, 63});
+      }
       const bool equal = recipe_.scales == ScalePattern::kEqual && source.levels == 127;
       if (equal && part.role != Role::kNorm) {
         source.gain = Gain(recipe_, {Role::kR}, random_.Fork("gain"));
@@ -173,11 +183,18 @@ class Expansion {
     AddBias(kBias[gate], {Role::kBias, gate}, cells, bias_scale);
   }
 
+  // An output range so small that its codes pass 16 bits before they saturate.
+  double Narrowing() const {
+    if (recipe_.scales != ScalePattern::kNarrow) return 1;
+    return PowerOfTwo(-random_.Fork("narrow").Between(8, 12));
+  }
+
   // The quantization of o * tanh(c), which without a projection is that of h.
   Tensor Hidden() const {
     Tensor hidden = {recipe_.outputs > 0 ? "m" : "h", Info(recipe_.mode).values, {0}};
     // A range below 1 lets it saturate.
-    const double range = random_.Fork("hidden").Pick({0.5, 1.0, 1.0, 1.0});
+    double range = random_.Fork("hidden").Pick({0.5, 1.0, 1.0, 1.0});
+    if (recipe_.outputs == 0) range *= Narrowing();
     QuantizeActivation(hidden, range * Gain(recipe_, {Role::kH}, random_.Fork("gain")));
     return hidden;
   }
@@ -197,7 +214,7 @@ class Expansion {
     }
     Tensor& h = AddState(lstm_input::kH, Role::kH, Info(recipe_.mode).values, outputs_);
     if (integer_ && recipe_.outputs > 0) {
-      QuantizeActivation(h, sources_.back().gain);
+      QuantizeActivation(h, Narrowing() * sources_.back().gain);
     } else if (integer_) {
       Quantize(h, hidden.scale(), static_cast<int>(hidden.zero_point()));
     }

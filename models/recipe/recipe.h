@@ -39,10 +39,14 @@ enum class ValuePattern : uint8_t {
   kSaturate,
   kLatch,
   kOffset,
+  kHalves,
+  kStructured,
+  kPlateau,
 };
 inline constexpr std::string_view kValuePatternNames[] = {
-    "uniform", "ties", "extremes", "tiny",    "spread",   "nonfinite", "bounds", "cancel", "sweep",
-    "sparse",  "rows", "zero",     "aligned", "minus128", "saturate",  "latch",  "offset"};
+    "uniform",  "ties",  "extremes", "tiny",   "spread",     "nonfinite", "bounds",
+    "cancel",   "sweep", "sparse",   "rows",   "zero",       "aligned",   "minus128",
+    "saturate", "latch", "offset",   "halves", "structured", "plateau"};
 
 enum class ScalePattern : uint8_t {
   kTypical,
@@ -55,9 +59,13 @@ enum class ScalePattern : uint8_t {
   kWide,
   kDyadic,
   kFar,
+  kCoarse,
+  kMultiples,
+  kUnlike,
 };
 inline constexpr std::string_view kScalePatternNames[] = {
-    "typical", "equal", "pot", "near-pot", "extreme", "half", "narrow", "wide", "dyadic", "far"};
+    "typical", "equal",  "pot", "near-pot", "extreme",   "half",  "narrow",
+    "wide",    "dyadic", "far", "coarse",   "multiples", "unlike"};
 
 enum class ZeroPattern : uint8_t { kTypical, kZero, kLow, kHigh, kMixed };
 inline constexpr std::string_view kZeroPatternNames[] = {"typical", "zero", "low", "high", "mixed"};

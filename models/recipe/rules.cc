@@ -87,6 +87,10 @@ bool Fits(ValuePattern values, Mode mode) {
     case kCancel:
     case kSweep:
       return add;
+    case kHalves:
+      return Info(mode).numerics == Numerics::kPlainInteger;
+    case kPlateau:
+      return OpOf(mode) == Op::kLstm && mode != LOCKSTEP_LSTM_16X8;
     case kMinus128:
       return !add && !IsFloat(Info(mode).weights);
     default:
@@ -108,7 +112,12 @@ bool Fits(ScalePattern scales, Mode mode) {
     case kPot:
       return (IsQuantized(mode) && !shift) || IsHybrid(mode);
     case kNearPot:
+    case kCoarse:
       return IsQuantized(mode);
+    case kNarrow:
+      return IsQuantized(mode) && !shift;
+    case kUnlike:
+      return mode == LOCKSTEP_LSTM_INT8;
     case kFar:
       return shift;
     default:
@@ -135,7 +144,8 @@ bool IsUnusual(const Recipe& recipe) {
   using enum ScalePattern;
   const bool odd_scales = recipe.scales == kNearPot || recipe.scales == kExtreme ||
                           recipe.scales == kNarrow || recipe.scales == kDyadic ||
-                          recipe.scales == kFar;
+                          recipe.scales == kFar || recipe.scales == kCoarse ||
+                          recipe.scales == kUnlike;
   if (odd_scales || recipe.values == ValuePattern::kMinus128) return true;
   switch (OpOf(recipe.mode)) {
     case Op::kAdd:

@@ -106,6 +106,22 @@ void MakeSpecialRow(Random& random, Units units) {
   }
 }
 
+// Rows that a short cut could mistake for zero: one value alone, equal values, or a sum of zero.
+void MakeStructuredRow(Random& random, Units units) {
+  const int width = static_cast<int>(units.size());
+  const int kind = random.Between(0, 5);
+  const int anywhere = random.Between(0, width - 1);
+  const int place = random.Pick({0, width - 1, width - 1, anywhere});
+  const int sign = random.Sign();
+  const double value = sign * random.Between(2, 5) / 16.0;
+  if (kind == 0) return;
+  std::ranges::fill(units, kind == 1 ? value : 0);
+  units[place] = kind == 1 ? value : 3 * value;
+  if (kind < 4 || width < 3) return;
+  units[(place + 1) % width] = -value;
+  units[(place + 2) % width] = -2 * value;
+}
+
 void MakeSparse(Random& random, Units units) {
   const int width = static_cast<int>(units.size());
   // The last column stays, since that is where vector code has its tail.
@@ -131,7 +147,7 @@ void MakeLatch(const Recipe& recipe, Part part, int row, Units units) {
 
 double Gain(const Recipe& recipe, Part part, Random random) {
   double gain = OrdinaryGain(recipe, part.role) * PatternFactor(recipe, part.role);
-  const bool on_grid = recipe.values == kTies && IsRow(part.role);
+  const bool on_grid = (recipe.values == kTies || recipe.values == kStructured) && IsRow(part.role);
   if (!on_grid) gain *= random.Fork(static_cast<int>(part.role) * 4 + part.gate).Uniform(0.7, 1.3);
   if (recipe.scales != ScalePattern::kExtreme) return gain;
   if (IsQuantized(recipe.mode)) {
@@ -190,6 +206,15 @@ void FillUnits(const Recipe& recipe, Part part, int row, Random tensor, Units un
       return;
     case kRows:
       if (IsRow(part.role)) MakeSpecialRow(random, units);
+      return;
+    case kStructured:
+      if (IsRow(part.role)) MakeStructuredRow(random, units);
+      return;
+    case kPlateau:  // Gate sums whose mean is hundreds of times their deviation.
+      for (double& unit : units) {
+        if (FeedsGate(part.role)) unit = 0.9 + unit / 100;
+        if (part.role == Role::kX) unit = 0.6 + unit / 3;
+      }
       return;
     case kZero:
       if (part.role == Role::kX) std::ranges::fill(units, 0);
