@@ -36,7 +36,7 @@ class Int16Product {
   void Pack(int gate, const lockstep_tensor& weights, float row_scale,
             const lockstep_tensor& bias) {
     matrix_.Pack(gate, weights);
-    const Ratio ratio = SplitRatio(double{weights.scale * row_scale} * 4096);
+    const Ratio ratio = SplitRatio(double{weights.scale} * row_scale * 4096);
     const Scale scale{std::min(((ratio.mantissa >> 15) + 1) >> 1, 32767),
                       std::max(15 - ratio.exponent, 0)};
     scales_[gate] = scale;

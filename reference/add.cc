@@ -35,6 +35,17 @@ void ForEachPair(const lockstep_add& add, Sum sum) {
   }
 }
 
+// XNNPACK leaves the rest to LiteRT's own kernels.
+bool XnnpackTakes(const lockstep_op& op) {
+  if (op.activation >= LOCKSTEP_TANH || op.add.y.rank > 6) return false;
+  if (!IsQuantized(op.mode)) return true;
+  const auto in_range = [&](const lockstep_tensor& input) {
+    const float ratio = input.scale / op.add.y.scale;
+    return ratio >= 0x1p-10f && ratio < 0x1p8f;
+  };
+  return op.add.y.type != LOCKSTEP_INT16 && in_range(op.add.a) && in_range(op.add.b);
+}
+
 struct FloatFormat {
   float max, min_normal;
   float (*round)(float);
@@ -63,12 +74,14 @@ void NoteFloatSum(float a, float b, float sum, const FloatFormat& format, Situat
 void AddFloat(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
   const FloatFormat& format = op.mode == LOCKSTEP_ADD_FLOAT16 ? kFloat16 : kFloat32;
   const auto [low, high] = ActivationRange(op.activation);
+  const bool keeps_infinity =
+      arithmetic.keep_infinity && (!arithmetic.xnnpack_add || XnnpackTakes(op));
   const auto add = [&](float a, float b) {
     const float sum = format.round(a + b);
     NoteFloatSum(a, b, sum, format, seen);
     seen.NoteOutside(Site::kActivation, sum, low, high);
     const float y = std::clamp(sum, low, high);  // NaN stays
-    return arithmetic.keep_infinity ? y : std::clamp(y, -format.max, format.max);
+    return keeps_infinity ? y : std::clamp(y, -format.max, format.max);
   };
   if (op.mode == LOCKSTEP_ADD_FLOAT32) return ForEachPair<float>(op.add, add);
   ForEachPair<uint16_t>(op.add, [&](uint16_t a, uint16_t b) {
@@ -105,16 +118,6 @@ int64_t XnnpackSum(const lockstep_add& add, int64_t a, int64_t b) {
   const int64_t a_multiplier = std::llrint(std::ldexp(a_ratio, shift));
   const int64_t b_multiplier = std::llrint(std::ldexp(b_ratio, shift));
   return ShiftUp(a_multiplier * a + b_multiplier * b, shift);
-}
-
-// XNNPACK leaves the rest to LiteRT's own kernels.
-bool XnnpackTakes(const lockstep_op& op) {
-  const auto in_range = [&](const lockstep_tensor& input) {
-    const float ratio = input.scale / op.add.y.scale;
-    return ratio >= 0x1p-10f && ratio < 0x1p8f;
-  };
-  return op.add.y.type != LOCKSTEP_INT16 && op.activation < LOCKSTEP_TANH && in_range(op.add.a) &&
-         in_range(op.add.b);
 }
 
 void NoteScales(const lockstep_add& add, Situations& seen) {

@@ -76,8 +76,9 @@ lockstep_derived_lstm DeriveMicroLstm(const lockstep_op& op) {
       .proj_clip = -1};
   for (int index = 0; index < 4; ++index) {
     const lockstep_gate& gate = lstm.gates[index];
-    derived.gates[index] = {.w = Split(double{gate.w.scale * sequence.x.scale} * 4096),
-                            .r = Split(double{gate.r.scale * sequence.h.scale} * 4096)};
+    // Unlike LiteRT's, these products are not rounded to float32.
+    derived.gates[index] = {.w = Split(double{gate.w.scale} * sequence.x.scale * 4096),
+                            .r = Split(double{gate.r.scale} * sequence.h.scale * 4096)};
   }
   return derived;
 }
