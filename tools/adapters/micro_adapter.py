@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from tflite_micro.python.tflite_micro import runtime  # type: ignore
 
 IDENTITY = {"name": "tflite-micro", "version": version("tflite-micro")}
+# It refuses the rest, except for a hybrid LSTM, whose weights it reads as float32.
 SCOPE = """
-    add float32|int32|int8|int16|int16-shift !resize;
-    lstm float|int8|16x8 !resize !cifg !peephole !projection !layer_norm !diagonal !inputs20
+    add float32|int32|int8|int16|int16-shift !resize !empty;
+    lstm float|int8|16x8 !resize !empty !cifg !peephole !projection !layer_norm !diagonal
+        !inputs20 !ignored_inputs !flat_state
 """
 
 
