@@ -133,12 +133,14 @@ Array AddOperand(const Recipe& recipe, Side side, const Tensor& tensor, const Sh
   Random own = random.Fork(static_cast<uint64_t>(side));
   const FloatFormat& format = tensor.type == LOCKSTEP_FLOAT16 ? kFloat16 : kFloat32;
   const int64_t count = operand.size();
-  for (int64_t index = 0; index < count; ++index) {
+  const int64_t skip = side == Side::kA ? recipe.skip_a : recipe.skip_b;
+  for (int64_t index = 0; count > 0 && index < skip + count; ++index) {
     const Element element = {side == Side::kA, index, own, random};
+    const int64_t at = std::max<int64_t>(index - skip, 0);
     if (IsFloat(tensor.type)) {
-      operand.Set(index, FloatValue(recipe.values, format, element));
+      operand.Set(at, FloatValue(recipe.values, format, element));
     } else {
-      operand.SetInteger(index, IntegerValue(recipe.values, tensor, element));
+      operand.SetInteger(at, IntegerValue(recipe.values, tensor, element));
     }
   }
   return operand;

@@ -65,6 +65,8 @@ bool MayBeInPlace(R r) {
   return BroadcastShapes(SizesOf(r.a), SizesOf(r.b)) == SizesOf(r.in_place == Side::kA ? r.a : r.b);
 }
 
+bool MaySkip(R r, int count) { return IsAdd(r) && count >= 0 && count <= 1 << 20; }
+
 bool CallsFit(R r) {
   return std::ranges::all_of(r.calls, [&](CallKind call) { return Fits(call, r); });
 }
@@ -86,6 +88,10 @@ constexpr Word kWords[] = {
                                  "and no ?"}),
     MakeWord<&Recipe::pot_flag>("pot_flag",
                                 {[](R r) { return r.mode == LOCKSTEP_ADD_INT16; }, "add int16"}),
+    MakeWord<&Recipe::skip_a>("skip_a",
+                              {[](R r) { return MaySkip(r, r.skip_a); }, "ADD, and 0 to 1048576"}),
+    MakeWord<&Recipe::skip_b>("skip_b", {[](R r) { return MaySkip(r, r.skip_b) && !r.same; },
+                                         "ADD without same, and 0 to 1048576"}),
     MakeWord<&Recipe::batch>("b", kSequence, kAlways),
     MakeWord<&Recipe::steps>("t", kSequence, kAlways),
     MakeWord<&Recipe::inputs>("i", kSequence, kAlways),

@@ -88,7 +88,8 @@ struct Recipe {
   bool same = false;  // one tensor is both operands
   Side constant = Side::kNeither;
   Side in_place = Side::kNeither;
-  bool pot_flag = false;  // pot_scale_int16 is set although the scales rule the shift path out
+  bool pot_flag = false;       // pot_scale_int16 is set although the scales rule the shift path out
+  int skip_a = 0, skip_b = 0;  // values of the operand's pattern that are left out at its start
 
   // RNN and LSTM
   Dimension batch, steps;

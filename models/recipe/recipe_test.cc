@@ -43,6 +43,7 @@ TEST(Recipe, AWrongOneNamesTheCause) {
       {"add int8 a=100000x100000", "the limit is"},
       {"add int8 a=100000x1 b=1x100000", "the limit is"},
       {"add int8 a=99999999999", "past the limit"},
+      {"add int8 a=1 skip_a=2000000", "0 to 1048576"},
       {"rnn float c=0", "at least 1"},
       {"rnn float colour=red", "unknown word"},
       {"rnn float time_major=no", "takes no value"},
@@ -77,6 +78,14 @@ TEST(Recipe, EveryGateHasItsOwnWeightsAndScales) {
   }
   EXPECT_EQ(scales.size(), 8);
   EXPECT_EQ(weights.size(), 8);
+}
+
+TEST(Recipe, SkipsCutOnePairOutOfALongerCase) {
+  const auto whole = RecipeCase(ParseRecipe("add int32 a=9 values=cancel")).calls[0].writes;
+  const auto cut =
+      RecipeCase(ParseRecipe("add int32 a=1 skip_a=7 skip_b=3 values=cancel")).calls[0].writes;
+  EXPECT_EQ(cut[0].value.GetInteger(0), whole[0].value.GetInteger(7));
+  EXPECT_EQ(cut[1].value.GetInteger(0), whole[1].value.GetInteger(3));
 }
 
 TEST(Recipe, UnknownDimensionsReachTheSignatureAndResize) {
