@@ -105,14 +105,18 @@ find_bazel() {
   fi
 }
 
-# One test needs sshd. Installing its package would start a service, so it is only unpacked.
-unpack_sshd() (
-  local folder=$CACHE/openssh-server
-  [[ ! -x /usr/sbin/sshd && ! -x $folder/usr/sbin/sshd ]] || return 0
+# Usage: unpack_packages FOLDER PACKAGE...
+# For the servers that tests start. Installing their packages would leave services running.
+unpack_packages() (
+  local folder=$CACHE/$1
+  [[ ! -d $folder ]] || return 0
   mkdir -p "$CACHE" && cd "$(mktemp -d "$folder.XXXXXX")" || return
   trap 'rm -rf "$PWD"' EXIT
-  quietly apt-get download openssh-server && dpkg -x openssh-server_*.deb root && mv -T root "$folder"
+  quietly apt-get download "${@:2}" && printf '%s\n' ./*.deb | xargs -I{} dpkg -x {} root &&
+    mv -T root "$folder"
 )
+
+unpack_sshd() { [[ -x /usr/sbin/sshd ]] || unpack_packages openssh-server openssh-server; }
 
 set_up_build() {
   [[ $(uname -sm) == "Linux x86_64" ]] ||
@@ -122,4 +126,8 @@ set_up_build() {
   find_bazel
 }
 
-set_up_slow_tests() { install_packages "${SLOW_TEST_PACKAGES[@]}"; }
+set_up_slow_tests() {
+  install_packages "${SLOW_TEST_PACKAGES[@]}"
+  unpack_packages slurm slurmctld slurmd slurm-client slurm-wlm-basic-plugins libhwloc15 ||
+    say "could not fetch Slurm, so its test will fail"
+}

@@ -27,11 +27,13 @@ cc_library(
     name = "case_folder",
     srcs = [
         "check_calls.cc",
-        "check_calls.h",
         "folder_reader.cc",
         "folder_writer.cc",
     ],
-    hdrs = ["case_folder.h"],
+    hdrs = [
+        "case_folder.h",
+        "check_calls.h",
+    ],
     deps = [
         ":manifest",
         ":staged_folder",

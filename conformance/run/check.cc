@@ -8,15 +8,6 @@
 namespace lockstep {
 namespace {
 
-bool Failed(const CaseResults& results, const Baseline* baseline) {
-  for (size_t target = 0; target < results.verdicts.size(); ++target) {
-    const Verdict& verdict = results.verdicts[target];
-    if (baseline ? baseline->IsWorse(target, results.name, verdict) : IsFailure(verdict.status))
-      return true;
-  }
-  return false;
-}
-
 std::optional<CaseResults> RunCase(const CaseSource& source, TargetPool& pool, int job,
                                    const Selection& filter) {
   const std::vector<Subject>& subjects = pool.subjects();
@@ -40,6 +31,15 @@ std::optional<CaseResults> RunCase(const CaseSource& source, TargetPool& pool, i
 }
 
 }  // namespace
+
+bool Failed(const CaseResults& results, const Baseline* baseline) {
+  for (size_t target = 0; target < results.verdicts.size(); ++target) {
+    const Verdict& verdict = results.verdicts[target];
+    if (baseline ? baseline->IsWorse(target, results.name, verdict) : IsFailure(verdict.status))
+      return true;
+  }
+  return false;
+}
 
 std::vector<TargetRecord> TargetRecords(const TargetPool& pool) {
   std::vector<TargetRecord> targets;

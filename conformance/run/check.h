@@ -22,6 +22,9 @@ struct CheckOptions {
 
 std::vector<TargetRecord> TargetRecords(const TargetPool& pool);
 
+// Whether --fail-fast stops at this case. The baseline may be null.
+bool Failed(const CaseResults& results, const Baseline* baseline);
+
 // Fills in all of the report but its suite, seed and groups.
 Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
                 const CheckOptions& options);

@@ -28,7 +28,9 @@ cc_library(
         ":check_command",
         ":command",
         ":export_command",
+        ":fuzz_command",
         ":inspect_command",
+        ":merge_command",
         ":selftest_command",
         ":targets_command",
     ],
@@ -245,6 +247,46 @@ cc_library(
 )
 
 cc_library(
+    name = "fuzz_command",
+    srcs = ["fuzz_command.cc"],
+    deps = [
+        ":progress",
+        ":report_flags",
+        ":target_flags",
+        "//fuzz:campaign",
+    ],
+)
+
+[sh_test(
+    name = name,
+    srcs = [name + ".sh"],
+    data = [
+        "campaign_helpers.sh",
+        "//models:samples",
+        "//tools:lockstep",
+        "//tools/target_tests:expect.sh",
+        "//tools/target_tests:faulty_port.so",
+    ],
+    tags = tags,
+) for name, tags in {
+    "fuzz_test": ["no-sanitize"],
+    "merge_test": [],
+    "slurm_test": [
+        "no-sanitize",
+        "slow",
+    ],
+}.items()]
+
+cc_library(
+    name = "merge_command",
+    srcs = ["merge_command.cc"],
+    deps = [
+        ":report_flags",
+        "//fuzz:campaign",
+    ],
+)
+
+cc_library(
     name = "check_command",
     srcs = ["check_command.cc"],
     deps = [
@@ -253,5 +295,6 @@ cc_library(
         ":report_flags",
         ":target_flags",
         "//conformance/run:check",
+        "//fuzz:campaign",
     ],
 )

@@ -2,6 +2,8 @@
 
 #include "conformance/report/groups.h"
 #include "conformance/run/check.h"
+#include "fuzz/failure_folder.h"
+#include "fuzz/shrink_groups.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
@@ -13,9 +15,10 @@ namespace {
 class CheckCommand : public Command {
  public:
   std::vector<Flag> Flags() override {
-    return report_.With(targets_.With(
-        cases_.With({{"--shard", &shard_, "I/N", "Only the Ith of N equal parts, from 1"},
-                     {"--fail-fast", &fail_fast_, "", "Stop at the first failure"}})));
+    return report_.With(targets_.With(cases_.With(
+        {{"--shard", &shard_, "I/N", "Only the Ith of N equal parts, from 1"},
+         {"--fail-fast", &fail_fast_, "", "Stop at the first failure"},
+         {"--out", &out_, "DIR", "Write each group's smallest failing case as a folder"}})));
   }
 
   int Run(const Environment& environment) override {
@@ -24,6 +27,7 @@ class CheckCommand : public Command {
     CheckOptions options = {
         .filter = Selection(cases_.filter), .shard = Shard::Parse(shard_), .fail_fast = fail_fast_};
     report_.Prepare();
+    if (!out_.empty()) fuzz::CreateFolder(out_);
     const std::vector<CaseSource> sources = cases_.Sources();
     TargetPool pool = targets_.Open(environment);
     const std::optional<Baseline> baseline = report_.OpenBaseline(
@@ -43,6 +47,8 @@ class CheckCommand : public Command {
     report.groups = GroupFailures(report);
     if (!report.groups.empty()) line.Show("confirming the failures");
     ConfirmExamples(sources, pool, report);
+    if (!report.groups.empty()) line.Show("shrinking the failures");
+    fuzz::ShrinkGroups(sources, pool, out_, report);
     line.Clear();
     return report_.Publish(report, environment);
   }
@@ -52,6 +58,7 @@ class CheckCommand : public Command {
   TargetFlags targets_;
   ReportFlags report_;
   std::string shard_ = "1/1";
+  std::string out_;
   bool fail_fast_ = false;
 };
 

@@ -7,6 +7,8 @@ std::unique_ptr<Command> MakeBenchCommand();
 std::unique_ptr<Command> MakeCertifyCommand();
 std::unique_ptr<Command> MakeVerifyCommand();
 std::unique_ptr<Command> MakeCheckCommand();
+std::unique_ptr<Command> MakeFuzzCommand();
+std::unique_ptr<Command> MakeMergeCommand();
 std::unique_ptr<Command> MakeInspectCommand();
 std::unique_ptr<Command> MakeTargetsCommand();
 std::unique_ptr<Command> MakeSelftestCommand();
@@ -14,6 +16,8 @@ std::unique_ptr<Command> MakeSelftestCommand();
 std::vector<CommandEntry> Commands() {
   return {
       {"check", "Check targets against the reference, on a suite or on a model", MakeCheckCommand},
+      {"fuzz", "Look for bugs with random cases, and shrink what fails", MakeFuzzCommand},
+      {"merge", "Join the shards of a check or of a campaign", MakeMergeCommand},
       {"inspect", "List a model's ADD, RNN and LSTM operators", MakeInspectCommand},
       {"certify", "Run a suite on one target and store a certificate", MakeCertifyCommand},
       {"verify", "Judge a certificate's stored outputs again", MakeVerifyCommand},

@@ -2,6 +2,8 @@
 
 load("//conformance/targets:port.bzl", "lockstep_worker")
 
+exports_files(["expect.sh"])
+
 cc_library(
     name = "faulty_port",
     testonly = True,
@@ -14,6 +16,7 @@ cc_binary(
     name = "faulty_port.so",
     testonly = True,
     linkshared = True,
+    visibility = ["//:tools_layer"],
     deps = [":faulty_port"],
 )
 

@@ -1,0 +1,162 @@
+#include "fuzz/block.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "fuzz/steering.h"
+#include "models/error.h"
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr int kMaxDraws = 100'000;  // for one case
+
+class BlockRunner {
+ public:
+  BlockRunner(const BlockPlan& plan, std::vector<Prober>& probers, BlockProgress& progress)
+      : plan_(plan), probers_(probers), progress_(progress), steering_(plan.seed, plan.number) {}
+
+  void Run() {
+    for (int index = 0; index < plan_.cases && !Stopped(); ++index) {
+      std::optional<Trial> trial = Draw();
+      if (!trial || (index == std::ssize(progress_.served) && !RunCase(*trial))) return;
+      if (progress_.served[index] == '1') {
+        steering_.Served(recipe_, trial->traits());
+      } else {
+        steering_.NotServed(recipe_);
+      }
+    }
+  }
+
+ private:
+  bool Stopped() const { return plan_.interrupted() || plan_.out_of_time(); }
+
+  bool IsWanted(const Traits& traits) const {
+    return plan_.filter.Matches(traits) && std::ranges::any_of(probers_, [&](const Prober& prober) {
+             const std::optional<Selection>& scope = prober.subject().scope;
+             return !scope || traits.Has("invalid") || scope->Matches(traits);
+           });
+  }
+
+  // Whether IsWanted can save computing the expected result.
+  bool FiltersEarly() const {
+    bool narrow = !plan_.filter.text().empty(), late = plan_.filter.names_situations();
+    for (const Prober& prober : probers_) {
+      const std::optional<Selection>& scope = prober.subject().scope;
+      narrow |= scope.has_value();
+      late |= scope && scope->names_situations();
+    }
+    return narrow && !late;
+  }
+
+  std::optional<Trial> Draw() {
+    for (int draws = 0; draws < kMaxDraws; ++draws) {
+      if (draws > 0 && Stopped()) return std::nullopt;
+      recipe_ = steering_.Next();
+      Case test = RecipeCase(recipe_);
+      // Every target takes invalid models, so they would crowd out what a narrow scope holds.
+      const bool crowds = draws > 0 && !recipe_.invalid.empty() && plan_.filter.text().empty();
+      if (!crowds && (!filters_early_ || IsWanted(TraitsOf(test)))) {
+        Trial trial(std::move(test), probers_[0].subject().profile.arithmetic);
+        if (IsWanted(trial.traits())) return trial;
+      }
+      steering_.NotServed(recipe_);
+    }
+    throw InputError(fmt::format(
+        "none of {} random cases is both selected by the filter and in a target's scope",
+        kMaxDraws));
+  }
+
+  // False if it was interrupted, and then nothing has changed.
+  bool RunCase(Trial& trial) {
+    std::vector<Verdict> verdicts;
+    for (Prober& prober : probers_) verdicts.push_back(prober.Run(trial));
+    Results& results = progress_.results;
+    bool found = false;
+    if (std::ranges::any_of(verdicts, IsFailure, &Verdict::status)) {
+      Results changed = results;
+      for (size_t index = 0; index < probers_.size() && !plan_.interrupted(); ++index) {
+        if (!IsFailure(verdicts[index].status)) continue;
+        found |= Investigate(probers_[index], trial, *verdicts[index].failure, changed);
+      }
+      if (plan_.interrupted()) return false;
+      results = std::move(changed);
+    }
+
+    bool served = false;
+    for (size_t index = 0; index < probers_.size(); ++index) {
+      const Status status = verdicts[index].status;
+      ++results.targets[probers_[index].subject().info.name].by_status[static_cast<int>(status)];
+      served |= status != Status::kUnsupported;
+    }
+    if (served && recipe_.invalid.empty()) {
+      Words& reached = results.situations[ModeName(recipe_.mode)];
+      for (const std::string_view word : trial.traits().Words()) {
+        if (word.find('/') != word.npos) reached.insert(std::string(word));
+      }
+    }
+    ++results.cases;
+    progress_.served += served ? '1' : '0';
+    plan_.advanced(found);
+    return true;
+  }
+
+  // Whether the failure gives a finding that is not known.
+  bool Investigate(Prober& prober, const Trial& trial, const Failure& failure, Results& results) {
+    const std::string& target = prober.subject().info.name;
+    if (results.findings.Absorb(target, recipe_, trial.traits(), failure)) return false;
+    // Only a hang is slow enough to be cut short when the time is up.
+    const bool slow = failure.kind == FailureKind::kTimeout;
+    const std::optional<Shrunk> shrunk =
+        Shrink(prober, recipe_, failure,
+               {.stop = [&] { return slow ? Stopped() : plan_.interrupted(); },
+                .is_known =
+                    [&](const Shrunk& result) {
+                      return plan_.interrupted() || plan_.is_known(MakeFinding(target, result));
+                    }});
+    if (!shrunk) {
+      results.targets[target].Add({.unconfirmed = 1,
+                                   .unconfirmed_case = trial.test().name,
+                                   .unconfirmed_message = failure.message});
+      return false;
+    }
+    const Finding finding = MakeFinding(target, *shrunk);
+    results.findings.Add(finding);
+    return !plan_.is_known(finding);
+  }
+
+  const BlockPlan& plan_;
+  std::vector<Prober>& probers_;
+  BlockProgress& progress_;
+  Steering steering_;
+  const bool filters_early_ = FiltersEarly();
+  Recipe recipe_;  // of the case under way
+};
+
+}  // namespace
+
+void TargetResults::Add(const TargetResults& other) {
+  for (int status = 0; status < kStatusCount; ++status)
+    by_status[status] += other.by_status[status];
+  if (other.unconfirmed > 0 && (unconfirmed == 0 || other.unconfirmed_case < unconfirmed_case)) {
+    unconfirmed_case = other.unconfirmed_case;
+    unconfirmed_message = other.unconfirmed_message;
+  }
+  unconfirmed += other.unconfirmed;
+}
+
+void Results::Add(const Results& other) {
+  cases += other.cases;
+  for (const auto& [name, results] : other.targets) targets[name].Add(results);
+  for (const auto& [mode, reached] : other.situations) {
+    situations[mode].insert(reached.begin(), reached.end());
+  }
+  for (const auto& [key, finding] : other.findings.variants()) findings.Add(finding);
+}
+
+void RunBlock(const BlockPlan& plan, std::vector<Prober>& probers, BlockProgress& progress) {
+  BlockRunner(plan, probers, progress).Run();
+}
+
+}  // namespace lockstep::fuzz

@@ -1,0 +1,243 @@
+#include "fuzz/campaign_json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "models/error.h"
+#include "models/files.h"
+#include "models/limits.h"
+#include "models/recipe/spelling.h"
+
+namespace lockstep::fuzz {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int64_t kMaxCampaignBytes = 256 << 20;
+constexpr int kMaxDepth = 16;
+// Sums over all shards then stay within 64 bits.
+constexpr int64_t kMaxCount = int64_t{1} << 44;
+
+Json FindingJson(const Finding& finding) {
+  return {{"case", finding.recipe},
+          {"target", finding.target},
+          {"elements", finding.elements},
+          {"kind", FailureKindName(finding.kind)},
+          {"message", finding.message},
+          {"modes", finding.modes},
+          {"failures", finding.failures},
+          {"off_by_one", finding.off_by_one},
+          {"recurs", kRecurrenceNames[static_cast<int>(finding.recurrence)]}};
+}
+
+Json ResultsJson(const Results& results) {
+  Json json = {{"cases", results.cases},
+               {"counts", Json::object()},
+               {"unconfirmed", Json::object()},
+               {"situations", results.situations},
+               {"variants", Json::array()}};
+  for (const auto& [name, target] : results.targets) {
+    for (int status = 0; status < kStatusCount; ++status) {
+      json["counts"][name][std::string(kStatusNames[status])] = target.by_status[status];
+    }
+    if (target.unconfirmed == 0) continue;
+    json["unconfirmed"][name] = {{"failures", target.unconfirmed},
+                                 {"case", target.unconfirmed_case},
+                                 {"message", target.unconfirmed_message}};
+  }
+  for (const auto& [key, finding] : results.findings.variants()) {
+    json["variants"]
+        .emplace_back(FindingJson(finding))
+        .update({{"family", finding.family},
+                 {"symptom", finding.symptom},
+                 {"needs", finding.needs},
+                 {"has", finding.has},
+                 {"shrunk", finding.shrunk}});
+  }
+  return json;
+}
+
+Json PositionJson(const Position& position) {
+  Json json = {{"settled_blocks", position.settled_blocks},
+               {"settled", ResultsJson(position.settled)},
+               {"open", Json::array()},
+               {"seconds", position.seconds},
+               {"folders", position.folders}};
+  for (const auto& [block, progress] : position.open) {
+    json["open"]
+        .emplace_back(ResultsJson(progress.results))
+        .update({{"block", block}, {"served", progress.served}});
+  }
+  return json;
+}
+
+void Require(bool holds, const char* key) {
+  if (!holds) throw InputError(fmt::format("'{}' has a wrong value", key));
+}
+
+int64_t Count(const Json& object, const char* key) {
+  const Json& json = object.at(key);
+  Require(json.is_number_unsigned() && json.get<uint64_t>() <= kMaxCount, key);
+  return json.get<int64_t>();
+}
+
+const Json& List(const Json& object, const char* key) {
+  Require(object.at(key).is_array(), key);
+  return object.at(key);
+}
+
+Finding ReadFinding(const Json& json) {
+  const auto choice = [&](const char* key, spelling::Names names) {
+    return spelling::Choose(json.at(key).get<std::string>(), names);
+  };
+  return {.target = json.at("target"),
+          .family = json.at("family"),
+          .symptom = json.at("symptom"),
+          .off_by_one = json.at("off_by_one"),
+          .recurrence = static_cast<Recurrence>(choice("recurs", kRecurrenceNames)),
+          .needs = json.at("needs"),
+          .recipe = RecipeText(ParseRecipe(json.at("case").get<std::string>())),
+          .elements = Count(json, "elements"),
+          .has = json.at("has"),
+          .kind = static_cast<FailureKind>(choice("kind", kFailureKindNames)),
+          .message = json.at("message"),
+          .modes = json.at("modes"),
+          .failures = Count(json, "failures"),
+          .shrunk = Count(json, "shrunk")};
+}
+
+Results ReadResults(const Json& json, const Plan& plan) {
+  Results results = {.cases = Count(json, "cases"), .situations = json.at("situations")};
+  for (const CampaignTarget& planned : plan.targets) {
+    if (!json.at("counts").contains(planned.name)) continue;
+    TargetResults& target = results.targets[planned.name];
+    for (int status = 0; status < kStatusCount; ++status) {
+      target.by_status[status] = Count(json["counts"][planned.name], kStatusNames[status].data());
+    }
+    if (!json.at("unconfirmed").contains(planned.name)) continue;
+    const Json& unconfirmed = json["unconfirmed"][planned.name];
+    target.unconfirmed = Count(unconfirmed, "failures");
+    target.unconfirmed_case = unconfirmed.at("case");
+    target.unconfirmed_message = unconfirmed.at("message");
+  }
+  for (const Json& entry : List(json, "variants")) {
+    const Finding finding = ReadFinding(entry);
+    Require(results.targets.contains(finding.target), "target");
+    results.findings.Add(finding);
+  }
+  return results;
+}
+
+Position ReadPosition(const Json& json, const Plan& plan) {
+  Position position = {.settled_blocks = Count(json, "settled_blocks"),
+                       .settled = ReadResults(json.at("settled"), plan),
+                       .seconds = json.at("seconds"),
+                       .folders = json.at("folders")};
+  Require(position.settled.cases == position.settled_blocks * kBlockCases, "settled_blocks");
+  for (const std::string& name : position.folders) {
+    // These get removed, so none may lead out of the campaign's folder.
+    Require(!name.empty() && name.find_first_of("./") == name.npos && name.find('\0') == name.npos,
+            "folders");
+  }
+  for (const Json& entry : List(json, "open")) {
+    const int64_t block = Count(entry, "block");
+    const BlockProgress& progress =
+        position.open[block] = {entry.at("served"), ReadResults(entry, plan)};
+    Require(block >= position.settled_blocks && block < kMaxCount / kBlockCases, "block");
+    Require(std::ssize(progress.served) == progress.results.cases &&
+                progress.served.size() <= kBlockCases,
+            "served");
+  }
+  return position;
+}
+
+Campaign ReadCampaign(const Json& json) {
+  if (json.at("format") != 1) {
+    throw InputError(
+        fmt::format("it has format {}, and this Lockstep reads 1", json["format"].dump()));
+  }
+  Require(json.at("command") == "fuzz", "command");
+  Require(json.at("seed").is_number_unsigned(), "seed");
+  Campaign campaign = {
+      .plan = {.version = json.at("lockstep"),
+               .seed = json.at("seed"),
+               .filter = json.at("filter")},
+      .shard = Shard::Parse(json.at("shard").get<std::string>()),
+      .limits = {Count(json.at("limits"), "cases"), json.at("limits").at("seconds")},
+      .replay_arguments = json.at("replay_arguments"),
+      .out = json.at("out"),
+      .finished = json.at("finished")};
+  for (const Json& target : List(json, "targets")) {
+    campaign.plan.targets.push_back(
+        {target.at("name"), target.at("profile"), target.at("terms"), target.at("identity")});
+  }
+  Require(!campaign.plan.targets.empty(), "targets");
+  campaign.results = ReadResults(json, campaign.plan);
+  if (json.contains("resume")) campaign.position = ReadPosition(json["resume"], campaign.plan);
+  return campaign;
+}
+
+// `keep` is asked about each key of the top level.
+template <typename Read>
+auto ReadJson(const std::string& path, int64_t max_bytes, bool (*keep)(const Json&), Read read) {
+  const std::string text = ReadTextFile(path, max_bytes);
+  try {
+    return read(Json::parse(text, [&](int depth, Json::parse_event_t event, Json& parsed) {
+      if (depth > kMaxDepth) throw InputError(fmt::format("it nests deeper than {}", kMaxDepth));
+      return depth != 1 || event != Json::parse_event_t::key || keep(parsed);
+    }));
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    throw InputError(
+        fmt::format("{}: not a whole report: {}", path, cause.substr(cause.find(' ') + 1, 300)));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+}  // namespace
+
+std::string CampaignJson(const Campaign& campaign) {
+  const Plan& plan = campaign.plan;
+  Json json = ResultsJson(campaign.results);
+  json.update({{"format", 1},
+               {"command", "fuzz"},
+               {"lockstep", plan.version},
+               {"seed", plan.seed},
+               {"filter", plan.filter},
+               {"shard", campaign.shard.Text()},
+               {"limits", {{"cases", campaign.limits.cases}, {"seconds", campaign.limits.seconds}}},
+               {"replay_arguments", campaign.replay_arguments},
+               {"out", campaign.out},
+               {"finished", campaign.finished},
+               {"findings", Json::array()}});
+  for (const CampaignTarget& target : plan.targets) {
+    json["targets"].push_back({{"name", target.name},
+                               {"profile", target.profile},
+                               {"terms", target.terms},
+                               {"identity", target.identity}});
+  }
+  for (const Finding& finding : campaign.results.findings.Distinct()) {
+    json["findings"]
+        .emplace_back(FindingJson(finding))
+        .update({{"trigger", TriggerText(finding)}, {"folder", FolderName(finding)}});
+  }
+  if (campaign.position) json["resume"] = PositionJson(*campaign.position);
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Campaign LoadCampaign(const std::string& path) {
+  return ReadJson(path, kMaxCampaignBytes, [](const Json&) { return true; }, ReadCampaign);
+}
+
+Heading ReadHeading(const std::string& path) {
+  const auto keep = [](const Json& key) { return key == "command" || key == "baseline"; };
+  return ReadJson(path, kMaxFileBytes, keep, [](const Json& json) {
+    return Heading{json.at("command") == "fuzz",
+                   json.contains("baseline") ? json["baseline"].at("file").get<std::string>() : ""};
+  });
+}
+
+}  // namespace lockstep::fuzz

@@ -1,0 +1,46 @@
+// Chooses the cases of one block, by what its earlier cases have reached.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/suites/traits.h"
+#include "models/random.h"
+#include "models/recipe/recipe.h"
+
+namespace lockstep::fuzz {
+
+class Steering {
+ public:
+  // Even blocks take every mode. Odd ones stay in the first that is served, and so get deeper.
+  Steering(uint64_t seed, int64_t block);
+
+  Recipe Next();
+  // One of these follows each Next. A case is served if some target gives an answer to it.
+  void Served(const Recipe& recipe, const Traits& traits);
+  void NotServed(const Recipe& recipe);
+
+ private:
+  struct Situation {
+    int cases = 0;
+    size_t example = 0;  // in `served_`
+  };
+
+  Mode DrawMode();
+  int64_t DrawBudget();
+  const Recipe& RareExample();
+  double Novelty(const Recipe& recipe) const;
+
+  Random random_;
+  const bool focuses_;
+  std::array<int, kModeCount> served_by_mode_ = {}, missed_by_mode_ = {};
+  std::vector<Recipe> served_;
+  std::vector<Situation> situations_;
+  std::array<std::map<std::string, size_t, std::less<>>, kModeCount> situation_indices_;
+  std::vector<uint8_t> pair_counts_;  // by the hash of a mode and two of its choices
+};
+
+}  // namespace lockstep::fuzz

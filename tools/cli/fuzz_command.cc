@@ -1,0 +1,183 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+
+#include "conformance/version.h"
+#include "fuzz/campaign_json.h"
+#include "fuzz/campaign_text.h"
+#include "fuzz/failure_folder.h"
+#include "fuzz/run_campaign.h"
+#include "fuzz/slurm.h"
+#include "models/error.h"
+#include "models/files.h"
+#include "models/text.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/report_flags.h"
+#include "tools/cli/target_flags.h"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kDefaultSeconds = 60, kMaxSeconds = 1e9;
+constexpr uint64_t kMaxCases = 1'000'000'000'000;
+// Stands for a flag that was not given, since a limit of 0 is a mistake.
+constexpr uint64_t kNoCases = UINT64_MAX;
+constexpr double kNoTime = -1;
+constexpr int kNoSlurm = -1;
+
+std::atomic<bool> interrupted = false;
+
+// The first signal ends the campaign in good order, and a second at once.
+void CatchSignals() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+// One line that rewrites itself on a terminal, and ever fewer lines in a log.
+class Display {
+ public:
+  void Note(const std::string& text) {
+    line_.Clear();
+    fmt::print(stderr, "{}\n", Printable(text));
+  }
+
+  void Progress(const fuzz::Results& results, int64_t new_cases) {
+    const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+    const bool logs = !isatty(STDERR_FILENO) && seconds >= next_log_;
+    if (!logs && !line_.Due()) return;
+    const std::string text = fmt::format("{:.0f} s, {:.0f} cases/s: {}", seconds,
+                                         new_cases / seconds, fuzz::ProgressText(results));
+    logs ? Note(text) : line_.Show(text);
+    next_log_ = seconds + std::min(seconds, 60.0);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  ProgressLine line_;
+  Clock::time_point start_ = Clock::now();
+  double next_log_ = 1;
+};
+
+class FuzzCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    return targets_.With(
+        {{"--time", &seconds_, "SECONDS", "Stop after this long (default: 60, without --cases)"},
+         {"--cases", &cases_, "N", "Stop after this many cases, over all shards"},
+         {"--seed", &seed_, "N", "Chooses the cases (default: 0)"},
+         {"--filter", &filter_, "SELECTION", "Only these cases, such as 'lstm int8 !peephole'"},
+         {"--out", &out_, "DIR", "For the findings, and to resume from (default: findings)"},
+         {"--json", &json_, "FILE", "Write the findings and counts as JSON"},
+         {"--shard", &shard_, "I/N", "Only the Ith of N equal parts, from 1"},
+         {"--slurm", &slurm_shards_, "N", "Submit N shards and their merge to Slurm"},
+         {"--sbatch", &sbatch_options_, "OPTION", "For sbatch, as in --sbatch=--partition=long"}});
+  }
+
+  int Run(const Environment& environment) override {
+    fuzz::Campaign request = {.plan = {kVersion, seed_, Selection(filter_).text()},
+                              .shard = Shard::Parse(shard_),
+                              .limits = CheckedLimits(),
+                              .replay_arguments = targets_.ReplayArguments(),
+                              .out = out_};
+    CheckSlurmFlags();
+    // Opening the targets here spares a cluster a thousand tasks with one typing mistake.
+    TargetPool pool = targets_.Open(environment);
+    fuzz::CreateFolder(out_);
+    ReportFlags{.json = json_}.Prepare();
+    if (slurm_shards_ != kNoSlurm) return SubmitToSlurm(request, pool);
+
+    for (const Subject& subject : pool.subjects()) {
+      request.plan.targets.push_back(fuzz::CampaignTarget::Of(subject));
+    }
+    if (const auto [index, count] = request.shard; count > 1) {
+      request.out = fs::path(out_) / fmt::format("shard-{}-of-{}", index, count);
+    }
+    const fuzz::Campaign campaign = RunWithDisplay(std::move(request), pool);
+    if (!json_.empty()) WriteFile(json_, fuzz::CampaignJson(campaign));
+    PrintOrThrow(
+        fuzz::CampaignText(campaign, environment.program, [&](const fuzz::Finding& finding) {
+          return fs::path(campaign.out) / fuzz::FolderName(finding);
+        }));
+    return fuzz::ExitCode(campaign);
+  }
+
+ private:
+  fuzz::Limits CheckedLimits() const {
+    const bool counts = cases_ != kNoCases, times = seconds_ != kNoTime;
+    if (counts && (cases_ == 0 || cases_ > kMaxCases)) {
+      throw InputError(fmt::format("--cases must be from 1 to {}", kMaxCases));
+    }
+    if (times && !(seconds_ > 0 && seconds_ <= kMaxSeconds)) {
+      throw InputError(
+          fmt::format("--time must be above 0 and at most {:.0f} seconds", kMaxSeconds));
+    }
+    return {.cases = counts ? static_cast<int64_t>(cases_) : 0,
+            .seconds = times    ? seconds_
+                       : counts ? 0
+                                : kDefaultSeconds};
+  }
+
+  void CheckSlurmFlags() const {
+    if (slurm_shards_ == kNoSlurm) {
+      if (!sbatch_options_.empty()) throw InputError("--sbatch needs --slurm");
+    } else if (slurm_shards_ < 1) {
+      throw InputError("--slurm needs at least 1 shard");
+    } else if (shard_ != "1/1") {
+      throw InputError("--slurm makes the shards itself, so it does not go with --shard");
+    }
+  }
+
+  static fuzz::Campaign RunWithDisplay(fuzz::Campaign request, TargetPool& pool) {
+    CatchSignals();
+    Display display;
+    return fuzz::RunCampaign(std::move(request), pool,
+                             {.interrupted = [] { return interrupted.load(); },
+                              .note = std::bind_front(&Display::Note, &display),
+                              .progress = std::bind_front(&Display::Progress, &display)});
+  }
+
+  int SubmitToSlurm(const fuzz::Campaign& request, const TargetPool& pool) const {
+    std::vector<std::string> arguments = request.replay_arguments;
+    const auto add = [&](std::string_view flag, const auto& value) {
+      arguments.push_back(fmt::format("{}={}", flag, value));
+    };
+    for (const Subject& subject : pool.subjects()) add("--target", subject.info.name);
+    add("--seed", seed_);
+    if (!filter_.empty()) add("--filter", filter_);
+    if (request.limits.cases > 0) add("--cases", request.limits.cases);
+    if (request.limits.seconds > 0) add("--time", request.limits.seconds);
+    const fuzz::SubmittedJobs jobs = fuzz::Submit({.program = fs::canonical("/proc/self/exe"),
+                                                   .arguments = std::move(arguments),
+                                                   .shards = slurm_shards_,
+                                                   .processors = std::max(targets_.jobs, 1),
+                                                   .out = out_,
+                                                   .json = json_,
+                                                   .sbatch_options = sbatch_options_});
+    PrintOrThrow(
+        fmt::format("Job {} runs the {} shards.\nJob {} then merges them, and prints to {}\n",
+                    jobs.array, slurm_shards_, jobs.merge, Printable(jobs.summary)));
+    return kExitOk;
+  }
+
+  TargetFlags targets_;
+  double seconds_ = kNoTime;
+  uint64_t cases_ = kNoCases, seed_ = 0;
+  std::string filter_, out_ = "findings", json_, shard_ = "1/1";
+  int slurm_shards_ = kNoSlurm;
+  std::vector<std::string> sbatch_options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeFuzzCommand() { return std::make_unique<FuzzCommand>(); }
+
+}  // namespace lockstep

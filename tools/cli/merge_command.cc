@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "conformance/folder/case_folder.h"
+#include "conformance/report/groups.h"
+#include "fuzz/campaign_json.h"
+#include "fuzz/campaign_text.h"
+#include "fuzz/failure_folder.h"
+#include "fuzz/merge.h"
+#include "models/error.h"
+#include "models/files.h"
+#include "tools/cli/report_flags.h"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+using fuzz::FromFile;
+
+// The campaigns in a folder and in its shards' folders or, if there are none, its JSON files.
+std::vector<std::string> ReportsIn(const fs::path& dir) {
+  std::vector<std::string> campaigns, others;
+  for (auto entry = fs::recursive_directory_iterator(dir); entry != fs::end(entry); ++entry) {
+    const std::string name = entry->path().filename();
+    if (!name.starts_with("shard-")) entry.disable_recursion_pending();
+    if (name.ends_with(".json"))
+      (fuzz::IsStateFileName(name) ? campaigns : others).push_back(entry->path());
+  }
+  std::vector<std::string>& found = campaigns.empty() ? others : campaigns;
+  if (found.empty())
+    throw InputError(dir.string() + ": the folder holds no campaign and no report");
+  std::ranges::sort(found);
+  return found;
+}
+
+// Beside a shard's file, or where the shard wrote it. Empty if it is in neither place.
+std::string FindFolder(const std::vector<FromFile<fuzz::Campaign>>& shards,
+                       const std::string& name) {
+  for (const auto& [path, shard] : shards) {
+    for (const fs::path& dir : {fs::path(path).parent_path(), fs::path(shard.out)}) {
+      if (IsCaseFolder(dir / name)) return dir / name;
+    }
+  }
+  return "";
+}
+
+class MergeCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    return report_.With(
+        {{"INPUT", &inputs_, "PATH", "Each shard's JSON file, or a campaign's folder", true},
+         {"--out", &out_, "DIR", "Copy a campaign's distinct findings there"}});
+  }
+
+  int Run(const Environment& environment) override {
+    if (!out_.empty()) fuzz::CreateFolder(out_);
+    report_.Prepare();
+    std::vector<std::string> files;
+    for (const std::string& input : inputs_) {
+      for (std::string& file : fs::is_directory(input) ? ReportsIn(input) : std::vector{input}) {
+        files.push_back(std::move(file));
+      }
+    }
+    const fuzz::Heading first = fuzz::ReadHeading(files[0]);
+    for (const std::string& file : std::span(files).subspan(1)) {
+      const fuzz::Heading heading = fuzz::ReadHeading(file);
+      const char* const other = heading.is_campaign != first.is_campaign ? "is from another command"
+                                : heading.baseline != first.baseline && report_.baseline.empty()
+                                    ? "has another baseline"
+                                    : nullptr;
+      if (other)
+        throw InputError(fmt::format("{} does not go with {}: it {}", file, files[0], other));
+    }
+    if (first.is_campaign) return MergeCampaigns(files, environment);
+    if (report_.baseline.empty()) report_.baseline = first.baseline;
+    return MergeChecks(files, environment);
+  }
+
+ private:
+  int MergeChecks(const std::vector<std::string>& files, const Environment& environment) const {
+    if (!out_.empty()) throw InputError("--out is for campaigns, and these are reports of check");
+    std::vector<FromFile<Report>> shards;
+    for (const std::string& file : files) shards.push_back({file, LoadReport(file)});
+    const std::optional<Baseline> baseline = report_.OpenBaseline(shards[0].content);
+    Report report = fuzz::MergeReports(shards, baseline ? &*baseline : nullptr);
+    if (baseline) report.baseline = baseline->Compare(report);
+    report.groups = GroupFailures(report);
+    fuzz::AdoptExamples(shards, report);
+    return report_.Publish(report, environment);
+  }
+
+  int MergeCampaigns(const std::vector<std::string>& files, const Environment& environment) const {
+    if (!(report_.junit + report_.markdown + report_.html + report_.baseline).empty()) {
+      throw InputError("a campaign has only --json. For other reports, run check on its findings");
+    }
+    std::vector<FromFile<fuzz::Campaign>> shards;
+    for (const std::string& file : files) shards.push_back({file, fuzz::LoadCampaign(file)});
+    fuzz::Campaign campaign = fuzz::MergeCampaigns(shards);
+    campaign.out = out_;
+    const std::string text = fuzz::CampaignText(
+        campaign, environment.program,
+        [&](const fuzz::Finding& finding) { return Gather(shards, fuzz::FolderName(finding)); });
+    if (!report_.json.empty()) WriteFile(report_.json, fuzz::CampaignJson(campaign));
+    PrintOrThrow(text);
+    return fuzz::ExitCode(campaign);
+  }
+
+  // Copies a finding's folder if --out asks for that, and returns where it is.
+  std::string Gather(const std::vector<FromFile<fuzz::Campaign>>& shards,
+                     const std::string& name) const {
+    const std::string source = FindFolder(shards, name);
+    if (out_.empty()) return source;
+    if (source.empty()) {
+      throw InputError(
+          fmt::format("no shard's folder holds {}; merge without --out, or name the "
+                      "shards' folders",
+                      name));
+    }
+    CaseFolder folder = ReadCaseFolder(source);
+    folder.test.name = folder.origin;
+    const std::string copy = fs::path(out_) / name;
+    WriteCaseFolder(copy, folder.test, folder.extras);
+    return copy;
+  }
+
+  std::vector<std::string> inputs_;
+  std::string out_;
+  ReportFlags report_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeMergeCommand() { return std::make_unique<MergeCommand>(); }
+
+}  // namespace lockstep

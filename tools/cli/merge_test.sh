@@ -1,0 +1,64 @@
+#!/bin/bash
+# Merged shards give what the unsharded run gives.
+set -uo pipefail
+# shellcheck source=tools/cli/campaign_helpers.sh
+source tools/cli/campaign_helpers.sh
+
+# Usage: check_in_shards EXIT_CODE ARGUMENT...
+check_in_shards() {
+  run "$1" "" check "${@:2}" --json whole.json --junit whole.xml
+  cp "$OUTPUT" whole.txt
+  for shard in 1 2 3; do "$LOCKSTEP" check "${@:2}" --shard $shard/3 --json $shard.json >/dev/null; done
+  run "$1" "" merge 3.json 1.json 2.json --json merged.json --junit merged.xml
+  cp "$OUTPUT" merged.txt
+  for format in txt json xml; do cmp {whole,merged}.$format || fail "merging check ${*:2}"; done
+}
+
+recipes=()
+for size in 1 2 3 5 8 13 21 34; do
+  recipes+=(--case "rnn float c=$size t=3" --case "rnn float c=$size t=9 i=4 act=relu6 values=saturate")
+done
+check_in_shards 0 --target reference --case 'add int8 a=9'
+check_in_shards 2 --target "port:$HERE/faulty_port.so" "${recipes[@]}"
+check_in_shards 1 --target fault:relu6-as-relu "${recipes[@]}" --fail-fast
+check_in_shards 1 --target fault:relu6-as-relu "${recipes[@]}"
+cp whole.json baseline.json
+check_in_shards 0 --target fault:relu6-as-relu "${recipes[@]}" --baseline baseline.json --fail-fast
+check_in_shards 0 --target reference "${recipes[@]}"
+
+run 2 "missing shards: 2/3" merge 1.json 3.json
+run 2 "are both shard 1/3" merge 1.json 1.json 2.json 3.json
+run 2 "another number of shards" merge 1.json whole.json
+other() { "$LOCKSTEP" check --shard 3/3 --json other.json "$@" >/dev/null; }
+other --target reference "${recipes[@]}" --seed 1
+run 2 "another seed" merge 1.json 2.json other.json
+other --target eigen "${recipes[@]}"
+run 2 "other targets" merge 1.json 2.json other.json
+other --target reference "${recipes[@]}" --profile micro
+run 2 "another profile" merge 1.json 2.json other.json
+other --target reference "${recipes[@]:2}"
+run 2 "other cases" merge 1.json 2.json other.json
+head -c 300 3.json >other.json
+run 2 "other.json: not a whole report" merge 1.json 2.json other.json
+
+campaign=(fuzz --target fault:relu6-as-relu fault:tanh-12-bits --filter 'rnn bytes<2000' --cases 900)
+run 1 FINDING "${campaign[@]}" --out whole --json whole.json
+for shard in 1 2 3 4; do run 1 "shard $shard/5" "${campaign[@]}" --shard $shard/5 --json f$shard.json; done
+run 2 "missing shards: 5/5" merge findings
+run 0 "OK: 0 cases" "${campaign[@]}" --shard 5/5 --json f5.json
+run 1 FINDING merge f{5,4,3,2,1}.json --json merged.json
+same_campaign whole.json merged.json
+mv findings moved
+run 1 "folder: merged/" merge moved --out merged --json merged.json
+same_campaign whole.json merged.json
+same_findings whole merged
+
+run 2 "another command" merge f1.json 1.json
+run 2 "only --json" merge moved --html page.html
+run 0 "" "${campaign[@]}" --seed 1 --shard 5/5 --json other.json
+run 2 "another seed" merge f{1,2,3,4}.json other.json
+sed 's/"finished": true/"finished": false/' f5.json >other.json
+run 2 "has not finished" merge f{1,2,3,4}.json other.json
+sed 's/"format": 1/"format": 2/' f5.json >other.json
+run 2 "format 2" merge f{1,2,3,4}.json other.json
+finish
