@@ -184,7 +184,7 @@ TEST_F(Certificates, NoEditOfADocumentGoesUnseen) {
       {kJsonFile, "gate@1", "gate", "no version"},
       {kJsonFile, "{", "[", "certificate.json is damaged"},
       {kResultsFile, "\n", "\nadd int8 a=9 b=9\tpass\t0\n", "not in the suite"},
-      {kProfileFile, "float_bits = 24", "float_bits = 8", "LOOSENED"},
+      {kProfileFile, "float_bits = 24", "float_bits = 23", "on a loosened profile"},
       {kProfileFile, "\n", " # strict\n", "profile_sha256"},
       {kWaiversFile, "\n", "\n[[waiver]]\nreason = 'none'\ncases = 'add'\n", "WAIVER"}};
   for (const auto& [file, from, to, cause] : edits) {

@@ -18,9 +18,14 @@ std::string Line(std::string_view label, std::string_view text) {
   return fmt::format("{:<13}{}\n", label, Printable(Join(Split(text, kWhitespace), " ")));
 }
 
+int64_t ValidCases(const Examination& examination) {
+  int64_t cases = 0;
+  for (const ModeResult& mode : examination.modes) cases += mode.in_suite;
+  return cases;
+}
+
 std::string ScopeLines(const Claim& claim, const Examination& examination) {
-  int64_t in_suite = 0;
-  for (const ModeResult& mode : examination.modes) in_suite += mode.in_suite;
+  const int64_t in_suite = ValidCases(examination);
   const int64_t in_scope = std::ssize(examination.report.cases);
   std::string text =
       in_scope == in_suite
@@ -128,6 +133,9 @@ std::string VerdictLine(const Examination& examination) {
       fmt::format("{} of {} modes in scope are certified ({} complete, {} core)", certified,
                   certified + count(Level::kNone), count(Level::kComplete), count(Level::kCore));
   const Counts all = Summarize(examination.report, 0).all;
+  if (all.total() < ValidCases(examination)) {
+    text += fmt::format(" on {} of {} cases", all.total(), ValidCases(examination));
+  }
   if (all.failures() > 0) text += fmt::format(", with {} failures", all.failures());
   if (all[Status::kWaived] > 0) text += fmt::format(", with {} waived", all[Status::kWaived]);
   if (!Loosenings(examination.report.targets[0].profile).empty()) text += ", on a loosened profile";
