@@ -84,6 +84,16 @@ cc_library(
 )
 
 cc_test(
+    name = "groups_test",
+    srcs = ["groups_test.cc"],
+    deps = [
+        ":report",
+        "//conformance/judge",
+        "//tools/third_party:gtest",
+    ],
+)
+
+cc_test(
     name = "report_test",
     srcs = ["report_test.cc"],
     deps = [

@@ -1,5 +1,4 @@
-// Learns one short rule at a time (as FOIL does), takes out the failures that it covers, and
-// repeats.
+// Searches for one short rule at a time, takes out the failures that it covers, and repeats.
 #include "conformance/report/groups.h"
 
 #include <fmt/core.h>
@@ -7,15 +6,19 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "models/words.h"
 
 namespace lockstep {
 namespace {
 
-constexpr int kMaxWords = 5;
-constexpr int kMaxRules = 12;  // for one target and kind; what is left becomes one group
+constexpr int kMaxWords = 4;
+constexpr int kMaxRules = 20;  // for one target; what is left shares one
+constexpr size_t kBeamWidth = 16;
+constexpr size_t kModeWords = std::size(kOpNames) + kModeCount;  // they come first
 
 class CaseSet {
  public:
@@ -53,9 +56,9 @@ std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
     words.emplace_back(flag, flag == "unusual" ? 0.8 : 1.0);
     words.emplace_back(fmt::format("!{}", flag), 0.85);
   }
-  for (const char* word :
-       {"o!=c", "o<c", "o>c", "b>1", "t>1", "calls>1", "rank=0", "rank>4", "rank>5", "rank>6",
-        "shift>=16", "cell_scale<-12", "cell_scale>-12", "act!=tanh", "act!=none"}) {
+  for (const char* word : {"o!=c", "o<c", "o>c", "o>c+16", "b>1", "t>1", "calls>1", "rank=0",
+                           "rank>4", "rank>5", "rank>6", "shift>=16", "cell_scale<-12",
+                           "cell_scale>-12", "act!=tanh", "act!=none", "act=tanh|act=sign_bit"}) {
     words.emplace_back(word, 0.95);
   }
   for (const char* key : {"b", "t", "i", "c", "o", "elements"}) {
@@ -76,6 +79,10 @@ std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
   }
   for (const std::string_view word : seen) {
     words.emplace_back(word, word.find('/') == word.npos ? 0.95 : 0.8);
+    // A fault at one end of a range is usually at the other too.
+    if (word.ends_with("above")) {
+      words.emplace_back(fmt::format("{}|{}below", word, word.substr(0, word.size() - 5)), 0.8);
+    }
   }
   return words;
 }
@@ -101,72 +108,111 @@ CaseSet Selected(CaseSet cases, const Rule& rule) {
   return cases;
 }
 
-// The word that best tells the failing cases from the passing ones, if any does enough.
-const Word* BestWord(const std::vector<Word>& words, const CaseSet& failing,
-                     const CaseSet& passing) {
-  const auto log_share = [](double failed, double passed) {
-    return std::log2(failed / (failed + passed));
-  };
-  const auto failures = static_cast<double>(failing.Count());
-  const double before = log_share(failures, static_cast<double>(passing.Count()));
-  const Word* best = nullptr;
-  double best_gain = 0;
+struct Candidate {
+  Rule rule;
+  double failed = 0, passed = 0;
+  double preference = 1;
+  double cost = 0;  // in failures; without it, a rule could be fitted to any few cases
+
+  double precision() const { return failed / (failed + passed); }
+  double Score(double strictness) const {
+    return preference * failed * std::pow(precision(), strictness) - cost;
+  }
+};
+
+// Each way to add a word that leaves out passing cases.
+void Extend(const Candidate& parent, const std::vector<Word>& words, const CaseSet& all_failing,
+            const CaseSet& all_passing, std::vector<Candidate>& children) {
+  const CaseSet failing = Selected(all_failing, parent.rule);
+  const CaseSet passing = Selected(all_passing, parent.rule);
   for (const Word& word : words) {
     const auto failed = static_cast<double>(failing.CountIn(word.cases));
-    if (failed == 0) continue;
-    const double after = log_share(failed, static_cast<double>(passing.CountIn(word.cases)));
-    // Splitting failures needs strong evidence, or one cause would become many groups.
-    const double cost = failed < failures ? 8 + (failures - failed) : 2;
-    const double gain = word.preference * failed * (after - before) - cost;
-    if (gain > best_gain) best_gain = gain, best = &word;
+    const auto passed = failed > 0 ? static_cast<double>(passing.CountIn(word.cases)) : 0;
+    if (failed == 0 || passed == parent.passed) continue;
+    const bool names_mode = &word < words.data() + kModeWords;
+    Candidate& child = children.emplace_back(
+        Candidate{parent.rule, failed, passed, parent.preference * word.preference,
+                  parent.cost + (names_mode ? 0.01 : 0.7 / word.preference)});
+    child.rule.push_back(&word);
+  }
+}
+
+// A beam search. The greater the strictness, the more a rule loses by holding passing cases.
+Candidate BestRule(const std::vector<Word>& words, const CaseSet& failing, const CaseSet& passing,
+                   double strictness) {
+  Candidate best = {.failed = static_cast<double>(failing.Count()),
+                    .passed = static_cast<double>(passing.Count())};
+  std::vector<Candidate> beam = {best};
+  for (int length = 1; length <= kMaxWords; ++length) {
+    std::vector<Candidate> children;
+    for (const Candidate& parent : beam) Extend(parent, words, failing, passing, children);
+    for (const Candidate& child : children) {
+      if (child.Score(strictness) > best.Score(strictness)) best = child;
+    }
+    // An unfinished rule is judged mildly, since later words can sharpen it. Rules with the same
+    // counts nearly always hold the same cases, so only the best of them is kept.
+    std::multimap<double, const Candidate*> ranked;
+    for (const Candidate& child : children) ranked.emplace(-child.Score(0.5), &child);
+    std::set<std::pair<double, double>> seen;
+    beam.clear();
+    for (const auto& [rank, child] : ranked) {
+      if (beam.size() < kBeamWidth && seen.emplace(child->failed, child->passed).second) {
+        beam.push_back(*child);
+      }
+    }
   }
   return best;
 }
 
+// A rule under which nearly all cases fail reads like a cause. But a fault that strikes by chance
+// has such pockets too, so a small one must not be split from the rest.
 Rule LearnRule(const std::vector<Word>& words, const CaseSet& failing, const CaseSet& passing) {
-  Rule rule;
-  while (rule.size() < kMaxWords) {
-    const Word* word = BestWord(words, Selected(failing, rule), Selected(passing, rule));
-    if (!word) break;
-    rule.push_back(word);
-  }
-  // An early word may have become needless.
-  for (size_t index = 0; index < rule.size();) {
-    Rule shorter = rule;
-    shorter.erase(shorter.begin() + index);
-    if (Selected(passing, shorter).Count() == Selected(passing, rule).Count()) {
-      rule = shorter;
-    } else {
-      ++index;
-    }
-  }
-  return rule;
+  const Candidate sharp = BestRule(words, failing, passing, 3);
+  const bool large = sharp.failed >= std::max(3.0, static_cast<double>(failing.Count()) / 6);
+  if (large && sharp.precision() >= 0.7) return sharp.rule;
+  return BestRule(words, failing, passing, 0.15).rule;
 }
 
-// The operator and mode come first, and are named whenever all the cases share them.
-Rule WithSharedMode(const std::vector<Word>& words, const CaseSet& covered, Rule rule) {
-  for (const Word& word : std::span(words).first(std::size(kOpNames) + kModeCount)) {
+// The operator and mode are named whenever all the cases share them, and may make a word needless.
+Rule Worded(const std::vector<Word>& words, const CaseSet& covered, const CaseSet& passing,
+            Rule rule) {
+  for (const Word& word : std::span(words).first(kModeWords)) {
     const bool named = std::ranges::count(rule, word.text, &Word::text) > 0;
     if (!named && covered.CountIn(word.cases) == covered.Count()) rule.push_back(&word);
   }
   std::ranges::sort(rule);
+  for (size_t index = rule.size(); index-- > 0 && rule[index] >= words.data() + kModeWords;) {
+    Rule shorter = rule;
+    shorter.erase(shorter.begin() + static_cast<int64_t>(index));
+    if (Selected(passing, shorter).Count() == Selected(passing, rule).Count()) rule = shorter;
+  }
   return rule;
 }
 
-FailureGroup MakeGroup(const Report& report, const Rule& rule, const CaseSet& covered) {
-  FailureGroup group;
-  std::vector<std::string_view> texts;
-  for (const Word* word : rule) texts.push_back(word->text);
-  group.selection = Join(texts, " ");
-  std::vector<std::pair<int64_t, size_t>> by_size;
+// One group for each way in which the covered cases fail.
+void AddGroups(const Report& report, const FailureGroup& common, const CaseSet& covered,
+               std::vector<FailureGroup>& groups) {
+  std::vector<std::tuple<FailureKind, int64_t, size_t>> sorted;
   for (size_t index = 0; index < report.cases.size(); ++index) {
     if (!covered.Has(index)) continue;
-    by_size.emplace_back(report.cases[index].traits.Number("bytes").value_or(0), index);
+    const CaseResults& results = report.cases[index];
+    sorted.emplace_back(results.verdicts[common.target].failure->kind,
+                        results.traits.Number("bytes").value_or(0), index);
   }
-  std::ranges::sort(by_size);
-  for (const auto& [bytes, index] : by_size) group.cases.push_back(index);
-  group.example = group.cases[0];
-  return group;
+  std::ranges::sort(sorted);
+  const size_t first = groups.size();
+  for (const auto& [kind, bytes, index] : sorted) {
+    // A wrong state is a wrong value that has not reached the output yet.
+    const bool joins = groups.size() > first &&
+                       (groups.back().kind == kind ||
+                        (groups.back().kind == FailureKind::kValue && kind == FailureKind::kState));
+    if (!joins) {
+      groups.push_back(common);
+      groups.back().kind = kind;
+      groups.back().example = index;
+    }
+    groups.back().cases.push_back(index);
+  }
 }
 
 }  // namespace
@@ -176,30 +222,30 @@ std::vector<FailureGroup> GroupFailures(const Report& report) {
   std::vector<Word> words;
   for (size_t target = 0; target < report.targets.size(); ++target) {
     CaseSet passing(report.cases.size());
-    std::map<FailureKind, CaseSet> failing_by_kind;
+    CaseSet failing(report.cases.size());
     for (size_t index = 0; index < report.cases.size(); ++index) {
       const Verdict& verdict = report.cases[index].verdicts[target];
       if (report.IsKnown(index, target)) continue;
       if (IsFailure(verdict.status)) {
-        failing_by_kind.try_emplace(verdict.failure->kind, report.cases.size())
-            .first->second.Insert(index);
+        failing.Insert(index);
       } else if (verdict.status == Status::kPass || verdict.status == Status::kRefused ||
                  verdict.status == Status::kAccepted) {
         passing.Insert(index);
       }
     }
-    if (words.empty() && !failing_by_kind.empty()) words = Vocabulary(report);
-    for (auto& [kind, failing] : failing_by_kind) {
-      for (int rules = 1; failing.Count() > 0; ++rules) {
-        Rule rule = rules < kMaxRules ? LearnRule(words, failing, passing) : Rule();
-        const CaseSet covered = Selected(failing, rule);
-        rule = WithSharedMode(words, covered, rule);
-        FailureGroup& group = groups.emplace_back(MakeGroup(report, rule, covered));
-        group.target = target;
-        group.kind = kind;
-        group.passing = Selected(passing, rule).Count();
-        failing.Keep(covered, /*inside=*/false);
-      }
+    if (words.empty() && failing.Count() > 0) words = Vocabulary(report);
+    for (int rules = 1; failing.Count() > 0; ++rules) {
+      Rule rule = rules < kMaxRules ? LearnRule(words, failing, passing) : Rule();
+      const CaseSet covered = Selected(failing, rule);
+      rule = Worded(words, covered, passing, rule);
+      std::vector<std::string_view> texts;
+      for (const Word* word : rule) texts.push_back(word->text);
+      AddGroups(report,
+                {.target = target,
+                 .selection = Join(texts, " "),
+                 .passing = Selected(passing, rule).Count()},
+                covered, groups);
+      failing.Keep(covered, /*inside=*/false);
     }
   }
   return groups;

@@ -10,6 +10,19 @@ cc_library(
     ],
 )
 
+cc_test(
+    name = "terms_test",
+    srcs = ["terms_test.cc"],
+    data = ["//conformance/judge:profiles"],
+    deps = [
+        ":subject",
+        "//conformance/report",
+        "//models:testing",
+        "//models/recipe",
+        "//tools/third_party:gtest",
+    ],
+)
+
 cc_library(
     name = "parallel",
     srcs = ["parallel.cc"],

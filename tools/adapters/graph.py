@@ -1,10 +1,12 @@
 """Maps tensor indices to positions, for runtimes that know only a graph's inputs and outputs."""
 
 import struct
+from collections.abc import Container
 
 import tflite  # type: ignore
 
-INPUTS_FIELD = 6  # of SubGraph, as an offset in its vtable
+# Offsets in the vtables of SubGraph and Tensor.
+INPUTS_FIELD, IS_VARIABLE_FIELD = 6, 14
 
 
 class Graph:
@@ -29,11 +31,20 @@ class Graph:
         ):
             raise NotImplementedError
 
-    def with_states_as_inputs(self) -> bytes:
-        """The same file with a longer list of inputs: the only way to hand these runtimes a state."""
+    def with_states_as_inputs(self, variable: bool = False) -> bytes:
+        """The file with a longer list of inputs: the only way to hand these runtimes a state."""
         table = self.subgraph._tab
         reference = table.Pos + table.Offset(INPUTS_FIELD)
         model = bytearray(self.model + bytes(-len(self.model) % 4))
         struct.pack_into("<I", model, reference, len(model) - reference)
+        for state in self.states:
+            tensor = self.tensors[state]._tab
+            model[tensor.Pos + tensor.Offset(IS_VARIABLE_FIELD)] = variable
         inputs = self.inputs + self.states
         return bytes(model) + struct.pack(f"<I{len(inputs)}i", len(inputs), *inputs)
+
+    def taking(self, written: Container[int]) -> tuple[bytes, list[int]]:
+        """The file and its inputs. It stays as it came unless a state has been written."""
+        if any(state in written for state in self.states):
+            return self.with_states_as_inputs(), self.inputs + self.states
+        return self.model, self.inputs

@@ -28,7 +28,7 @@ class Runner:
         graph = Graph(model)
         self.inputs = graph.inputs + graph.states
         self.interpreter = runtime.Interpreter.from_bytes(
-            graph.with_states_as_inputs(),
+            graph.with_states_as_inputs(variable=True),
             arena_size=arena_bytes(graph),
             intrepreter_config=runtime.InterpreterConfig.kPreserveAllTensors,
         )

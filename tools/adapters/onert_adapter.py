@@ -9,13 +9,27 @@ from numpy.typing import NDArray
 from onert.native import libnnfw_api_pybind as api  # type: ignore
 
 IDENTITY = {"name": "onert", "version": version("onert")}
+# It has kernels for nothing else. Its LSTM writes no state back, so none can be carried.
+SCOPE = """
+    add float32|int32|int64|int8|uint8 rank<=6 act!=tanh act!=sign_bit;
+    lstm float !diagonal !carry !resize act!=sign_bit
+"""
 
 
-def prepare(model: bytes) -> Any:
+def resize(session: Any, shapes: list[tuple[int, ...]]) -> None:
+    for position, shape in enumerate(shapes):
+        info = session.input_tensorinfo(position)
+        if tuple(info.dims) != shape:
+            info.dims = list(shape)
+            session.set_input_tensorinfo(position, info)
+
+
+def prepare(model: bytes, shapes: list[tuple[int, ...]]) -> Any:
     with tempfile.NamedTemporaryFile(suffix=".circle") as file:
         file.write(model)
         file.flush()
         session = api.infer.nnfw_session(file.name, "cpu")
+    resize(session, shapes)
     session.set_prepare_config(api.prepare_config.ENABLE_INTERNAL_OUTPUT_ALLOC)
     session.prepare()
     return session
@@ -24,31 +38,30 @@ def prepare(model: bytes) -> Any:
 class Runner:
     def __init__(self, model: bytes) -> None:
         self.graph = Graph(model)
-        self.session = prepare(model)
-        self.inputs: dict[int, NDArray[Any]] = {}  # onert reads them where they lie
+        self.tensors: dict[int, NDArray[Any]] = {}  # onert reads them where they lie
+        self.model: bytes | None = None  # the session's
 
     def write(self, tensor: int, value: NDArray[Any]) -> None:
-        if tensor not in self.graph.inputs:
-            raise NotImplementedError("onert cannot be given a state")
-        self.inputs[tensor] = value
+        self.tensors[tensor] = value
 
     def invoke(self) -> None:
-        for position, tensor in enumerate(self.graph.inputs):
-            value = self.inputs[tensor]
-            info = self.session.input_tensorinfo(position)
-            if tuple(info.dims) != value.shape:
-                info.dims = list(value.shape)
-                self.session.set_input_tensorinfo(position, info)
-            self.session.set_input(position, value)
+        model, inputs = self.graph.taking(self.tensors)
+        shapes = [self.tensors[tensor].shape for tensor in inputs]
+        if model != self.model:
+            self.model, self.session = model, prepare(model, shapes)
+        resize(self.session, shapes)
+        for position, tensor in enumerate(inputs):
+            self.session.set_input(position, self.tensors[tensor])
         self.session.run()
 
     def read(self, tensor: int) -> Any:
         if tensor in self.graph.states:
             raise NotImplementedError
-        return self.session.get_output(0) if tensor == self.graph.output else self.inputs[tensor]
+        return self.session.get_output(0) if tensor == self.graph.output else self.tensors[tensor]
 
     def reset(self) -> None:
-        self.session = prepare(self.graph.model)  # it has no other way
+        for state in self.graph.states:
+            self.tensors.pop(state, None)
 
 
 def load(model: bytes) -> Runner:
@@ -57,5 +70,5 @@ def load(model: bytes) -> Runner:
 
 def infer(model: bytes) -> tuple[list[int], Any]:
     Graph(model).require_static_shapes()
-    info = prepare(model).output_tensorinfo(0)
+    info = prepare(model, []).output_tensorinfo(0)
     return info.dims, info.dtype

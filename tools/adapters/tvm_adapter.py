@@ -41,9 +41,7 @@ class Runner:
 
     def invoke(self) -> None:
         graph = self.graph
-        model, inputs = graph.model, graph.inputs
-        if any(state in self.tensors for state in graph.states):
-            model, inputs = graph.with_states_as_inputs(), inputs + graph.states
+        model, inputs = graph.taking(self.tensors)
         shapes = tuple(
             (graph.tensors[tensor].Name().decode(), tuple(self.tensors[tensor].shape))
             for tensor in inputs
