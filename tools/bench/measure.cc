@@ -100,7 +100,8 @@ Measurement Bench::Measure(const Workload& workload) {
   if (limit) {
     for (const auto& probe : limit->probes()) subjects.push_back(probe.get());
   }
-  const std::vector<double> times = LeastTimes(subjects, seconds_);
+  Subject* const last_target = owned[contenders_.size() - 1].get();
+  const std::vector<double> times = LeastTimes(subjects, last_target, seconds_);
   size_t next = 0;
   for (size_t i = 0; i < owned.size(); ++i) {
     if (owned[i]) result.timings[i].nanoseconds = times[next++];

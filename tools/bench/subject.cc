@@ -10,8 +10,7 @@
 namespace lockstep::bench {
 namespace {
 
-// Short turns are more likely to pass without an interruption.
-constexpr double kTurnNanoseconds = 1e6;
+constexpr double kShortestTurnNanoseconds = 1e6;
 constexpr int kFewestTurns = 3;
 
 class LeastTimeReporter : public benchmark::BenchmarkReporter {
@@ -39,12 +38,14 @@ double ThreadNanoseconds() {
   return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
 }
 
-std::vector<double> LeastTimes(std::span<Subject* const> subjects, double seconds) {
+std::vector<double> LeastTimes(std::span<Subject* const> subjects, Subject* pace, double seconds) {
   static char program[] = "lockstep", interleave[] = "--benchmark_enable_random_interleaving=true";
   static char* arguments[] = {program, interleave};
   static int argument_count = std::size(arguments);
   benchmark::Initialize(&argument_count, arguments);
 
+  const double turn_nanoseconds =
+      std::max(kShortestTurnNanoseconds, pace ? std::min(pace->Time(1), seconds * 1e9) : 0);
   std::vector<double> least(subjects.size(), HUGE_VAL);
   bool any_turns = false;
   for (size_t i = 0; i < subjects.size(); ++i) {
@@ -54,7 +55,7 @@ std::vector<double> LeastTimes(std::span<Subject* const> subjects, double second
       least[i] = once;
       continue;
     }
-    const double count = std::ceil(kTurnNanoseconds / once);
+    const double count = std::max(std::round(turn_nanoseconds / once), 1.0);
     const double turns = std::ceil(seconds * 1e9 / (once * (count + 1)));
     const auto turn = [subject](benchmark::State& state) {
       const int64_t invocations = state.max_iterations;

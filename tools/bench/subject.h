@@ -19,7 +19,9 @@ class Subject {
 
 // The least time of each subject, less its overhead. The subjects take turns in random order for
 // about `seconds` each, so that whatever else the machine does falls on all of them alike.
-std::vector<double> LeastTimes(std::span<Subject* const> subjects, double seconds);
+// A short turn is more likely to pass undisturbed, so none is shorter than an invocation of `pace`,
+// which may be null.
+std::vector<double> LeastTimes(std::span<Subject* const> subjects, Subject* pace, double seconds);
 
 double ThreadNanoseconds();
 
