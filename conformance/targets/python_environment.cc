@@ -96,6 +96,9 @@ std::string PrivatePython(const std::string& requirements) {
   return folder / "bin/python";
 }
 
-bool IsInstalled(const std::string& requirements) { return IsWhole(Folder(requirements)); }
+bool IsInstalled(const std::string& requirements) {
+  const char* const home = std::getenv("HOME");  // a Bazel test has none
+  return home && *home && IsWhole(Folder(requirements));
+}
 
 }  // namespace lockstep

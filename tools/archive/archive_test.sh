@@ -11,7 +11,7 @@ elsewhere="$TEST_TMPDIR/a folder with spaces"
 mkdir "$elsewhere"
 tar --extract --file "$1" -C "$elsewhere"
 cd "$elsewhere"
-lockstep=(env -i PATH=/usr/bin:/bin "HOME=$PWD" lockstep/lockstep)
+lockstep=(env -i PATH=/usr/bin:/bin lockstep/lockstep)
 
 [[ -z $(find . -type l) ]] || fail "a link leads out of the archive"
 from_system=$(ldd lockstep/lockstep lockstep/share/workers/{avx2,eigen,reference,library_worker} |
