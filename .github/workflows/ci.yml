@@ -35,7 +35,7 @@ jobs:
       - name: Lint, build and test
         run: .ci/run
       - name: Gate the optimized kernels
-        run: ./lockstep check --junit gate.xml --html gate.html
+        run: ./lockstep check --junit gate.xml --html gate.html --markdown "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

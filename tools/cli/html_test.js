@@ -26,7 +26,7 @@ function hostileText() {
   openAll();
   expect(!one("img"), "a name became an element");
   for (const place of [".case", "#failures pre", "#matrix th + th", "#targets h3", ".replay code"]) {
-    expect(one(place).textContent.includes('</script><img src=x onerror="'), `${place} lost its text`);
+    expect(one(place).textContent.includes('<\/script><img src=x onerror="'), `${place} lost its text`);
   }
   expect(isDark(), "the page ignores a preference for dark");
   one("header button").click();

@@ -17,7 +17,7 @@ browse() {
 passes() {
   { cat "$1" && echo "<script>$(<"$script")"$'\n'"run($2)</script>"; } >tested.html
   browse tested.html --dump-dom "${@:3}" >dom.html
-  grep -o '<output>[^<]*' dom.html | tee outcome
+  grep -o '<output>[^<]*' dom.html | tee outcome || true
   grep -q '^<output>passed' outcome || fail "$2"
 }
 
