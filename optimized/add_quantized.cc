@@ -82,9 +82,9 @@ struct Int16Adder {
 // 8-bit ADD takes a short cut that is proved right for each vector as it goes.
 //
 // Before its last rounding, the general path is within 3 units of the common scale of the real
-// sum. A linear formula with `bits` fraction bits is within 256 of its own units. So unless the
-// formula's fraction is that close to a tie, both round to the same integer. A vector with a lane
-// near a tie, typically one in a hundred, takes the general path.
+// sum. A linear formula with `bits` fraction bits is off only by the rounding of its two factors.
+// So unless the formula's fraction is within that margin of a tie, both round to the same integer.
+// A vector with a lane so near a tie takes the general path.
 template <typename T>
 class ByteAdder {
  public:
@@ -99,15 +99,20 @@ class ByteAdder {
     const Range range = CodeRange<T>(op);
     range_ = {static_cast<int8_t>(range.low - kBias), static_cast<int8_t>(range.high - kBias)};
 
-    // The largest sum must fit 31 bits. Then 3 units of the common scale, each 2^-19 of the larger
-    // ratio, are at most 49 of the formula's, and the rounding of y's multiplier is one more.
+    // The largest sum must fit 31 bits.
     const double a_ratio = double{op.add.a.scale} / op.add.y.scale;
     const double b_ratio = double{op.add.b.scale} / op.add.y.scale;
     bits_ = 30 - std::ilogb(255 * (a_ratio + b_ratio) + 130);
     a_factor_ = static_cast<int32_t>(std::lround(std::ldexp(a_ratio, bits_)));
     b_factor_ = static_cast<int32_t>(std::lround(std::ldexp(b_ratio, bits_)));
+
+    // A unit of the common scale is 2^-19 of the larger ratio. The rounding of y's multiplier moves
+    // the sum by at most 1, and another 1 makes the bound strict.
+    const double general_error = 3 * std::ldexp(std::max(a_ratio, b_ratio), bits_ - 19) + 1;
+    margin_ = 1 + static_cast<int32_t>(general_error + FactorError(op.add.a, a_ratio, a_factor_) +
+                                       FactorError(op.add.b, b_ratio, b_factor_));
     const int64_t half = (int64_t{1} << bits_) >> 1;
-    addend_ = static_cast<int32_t>((int64_t{y_zero_} << bits_) + half + kMargin -
+    addend_ = static_cast<int32_t>((int64_t{y_zero_} << bits_) + half + margin_ -
                                    int64_t{a_factor_} * op.add.a.zero_point -
                                    int64_t{b_factor_} * op.add.b.zero_point);
   }
@@ -124,7 +129,7 @@ class ByteAdder {
       y[i] = sum >> bits_;
     }
     I8 codes = Narrow(y[0], y[1], y[2], y[3]);
-    if (AnyTrue(least_fraction < 2 * kMargin)) [[unlikely]] {
+    if (AnyTrue(least_fraction < 2 * margin_)) [[unlikely]] {
       codes = Exact(swaps_ ? b : a, swaps_ ? a : b);
     }
     return As<Vector<T>>(Clamp(codes, range_.low, range_.high)) ^ static_cast<T>(kBias);
@@ -132,7 +137,13 @@ class ByteAdder {
 
  private:
   static constexpr int kBias = std::is_signed_v<T> ? 0 : 128;  // makes the codes of y signed
-  static constexpr int kMargin = 320;
+
+  // The most that an input's term is off, in the formula's units.
+  double FactorError(const lockstep_tensor& input, double ratio, int32_t factor) const {
+    const int farthest = std::max(input.zero_point - std::numeric_limits<T>::min(),
+                                  std::numeric_limits<T>::max() - input.zero_point);
+    return farthest * std::abs(std::ldexp(ratio, bits_) - factor);
+  }
 
   [[gnu::noinline]] I8 Exact(const T* coarse, const T* fine) const {
     auto y = LoadWide(coarse);
@@ -147,7 +158,7 @@ class ByteAdder {
   int32_t coarse_zero_, fine_zero_, y_zero_;
   Range<int8_t> range_;
   int bits_;
-  int32_t a_factor_, b_factor_, addend_;
+  int32_t a_factor_, b_factor_, margin_, addend_;
 };
 
 }  // namespace

@@ -25,6 +25,15 @@ struct FirstCall {
 
 }  // namespace
 
+void Timing::Record(double gross, double overhead) {
+  constexpr double kNoiseOfOverhead = 0.1;
+  if (gross - overhead > kNoiseOfOverhead * overhead) {
+    nanoseconds = gross - overhead;
+  } else {
+    note = "its time is lost in the cost of a call";
+  }
+}
+
 struct Bench::Contender {
   std::string name;
   std::unique_ptr<Target> worker;
@@ -104,7 +113,7 @@ Measurement Bench::Measure(const Workload& workload) {
   const std::vector<double> times = LeastTimes(subjects, last_target, seconds_);
   size_t next = 0;
   for (size_t i = 0; i < owned.size(); ++i) {
-    if (owned[i]) result.timings[i].nanoseconds = times[next++];
+    if (owned[i]) result.timings[i].Record(times[next++], owned[i]->Overhead());
   }
   if (plain) result.plain.nanoseconds = times[next++];
   if (limit) result.limit = limit->Combine(std::span(times).subspan(next));

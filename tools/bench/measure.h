@@ -18,6 +18,9 @@ struct Timing {
   std::string note;    // why there is no time; for a peer with one, its version
   bool wrong = false;  // it failed the judge
   size_t scratch_bytes = 0;
+
+  // Sets the time less the overhead, or the note if too little is left to mean anything.
+  void Record(double gross, double overhead);
 };
 
 struct Measurement {

@@ -72,7 +72,6 @@ std::vector<double> LeastTimes(std::span<Subject* const> subjects, Subject* pace
   LeastTimeReporter reporter(least);
   if (any_turns) benchmark::RunSpecifiedBenchmarks(&reporter, "all");
   benchmark::ClearRegisteredBenchmarks();
-  for (size_t i = 0; i < least.size(); ++i) least[i] -= subjects[i]->Overhead();
   return least;
 }
 

@@ -17,7 +17,7 @@ class Subject {
   virtual double Overhead() const { return 0; }
 };
 
-// The least time of each subject, less its overhead. The subjects take turns in random order for
+// The least time of each subject. The subjects take turns in random order for
 // about `seconds` each, so that whatever else the machine does falls on all of them alike.
 // A short turn is more likely to pass undisturbed, so none is shorter than an invocation of `pace`,
 // which may be null.

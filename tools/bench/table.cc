@@ -83,8 +83,7 @@ std::optional<double> Speed(const Measurement& measurement) {
     if (&timing == &focus || timing.is_peer != with_peers) continue;
     rival = std::min(rival, timing.nanoseconds.value_or(HUGE_VAL));
   }
-  // A peer's time can vanish in the overhead that is taken off it.
-  if (!focus.nanoseconds || std::isinf(rival) || rival <= 0) return std::nullopt;
+  if (!focus.nanoseconds || std::isinf(rival)) return std::nullopt;
   return rival / *focus.nanoseconds;
 }
 

@@ -27,7 +27,18 @@ TEST(Speed, IsAgainstTheFastestOtherTargetWithoutPeers) {
 TEST(Speed, NeedsTwoTimes) {
   EXPECT_FALSE(Speed(Measured("f", {{"avx2", false, 10}})));
   EXPECT_FALSE(Speed(Measured("f", {{"avx2", false, std::nullopt}, {"litert", true, 5}})));
-  EXPECT_FALSE(Speed(Measured("f", {{"avx2", false, 10}, {"litert", true, -1}})));
+}
+
+TEST(Timing, HasNoTimeWhenTheOverheadIsNearlyAllOfIt) {
+  const auto net = [](double gross, double overhead) {
+    Timing timing;
+    timing.Record(gross, overhead);
+    return timing.nanoseconds;
+  };
+  EXPECT_EQ(net(3, 0), 3);
+  EXPECT_EQ(net(800, 500), 300);
+  EXPECT_FALSE(net(505, 500));
+  EXPECT_FALSE(net(495, 500));
 }
 
 TEST(FamilySpeeds, GivesTheGeometricMeanAndTheWorst) {
