@@ -15,7 +15,8 @@ function replayOf(target, index) {
   return target.replayStart + (replayEnds[index] ?? ` --case '${names[index]}'`);
 }
 
-function resultDetails(target, index, map = target.maps[index]) {
+function resultDetails(target, index) {
+  const map = target.maps[index];
   const text = report.texts[target.texts[index]];
   return [
     text && el("pre", text),
@@ -26,19 +27,21 @@ function resultDetails(target, index, map = target.maps[index]) {
 
 function groupCard(group, number) {
   const target = report.targets[group.target];
-  const { shrunk } = group;
+  const { names } = report.cases;
+  const { name, text, replay } = group.shrunk ?? {
+    name: names[group.example],
+    text: report.texts[target.texts[group.example]],
+    replay: replayOf(target, group.example),
+  };
   const body = () => [
-    el("code.case", report.cases.names[group.example]),
+    el("code.case", name),
+    el("pre", text),
     group.warning && el("p.warning", group.warning),
-    ...resultDetails(target, group.example, null),
-    ...(shrunk
-      ? [el("h3", "Shrunk"), el("code.case", shrunk.name), el("pre", shrunk.text), replayLine(shrunk.replay)]
-      : []),
-    group.map && group.pictured !== group.example &&
-      el("p.hint", "A larger case: ", el("code", report.cases.names[group.pictured])),
+    replayLine(replay),
+    group.map && names[group.pictured] !== name &&
+      el("p.hint", "A larger case: ", el("code", names[group.pictured])),
     group.map && errorMap(group.map, group.pictured),
-    group.cases.length > 1 &&
-      button(`List all ${count(group.cases.length)} cases`, () => showResults({ group })),
+    button(`List its cases (${count(group.cases.length)})`, () => showResults({ group })),
   ];
   return disclosure([el("span.tag.bad", target.name), el("b", group.headline)], body, number === 0);
 }
