@@ -67,6 +67,8 @@ cc_library(
         "order.h",
         "sections.h",
         "sequence_sections.cc",
+        "sequence_sections.h",
+        "sequence_value_sections.cc",
         "suite.cc",
     ],
     hdrs = ["suite.h"],

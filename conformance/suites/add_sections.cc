@@ -180,6 +180,47 @@ void Values(Section& section) {
   }
 }
 
+// A kernel has a loop of its own for an operand that stays the same along a row.
+void AddRepeatedOperand(Section& section, ValuePattern values, ScalePattern scales) {
+  for (const bool scalar : {false, true}) {
+    const int length = section.random.Between(33, 40);
+    Shape a = scalar ? Shape{length} : Shape{12, length};
+    Shape b = scalar ? Shape{} : Shape{12, 1};
+    if (section.random.OneIn(2)) std::swap(a, b);
+    Recipe recipe = Varied(section, a, b);
+    recipe.values = values;
+    recipe.scales = scales;
+    recipe.constant = Side::kNeither;
+    recipe.calls.assign(scalar ? 3 : 1, kRun);
+    section.Add(recipe);
+  }
+}
+
+void RepeatedOperands(Section& section) {
+  if (section.mode == LOCKSTEP_ADD_INT16_SHIFT) return;
+  for (const ValuePattern values : ValuePatternsOf(section.mode)) {
+    if (values != ValuePattern::kSweep) AddRepeatedOperand(section, values, ScalePattern::kTypical);
+  }
+  for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
+    AddRepeatedOperand(section, ValuePattern::kUniform, scales);
+  }
+}
+
+// Where scales or zero points agree, a kernel may take a short cut.
+void LikeQuantization(Section& section) {
+  if (TypeSize(Info(section.mode).values) > 1) return;
+  for (const ScalePattern scales :
+       {ScalePattern::kEqual, ScalePattern::kHalf, ScalePattern::kPot}) {
+    for (const ZeroPattern zeros : {ZeroPattern::kZero, ZeroPattern::kLow, ZeroPattern::kHigh}) {
+      Recipe recipe = Varied(section, {67}, {67});
+      recipe.activation = LOCKSTEP_NONE;
+      recipe.scales = scales;
+      recipe.zeros = zeros;
+      section.Add(recipe);
+    }
+  }
+}
+
 // Each scale pattern against each activation's bounds.
 void Bounds(Section& section) {
   if (!IsQuantized(section.mode)) return;
@@ -229,10 +270,16 @@ void Resizes(Section& section) {
 }  // namespace
 
 std::vector<SectionEntry> AddSections() {
-  return {{"remainders", Remainders}, {"large", LargeSizes},
-          {"broadcasts", Broadcasts}, {"scalars", ScalarsAndEmpties},
-          {"roles", Roles},           {"values", Values},
-          {"bounds", Bounds},         {"sweeps", Sweeps},
+  return {{"remainders", Remainders},
+          {"large", LargeSizes},
+          {"broadcasts", Broadcasts},
+          {"scalars", ScalarsAndEmpties},
+          {"roles", Roles},
+          {"values", Values},
+          {"bounds", Bounds},
+          {"repeated", RepeatedOperands},
+          {"alike", LikeQuantization},
+          {"sweeps", Sweeps},
           {"resizes", Resizes}};
 }
 

@@ -43,6 +43,12 @@ Recipe KindOf(Recipe recipe) {
   return recipe;
 }
 
+// A bit for each size of a sequence that fills a tile. They matter together, not only each alone.
+int LargeSizes(const Recipe& recipe) {
+  return (recipe.batch.size > 4) | (recipe.batch.size * recipe.steps.size > 32) << 1 |
+         (recipe.inputs > 32) << 2 | (recipe.cells > 32) << 3;
+}
+
 class Novelty {
  public:
   // Lower is more novel. Counts the recipe as seen.
@@ -54,7 +60,8 @@ class Novelty {
     const Random mode = family.Fork(info.name);
     const Random patterns =
         family.Fork(static_cast<int>(recipe.values)).Fork(static_cast<int>(recipe.scales));
-    int rank = kPatternsWeight * Count(patterns);
+    const Random large = mode.Fork(LargeSizes(recipe));
+    int rank = std::min(kPatternsWeight * Count(patterns), kModeWeight * Count(large));
     const std::string text = RecipeText(KindOf(recipe));
     for (const std::string_view word : Split(text, " ")) {
       const uint64_t key = Random(0).Fork(word).Next();

@@ -1,8 +1,8 @@
-// The RNN and LSTM cases of a suite.
+// The RNN and LSTM cases of a suite that aim at options, sizes and calls.
+#include "conformance/suites/sequence_sections.h"
+
 #include <algorithm>
 #include <utility>
-
-#include "conformance/suites/sections.h"
 
 namespace lockstep {
 namespace {
@@ -11,44 +11,6 @@ using enum CallKind;
 using enum ValuePattern;
 
 bool IsLstm(const Section& section) { return OpOf(section.mode) == Op::kLstm; }
-
-float DrawCellClip(Random& random) { return random.Pick({0.25f, 0.5f, 0.8f, 1.5f, 10.0f}); }
-float DrawProjClip(Random& random) { return random.Pick({0.2f, 0.3f, 0.6f, 2.0f}); }
-
-// Small sizes, and the options that a converter writes.
-Recipe Plain(Section& section) {
-  Random& random = section.random;
-  Recipe recipe(section.mode);
-  recipe.batch = {random.Between(1, 3)};
-  recipe.steps = {random.Between(1, 5)};
-  recipe.inputs = random.Between(1, 12);
-  recipe.cells = random.Between(1, 12);
-  recipe.time_major = random.OneIn(2);
-  if (random.OneIn(3)) recipe.cell_clip = DrawCellClip(random);
-  recipe.cell_exponent = random.Between(-15, -9);
-  if (random.OneIn(4)) recipe.calls = {random.Pick({kRun, kWarm}), kRun};
-  return recipe;
-}
-
-// A third stay plain, so that a target without the options still meets every kind of case.
-Recipe Varied(Section& section) {
-  Random& random = section.random;
-  Recipe recipe = Plain(section);
-  if (random.OneIn(3)) return recipe;
-  recipe.cifg = random.OneIn(3);
-  recipe.peephole = random.OneIn(3);
-  recipe.layer_norm = random.OneIn(4);
-  if (random.OneIn(3)) recipe.outputs = random.Between(2, 12);
-  recipe.proj_bias = random.OneIn(2);
-  if (random.OneIn(3)) recipe.proj_clip = DrawProjClip(random);
-  recipe.diagonal = random.OneIn(8);
-  recipe.cells = std::max(recipe.cells, 4);
-  if (random.OneIn(IsLstm(section) ? 5 : 2)) {
-    recipe.activation = static_cast<Activation>(random.Between(0, 4));
-  }
-  if (random.OneIn(8)) recipe.zeros = ZeroPattern::kZero;
-  return recipe;
-}
 
 // Each bit of `bits` is one option.
 Recipe WithStructure(Recipe recipe, int bits, Random& random) {
@@ -137,7 +99,9 @@ void AddWidth(Section& section, int size) {
   if (size > 600 && !section.full) many_cells.outputs = 5;
   if (size > 200 && many_cells.layer_norm) many_cells.values = kSparse;
   section.Add(wide_input);
-  section.Add(many_cells);
+  // uint8 weights are int8's bytes again, so the gate spares them most of the largest matrices.
+  const bool spared = Info(section.mode).weights == LOCKSTEP_UINT8 && size > 200 && size % 4 != 1;
+  if (!spared || section.full) section.Add(many_cells);
   if (IsLstm(section) && section.mode != LOCKSTEP_LSTM_16X8) section.Add(wide_output);
 }
 
@@ -168,141 +132,6 @@ void BatchesAndSteps(Section& section) {
     // A peephole through layer norm widens c's bound faster than the forget gate narrows it.
     recipe.peephole &= !recipe.layer_norm || IsQuantized(section.mode);
     section.Add(recipe);
-  }
-}
-
-void AddPattern(Section& section, Recipe recipe, ValuePattern values) {
-  Random& random = section.random;
-  recipe.values = values;
-  // Half are small enough for a microcontroller, and the rest fill whole vectors.
-  const bool small = section.count() % 2 == 0;
-  recipe.inputs = small ? random.Between(2, 8) : random.Between(16, 40);
-  recipe.cells = small ? random.Between(4, 7) : random.Between(8, 20);
-  recipe.steps.size = random.Between(2, 5);
-  if (random.OneIn(2)) recipe.calls = {kWarm};
-  if (values == kLatch) {
-    recipe.steps.size = random.Between(40, 100);
-    recipe.batch.size = 1;
-    recipe.inputs = recipe.cells = random.Between(3, 6);
-    recipe.activation = LOCKSTEP_TANH;
-  }
-  if (values == kPlateau) {
-    // Layer norm magnifies every rounding here, so only the shortest sums keep a tight bound.
-    recipe.layer_norm = true;
-    recipe.inputs = recipe.steps.size = 1;
-    recipe.batch.size = 4;
-    recipe.cells = random.Between(4, 6);
-    recipe.outputs = 0;
-    recipe.peephole = false;
-    recipe.activation = LOCKSTEP_TANH;
-    recipe.calls = {kRun};
-  }
-  section.Add(recipe);
-}
-
-void Values(Section& section) {
-  // The integer kernels have many more roundings to hit.
-  const int repeats = IsQuantized(section.mode) ? 16 : 6;
-  for (const ValuePattern values : ValuePatternsOf(section.mode)) {
-    for (int repeat = 0; repeat < (values == kTies ? 3 * repeats : repeats); ++repeat) {
-      Recipe recipe = repeat % 3 == 0 ? Plain(section) : Varied(section);
-      const bool for_norm = values == kTiny || values == kOffset || values == kZero;
-      if (repeat % 3 == 1 && (for_norm || IsQuantized(section.mode))) recipe.layer_norm = true;
-      if (repeat % 3 == 2) recipe.outputs = section.random.Between(2, 12);
-      if (repeat % 6 == 2) recipe.peephole = true;
-      AddPattern(section, recipe, values);
-    }
-  }
-}
-
-// Sums of one sign, at the widths where they pass 16 and 32 bits.
-void LargestSums(Section& section) {
-  for (const int inputs : {300, 600, 1030}) {
-    Recipe recipe = Plain(section);
-    recipe.values = kAligned;
-    recipe.inputs = inputs;
-    recipe.batch.size = 2;
-    recipe.steps.size = recipe.cells = 3;
-    section.Add(recipe);
-  }
-}
-
-// A state's own roundings and saturations show only if the first step starts from a chosen one.
-void WarmStarts(Section& section) {
-  if (Info(section.mode).numerics == Numerics::kFloat) return;
-  const bool integer = IsQuantized(section.mode);
-  for (int repeat = 0; repeat < (integer ? 24 : 8); ++repeat) {
-    Recipe recipe = Plain(section);
-    recipe.values = integer && repeat % 4 != 0 ? kSaturate : kTies;
-    recipe.batch.size = 6;
-    recipe.steps.size = 1;
-    recipe.inputs = 3;
-    recipe.cells = section.random.Between(5, 8);
-    recipe.peephole = integer && repeat % 3 != 0;
-    recipe.layer_norm = integer && repeat % 6 == 1;
-    recipe.calls = {kWarm, kWarm};
-    section.Add(recipe);
-  }
-}
-
-// An 8-bit output hides a gate's last bit, but a fine cell state that is read at once shows it.
-void LastBits(Section& section) {
-  if (section.mode != LOCKSTEP_LSTM_INT8) return;
-  for (int repeat = 0; repeat < 24; ++repeat) {
-    Recipe recipe(section.mode);
-    recipe.batch.size = 6;
-    recipe.inputs = 3;
-    recipe.cells = section.random.Pick({7, 16, 19});
-    recipe.cell_exponent = section.random.Between(-15, -14);
-    recipe.peephole = repeat % 2 == 0;
-    recipe.layer_norm = repeat % 4 != 0;
-    if (repeat % 3 != 0) recipe.scales = ScalePattern::kCoarse;
-    if (repeat % 6 == 3) recipe.values = kTiny;
-    recipe.calls = {kWarm, kWarm};
-    section.Add(recipe);
-  }
-}
-
-// Two roundings in a row meet once in about 2^16 values. A coarse cell state shows it in y.
-void ManyRoundings(Section& section) {
-  if (section.mode != LOCKSTEP_LSTM_16X8) return;
-  for (int repeat = 0; repeat < 12; ++repeat) {
-    Recipe recipe(section.mode);
-    recipe.batch.size = 12;
-    recipe.steps.size = 200;
-    recipe.inputs = 2;
-    recipe.cells = 8;
-    recipe.cell_exponent = section.random.Between(-13, -11);
-    recipe.scales = ScalePattern::kPot;
-    section.Add(recipe);
-  }
-}
-
-void Scales(Section& section) {
-  for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
-    // An extreme scale is drawn from both ends of a long range.
-    const int repeats =
-        IsQuantized(section.mode) ? 24 : (scales == ScalePattern::kExtreme ? 16 : 6);
-    for (int repeat = 0; repeat < repeats; ++repeat) {
-      Recipe recipe = Varied(section);
-      recipe.scales = scales;
-      // Each has rescalings of its own.
-      if (IsQuantized(section.mode) && repeat % 2 == 1) {
-        recipe.peephole = recipe.layer_norm = repeat % 4 == 1;
-        recipe.outputs = section.random.Between(4, 12);
-        recipe.proj_clip = repeat % 4 == 3 ? DrawProjClip(section.random) : 0;
-      }
-      AddPattern(section, recipe, section.random.Pick({kUniform, kUniform, kExtremes, kRows}));
-    }
-  }
-  if (section.mode != LOCKSTEP_LSTM_INT8) return;
-  for (const ZeroPattern zeros : {ZeroPattern::kLow, ZeroPattern::kHigh, ZeroPattern::kMixed}) {
-    for (int repeat = 0; repeat < 16; ++repeat) {
-      Recipe recipe = Varied(section);
-      recipe.zeros = zeros;
-      recipe.proj_clip = 0;  // it clips around the code 0, which would leave one value
-      AddPattern(section, recipe, section.random.Pick({kUniform, kExtremes}));
-    }
   }
 }
 
@@ -376,12 +205,52 @@ void Oddities(Section& section) {
 
 }  // namespace
 
+float DrawCellClip(Random& random) { return random.Pick({0.25f, 0.5f, 0.8f, 1.5f, 10.0f}); }
+float DrawProjClip(Random& random) { return random.Pick({0.2f, 0.3f, 0.6f, 2.0f}); }
+
+Recipe Plain(Section& section) {
+  Random& random = section.random;
+  Recipe recipe(section.mode);
+  recipe.batch = {random.Between(1, 3)};
+  recipe.steps = {random.Between(1, 5)};
+  recipe.inputs = random.Between(1, 12);
+  recipe.cells = random.Between(1, 12);
+  recipe.time_major = random.OneIn(2);
+  if (random.OneIn(3)) recipe.cell_clip = DrawCellClip(random);
+  recipe.cell_exponent = random.Between(-15, -9);
+  if (random.OneIn(4)) recipe.calls = {random.Pick({kRun, kWarm}), kRun};
+  return recipe;
+}
+
+Recipe Varied(Section& section) {
+  Random& random = section.random;
+  Recipe recipe = Plain(section);
+  if (random.OneIn(3)) return recipe;
+  recipe.cifg = random.OneIn(3);
+  recipe.peephole = random.OneIn(3);
+  recipe.layer_norm = random.OneIn(4);
+  if (random.OneIn(3)) recipe.outputs = random.Between(2, 12);
+  recipe.proj_bias = random.OneIn(2);
+  if (random.OneIn(3)) recipe.proj_clip = DrawProjClip(random);
+  recipe.diagonal = random.OneIn(8);
+  recipe.cells = std::max(recipe.cells, 4);
+  if (random.OneIn(IsLstm(section) ? 5 : 2)) {
+    recipe.activation = static_cast<Activation>(random.Between(0, 4));
+  }
+  if (random.OneIn(8)) recipe.zeros = ZeroPattern::kZero;
+  return recipe;
+}
+
 std::vector<SectionEntry> SequenceSections() {
-  return {{"structures", Structures},   {"activations", Activations}, {"ones", SizesOfOne},
-          {"widths", Widths},           {"rows", BatchesAndSteps},    {"values", Values},
-          {"sums", LargestSums},        {"warm", WarmStarts},         {"bits", LastBits},
-          {"roundings", ManyRoundings}, {"scales", Scales},           {"calls", Calls},
-          {"oddities", Oddities}};
+  std::vector<SectionEntry> sections = SequenceValueSections();
+  sections.insert(sections.end(), {{"structures", Structures},
+                                   {"activations", Activations},
+                                   {"ones", SizesOfOne},
+                                   {"widths", Widths},
+                                   {"rows", BatchesAndSteps},
+                                   {"calls", Calls},
+                                   {"oddities", Oddities}});
+  return sections;
 }
 
 }  // namespace lockstep

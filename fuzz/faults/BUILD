@@ -59,3 +59,13 @@ cc_library(
         "//tools/third_party:fmt",
     ],
 )
+
+cc_test(
+    name = "sweep_test",
+    srcs = ["sweep_test.cc"],
+    deps = [
+        ":sweep",
+        "//conformance/targets:in_process",
+        "//tools/third_party:gtest",
+    ],
+)

@@ -76,6 +76,16 @@ int Count(const lockstep_add& add, const Axes& extents, bool flat, Bug bug) {
   return count;
 }
 
+// Rows of whole vectors, along which one operand stays the same.
+Bug OnScalarPath(const lockstep_add& add, Bug bug) {
+  const auto [shorter, longer] = std::minmax({Extents(add.a)[0], Extents(add.b)[0]});
+  const bool taken = shorter == 1 && longer >= kLanes;
+  return bug.InLoop(taken, "scalar-path-nan-lost", "nan-lost-in-tail")
+      .InLoop(taken, "scalar-path-saturates", "plain-add-saturates")
+      .InLoop(taken, "scalar-path-narrows", "narrowed-before-saturation")
+      .InLoop(taken, "scalar-path-rounds-once", "add-rounds-once-8");
+}
+
 }  // namespace
 
 void Add(const Invocation& call) {
@@ -84,7 +94,7 @@ void Add(const Invocation& call) {
   const Axes extents = OutputExtents(add, bug);
   const Operand a(add.a, add, extents, bug);
   const Operand b(add.b, add, extents, bug);
-  const Adder adder = MakeAdder(call.op, bug);
+  const Adder adder = MakeAdder(call.op, OnScalarPath(add, bug));
   const int count = Count(add, extents, a.flat(), bug);
   const auto run = [&](int begin, int end, bool in_vector) {
     for (int i = begin; i < end; ++i) {

@@ -249,12 +249,31 @@ constexpr Fault kSubtleSequenceBugs[] = {
     {"squares-wrap-in-fours", kInt8, "Layer norm adds four squares in 32 bits"},
     {"peephole-over-outputs", kInt8, "The peephole covers only as many cells as there are outputs"},
     {"gate-ratio-in-double", kInt8, "Works out the gates' multipliers in double"},
+    {"gate-ratio-in-float", k16x8, "Works out the gates' multipliers in float32"},
     {"integer-relu-honoured", kInt8, "Applies RELU to the cell gate, though the option is to be ignored"},
     {"bias-in-32-bits", k16x8, "Reads only the low word of a 64-bit bias"},
     {"accumulator-in-32-bits", k16x8, "Accumulates the products in 32 bits"},
     {"multiplier-not-cut", k16x8, "Rescales with all 31 bits of the multiplier"},
     {"multiplier-rounds-to-32768", k16x8, "A multiplier that rounds up to 32768 wraps"},
     {"tanh-input-truncated", k16x8, "A finely scaled cell loses its last bit on the way to tanh"},
+};
+
+// An optimized kernel has a loop of its own for each of these shapes. Each bug is in only that loop.
+constexpr Fault kFastPathBugs[] = {
+    {"scalar-path-nan-lost", kAddFloat, "The loop for a repeated operand turns NaN into a bound"},
+    {"scalar-path-saturates", kAddPlain, "The loop for a repeated operand saturates"},
+    {"scalar-path-narrows", kAdd8, "The loop for a repeated operand cuts to 16 bits before it saturates"},
+    {"scalar-path-rounds-once", kAddGeneral, "The loop for a repeated operand rescales the sum with one rounding"},
+    {"same-quantization-raw-sum", kAdd8, "When all three tensors are quantized alike, the codes are simply added"},
+    {"large-product-odd-column", kSequence, "The product for 32 rows, columns and cells or more drops an odd column"},
+    {"step-block-batch-stride", kSequence, "From the second block of 64 steps on, batch rows past 4 read the first tile's x"},
+    {"repack-first-panel-only", kSequence, "Changing weights are packed again only in their first 32 rows"},
+    {"tile-skipped-for-zero-row", kReal, "A whole tile of 4 batch rows skips W * x if its first row is zero"},
+    {"wide-loop-minus-128", kHybrid | kInt8, "The loop over 64 columns negates a weight in 8 bits"},
+    {"wide-loop-cell-wraps", kInteger, "The loop over 32 cells lets the cell state wrap"},
+    {"wide-loop-update-ties", kInteger, "The loop over 32 cells rounds the ties of i * g up"},
+    {"wide-loop-exp-overflows", kReal, "The loop over 32 cells has a tanh that overflows"},
+    {"norm-mean-of-blocks", kRealLstm, "Layer norm averages the means of unequal blocks of 64 cells"},
 };
 // clang-format on
 
@@ -267,6 +286,7 @@ std::vector<Fault> Gather() {
   add(kRealBugs, Origin::kReal);
   add(kSubtleAddBugs, Origin::kSubtle);
   add(kSubtleSequenceBugs, Origin::kSubtle);
+  add(kFastPathBugs, Origin::kSubtle);
   return all;
 }
 

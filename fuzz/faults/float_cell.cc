@@ -29,16 +29,26 @@ class RealCell {
             .levels = std::vector<int8_t>(x_.values.size()),
             .scale = x_.scale / x_.scale};
     }
+    if (bug_("tile-skipped-for-zero-row") && step.batch < sequence_.batch / 4 * 4) {
+      x_.skipped |= RowIsZero(step.batch / 4 * 4, step.time);
+    }
     const Vector next = OpOf(call_.op.mode) == Op::kRnn ? Rnn() : Lstm(step);
     std::ranges::copy(next, Values<float>(step.h).begin());
   }
 
  private:
+  bool RowIsZero(int batch, int time) const {
+    const Floats row = Row<float>(sequence_.x, RowIndex(sequence_, batch, time), sequence_.inputs);
+    return std::ranges::count(row, 0.0f) == std::ssize(row);
+  }
+
+  Bug InCell(int j) const {
+    return bug_.InLoop(InWideLoop(j, sequence_), "wide-loop-exp-overflows", "tanh-overflows");
+  }
+
   bool AllRowsAreZero(int time) const {
     for (int batch = 0; batch < sequence_.batch; ++batch) {
-      const Floats row =
-          Row<float>(sequence_.x, RowIndex(sequence_, batch, time), sequence_.inputs);
-      if (std::ranges::count(row, 0.0f) < std::ssize(row)) return false;
+      if (!RowIsZero(batch, time)) return false;
     }
     return true;
   }
@@ -51,7 +61,8 @@ class RealCell {
       return sum_.Add(static_cast<float>(dot), v.scale * matrix.scale);
     }
     const int width = static_cast<int>(v.values.size());
-    const float* weights = static_cast<const float*>(matrix.data) + int64_t{row} * width;
+    const float* weights =
+        static_cast<const float*>(Packed(matrix, packed, row, bug_).data) + int64_t{row} * width;
     const bool recurrent = &v == &h_;
     auto [begin, end] = ColumnsOf(width, bug_);
     if (bug_("recurrence-over-input-width") && recurrent) end = std::min(end, sequence_.inputs);
@@ -88,7 +99,7 @@ class RealCell {
       AddProduct(gate.w, call_.first.rnn.w, j, x_);
       const float factor = bug_("rnn-product-for-sum") ? sum_.Take() : 1;
       AddProduct(gate.r, call_.first.rnn.r, j, h_);
-      next[j] = Activate(call_.op.activation, factor * sum_.Take(), bug_);
+      next[j] = Activate(call_.op.activation, factor * sum_.Take(), InCell(j));
     }
     return next;
   }
@@ -132,7 +143,7 @@ class RealCell {
       float f = Sigmoid(pre_f[j], bug_);
       if (bug_("forget-bias-after-sigmoid")) f += Bias(lstm_.gates[LOCKSTEP_FORGET_GATE], j);
       const float i = lstm_.cifg ? 1 - f : Sigmoid(pre_i[j], bug_);
-      g[j] = Activate(Inner(), g[j], bug_);
+      g[j] = Activate(Inner(), g[j], InCell(j));
       const bool garbage = bug_("zero-times-garbage") && time == 0 && c[j] == 0;
       sum_.Add(garbage ? 0 : f, garbage ? static_cast<float*>(call_.scratch)[j] : c[j]);
       sum_.Add(i, g[j]);

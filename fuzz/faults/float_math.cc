@@ -121,8 +121,14 @@ float Activate(Activation activation, float v, Bug bug) {
 
 void Normalize(std::span<float> v, int count, Bug bug) {
   Sum sum(bug);
-  for (const float element : v) sum.Add(element);
-  const float mean = sum.Take() / static_cast<float>(count);
+  const size_t block = bug("norm-mean-of-blocks") ? 64 : v.size();
+  float mean = 0;
+  for (size_t start = 0; start < v.size(); start += block) {
+    const std::span<float> part = v.subspan(start, std::min(block, v.size() - start));
+    for (const float element : part) sum.Add(element);
+    const size_t blocks = (v.size() + block - 1) / block;
+    mean += sum.Take() / static_cast<float>(blocks > 1 ? blocks * part.size() : count);
+  }
   const float centre = bug("norm-one-pass-variance") ? 0 : mean;
   for (const float element : v) sum.Add(element - centre, element - centre);
   float variance = sum.Take() / static_cast<float>(count);

@@ -77,9 +77,12 @@ class FixedPointCell {
     const bool relu = bug_("integer-relu-honoured") && call_.op.activation == LOCKSTEP_RELU;
     const int64_t one = bug_("cifg-one-is-32768") ? 32768 : 32767;
     const Rounding of_forget = TiesUpIf("forget-ties-up");
-    const Rounding of_update = TiesUpIf("update-ties-up");
     std::vector<int16_t> next(sequence_.cells);
     for (int j = 0; j < sequence_.cells; ++j) {
+      const bool in_loop = InWideLoop(j, sequence_);
+      const Rounding of_update =
+          bug_("wide-loop-update-ties") && in_loop ? Rounding::kTiesUp : TiesUpIf("update-ties-up");
+      const bool wraps = bug_("cell-wraps") || (bug_("wide-loop-cell-wraps") && in_loop);
       const int64_t f = Sigmoid(pre_f[j]);
       const int64_t i = lstm_.cifg ? one - f : Sigmoid(pre_i[j]);
       const int64_t g = relu ? std::clamp<int64_t>(8 * pre_g[j], 0, 32767) : Tanh(pre_g[j], 3);
@@ -87,7 +90,7 @@ class FixedPointCell {
                                       Saturate(Rescale(i * g, derived_.update, of_update), 16)
                                 : Shift(f * c[j], 15, of_forget) +
                                       Shift(i * g, 30 + derived_.cell_exponent, of_update);
-      next[j] = bug_("cell-wraps")             ? Wrap(sum, 16)
+      next[j] = wraps                          ? Wrap(sum, 16)
                 : bug_("cell-floor-symmetric") ? Clip(sum, 32767)
                                                : Saturate(sum, 16);
     }
@@ -105,7 +108,7 @@ class FixedPointCell {
   int64_t Dot(const lockstep_tensor& matrix, const lockstep_tensor& packed, int row,
               const lockstep_tensor& v) const {
     if (!wide_) return Dot8(matrix, packed, row, Values<int8_t>(v), v.zero_point, bug_);
-    const auto weights = Row<int8_t>(matrix, row, v.count);
+    const auto weights = Row<int8_t>(Packed(matrix, packed, row, bug_), row, v.count);
     const auto [begin, end] = ColumnsOf(v.count, bug_);
     int64_t sum = 0;
     for (int j = begin; j < end; ++j) sum += weights[j] * Values<int16_t>(v)[j];

@@ -22,8 +22,14 @@ class Bug {
     uint64_t hash;
   };
 
-  explicit Bug(std::string_view planted) : hash_(Hash(planted)) {}
+  constexpr explicit Bug(std::string_view planted) : hash_(Hash(planted)) {}
   bool operator()(Name name) const { return name.hash == hash_; }
+  // For a bug of one loop only: there, `name` acts as the more general `bug`.
+  Bug InLoop(bool in_loop, Name name, Name bug) const {
+    Bug acting = *this;
+    if (in_loop && (*this)(name)) acting.hash_ = bug.hash;
+    return acting;
+  }
 
  private:
   static constexpr uint64_t Hash(std::string_view text) {
@@ -54,7 +60,7 @@ Adder MakeAdder(const lockstep_op& op, Bug bug);
 // One step of one batch row. A cell updates h and c.
 struct Step {
   lockstep_tensor x, h, c, y;
-  int time;
+  int batch, time;
 };
 using Cell = std::function<void(const Step&)>;
 Cell FloatCell(const Invocation& call);
@@ -68,7 +74,15 @@ struct Columns {
 Columns ColumnsOf(int width, Bug bug);
 int BiasIndex(int cell, Bug bug);
 int ProjectedOutputs(const lockstep_sequence& sequence, Bug bug);
-// An int8 matrix's row times (levels - zero_point). Row sums are taken from `packed`.
+// Where a row of the matrix is read from. `packed` is the matrix as it was in the first call.
+inline const lockstep_tensor& Packed(const lockstep_tensor& matrix, const lockstep_tensor& packed,
+                                     int row, Bug bug) {
+  return bug("repack-first-panel-only") && row >= 32 ? packed : matrix;
+}
+inline bool InWideLoop(int cell, const lockstep_sequence& sequence) {
+  return cell < sequence.cells / 32 * 32;
+}
+// An int8 matrix's row times (levels - zero_point).
 int64_t Dot8(const lockstep_tensor& matrix, const lockstep_tensor& packed, int row,
              std::span<const int8_t> levels, int zero_point, Bug bug);
 

@@ -24,6 +24,10 @@ void MisreadAddOptions(lockstep_op& op, Bug bug) {
   }
   if (bug("sign-bit-as-relu6") && op.activation == LOCKSTEP_SIGN_BIT)
     op.activation = LOCKSTEP_RELU6;
+  if (bug("same-quantization-raw-sum") && equal_scales && a.zero_point == b.zero_point &&
+      b.zero_point == y.zero_point) {
+    a.zero_point = 0;
+  }
   if (bug("offset-in-8-bits")) b.zero_point = -static_cast<int8_t>(-b.zero_point);
   if (bug("close-scales-merged") && std::fabs(a.scale - b.scale) < 1e-6f) b.scale = a.scale;
   if (bug("pot-must-be-exact") && !ScalesArePowersOfTwo(op.add)) op.mode = LOCKSTEP_ADD_INT16;
@@ -150,6 +154,10 @@ void MisderiveLstm(const lockstep_op& op, Bug bug, lockstep_derived_lstm& derive
   for (int index = lstm.cifg; index < 4; ++index) {
     const lockstep_gate& gate = lstm.gates[index];
     if (bug("variance-floor-one")) derived.gates[index].variance_floor = 1;
+    if (bug("gate-ratio-in-float")) {
+      derived.gates[index].w = Split(gate.w.scale * sequence.x.scale * 4096);
+      derived.gates[index].r = Split(gate.r.scale * sequence.h.scale * 4096);
+    }
     if (bug("gate-ratio-in-double")) {
       derived.gates[index].w = Split(double{gate.w.scale} * sequence.x.scale / gate.unit);
       derived.gates[index].r = Split(double{gate.r.scale} * sequence.h.scale / gate.unit);
@@ -166,6 +174,9 @@ void Misread(Invocation& call) {
     return MisreadOperands(op.add, call.first.add, call.bug);
   }
   MisreadLayout(op.sequence, call.bug);
+  const int rows = op.sequence.batch * op.sequence.steps;
+  call.bug = call.bug.InLoop(std::min({rows, op.sequence.inputs, op.sequence.cells}) >= 32,
+                             "large-product-odd-column", "odd-column-dropped");
   MisreadGate(op.rnn, call.first.rnn, call.bug);
   for (int index = 0; index < 4; ++index) {
     MisreadGate(op.lstm.gates[index], call.first.lstm.gates[index], call.bug);

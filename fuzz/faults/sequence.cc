@@ -36,6 +36,7 @@ int InputRow(const lockstep_sequence& sequence, int batch, int time, Bug bug) {
   if (bug("step-counter-in-8-bits")) time = static_cast<uint8_t>(time);
   const bool third_of_remainder = sequence.batch % 4 == 3 && batch == sequence.batch - 1;
   if (bug("batch-remainder-repeats-row") && third_of_remainder && batch > 4) --batch;
+  if (bug("step-block-batch-stride") && time >= 64) batch %= 4;
   return RowIndex(sequence, batch, time);
 }
 
@@ -77,6 +78,7 @@ void RunRow(const Invocation& call, const Cell& cell, int batch) {
         .h = *h,
         .c = *c,
         .y = Slice(sequence.y, y_row, sequence.outputs),
+        .batch = batch,
         .time = time};
     cell(step);
     WriteOutput(call, *h, step.y);
@@ -107,7 +109,7 @@ void RunSequence(const Invocation& call, const Cell& cell) {
 Columns ColumnsOf(int width, Bug bug) {
   if (bug("column-block-overwrites")) return {(width - 1) / 512 * 512, width};
   if (bug("column-remainder-15") && width > 16 && width % 16 == 15) return {0, width - 1};
-  return {0, width};
+  return {0, bug("odd-column-dropped") ? width / 2 * 2 : width};
 }
 
 int BiasIndex(int cell, Bug bug) { return bug("cell-block-reuses-bias") ? cell % 256 : cell; }
@@ -120,11 +122,13 @@ int ProjectedOutputs(const lockstep_sequence& sequence, Bug bug) {
 int64_t Dot8(const lockstep_tensor& matrix, const lockstep_tensor& packed, int row,
              std::span<const int8_t> levels, int zero_point, Bug bug) {
   const int width = matrix.shape[1];
-  const auto weights = Row<int8_t>(matrix, row, width);
+  const auto weights = Row<int8_t>(Packed(matrix, packed, row, bug), row, width);
   const Columns columns = ColumnsOf(width, bug);
   const int whole = std::min(width / 16 * 16, columns.end);
+  const int negated =
+      bug("weight-minus-128-sign") ? whole : (bug("wide-loop-minus-128") ? width / 64 * 64 : 0);
   const auto product = [&](int j) {
-    if (bug("weight-minus-128-sign") && levels[j] < 0) {
+    if (j < negated && levels[j] < 0) {
       return static_cast<int8_t>(-weights[j]) * -levels[j];
     }
     return weights[j] * levels[j];
@@ -140,7 +144,9 @@ int64_t Dot8(const lockstep_tensor& matrix, const lockstep_tensor& packed, int r
   }
   const int offset = bug("zero-offset-keeps-row-sum") && zero_point == 0 ? 1 : -zero_point;
   if (offset == 0) return sum;
-  return sum + offset * RowSum(bug("row-sums-cached-once") ? packed : matrix, row, columns, bug);
+  return sum +
+         offset * RowSum(bug("row-sums-cached-once") ? packed : Packed(matrix, packed, row, bug),
+                         row, columns, bug);
 }
 
 }  // namespace lockstep::faults

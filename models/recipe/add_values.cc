@@ -89,10 +89,10 @@ int64_t DrawHalves(Random& random, int bits) {
   return high << half | (draw() & ((int64_t{1} << half) - 1));
 }
 
-int64_t IntegerValue(ValuePattern values, const Tensor& tensor, const Element& element) {
+int64_t IntegerValue(ValuePattern values, const Tensor& tensor, IntegerRange range, int bits,
+                     const Element& element) {
   Random& own = element.own;
-  const auto [min, max] = RangeOf(tensor.type);
-  const int bits = 8 * TypeSize(tensor.type);
+  const auto [min, max] = range;
   const int64_t zero = tensor.zero_point();
   const bool quantized = tensor.scale() != 0;
   const int64_t any = DrawBits(own, bits) + (tensor.type == LOCKSTEP_UINT8 ? 128 : 0);
@@ -133,6 +133,8 @@ Array AddOperand(const Recipe& recipe, Side side, const Tensor& tensor, const Sh
   Random own = random.Fork(static_cast<uint64_t>(side));
   const FloatFormat& format = tensor.type == LOCKSTEP_FLOAT16 ? kFloat16 : kFloat32;
   const int64_t count = operand.size();
+  const IntegerRange range = RangeOf(tensor.type);
+  const int bits = 8 * TypeSize(tensor.type);
   const int64_t skip = side == Side::kA ? recipe.skip_a : recipe.skip_b;
   for (int64_t index = 0; count > 0 && index < skip + count; ++index) {
     const Element element = {side == Side::kA, index, own, random};
@@ -140,7 +142,7 @@ Array AddOperand(const Recipe& recipe, Side side, const Tensor& tensor, const Sh
     if (IsFloat(tensor.type)) {
       operand.Set(at, FloatValue(recipe.values, format, element));
     } else {
-      operand.SetInteger(at, IntegerValue(recipe.values, tensor, element));
+      operand.SetInteger(at, IntegerValue(recipe.values, tensor, range, bits, element));
     }
   }
   return operand;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "models/recipe/expand.h"
 #include "models/recipe/rules.h"
@@ -27,6 +28,7 @@ class Expansion {
         integer_(IsQuantized(recipe.mode)),
         outputs_(recipe.outputs > 0 ? recipe.outputs : recipe.cells) {
     model_.op = OpOf(recipe.mode);
+    model_.tensors.reserve(lstm_input::kCount + lstm_input::kIntermediateCount + 1);
     model_.options = {.activation = recipe.activation,
                       .time_major = recipe.time_major,
                       .asymmetric_quantize_inputs = IsAsymmetric(recipe.mode),
@@ -100,6 +102,13 @@ class Expansion {
     model_.tensors[index].data = Fill(index, random_.Fork(0)).bytes;
   }
 
+  // A weight's scale, moved so that its ratio lies half-way between two 16-bit multipliers.
+  double OnTie(double scale, Role role) const {
+    const double operand = role == Role::kW ? model_.tensors[0].scale() : Hidden().scale();
+    const double unit = PowerOfTwoBelow(scale * operand) / 16384;
+    return (static_cast<int>(scale * operand / unit) + 0.5) * unit / operand;
+  }
+
   float AddWeights(int position, Part part, Type type, Shape shape) {
     Tensor& tensor = Place(position, part, type, std::move(shape));
     if (!IsFloat(type)) {
@@ -117,7 +126,8 @@ class Expansion {
       if (equal && part.role != Role::kNorm) {
         source.gain = Gain(recipe_, {Role::kR}, random_.Fork("gain"));
       }
-      Quantize(tensor, Scale(source.gain / source.levels, tensor.name));
+      const double scale = Scale(source.gain / source.levels, tensor.name);
+      Quantize(tensor, recipe_.scales == ScalePattern::kDyadic ? OnTie(scale, part.role) : scale);
     }
     FillIfConstant();
     return tensor.scale();
@@ -236,24 +246,43 @@ class Expansion {
     model_.intermediates.push_back(model_.Add(std::move(hidden)));
   }
 
-  void Store(int index, double unit, Array& array, int64_t at) const {
+  // Turns units into the tensor's values, before their rounding.
+  void ToValues(int index, std::span<double> units) const {
     const Tensor& tensor = model_.tensors[index];
     const Source& source = sources_[index];
     const Role role = source.part.role;
-    if (IsFloat(tensor.type)) return array.Set(at, unit * source.gain);
-    if (source.levels > 0) {
-      const bool lowest = unit == -1 && recipe_.values == ValuePattern::kMinus128;
-      return array.Set(at, unit * source.levels - (lowest ? 1 : 0));
-    }
-    if (role == Role::kX || role == Role::kH) {
+    if (IsFloat(tensor.type)) {
+      for (double& unit : units) unit *= source.gain;
+    } else if (source.levels > 0) {
+      const bool minus128 = recipe_.values == ValuePattern::kMinus128;
+      for (double& unit : units) unit = unit * source.levels - (minus128 && unit == -1 ? 1 : 0);
+    } else if (role == Role::kX || role == Role::kH) {
       // Each side of the zero point reaches its end of the type.
       const auto [min, max] = RangeOf(tensor.type);
       const auto zero = static_cast<double>(tensor.zero_point());
-      return array.Set(at, zero + unit * (unit > 0 ? max - zero : zero - min));
+      for (double& unit : units) unit = zero + unit * (unit > 0 ? max - zero : zero - min);
+    } else {
+      // Room is left for the products that join a bias.
+      const double limit = tensor.type == LOCKSTEP_INT64 ? 0x1p45 : 0x1p29;
+      for (double& unit : units)
+        unit = std::clamp(unit * source.gain / tensor.scale(), -limit, limit);
     }
-    // Room is left for the products that join a bias.
-    const double limit = tensor.type == LOCKSTEP_INT64 ? 0x1p45 : 0x1p29;
-    array.Set(at, std::clamp(unit * source.gain / tensor.scale(), -limit, limit));
+  }
+
+  void StoreRow(int index, std::span<double> units, Array& array, int64_t row) const {
+    ToValues(index, units);
+    const int64_t start = row * std::ssize(units);
+    // Matrices are most of a suite's elements, so their two types get loops that vectorize.
+    if (array.type == LOCKSTEP_FLOAT32) {
+      std::ranges::transform(units, array.As<float>().begin() + start,
+                             [](double v) { return static_cast<float>(v); });
+    } else if (array.type == LOCKSTEP_INT8) {
+      std::ranges::transform(units, array.As<int8_t>().begin() + start, [](double v) {
+        return static_cast<int8_t>(std::clamp(v + std::copysign(0.5, v), -128.0, 127.0));
+      });
+    } else {
+      for (int64_t j = 0; j < std::ssize(units); ++j) array.Set(start + j, units[j]);
+    }
   }
 
   Array Fill(int index, Random random) const {
@@ -271,7 +300,7 @@ class Expansion {
     const int64_t rows = array.size() / width;
     for (int row = 0; row < rows; ++row) {
       FillUnits(recipe_, part, row, own, units);
-      for (int j = 0; j < width; ++j) Store(index, units[j], array, int64_t{row} * width + j);
+      StoreRow(index, units, array, row);
     }
     array.type = tensor.type;
     return array;
@@ -289,7 +318,7 @@ class Expansion {
       for (int step = 0; step < steps; ++step) {
         FillUnits(recipe_, {Role::kX}, step, random.Fork("x").Fork(entry), units);
         const int64_t row = time_major ? step * batch + entry : entry * steps + step;
-        for (int j = 0; j < width; ++j) Store(0, units[j], x, row * width + j);
+        StoreRow(0, units, x, row);
       }
     }
     return x;

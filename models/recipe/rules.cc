@@ -116,6 +116,8 @@ bool Fits(ScalePattern scales, Mode mode) {
       return IsQuantized(mode);
     case kNarrow:
       return IsQuantized(mode) && !shift;
+    case kDyadic:
+      return IsQuantized(mode) && !shift && mode != LOCKSTEP_LSTM_INT8;
     case kUnlike:
       return mode == LOCKSTEP_LSTM_INT8;
     case kFar:

@@ -163,7 +163,7 @@ double Gain(const Recipe& recipe, Part part, Random random) {
 
 void FillUnits(const Recipe& recipe, Part part, int row, Random tensor, Units units) {
   Random plain = tensor.Fork(row);
-  Random random = plain.Fork("pattern");
+  Random random = recipe.values == kUniform ? plain : plain.Fork("pattern");  // a fork is slow
   for (double& unit : units) unit = plain.Uniform(-1, 1);
   if (part.role == Role::kNorm) {
     for (double& unit : units) unit = (unit + std::copysign(0.5, unit)) / 1.5;

@@ -95,6 +95,18 @@ cc_library(
     ],
 )
 
+sh_test(
+    name = "selftest_test",
+    timeout = "long",
+    srcs = ["selftest_test.sh"],
+    data = [
+        "testing.sh",
+        "//tools:lockstep",
+    ],
+    # Some faults leave their buffers on purpose. //fuzz/faults:sweep_test runs sanitized.
+    tags = ["no-sanitize"],
+)
+
 cc_library(
     name = "selftest_command",
     srcs = ["selftest_command.cc"],
@@ -103,6 +115,7 @@ cc_library(
     deps = [
         ":command",
         ":progress",
+        ":report_flags",
         "//conformance/run:parallel",
         "//conformance/suites:suite",
         "//fuzz/faults",

@@ -13,6 +13,7 @@
 #include "models/words.h"
 #include "tools/cli/command.h"
 #include "tools/cli/progress.h"
+#include "tools/cli/report_flags.h"
 
 namespace lockstep {
 namespace {
@@ -97,6 +98,7 @@ class SelftestCommand : public Command {
             {"--each-mode", &each_mode_, "", "Require a catch in every mode that a fault is in"},
             {"--no-baseline", &no_baseline_, "", "Skip the uniform random cases"},
             {"--suite", &suite_, "gate|full[@N]", "The suite (default: gate)"},
+            {"--cases", &cases_, "N", "Only the suite's first N cases (default: all)"},
             {"--seed", &seed_, "N", "Other values for the cases (default: 0)"},
             {"--jobs", &jobs_, "N", "Cases at a time (default: one per processor)"},
             {"--json", &json_, "FILE", "Also write the results as JSON"}};
@@ -113,7 +115,9 @@ class SelftestCommand : public Command {
     }
     const SuiteId suite = SuiteId::Parse(suite_);
     suite_ = suite.Text();
-    const std::vector<Recipe> recipes = SuiteRecipes(suite, seed_);
+    ReportFlags{.json = json_}.Prepare();
+    std::vector<Recipe> recipes = SuiteRecipes(suite, seed_);
+    if (cases_ > 0 && cases_ < recipes.size()) recipes.resize(cases_, Recipe());
     faults::SweepOptions options = {.share = environment.share, .jobs = JobCount(jobs_)};
     const Score score = Measure(suite_, recipes, options);
     std::optional<Score> baseline;
@@ -200,7 +204,7 @@ class SelftestCommand : public Command {
   std::vector<std::string> names_;
   bool list_ = false, each_mode_ = false, no_baseline_ = false;
   std::string suite_ = "gate";
-  uint64_t seed_ = 0;
+  uint64_t cases_ = 0, seed_ = 0;
   int jobs_ = 0;
   std::string json_;
   std::vector<Hunt> hunts_;

@@ -1,0 +1,18 @@
+// What the RNN and LSTM sections share.
+#pragma once
+
+#include "conformance/suites/sections.h"
+
+namespace lockstep {
+
+float DrawCellClip(Random& random);
+float DrawProjClip(Random& random);
+
+// Small sizes, and the options that a converter writes.
+Recipe Plain(Section& section);
+// A third stay plain, so that a target without the options still meets every kind of case.
+Recipe Varied(Section& section);
+
+std::vector<SectionEntry> SequenceValueSections();
+
+}  // namespace lockstep
