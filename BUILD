@@ -1,6 +1,7 @@
 exports_files([
     ".clang-tidy",
     "LICENSE",
+    "docs/runtimes.md",
 ])
 
 config_setting(

@@ -170,7 +170,13 @@ Rule LearnRule(const std::vector<Word>& words, const CaseSet& failing, const Cas
   const Candidate sharp = BestRule(words, failing, passing, 3);
   const bool large = sharp.failed >= std::max(3.0, static_cast<double>(failing.Count()) / 6);
   if (large && sharp.precision() >= 0.7) return sharp.rule;
-  return BestRule(words, failing, passing, 0.15).rule;
+  const Candidate broad = BestRule(words, failing, passing, 0.15);
+  if (!broad.rule.empty() || broad.precision() >= 0.5) return broad.rule;
+  // A few failures with nothing in common are at least kept apart by operator.
+  for (const Word& op : std::span(words).first(std::size(kOpNames))) {
+    if (failing.CountIn(op.cases) > 0) return {&op};
+  }
+  return {};
 }
 
 // The operator and mode are named whenever all the cases share them, and may make a word needless.

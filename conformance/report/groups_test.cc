@@ -73,6 +73,7 @@ TEST(Groups, KeepAFaultThatStrikesByChanceTogether) {
   for (const int one_in : {2, 5, 40}) {
     EXPECT_EQ(HeadingsOf({{.cases = "int8", .one_in = one_in}}), Headings({"lstm int8"})) << one_in;
   }
+  EXPECT_EQ(HeadingsOf({{.one_in = 20}}), Headings({"lstm", "rnn float"}));
 }
 
 TEST(Groups, SplitACauseOnlyByHowItsCasesFail) {

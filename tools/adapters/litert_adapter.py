@@ -44,7 +44,7 @@ class Runner:
         self.interpreter.invoke()
 
     def resize(self, shapes: dict[int, tuple[int, ...]]) -> None:
-        """Allocating resets the state by design, so it is carried across as a user would have to."""
+        """Allocating resets the state by design, so it is put back, as a user would have to."""
         op = self.interpreter._get_op_details(0)
         states = op["inputs"][STATE_INPUTS.get(op["op_name"], slice(0))]
         saved = {tensor: self.read(tensor) for tensor in states}

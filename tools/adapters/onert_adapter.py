@@ -12,7 +12,7 @@ IDENTITY = {"name": "onert", "version": version("onert")}
 # It has kernels for nothing else. Its LSTM writes no state back, so none can be carried.
 SCOPE = """
     add float32|int32|int64|int8|uint8 rank<=6 act!=tanh act!=sign_bit;
-    lstm float !diagonal !carry !resize act!=sign_bit
+    lstm float !diagonal !flat_state !carry !resize act!=sign_bit
 """
 
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from tvm.relax.frontend.tflite import from_tflite  # type: ignore
 
 IDENTITY = {"name": "Apache TVM", "version": tvm.__version__}
-# The importer refuses the rest by name. Its functions return no state, so none can be carried.
+# The importer refuses the rest. Its functions return no state, so none can be carried.
 SCOPE = """
     add act!=sign_bit;
-    rnn float !carry !resize act!=sign_bit;
-    lstm float cifg !peephole !projection !layer_norm !inputs20 !ignored_inputs
-        !carry !resize act!=sign_bit
+    rnn float t>0 !carry !resize act!=sign_bit;
+    lstm float t>0 !carry !resize act!=sign_bit
+        cifg !peephole !projection !layer_norm !diagonal !inputs20 !ignored_inputs !flat_state
 """
 
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]
