@@ -20,12 +20,8 @@ class BlockRunner {
   void Run() {
     for (int index = 0; index < plan_.cases && !Stopped(); ++index) {
       std::optional<Trial> trial = Draw();
-      if (!trial || (index == std::ssize(progress_.served) && !RunCase(*trial))) return;
-      if (progress_.served[index] == '1') {
-        steering_.Served(recipe_, trial->traits());
-      } else {
-        steering_.NotServed(recipe_);
-      }
+      if (!trial || (index == std::ssize(progress_.fates) && !RunCase(*trial))) return;
+      steering_.Note(recipe_, static_cast<Fate>(progress_.fates[index]), trial->traits());
     }
   }
 
@@ -61,7 +57,7 @@ class BlockRunner {
         Trial trial(std::move(test), probers_[0].subject().profile.arithmetic);
         if (IsWanted(trial.traits())) return trial;
       }
-      steering_.NotServed(recipe_);
+      steering_.Note(recipe_, Fate::kUnserved);
     }
     throw InputError(fmt::format(
         "none of {} random cases is both selected by the filter and in a target's scope",
@@ -84,11 +80,12 @@ class BlockRunner {
       results = std::move(changed);
     }
 
-    bool served = false;
+    bool served = false, fatal = false;
     for (size_t index = 0; index < probers_.size(); ++index) {
       const Status status = verdicts[index].status;
       ++results.targets[probers_[index].subject().info.name].by_status[static_cast<int>(status)];
       served |= status != Status::kUnsupported;
+      fatal |= verdicts[index].failure && IsFatal(verdicts[index].failure->kind);
     }
     if (served && recipe_.invalid.empty()) {
       Words& reached = results.situations[ModeName(recipe_.mode)];
@@ -97,7 +94,9 @@ class BlockRunner {
       }
     }
     ++results.cases;
-    progress_.served += served ? '1' : '0';
+    progress_.fates += static_cast<char>(fatal    ? Fate::kFatal
+                                         : served ? Fate::kServed
+                                                  : Fate::kUnserved);
     plan_.advanced(found);
     return true;
   }

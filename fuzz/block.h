@@ -36,7 +36,7 @@ struct Results {
 
 // All that is needed to go on in the middle of a block.
 struct BlockProgress {
-  std::string served;  // for each case so far, '1' if some target answered it, or else '0'
+  std::string fates;  // a Fate for each case so far
   Results results;
 };
 

@@ -68,7 +68,7 @@ Json PositionJson(const Position& position) {
   for (const auto& [block, progress] : position.open) {
     json["open"]
         .emplace_back(ResultsJson(progress.results))
-        .update({{"block", block}, {"served", progress.served}});
+        .update({{"block", block}, {"fates", progress.fates}});
   }
   return json;
 }
@@ -144,11 +144,11 @@ Position ReadPosition(const Json& json, const Plan& plan) {
   for (const Json& entry : List(json, "open")) {
     const int64_t block = Count(entry, "block");
     const BlockProgress& progress =
-        position.open[block] = {entry.at("served"), ReadResults(entry, plan)};
+        position.open[block] = {entry.at("fates"), ReadResults(entry, plan)};
     Require(block >= position.settled_blocks && block < kMaxCount / kBlockCases, "block");
-    Require(std::ssize(progress.served) == progress.results.cases &&
-                progress.served.size() <= kBlockCases,
-            "served");
+    Require(std::ssize(progress.fates) == progress.results.cases &&
+                progress.fates.size() <= kBlockCases,
+            "fates");
   }
   return position;
 }

@@ -43,13 +43,10 @@ Words OptionWords(const Recipe& recipe, const Traits& traits) {
   add(!recipe.invalid.empty(), "invalid");
   add(recipe.activation != defaults.activation, "act");
   add(recipe.memory != defaults.memory, "memory");
+  // These give values that no other pattern does.
+  add(recipe.scales == ScalePattern::kFar, "scales");
   add(recipe.values == ValuePattern::kMinus128 || recipe.values == ValuePattern::kNonFinite,
       "values");
-  if (const auto exponent = traits.Number("cell_scale");
-      exponent && exponent != defaults.cell_exponent) {
-    words.insert(fmt::format("cell_scale{}{}", exponent < defaults.cell_exponent ? '<' : '>',
-                             defaults.cell_exponent));
-  }
   if (traits.Number("calls") > 1) words.insert("calls>1");
   return words;
 }
@@ -68,9 +65,10 @@ Words AllWords(const Recipe& recipe, const Traits& traits) {
   for (const char* key : {"b", "t", "i", "c"}) add_sizes(key, {1, 64});
   if (traits.Number("o") < traits.Number("c")) words.insert("o<c");
   if (traits.Number("o") > traits.Number("c")) words.insert("o>c");
-  for (const char* key : {"values", "scales", "zeros"}) {
-    const std::optional<std::string_view> value = traits.Value(key);
-    if (value && value != "uniform") words.insert(fmt::format("{}={}", key, *value));
+  const int usual_scale = Recipe(recipe.mode).cell_exponent;
+  if (recipe.cell_exponent != usual_scale) {
+    words.insert(
+        fmt::format("cell_scale{}{}", recipe.cell_exponent < usual_scale ? '<' : '>', usual_scale));
   }
   return words;
 }

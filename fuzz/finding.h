@@ -10,7 +10,7 @@
 
 namespace lockstep::fuzz {
 
-// Words of a selection, such as "peephole", "o<c" and "values=ties".
+// Words of a selection, such as "peephole", "o<c" and "act=relu".
 using Words = std::set<std::string>;
 
 struct Finding {

@@ -12,7 +12,7 @@ namespace lockstep::fuzz {
 // How the failure depends on the values, which tells how much of the shrunk recipe it needs. A rare
 // one keeps whatever happened to bring it about.
 enum class Recurrence : uint8_t {
-  kAlways,   // it needs the options, sizes and patterns
+  kAlways,   // with plain values: it needs the options and the sizes
   kOften,    // it needs the options
   kRarely,   // it may need the options
   kUnknown,  // the budget ran out

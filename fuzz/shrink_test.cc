@@ -149,9 +149,12 @@ void RunUpTo(BuggyTarget& target, int64_t block, int cases, const char* filter,
   RunBlock({1, block, cases, Selection(filter), never, never, never, never}, probers, progress);
 }
 
+// The findings' recipes without their modes, any of which will do.
 std::vector<std::string> Described(const Results& results) {
   std::vector<std::string> lines;
-  for (const Finding& finding : results.findings.Distinct()) lines.push_back(finding.recipe);
+  for (const Finding& finding : results.findings.Distinct()) {
+    lines.push_back(finding.recipe.substr(finding.recipe.find("b=")));
+  }
   std::ranges::sort(lines);
   return lines;
 }
@@ -171,11 +174,10 @@ TEST(Block, DuplicatesCollapseAndDistinctBugsStay) {
   }
   EXPECT_GT(total.targets["buggy"][Status::kFail], 50);
   EXPECT_EQ(Described(total),
-            (std::vector<std::string>{"rnn float b=1 t=1 i=1 c=1 act=relu6 seed=0",
-                                      "rnn float b=1 t=1 i=1 c=1 fed_weights seed=0",
-                                      "rnn float b=1 t=1 i=1 c=17 seed=0",
-                                      "rnn float b=2 t=1 i=1 c=1 time_major seed=0",
-                                      "rnn hybrid-sym b=1 t=1 i=1 c=1 calls=warm seed=0"}));
+            (std::vector<std::string>{
+                "b=1 t=1 i=1 c=1 act=relu6 seed=0", "b=1 t=1 i=1 c=1 calls=warm seed=0",
+                "b=1 t=1 i=1 c=1 fed_weights seed=0", "b=1 t=1 i=1 c=17 seed=0",
+                "b=2 t=1 i=1 c=1 time_major seed=0"}));
 }
 
 TEST(Block, GoesOnFromAnyCaseWithoutRunningTheEarlierOnes) {
@@ -184,10 +186,10 @@ TEST(Block, GoesOnFromAnyCaseWithoutRunningTheEarlierOnes) {
   RunUpTo(target, 0, 60, kSmallRnns, whole);
   for (const int cases : {1, 25, 60}) RunUpTo(target, 0, cases, kSmallRnns, pieces);
   EXPECT_EQ(target.runs, 120);
-  EXPECT_EQ(pieces.served, whole.served);
+  EXPECT_EQ(pieces.fates, whole.fates);
   EXPECT_EQ(pieces.results.situations, whole.results.situations);
   // One mode in five is served, and the others fade.
-  EXPECT_GT(std::ranges::count(whole.served, '1'), 45);
+  EXPECT_GT(std::ranges::count(whole.fates, 's'), 45);
 }
 
 TEST(Steering, ReturnsToARareSituation) {
@@ -200,7 +202,7 @@ TEST(Steering, ReturnsToARareSituation) {
         const Recipe recipe = steering.Next();
         const bool rare = recipe.diagonal && recipe.layer_norm;
         count += rare;
-        steering.Served(recipe, Traits(rare && tell ? "x/common x/rare" : "x/common"));
+        steering.Note(recipe, Fate::kServed, Traits(rare && tell ? "x/common x/rare" : "x/common"));
       }
     }
     return count;

@@ -66,6 +66,24 @@ void EqualRanks(Recipe& recipe) {
   }
 }
 
+// These three give a bug that shows in several ways one form, and so one finding.
+void CallsToSteps(Recipe& recipe) {
+  if (recipe.calls == Recipe(recipe.mode).calls) return;
+  // With steps to spare, the state can grow to where a warm one was.
+  recipe.steps = {(recipe.steps.size + 3) * static_cast<int>(recipe.calls.size())};
+  Reset<&Recipe::calls>(recipe);
+}
+
+void WidthToInputs(Recipe& recipe) {
+  recipe.inputs = std::max({recipe.inputs, recipe.cells, recipe.outputs});
+  recipe.cells = 1;
+  recipe.outputs = std::min(recipe.outputs, 1);
+}
+
+void NarrowingProjection(Recipe& recipe) {
+  if (recipe.outputs > recipe.cells) std::swap(recipe.outputs, recipe.cells);
+}
+
 template <typename Pattern>
 void AppendEarlier(Pattern Recipe::* member, size_t count, std::vector<Edit>& edits) {
   for (size_t index = 1; index < count; ++index) {
@@ -127,7 +145,7 @@ std::vector<Edit> CallEdits(const Recipe& recipe) {
 }
 
 std::vector<Edit> ShapeEdits(const Recipe& recipe) {
-  if (!IsAdd(recipe)) return {};
+  if (!IsAdd(recipe)) return {CallsToSteps, WidthToInputs, NarrowingProjection};
   std::vector<Edit> edits = {Flatten};
   for (size_t axis = std::max(recipe.a.size(), recipe.b.size()); axis-- > 0;) {
     edits.emplace_back([axis](Recipe& edited) { DropAxis(edited, axis); });

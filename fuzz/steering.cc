@@ -11,6 +11,7 @@ namespace {
 constexpr int kCandidates = 3;
 constexpr int kInvalidOneIn = 60;
 constexpr int kPairBits = 17;
+constexpr int kChoices = 1024;
 
 // More arithmetic and more options leave more to go wrong.
 double ModeWeight(Mode mode) {
@@ -19,8 +20,8 @@ double ModeWeight(Mode mode) {
   return IsQuantized(mode) || mode == LOCKSTEP_ADD_FLOAT32 || mode == LOCKSTEP_RNN_FLOAT ? 2 : 1;
 }
 
-template <typename Visit>
-void ForEachPair(const Recipe& r, Visit visit) {
+// What the recipe has chosen, each as a number below kChoices that no other choice has.
+std::vector<int> ChoicesOf(const Recipe& r) {
   const auto magnitude = [](unsigned size) { return static_cast<int>(std::bit_width(size)) / 2; };
   const auto pattern = [](auto value) { return static_cast<int>(value); };
   // Only the rarest kind of call counts, or long lists of calls would always seem new.
@@ -37,9 +38,15 @@ void ForEachPair(const Recipe& r, Visit visit) {
                     r.cifg, r.peephole, r.proj_bias, r.layer_norm, r.diagonal, r.inputs20,
                     r.cell_clip > 0, r.proj_clip > 0, r.cell_exponent + 15});
   }
+  for (int place = 0; int& choice : choices) choice += 32 * place++;
+  return choices;
+}
+
+template <typename Visit>
+void ForEachPair(Mode mode, const std::vector<int>& choices, Visit visit) {
   for (size_t i = 0; i < choices.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
-      const uint64_t pair = (((r.mode * 32 + i) * 32 + j) * 32 + choices[i]) * 32 + choices[j];
+      const uint64_t pair = (mode * kChoices + choices[i]) * kChoices + choices[j];
       visit(pair * 0x9e3779b97f4a7c15 >> (64 - kPairBits));
     }
   }
@@ -50,7 +57,8 @@ void ForEachPair(const Recipe& r, Visit visit) {
 Steering::Steering(uint64_t seed, int64_t block)
     : random_(Random(seed).Fork("fuzz").Fork(block)),
       focuses_(block % 2 == 1),
-      pair_counts_(1 << kPairBits) {}
+      pair_counts_(1 << kPairBits),
+      records_(size_t{kModeCount} * kChoices) {}
 
 Recipe Steering::Next() {
   const int64_t budget = DrawBudget();
@@ -70,10 +78,18 @@ Recipe Steering::Next() {
   return random_.OneIn(kInvalidOneIn) ? WithRandomDefect(std::move(best), random_) : best;
 }
 
-void Steering::Served(const Recipe& recipe, const Traits& traits) {
+void Steering::Note(const Recipe& recipe, Fate fate, const Traits& traits) {
   if (!recipe.invalid.empty()) return;
-  ++served_by_mode_[recipe.mode];
-  ForEachPair(recipe, [&](size_t pair) { pair_counts_[pair] += pair_counts_[pair] < UINT8_MAX; });
+  ++(fate == Fate::kUnserved ? missed_by_mode_ : served_by_mode_)[recipe.mode];
+  const std::vector<int> choices = ChoicesOf(recipe);
+  ForEachPair(recipe.mode, choices,
+              [&](size_t pair) { pair_counts_[pair] += pair_counts_[pair] < UINT8_MAX; });
+  for (const int choice : choices) {
+    Record& record = records_[recipe.mode * kChoices + choice];
+    record.served |= fate == Fate::kServed;
+    record.failed |= fate != Fate::kServed;
+  }
+  if (fate != Fate::kServed) return;
   auto& indices = situation_indices_[recipe.mode];
   for (const std::string_view word : traits.Words()) {
     if (word.find('/') == word.npos) continue;
@@ -87,8 +103,6 @@ void Steering::Served(const Recipe& recipe, const Traits& traits) {
   }
   served_.push_back(recipe);
 }
-
-void Steering::NotServed(const Recipe& recipe) { ++missed_by_mode_[recipe.mode]; }
 
 // A mode that has never been served fades away.
 Mode Steering::DrawMode() {
@@ -121,8 +135,15 @@ const Recipe& Steering::RareExample() {
 }
 
 double Steering::Novelty(const Recipe& recipe) const {
+  const std::vector<int> choices = ChoicesOf(recipe);
   double novelty = 0;
-  ForEachPair(recipe, [&](size_t pair) { novelty += 1.0 / (1 + pair_counts_[pair]); });
+  ForEachPair(recipe.mode, choices,
+              [&](size_t pair) { novelty += 1.0 / (1 + pair_counts_[pair]); });
+  // A choice that has only led to refusals and crashes would otherwise stay new for ever.
+  for (const int choice : choices) {
+    const Record& record = records_[recipe.mode * kChoices + choice];
+    if (record.failed && !record.served) novelty /= 4;
+  }
   return novelty;
 }
 

@@ -13,20 +13,30 @@
 
 namespace lockstep::fuzz {
 
+// What the targets made of a case. The letters are those of a campaign's file.
+enum class Fate : char {
+  kUnserved = 'u',  // it was filtered out, or every target declined it
+  kServed = 's',
+  kFatal = 'f',  // it cost a worker, which takes as long as hundreds of cases
+};
+
 class Steering {
  public:
   // Even blocks take every mode. Odd ones stay in the first that is served, and so get deeper.
   Steering(uint64_t seed, int64_t block);
 
   Recipe Next();
-  // One of these follows each Next. A case is served if some target gives an answer to it.
-  void Served(const Recipe& recipe, const Traits& traits);
-  void NotServed(const Recipe& recipe);
+  // Follows each Next. Only a served case needs its traits.
+  void Note(const Recipe& recipe, Fate fate, const Traits& traits = {});
 
  private:
   struct Situation {
     int cases = 0;
     size_t example = 0;  // in `served_`
+  };
+
+  struct Record {
+    bool served = false, failed = false;
   };
 
   Mode DrawMode();
@@ -41,6 +51,7 @@ class Steering {
   std::vector<Situation> situations_;
   std::array<std::map<std::string, size_t, std::less<>>, kModeCount> situation_indices_;
   std::vector<uint8_t> pair_counts_;  // by the hash of a mode and two of its choices
+  std::vector<Record> records_;       // by mode and choice
 };
 
 }  // namespace lockstep::fuzz

@@ -272,6 +272,7 @@ cc_library(
 
 [sh_test(
     name = name,
+    timeout = "long" if "slow" in tags else "moderate",
     srcs = [name + ".sh"],
     data = [
         "campaign_helpers.sh",

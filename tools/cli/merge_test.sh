@@ -19,7 +19,7 @@ for size in 1 2 3 5 8 13 21 34; do
   recipes+=(--case "rnn float c=$size t=3" --case "rnn float c=$size t=9 i=4 act=relu6 values=saturate")
 done
 check_in_shards 0 --target reference --case 'add int8 a=9'
-check_in_shards 2 --target "port:$HERE/faulty_port.so" "${recipes[@]}"
+check_in_shards 2 --target eigen --case 'lstm int8' 'lstm int8 c=2' 'lstm int8 c=3'
 check_in_shards 1 --target fault:relu6-as-relu "${recipes[@]}" --fail-fast
 check_in_shards 1 --target fault:relu6-as-relu "${recipes[@]}"
 cp whole.json baseline.json

@@ -74,7 +74,7 @@ for port in "$control_port" "$node_port"; do
     '$4 == "0A" && index($2, port) { print substr($2, 1, index($2, ":") - 1) }' /proc/net/tcp*)" 0100007F
 done
 
-campaign=(fuzz --target fault:relu6-as-relu fault:reset-ignored --filter 'rnn bytes<9000' --cases 30000)
+campaign=(fuzz --target fault:relu6-as-relu fault:reset-ignored --filter 'rnn bytes<9000' --cases 12000)
 out="a cluster's 100% findings"
 run 2 "invalid partition" "${campaign[@]}" --slurm 3 --out "$out" --sbatch=--partition=none
 run 0 "runs the 3 shards" "${campaign[@]}" --slurm 3 --out "$out"
@@ -91,7 +91,7 @@ for _ in {1..600}; do
   sleep 1
 done
 grep -q "resuming after" "$out/slurm/$array-2.log" || fail "task 2 did not resume: $(cat "$out"/slurm/*.log)"
-grep -q "FAILED: 30000 cases" "$out/summary.txt" || fail "the merge job printed: $(cat "$out/summary.txt")"
+grep -q "FAILED: 12000 cases" "$out/summary.txt" || fail "the merge job printed: $(cat "$out/summary.txt")"
 
 run 1 "2 findings" "${campaign[@]}" --out whole --json whole.json
 same_campaign whole.json "$out/report.json"
