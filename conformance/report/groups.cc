@@ -164,13 +164,16 @@ Candidate BestRule(const std::vector<Word>& words, const CaseSet& failing, const
   return best;
 }
 
-// A rule under which nearly all cases fail reads like a cause. But a fault that strikes by chance
-// has such pockets too, so a small one must not be split from the rest.
+// A rule under which most cases fail reads like a cause. But a fault that strikes by chance has
+// such pockets too, so a small one is split from the rest only if it stands out from them.
 Rule LearnRule(const std::vector<Word>& words, const CaseSet& failing, const CaseSet& passing) {
-  const Candidate sharp = BestRule(words, failing, passing, 3);
+  const Candidate sharp = BestRule(words, failing, passing, 2);
   const bool large = sharp.failed >= std::max(3.0, static_cast<double>(failing.Count()) / 6);
   if (large && sharp.precision() >= 0.7) return sharp.rule;
   const Candidate broad = BestRule(words, failing, passing, 0.15);
+  if (sharp.failed >= 4 && sharp.precision() >= std::max(0.3, 10 * broad.precision())) {
+    return sharp.rule;
+  }
   if (!broad.rule.empty() || broad.precision() >= 0.5) return broad.rule;
   // A few failures with nothing in common are at least kept apart by operator.
   for (const Word& op : std::span(words).first(std::size(kOpNames))) {
