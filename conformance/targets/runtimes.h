@@ -54,6 +54,7 @@ inline constexpr Runtime kRuntimes[] = {
      .summary = "Samsung ONE's runtime and its cpu backend, given .circle",
      .adapter = "onert_adapter.py",
      .requirements = "onert.txt",
+     .profile = "onert",
      .waivers = "onert.toml",
      .format = FileFormat::kCircle},
 };

@@ -66,7 +66,7 @@ lockstep_worker(
     ("litert-xnnpack", "litert.toml", "3/5"),
     ("tflite-micro", "micro.toml", "1/1"),
     ("tvm", "tvm.toml", "1/60"),
-    ("onert", "onert.toml", "1/20"),
+    ("onert", "onert.toml", "1/24"),
 ]]
 
 cc_binary(
