@@ -73,12 +73,23 @@ Words AllWords(const Recipe& recipe, const Traits& traits) {
   return words;
 }
 
+bool MayBeStrayWrite(const Finding& finding) {
+  return finding.symptom == "crash" || finding.kind == FailureKind::kNotRepeatable;
+}
+
+bool IsOption(const std::string& word) { return word.find_first_of("<>") == word.npos; }
+
 bool Explains(const Finding& known, const Finding& other) {
-  if (std::tie(known.target, known.family, known.symptom) !=
-          std::tie(other.target, other.family, other.symptom) ||
+  if (known.target != other.target || known.family != other.family ||
       !std::ranges::includes(other.has, known.needs)) {
     return false;
   }
+  // What a stray write hits depends on the heap, which every further option and size shifts.
+  if (MayBeStrayWrite(known) && MayBeStrayWrite(other) &&
+      std::ranges::any_of(known.needs, IsOption)) {
+    return true;
+  }
+  if (known.symptom != other.symptom) return false;
   // In an LSTM a rare rounding error may have grown on its way to the output.
   const bool grown = known.off_by_one && !other.family.starts_with("add");
   switch (other.recurrence) {

@@ -180,6 +180,21 @@ TEST(Block, DuplicatesCollapseAndDistinctBugsStay) {
                 "b=2 t=1 i=1 c=1 time_major seed=0"}));
 }
 
+TEST(Findings, AStrayWriteIsOneFindingWhateverItHits) {
+  Results results;
+  const auto add = [&](const char* recipe, FailureKind kind) {
+    results.findings.Add(MakeFinding("t", {ParseRecipe(recipe), {kind}, Recurrence::kAlways}));
+  };
+  add("lstm int8 o=105 peephole", FailureKind::kCrash);
+  add("lstm int8 b=7 o=17 peephole time_major", FailureKind::kCrash);
+  add("lstm int8 o=33 peephole layer_norm", FailureKind::kNotRepeatable);
+  add("lstm int8 c=17", FailureKind::kCrash);
+  add("lstm int8 c=2 cifg", FailureKind::kCrash);
+  EXPECT_EQ(Described(results),
+            (std::vector<std::string>{"b=1 t=1 i=1 c=1 o=105 peephole seed=0",
+                                      "b=1 t=1 i=1 c=17 seed=0", "b=1 t=1 i=1 c=2 cifg seed=0"}));
+}
+
 TEST(Block, GoesOnFromAnyCaseWithoutRunningTheEarlierOnes) {
   BuggyTarget target(EndsWhen("hybrid", Ending::kDeclined));
   BlockProgress whole, pieces;
