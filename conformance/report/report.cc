@@ -44,7 +44,8 @@ TargetSummary Summarize(const Report& report, size_t target) {
   }
   for (const Waiver& waiver : report.targets[target].waivers) {
     const auto selected = [&](const CaseResults& results) {
-      return waiver.cases.Matches(results.traits);
+      return results.verdicts[target].status != Status::kUnsupported &&
+             waiver.cases.Matches(results.traits);
     };
     // A whole run shows too that a waiver selects nothing at all.
     const bool whole = !report.suite.empty() && std::ssize(report.cases) == report.listed_cases;

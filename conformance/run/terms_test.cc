@@ -71,7 +71,7 @@ TEST(Profile, RefusesABadFileByLineAndCause) {
            {"format = 2", "later version"}}) {
     EXPECT_TRUE(Refuses([&] { ProfileFrom(text); }, cause));
   }
-  EXPECT_TRUE(Refuses([] { LoadProfile("mikro", kShare); }, "micro, single-rounding"));
+  EXPECT_TRUE(Refuses([] { LoadProfile("mikro", kShare); }, "litert, micro"));
 }
 
 TEST(Profile, IsNamedByAFailureThatItWouldPass) {
@@ -138,8 +138,10 @@ TEST(Waivers, ForMemoryFaultsReplaceTheWorker) {
 
 TEST(Waivers, AreStaleIfTheirCasesRanAndNoneWasCovered) {
   SingleRounding target;
-  const auto stale = [&](const std::string& waiver, const std::string& suite) {
-    const Subject subject = SubjectWith(waiver);
+  const auto stale = [&](const std::string& waiver, const std::string& suite,
+                         const char* scope = "") {
+    Subject subject = SubjectWith(waiver);
+    subject.scope = Selection(scope);
     const Report report = {
         .suite = suite,
         .listed_cases = 1,
@@ -150,6 +152,7 @@ TEST(Waivers, AreStaleIfTheirCasesRanAndNoneWasCovered) {
   EXPECT_FALSE(stale("cases = 'add'", ""));
   EXPECT_TRUE(stale("cases = 'add'\nfailure = 'crash'", ""));
   EXPECT_FALSE(stale("cases = 'lstm'", ""));
+  EXPECT_FALSE(stale("cases = 'add'", "", "rnn"));
   EXPECT_TRUE(stale("cases = 'lstm'", "gate@1"));
 }
 
