@@ -21,7 +21,9 @@ using Json = nlohmann::json;
 
 // Of the pictures besides the one of each group. It keeps the page to a few megabytes.
 constexpr int64_t kMaxPixels = 300'000;
+// Enough of each to show a pattern.
 constexpr int kPatternSteps = 6, kPatternCells = 16;
+constexpr int64_t kPatternErrors = 16;
 
 Json MapJson(const ErrorMap& map) {
   if (map.ratios.empty()) return nullptr;
@@ -145,7 +147,10 @@ class PageData {
   size_t PicturedCase(const FailureGroup& group) const {
     const auto room = [&](size_t index) {
       const ErrorMap& map = MapOf(group, index);
-      return std::min(map.height, kPatternSteps) * std::min(map.width, kPatternCells);
+      const int64_t wrong =
+          std::ranges::count_if(map.ratios, [](float ratio) { return ratio > 1; });
+      return std::min(wrong + 1, kPatternErrors) * std::min(map.height, kPatternSteps) *
+             std::min(map.width, kPatternCells);
     };
     const size_t roomiest = std::ranges::max(group.cases, {}, room);
     return room(roomiest) > room(group.example) ? roomiest : group.example;

@@ -33,6 +33,10 @@ void ReportFlags::Prepare() const {
   for (const std::string& path : {json, junit, markdown, html}) {
     if (path.empty() || fs::is_other(path)) continue;
     if (fs::is_directory(path)) throw InputError(path + ": is a folder");
+    // As in `check --html model.tflite`, by someone who takes --html for a switch.
+    if (path.ends_with(".tflite") || path.ends_with(".circle")) {
+      throw InputError(path + ": a report would overwrite a model; name a file for the report");
+    }
     const fs::path place = fs::weakly_canonical(fs::absolute(path));
     if (!fs::is_directory(place.parent_path()))
       throw InputError(path + ": its folder does not exist");

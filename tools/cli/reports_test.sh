@@ -99,3 +99,4 @@ code=0
 "$lockstep" "${many[@]}" >/dev/full 2>log || code=$?
 [[ $code == 2 ]] || fail "a full standard output gave $code"
 expect 2 'named for two reports' "${many[@]}" --json kept --html ./kept
+expect 2 'would overwrite a model' "${many[@]}" --html model.tflite
