@@ -182,7 +182,7 @@ sh_test(
     name = "certify_test",
     size = "large",
     srcs = ["certify_test.sh"],
-    data = [
+    data = glob(["testdata/certificate-format-1/**"]) + [
         "testing.sh",
         "//tools:lockstep",
     ],
