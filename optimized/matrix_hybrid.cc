@@ -35,6 +35,7 @@ Quantization Asymmetric(Range<float> extent) {
   const double span = double{extent.high} - extent.low;
   const double inverse = 255 / span;
   const double below_zero = -extent.low * inverse;  // in [0, 255], or NaN for an infinite row
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive, and lround would be a call
   const int32_t levels_below = below_zero > 0 ? static_cast<int32_t>(below_zero + 0.5) : 0;
   return {static_cast<float>(span * (1.0 / 255)), static_cast<float>(inverse), levels_below - 128};
 }

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -62,30 +61,6 @@ std::vector<std::string> Environment(const std::vector<std::string>& changes) {
   return all;
 }
 
-pid_t Spawn(const CommandLine& command, int input, int output, int errors) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  // In a session of its own, Ctrl-C cannot pass for a crash, and a password prompt fails at once.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  pid_t pid = 0;
-  const int error = posix_spawnp(&pid, command.arguments[0].c_str(), &actions, &attributes,
-                                 Pointers(command.arguments).data(),
-                                 Pointers(Environment(command.environment)).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw InputError(
-        fmt::format("cannot run {}: {}", Printable(command.arguments[0]), std::strerror(error)));
-  }
-  return pid;
-}
-
 // When one end of a pipe closes, the kernel signals the owner of the other. We hold both ends, so
 // even SIGKILL to us kills the group. PR_SET_PDEATHSIG would miss the child's own children, and
 // fire as soon as the thread that started it ends.
@@ -93,6 +68,34 @@ void KillGroupOnClose(const Descriptor& end, pid_t group) {
   fcntl(end.get(), F_SETOWN, -group);
   fcntl(end.get(), F_SETSIG, SIGKILL);
   fcntl(end.get(), F_SETFL, O_ASYNC);
+}
+
+// Not posix_spawn, because the child has to tie its own lifeline: we might be killed before we
+// could.
+pid_t Spawn(const CommandLine& command, int input, int output, int errors, const Ends& lifeline) {
+  const std::vector<std::string> variables = Environment(command.environment);
+  const std::vector<char*> arguments = Pointers(command.arguments),
+                           environment = Pointers(variables);
+  volatile int error = 0;
+  const pid_t pid = vfork();
+  if (pid == 0) {
+    // In a session of its own, Ctrl-C cannot pass for a crash, and a password prompt fails at once.
+    const pid_t group = setsid();
+    KillGroupOnClose(lifeline.ours, group);
+    KillGroupOnClose(lifeline.theirs, group);
+    dup2(input, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(errors, STDERR_FILENO);
+    closefrom(STDERR_FILENO + 1);
+    execvpe(arguments[0], arguments.data(), environment.data());
+    error = errno;
+    _exit(127);
+  }
+  if (pid < 0) error = errno;
+  if (error == 0) return pid;
+  if (pid > 0) waitpid(pid, nullptr, 0);
+  throw InputError(
+      fmt::format("cannot run {}: {}", Printable(command.arguments[0]), std::strerror(error)));
 }
 
 int MillisecondsUntil(Deadline deadline) {
@@ -132,9 +135,7 @@ Process::Process(const CommandLine& command) {
   Ends output = PipeFromChild();
   Ends errors = PipeFromChild();
   Ends lifeline = PipeFromChild();
-  pid_ = Spawn(command, input.theirs.get(), output.theirs.get(), errors.theirs.get());
-  KillGroupOnClose(lifeline.ours, pid_);
-  KillGroupOnClose(lifeline.theirs, pid_);
+  pid_ = Spawn(command, input.theirs.get(), output.theirs.get(), errors.theirs.get(), lifeline);
   const rlimit no_core = {};
   prlimit(pid_, RLIMIT_CORE, &no_core, nullptr);
   fcntl(errors.ours.get(), F_SETFL, O_NONBLOCK);
