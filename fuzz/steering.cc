@@ -119,7 +119,7 @@ Mode Steering::DrawMode() {
 
 // Most cases are small, since they are quick. The largest reach widths of 1,024 and 2^17 elements.
 int64_t Steering::DrawBudget() {
-  if (random_.OneIn(2000)) return 1000 * kDefaultWork;
+  if (random_.OneIn(2000)) return 250 * kDefaultWork;
   if (random_.OneIn(100)) return 100 * kDefaultWork;
   return random_.OneIn(10) ? 10 * kDefaultWork : kDefaultWork;
 }

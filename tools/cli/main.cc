@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -72,6 +73,9 @@ int Main(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A file past the size limit should be an error that we report, not a signal.
   std::signal(SIGXFSZ, SIG_IGN);
+  // Left to itself, glibc raises these after a large case, and then keeps that much for good.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
   try {
     return lockstep::Main(argc, argv);
   } catch (const std::exception& error) {
