@@ -21,7 +21,7 @@ struct Certificate {
 
 // Goes on with an unfinished run of the same claim in `dir`. An earlier certificate there stays
 // until the new one is whole. Throws InputError.
-Certificate Certify(const Claim& claim, const std::string& dir, const ExamineOptions& options,
+Certificate Certify(const Claim& given, const std::string& dir, const ExamineOptions& options,
                     const SuiteLookup& lookup = PublishedSuite);
 
 struct Verification {

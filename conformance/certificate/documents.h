@@ -27,7 +27,7 @@ std::string CertificateText(const Claim& claim, const Examination& examination,
 std::string ClaimJson(const Claim& claim);
 
 // Leaves the profile and the waivers empty. Throws InputError, or LaterFormat.
-Claim ParseClaim(const std::string& json);
+Claim ParseClaim(const std::string& text);
 struct LaterFormat {
   int64_t format;
 };

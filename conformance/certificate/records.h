@@ -13,7 +13,7 @@ using Records = std::map<std::string, Bytes>;
 
 Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome);
 // Takes what EncodeRecord or ReadRecords gave.
-Outcome DecodeRecord(const Bytes& record);
+Outcome DecodeRecord(const Bytes& bytes);
 
 // Both throw an InputError that names the file.
 Records ReadRecords(const std::string& path);

@@ -7,6 +7,8 @@ cc_binary(
         "main.cc",
         "parsers.cc",
     ],
+    # For clang-tidy, whose version has no libFuzzer header of its own here.
+    copts = ["-idirafter/usr/lib/llvm-19/lib/clang/19/include"],
     linkopts = ["-fsanitize=fuzzer"],
     deps = [
         "//conformance/judge",
