@@ -147,13 +147,26 @@ cc_test(
 cc_test(
     name = "suite_test",
     srcs = ["suite_test.cc"],
-    # The gate itself runs under the sanitizers, in //tools/cli:gate_test.
+    # The gate itself runs under the sanitizers, in :in_process_gate_test.
     tags = ["no-sanitize"],
     deps = [
         ":selection",
         ":suite",
         ":suite_digest",
         "//conformance/judge",
+        "//tools/third_party:gtest",
+    ],
+)
+
+cc_test(
+    name = "in_process_gate_test",
+    srcs = ["in_process_gate_test.cc"],
+    tags = ["sanitize-only"],
+    deps = [
+        ":suite",
+        "//conformance/judge",
+        "//conformance/targets:in_process",
+        "//optimized:avx2",
         "//tools/third_party:gtest",
     ],
 )

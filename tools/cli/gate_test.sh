@@ -3,8 +3,8 @@
 source tools/cli/testing.sh
 
 if [[ -n ${SANITIZED-} ]]; then
-  # No sanitizer reaches the emulated workers, and a third of the gate holds every kind of case.
-  expect 0 'OK: ' check --target avx2 --shard 1/3
+  # No sanitizer reaches the emulated workers. in_process_gate_test has the first third.
+  expect 0 'OK: ' check --target avx2 --shard 2/3
   expect 0 'OK: ' check --target eigen reference --shard 2/16
   exit
 fi
