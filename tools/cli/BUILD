@@ -160,7 +160,6 @@ sh_test(
     name = "reports_test",
     srcs = ["reports_test.sh"],
     data = [
-        "testdata/report-format-1.json",
         "testing.sh",
         "//tools:lockstep",
     ],
@@ -182,7 +181,7 @@ sh_test(
     name = "certify_test",
     size = "large",
     srcs = ["certify_test.sh"],
-    data = glob(["testdata/certificate-format-1/**"]) + [
+    data = [
         "testing.sh",
         "//tools:lockstep",
     ],

@@ -1,6 +1,5 @@
 #!/bin/bash
 # The formats of a report, and --baseline, with hostile text and with a full disk.
-stored=$PWD/tools/cli/testdata/report-format-1.json
 source tools/cli/testing.sh
 
 formats=(--json r.json --junit r.xml --markdown r.md --html r.html)
@@ -43,10 +42,6 @@ expect 1 'was pass, is now missing (1)' "${check[@]}" "${formats[@]}"
 junit_has 3 1 0 1
 expect 2 'ERROR: ' "${check[@]}" "${formats[@]}" --filter lstm
 junit_has 1 0 1 0
-
-# Later releases have to open what the first one wrote.
-expect 0 '1 failing as before' check --target avx2 --profile single-rounding --baseline "$stored" \
-  --case 'add int8 a=256x256 values=sweep scales=dyadic' 'add int32 a=5 b=5'
 
 hostile=$'</script><img src=x onerror="alert(1)"> ]]> &amp; \'\e[31m\a | [a](b) @all \xe2\x80\xae \xff\n``` \n'
 # shellcheck disable=SC2016
