@@ -1,11 +1,14 @@
 cc_test(
     name = "pins_test",
     srcs = ["pins_test.cc"],
+    # That one needs real models, so //tools/e2e:real_models_test runs it.
+    args = ["--gtest_filter=-Pins.SeanetGoldenFiles"],
     data = [
         "litert.txt",
         "micro.txt",
         "xnnpack.txt",
     ],
+    visibility = ["//tools/e2e:__pkg__"],
     deps = [
         "//conformance/judge",
         "//models:files",

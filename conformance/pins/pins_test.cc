@@ -90,7 +90,7 @@ TEST(Pins, Xnnpack) {
 
 TEST(Pins, SeanetGoldenFiles) {
   const char* models = std::getenv("LOCKSTEP_MODELS");
-  if (!models) GTEST_SKIP() << "LOCKSTEP_MODELS is not set";
+  ASSERT_NE(models, nullptr) << "LOCKSTEP_MODELS is not set";
   for (const char* number : {"0", "1", "5", "9", "16"}) {
     const std::string stem = std::string(models) + "/public/tflm_seanet_add" + number;
     Case test = {.model = ModelFile(stem + ".tflite").Load(0), .calls = {{}}};

@@ -15,11 +15,3 @@ genrule(
     tools = ["pack.sh"],
     visibility = ["//visibility:public"],
 )
-
-sh_test(
-    name = "archive_test",
-    srcs = ["archive_test.sh"],
-    args = ["$(rootpath :archive)"],
-    data = [":archive"],
-    tags = ["no-sanitize"],
-)

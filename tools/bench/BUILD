@@ -81,28 +81,6 @@ cc_binary(
     deps = ["//models:port"],
 )
 
-sh_test(
-    name = "bench_test",
-    srcs = ["bench_test.sh"],
-    data = [
-        ":float_add_port.so",
-        "//models:samples",
-        "//tools:lockstep",
-    ],
-    tags = ["no-sanitize"],
-)
-
-sh_test(
-    name = "peers_test",
-    srcs = ["bench_test.sh"],
-    args = ["--peers"],
-    data = ["//tools:lockstep"],
-    tags = [
-        "no-sanitize",
-        "slow",
-    ],
-)
-
 cc_binary(
     name = "path_labels",
     testonly = True,

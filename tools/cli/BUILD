@@ -52,24 +52,6 @@ cc_library(
     ],
 )
 
-[sh_test(
-    name = name,
-    srcs = [name + ".sh"],
-    data = [
-        "testing.sh",
-        "//models:samples",
-        "//tools:lockstep",
-    ],
-    env = select({
-        "//:sanitize": {"SANITIZED": "1"},
-        "//conditions:default": {},
-    }),
-) for name in [
-    "gate_test",
-    "models_test",
-    "usage_test",
-]]
-
 cc_library(
     name = "inspect_command",
     srcs = ["inspect_command.cc"],
@@ -93,18 +75,6 @@ cc_library(
         "//models:text",
         "//tools/third_party:fmt",
     ],
-)
-
-sh_test(
-    name = "selftest_test",
-    timeout = "long",
-    srcs = ["selftest_test.sh"],
-    data = [
-        "testing.sh",
-        "//tools:lockstep",
-    ],
-    # Some faults leave their buffers on purpose. //fuzz/faults:sweep_test runs sanitized.
-    tags = ["no-sanitize"],
 )
 
 cc_library(
@@ -155,66 +125,6 @@ cc_library(
         "//conformance/run:check",
     ],
 )
-
-sh_test(
-    name = "reports_test",
-    srcs = ["reports_test.sh"],
-    data = [
-        "testing.sh",
-        "//tools:lockstep",
-    ],
-)
-
-sh_test(
-    name = "html_test",
-    size = "large",
-    srcs = ["html_test.sh"],
-    data = [
-        "html_test.js",
-        "testing.sh",
-        "//tools:lockstep",
-    ],
-    tags = ["slow"],
-)
-
-sh_test(
-    name = "certify_test",
-    size = "large",
-    srcs = ["certify_test.sh"],
-    data = [
-        "testing.sh",
-        "//tools:lockstep",
-    ],
-    tags = ["no-sanitize"],
-)
-
-[sh_test(
-    name = "certify_%s_test" % target.replace("-", "_"),
-    size = "enormous",
-    srcs = ["certify_target_test.sh"],
-    args = [target] + ["'%s'" % text for text in texts],
-    data = [
-        "testing.sh",
-        "//tools:lockstep",
-    ],
-    tags = ["slow"],
-) for target, texts in {
-    "armv7": [
-        "21 complete",
-        "EMULATED",
-        "LOOSENED",
-    ],
-    "neon": [
-        "21 complete",
-        "EMULATED",
-    ],
-    "tflite-micro": [
-        "SCOPE",
-        "!peephole",
-        "WAIVER",
-        "WITH WAIVERS",
-    ],
-}.items()]
 
 cc_library(
     name = "progress",
@@ -268,27 +178,6 @@ cc_library(
         "//fuzz:campaign",
     ],
 )
-
-[sh_test(
-    name = name,
-    timeout = "long" if "slow" in tags else "moderate",
-    srcs = [name + ".sh"],
-    data = [
-        "campaign_helpers.sh",
-        "//models:samples",
-        "//tools:lockstep",
-        "//tools/target_tests:expect.sh",
-        "//tools/target_tests:faulty_port.so",
-    ],
-    tags = tags,
-) for name, tags in {
-    "fuzz_test": ["no-sanitize"],
-    "merge_test": [],
-    "slurm_test": [
-        "no-sanitize",
-        "slow",
-    ],
-}.items()]
 
 cc_library(
     name = "merge_command",

@@ -1,25 +1,20 @@
 #!/bin/bash
 # exec: through a real OpenSSH server, on loopback, with throwaway keys.
-set -uo pipefail
-# shellcheck source=tools/target_tests/expect.sh
-source tools/target_tests/expect.sh
+source tools/e2e/harness.sh
 
 sshd=/usr/sbin/sshd
 [[ -x $sshd ]] || sshd=$HOME/.cache/lockstep/openssh-server$sshd
-[[ -x $sshd ]] || {
-  echo "there is no sshd; tools/test fetches one"
-  exit 1
-}
+[[ -x $sshd ]] || fail "there is no sshd; tools/test fetches one"
 
 # The server runs without privileges and knows one made-up account, so the system stays as it is.
 device=$(mktemp -d -p /tmp)
 server=
 trap '[[ -z $server ]] || kill "$server"; rm -rf "$device"' EXIT
 cp "$sshd" "$device/sshd"
-cp "$HERE/faulty_worker_aarch64" "$device/worker"
+cp "$here/faulty_worker_aarch64" "$device/worker"
 ssh-keygen -q -t ed25519 -N '' -f "$device/host_key"
-ssh-keygen -q -t ed25519 -N '' -f "$TEST_TMPDIR/key"
-cp "$TEST_TMPDIR/key.pub" "$device/authorized_keys"
+ssh-keygen -q -t ed25519 -N '' -f key
+cp key.pub "$device/authorized_keys"
 user=$(id -u) group=$(id -g) unprivileged=()
 if [[ $user == 0 ]]; then
   user=65534 group=65534
@@ -29,27 +24,24 @@ fi
 echo "tester:x:$user:$group::$device:/bin/sh" >"$device/passwd"
 echo "tester:x:$group:" >"$device/group"
 
-listens() { grep -q "Server listening on 127.0.0.1" "$TEST_TMPDIR/sshd.log"; }
+listens() { grep -q "Server listening on 127.0.0.1" sshd.log; }
 # shellcheck disable=SC2317  # called through `eventually`
 has_settled() { listens || is_gone "$server"; }
 for _ in {1..10}; do
   port=$((20000 + RANDOM % 10000))
-  : >"$TEST_TMPDIR/sshd.log"
+  : >sshd.log
   "${unprivileged[@]}" env LD_PRELOAD=libnss_wrapper.so \
     "NSS_WRAPPER_PASSWD=$device/passwd" "NSS_WRAPPER_GROUP=$device/group" \
     "$device/sshd" -D -e -f /dev/null -h "$device/host_key" -o "ListenAddress=127.0.0.1:$port" \
     -o "AuthorizedKeysFile=$device/authorized_keys" -o AuthenticationMethods=publickey \
-    -o PidFile=none -o StrictModes=no -o DisableForwarding=yes 2>>"$TEST_TMPDIR/sshd.log" &
+    -o PidFile=none -o StrictModes=no -o DisableForwarding=yes 2>>sshd.log &
   server=$!
   eventually has_settled && listens && break
 done
-listens || {
-  cat "$TEST_TMPDIR/sshd.log"
-  exit 1
-}
+listens || fail "sshd did not start: $(cat sshd.log)"
 
-echo "[127.0.0.1]:$port $(cat "$device/host_key.pub")" >"$TEST_TMPDIR/known_hosts"
-cat >"$TEST_TMPDIR/config" <<EOF
+echo "[127.0.0.1]:$port $(cat "$device/host_key.pub")" >known_hosts
+cat >config <<EOF
 Host board stranger
   HostName 127.0.0.1
   Port $port
@@ -65,11 +57,10 @@ EOF
 ssh="exec:ssh -T -F '$TEST_TMPDIR/config'"
 worker="qemu-aarch64 ./worker"
 
-expect 0 pass "" "$ssh board FAULT=prints $worker" --case "add int32 a=300000 b=300000"
-expect 1 fail "" "$ssh board FAULT=wrong $worker"
-expect 1 "crash pass" SIGABRT "$ssh board FAULT=aborts-on-7 $worker" \
-  --case "$CASE" --case "add int32 a=8 b=8"
-expect 2 "" "Permission denied" "$ssh stranger $worker"
+expect_statuses 0 pass "" "$ssh board FAULT=prints $worker" --case "add int32 a=300000 b=300000"
+expect_statuses 1 fail "" "$ssh board FAULT=wrong $worker"
+expect_statuses 1 "crash pass" SIGABRT "$ssh board FAULT=aborts-on-7 $worker" \
+  --case "$one_case" --case "add int32 a=8 b=8"
+expect_statuses 2 "" "Permission denied" "$ssh stranger $worker"
 # The far end is not the host's descendant, so it has to notice the hang-up by itself.
 expect_no_survivor KILL "$ssh board FAULT=hangs PID_FILE=pid $worker" "$device/pid"
-finish

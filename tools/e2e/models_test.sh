@@ -1,7 +1,6 @@
 #!/bin/bash
 # inspect, check and export on model files, as a user runs them.
-samples=$PWD/models/samples
-source tools/cli/testing.sh
+source tools/e2e/harness.sh
 
 expect 0 'float32[5,2,36] (inferred; stored as float32[])' inspect "$samples/rnn_float.tflite"
 expect 0 '' check "$samples"/*.tflite --target avx2 --json samples.json
@@ -23,9 +22,9 @@ for command in inspect check; do
 done
 
 expect 0 '' export 'lstm int8 b=1 t=2 i=3 c=4 invalid=cell-scale-range' --out invalid
-expect 2 '(L4)' inspect invalid/model.tflite --json invalid.json
+expect 2 'computes garbage' inspect invalid/model.tflite --json invalid.json
 holds invalid.json '[o["op"] for o in j["operators"] if not o["valid"]] == ["UNIDIRECTIONAL_SEQUENCE_LSTM"]'
-expect 2 '(L4)' check invalid/model.tflite --target avx2
+expect 2 'computes garbage' check invalid/model.tflite --target avx2
 expect 2 'would overwrite' inspect invalid/model.tflite --json invalid/model.tflite
 
 expect 0 '' export 'lstm float b=2 t=?3 i=7 c=5 o=3' --out one
@@ -43,20 +42,3 @@ expect 0 '12 cases' export "$samples/lstm_int8.tflite" --format circle --out man
 expect 0 '1 LSTM' inspect many/000001-lstm/model.circle
 expect 0 '' check many --target avx2 --json many.json
 holds many.json '[r["status"] for r in j["results"]] == ["pass"] * 12'
-
-if [[ -z ${LOCKSTEP_MODELS-} ]]; then
-  echo 'SKIPPED: the collection of real models, because LOCKSTEP_MODELS is not set'
-  exit
-fi
-for model in "$LOCKSTEP_MODELS"/*/*.tflite; do
-  if [[ $model == */user_anomaly_lstm_int8.tflite ]]; then
-    expect 2 'computes garbage for them (L4)' inspect "$model" --json "${model##*/}.json"
-  else
-    expect 0 '' inspect "$model" --json "${model##*/}.json"
-  fi
-done
-holds "$LOCKSTEP_MODELS/inventory.json" 'all(
-  [o["op"] for o in json.load(open(path.split("/")[1] + ".json"))["operators"]].count(op) == count
-  for path, counts in j.items() for op, count in counts.items())'
-expect 2 '(L4)' check "$LOCKSTEP_MODELS"/*/*.tflite --target avx2 --json all.json
-holds all.json '[r["status"] for r in j["results"] if r["status"] != "pass"] == ["invalid"] * 2'

@@ -1,25 +1,20 @@
 #!/bin/bash
-# Usage: archive_test.sh ARCHIVE  Uses the archive as someone with nothing else would.
-set -euo pipefail
-
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
-}
+# Uses the archive as someone with nothing else would.
+source tools/e2e/harness.sh
 
 elsewhere="$TEST_TMPDIR/a folder with spaces"
 mkdir "$elsewhere"
-tar --extract --file "$1" -C "$elsewhere"
+tar --extract --file "$root/tools/archive/lockstep.tar.gz" -C "$elsewhere"
 cd "$elsewhere"
-lockstep=(env -i PATH=/usr/bin:/bin lockstep/lockstep)
+bare=(env -i PATH=/usr/bin:/bin lockstep/lockstep)
 
 [[ -z $(find . -type l) ]] || fail "a link leads out of the archive"
 from_system=$(ldd lockstep/lockstep lockstep/share/workers/{avx2,eigen,reference,library_worker} |
   grep '=>' | grep -vF "$(pwd -P)/lockstep/lib/" | grep -vE 'lib(c|m|gcc_s|stdc\+\+)\.so' || true)
 [[ -z $from_system ]] || fail "it needs more than the C and C++ runtimes: $from_system"
 
-"${lockstep[@]}" --version | grep '^lockstep [0-9]'
-"${lockstep[@]}" check lockstep/samples/lstm_int8.tflite
+"${bare[@]}" --version | grep '^lockstep [0-9]'
+"${bare[@]}" check lockstep/samples/lstm_int8.tflite
 
 clang-19 -O2 -shared -fPIC -I lockstep/share/include lockstep/samples/port.c -o port.so -lm
 mkdir bin

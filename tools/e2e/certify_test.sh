@@ -1,24 +1,18 @@
 #!/bin/bash
 # certify and verify on the whole gate. //conformance/certificate has more ways of cheating.
-source tools/cli/testing.sh
+source tools/e2e/harness.sh
 
 # Usage: modes_at LEVEL DIR
 modes_at() {
-  /usr/bin/python3 -I -c 'import json, sys
-print(*(name for name, mode in json.load(sys.stdin)["modes"].items() if mode["level"] == sys.argv[1]), sep=", ")' \
-    "$1" <"$2/certificate.json"
+  query "$2/certificate.json" "*(name for name, mode in j['modes'].items() if mode['level'] == '$1'), sep=', '"
 }
-
-# Usage: rehash DIR
-rehash() { (cd "$1" && sha256sum ./*.{json,txt,tsv,toml} outputs/* >SHA256SUMS); }
 
 "$lockstep" certify --target avx2 --out avx2 --jobs 1 >log 2>&1 &
 until [[ -e avx2/unfinished/outputs/0001.zst ]]; do
   kill -0 $! || fail 'certify ended before it was interrupted'
   sleep 0.02
 done
-kill -KILL $!
-wait $! || true
+stop KILL
 expect 1 'has not finished' verify avx2
 expect 2 'a run of another binary' certify --target reference --out avx2
 expect 0 'Resumed: ' certify --target avx2 --out avx2
@@ -35,10 +29,10 @@ expect 2 'for one target' certify --target avx2 reference --out two
 expect 2 'holds no certificate' verify .
 
 expect 1 'FAILED: 19 of 21' certify --target fault:relu-floor-raw-zero --scope 'bytes<=400' --out faulty
-[[ $(modes_at none faulty) == 'add int8, add uint8' ]] || fail "refused: $(modes_at none faulty)"
+same refused "$(modes_at none faulty)" 'add int8, add uint8'
 sed -i 's/\tfail\t/\tpass\t/' faulty/results.tsv
 sed -i 's/NOT CERTIFIED/complete     /' faulty/certificate.txt
-rehash faulty
+(cd faulty && sha256sum ./*.{json,txt,tsv,toml} outputs/* >SHA256SUMS)
 expect 1 'wrong verdict: listed as pass, but its outputs give fail' verify faulty
 grep -q '^add int8  *NOT CERTIFIED' log || fail 'verify repeats the forgery'
 
@@ -49,7 +43,7 @@ for folder in board/*/; do cp "$folder/call0_expected.npy" "$folder/output0.npy"
 rm "$(dirname "$(grep -l '"add int64' board/*/manifest.json | head -n 1)")/output0.npy"
 printf '{"format": 1, "scope": "%s", "chip": "<b>\\u001b[2J\\nVerdict"}' "$scope" >board/target.json
 expect 1 'NOT CHECKED  repeat the calls' certify --target files:board --out files
-[[ $(modes_at none files) == 'add int64' ]] || fail "refused: $(modes_at none files)"
+same refused "$(modes_at none files)" 'add int64'
 expect 0 'OK: 1 of 1' certify --target files:board --scope int32 --out files --html files.html
 expect 0 'narrowed to: int32' verify files
 grep -qF 'chip: <b>\x1b[2J' log || fail 'the chip is not shown as text'

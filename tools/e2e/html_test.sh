@@ -1,8 +1,7 @@
 #!/bin/bash
 # Opens reports in headless Chromium, where html_test.js uses them as a reader does.
 # The screenshots go to the test's undeclared outputs.
-script=$PWD/tools/cli/html_test.js
-source tools/cli/testing.sh
+source tools/e2e/harness.sh
 
 browse() {
   # No name resolves, so the page is offline. Chromium's sandbox does not run as root.
@@ -15,7 +14,7 @@ browse() {
 
 # Usage: passes PAGE TEST [FLAG...]
 passes() {
-  { cat "$1" && echo "<script>$(<"$script")"$'\n'"run($2)</script>"; } >tested.html
+  { cat "$1" && echo "<script>$(<"$here/html_test.js")"$'\n'"run($2)</script>"; } >tested.html
   browse tested.html --dump-dom "${@:3}" >dom.html
   grep -o '<output>[^<]*' dom.html | tee outcome || true
   grep -q '^<output>passed' outcome || fail "$2"

@@ -1,21 +1,17 @@
 #!/bin/bash
 # fuzz --slurm on a real one-node Slurm, which listens on loopback and ends with the test.
 # shellcheck disable=SC2317  # functions that are called by name
-set -uo pipefail
-# shellcheck source=tools/cli/campaign_helpers.sh
-source tools/cli/campaign_helpers.sh
+source tools/e2e/harness.sh
 
 slurm=$HOME/.cache/lockstep/slurm/usr
-[[ -x $slurm/bin/sbatch ]] || {
-  echo "there is no Slurm in $slurm; tools/test --all fetches it"
-  exit 1
-}
+[[ -x $slurm/bin/sbatch ]] || fail "there is no Slurm in $slurm; tools/test --all fetches it"
 
 # A socket's path has to be short.
 cluster=$(mktemp -d -p /tmp)
 daemons=()
 is_idle() { [[ -z $(squeue --noheader) ]]; }
 stop_cluster() {
+  set +e
   scancel --partition=all && eventually is_idle
   kill "${daemons[@]}"
   wait "${daemons[@]}"
@@ -65,10 +61,7 @@ start() {
 start slurmctld
 start slurmd -N localhost -d "$slurm/sbin/slurmstepd-wlm"
 is_up() { [[ $(sinfo --noheader --format=%T 2>&1) == idle ]]; }
-eventually is_up || {
-  cat slurmctld.log slurmd.log
-  exit 1
-}
+eventually is_up || fail "the cluster did not start: $(cat slurmctld.log slurmd.log)"
 for port in "$control_port" "$node_port"; do
   same "the address of port $port" "$(awk -v port="$(printf :%04X "$port")" \
     '$4 == "0A" && index($2, port) { print substr($2, 1, index($2, ":") - 1) }' /proc/net/tcp*)" 0100007F
@@ -76,13 +69,12 @@ done
 
 campaign=(fuzz --target fault:relu6-as-relu fault:reset-ignored --filter 'rnn bytes<9000' --cases 12000)
 out="a cluster's 100% findings"
-run 2 "invalid partition" "${campaign[@]}" --slurm 3 --out "$out" --sbatch=--partition=none
-run 0 "runs the 3 shards" "${campaign[@]}" --slurm 3 --out "$out"
-array=$(awk '/runs the/ { print $2 }' "$OUTPUT")
+expect 2 "invalid partition" "${campaign[@]}" --slurm 3 --out "$out" --sbatch=--partition=none
+expect 0 "runs the 3 shards" "${campaign[@]}" --slurm 3 --out "$out"
+array=$(awk '/runs the/ { print $2 }' log)
 
 # Task 2 is killed once it has something to lose.
-has_finding() { compgen -G "$out/.shards/shard-2-of-3/*/manifest.json" >/dev/null; }
-eventually has_finding || fail "task 2 found nothing"
+eventually has_finding "$out/.shards/shard-2-of-3" || fail "task 2 found nothing"
 scancel --signal=STOP --batch "${array}_2"
 scontrol requeue "${array}_2" || fail "task 2 cannot be requeued"
 
@@ -93,7 +85,6 @@ done
 grep -q "resuming after" "$out/slurm/$array-2.log" || fail "task 2 did not resume: $(cat "$out"/slurm/*.log)"
 grep -q "FAILED: 12000 cases" "$out/summary.txt" || fail "the merge job printed: $(cat "$out/summary.txt")"
 
-run 1 "2 findings" "${campaign[@]}" --out whole --json whole.json
-same_campaign whole.json "$out/report.json"
-same_findings whole "$out"
-finish
+expect 1 "2 findings" "${campaign[@]}" --out whole --json whole.json
+cp "$out/report.json" "$out.json"
+same_campaign whole "$out"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # The gate catches every planted fault in every one of its modes, and raises no false alarm.
-source tools/cli/testing.sh
+source tools/e2e/harness.sh
 
 expect 0 "; 0 false alarms" selftest --each-mode --no-baseline --json all.json
 holds all.json '{r["suite"]["status"] for r in j["results"]} == {"caught", "quiet"}'

@@ -1,10 +1,13 @@
 #!/bin/bash
 # Help, and wrong usage that must be named and give exit code 2.
-source tools/cli/testing.sh
+source tools/e2e/harness.sh
 
 expect 0 'lockstep ' --version
 expect 2 'Usage'
-for command in $("$lockstep" --help | sed -n '/^Subcommands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
+expect 0 Subcommands: --help
+commands=$(sed -n '/^Subcommands:/,/^$/s/^  \([a-z]*\) .*/\1/p' log)
+[[ $commands == *check*verify* ]] || fail "--help does not list the commands"
+for command in $commands; do
   expect 0 "Usage: lockstep $command" "$command" --help
   expect 2 'Run with --help' "$command" --no-such-flag
 done

@@ -1,6 +1,6 @@
 #!/bin/bash
 # The formats of a report, and --baseline, with hostile text and with a full disk.
-source tools/cli/testing.sh
+source tools/e2e/harness.sh
 
 formats=(--json r.json --junit r.xml --markdown r.md --html r.html)
 

@@ -1,0 +1,100 @@
+# The commands, and good and bad ports, adapters and launchers, through the real command line.
+
+load("//conformance/targets:port.bzl", "lockstep_worker")
+load(":e2e_test.bzl", "e2e_test")
+
+cc_library(
+    name = "faulty_port",
+    testonly = True,
+    srcs = ["faulty_port.c"],
+    deps = ["//tools/bazel:port_header"],
+    alwayslink = True,
+)
+
+cc_binary(
+    name = "faulty_port.so",
+    testonly = True,
+    linkshared = True,
+    deps = [":faulty_port"],
+)
+
+lockstep_worker(
+    name = "faulty_worker_aarch64",
+    testonly = True,
+    cpu = "aarch64",
+    port = ":faulty_port",
+)
+
+[e2e_test(
+    name = name + "_test",
+    sanitize = True,
+) for name in "gate merge models reports usage".split(" ")]
+
+[e2e_test(
+    name = name,
+    data = data,
+) for name, data in {
+    "adapters_test": ["faulty_adapter.py"],
+    "archive_test": ["//tools/archive"],
+    "bench_test": ["//tools/bench:float_add_port.so"],
+    "certify_test": [],
+    "export_test": ["//conformance/folder:run_export.py"],
+    "fuzz_test": [":faulty_port.so"],
+    "ports_test": [
+        ":faulty_port.so",
+        ":faulty_worker_aarch64",
+    ],
+    # Some faults leave their buffers on purpose, so only the library's sweep runs sanitized.
+    "selftest_test": [],
+    "ssh_test": [":faulty_worker_aarch64"],
+}.items()]
+
+[e2e_test(
+    name = name,
+    data = data,
+    tags = ["slow"],
+) for name, data in {
+    "html_test": ["html_test.js"],
+    "slurm_test": [],
+}.items()]
+
+e2e_test(
+    name = "peers_test",
+    args = ["--peers"],
+    script = "bench_test.sh",
+    tags = ["slow"],
+)
+
+# It needs $LOCKSTEP_MODELS, so tools/test names it when that is set.
+e2e_test(
+    name = "real_models_test",
+    data = ["//conformance/pins:pins_test"],
+    sanitize = True,
+    tags = ["manual"],
+)
+
+[e2e_test(
+    name = "certify_%s_test" % target.replace("-", "_"),
+    args = [target + " " + texts],
+    script = "certify_target_test.sh",
+    tags = ["slow"],
+) for target, texts in {
+    "armv7": "'21 complete' EMULATED LOOSENED",
+    "neon": "'21 complete' EMULATED",
+    "tflite-micro": "SCOPE !peephole WAIVER 'WITH WAIVERS'",
+}.items()]
+
+[e2e_test(
+    name = target.replace("-", "_") + "_test",
+    args = [target + " " + waivers_and_shard],
+    data = ["//:docs/runtimes.md"],
+    script = "runtime_test.sh",
+    tags = [] if target == "litert" else ["slow"],
+) for target, waivers_and_shard in {
+    "litert": "litert.toml 1/5",
+    "litert-ref": "litert.toml 2/5",
+    "litert-xnnpack": "litert.toml 3/5",
+    "onert": "onert.toml 1/24",
+    "tflite-micro": "micro.toml 1/1",
+    "tvm": "tvm.toml 1/60",
+}.items()]

@@ -1,0 +1,32 @@
+#!/bin/bash
+# `bench` through the command line. It checks what is timed, never how long it took.
+# With --peers, it also runs the real LiteRT and ONNX Runtime.
+source tools/e2e/harness.sh
+port=port:$root/tools/bench/float_add_port.so
+
+# Usage: expect_timed EXIT_CODE TARGETS TEXT ARGUMENT...  The targets are those with a time, in order.
+expect_timed() {
+  echo '{"results": []}' >bench.json
+  expect "$1" "$3" bench --seconds 0.001 --json bench.json "${@:4}"
+  same "timed" "$(query bench.json '*(r["target"] for r in j["results"] if isinstance(r["ns"], float))')" "$2"
+}
+
+if [[ ${1-} == --peers ]]; then
+  for name in lstm/float/mnist lstm/hybrid/mnist; do
+    expect_timed 0 "avx2 litert onnxruntime" "$name" --peers --target avx2 --filter "$name"
+  done
+  expect_timed 0 "avx2 litert litert-xnnpack" add/int8/same --peers --target avx2 --filter add/int8/same
+  exit
+fi
+
+expect_timed 0 "reference eigen avx2" "geometric mean" --filter lstm/float/mnist
+expect_timed 0 "reference avx2" lstm/int8/mnist --filter "INT8 mnist"
+expect_timed 0 avx2 "rnn_float.tflite#0.0" "$samples/rnn_float.tflite" --target avx2
+expect_timed 0 avx2 "against plain" --target avx2 --variants --filter int8/peephole
+expect_timed 0 "$port" add/float32/same --target "$port" --filter float32/same
+FAULT=wrong expect_timed 1 avx2 "element 75263" --target avx2 --target "$port" --filter float32/same
+FAULT=crash expect_timed 1 "" SIGABRT --target "$port" --filter float32/same
+expect_timed 2 "" "nothing was timed" --target "$port" --filter lstm/int8/mnist
+expect_timed 2 "" "cannot time neon" --target neon
+expect_timed 2 "" "no name matches" --filter gru
+expect_timed 2 "" missing.tflite missing.tflite

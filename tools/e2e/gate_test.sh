@@ -1,0 +1,22 @@
+#!/bin/bash
+# The gate suite on our own kernels.
+source tools/e2e/harness.sh
+
+if [[ -n ${SANITIZED-} ]]; then
+  # No sanitizer reaches the emulated workers. in_process_gate_test has the first third.
+  expect 0 'OK: ' check --target avx2 --shard 2/3
+  expect 0 'OK: ' check --target eigen reference --shard 2/16
+  exit
+fi
+
+# Usage: has_counts TARGET PASS INCONCLUSIVE REFUSED
+has_counts() {
+  same "the counts of $1" "$(query gate.json "*(sum((r['target'], r['status']) == ('$1', status)
+    for r in j['results']) for status in ('pass', 'inconclusive', 'refused'))")" "${*:2}"
+}
+
+expect 0 'OK: ' check --json gate.json
+holds gate.json 'len(j["results"]) == 4 * 17640'
+for target in avx2 neon neon-dot armv7; do has_counts $target 17368 48 224; done
+expect 0 'OK: ' check --target eigen --seed 1 --filter 'float|float32' --json gate.json
+has_counts eigen 2343 5 28

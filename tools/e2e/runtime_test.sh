@@ -1,0 +1,40 @@
+#!/bin/bash
+# Holds a real runtime to docs/runtimes.md and to its waivers.
+# Usage: runtime_test.sh TARGET WAIVERS SHARD
+source tools/e2e/harness.sh
+readonly TARGET=$1 WAIVERS=$root/tools/share/waivers/$2 SHARD=$3 PAGE=$root/docs/runtimes.md
+check=(check --target "$TARGET" --json report.json --jobs 1)
+
+# A table of bugs stands under a heading that names its targets. A row starts with id and recipe.
+ids=() cases=()
+while IFS='|' read -r id recipe; do
+  ids+=("$id") cases+=(--case "$recipe")
+done < <(awk -F'`' -v name="\`$TARGET\`" \
+  '/^#/ { ours = index($0, name) } ours && /^\| `/ { print $2 "|" $4 }' "$PAGE")
+[[ ${#ids[@]} -gt 0 ]] || fail "no bug of $TARGET is documented"
+while read -r id; do
+  grep -qF "| \`$id\` |" "$PAGE" || fail "the waiver $id has no recipe in the docs"
+done < <(sed -n 's/^id = "\(.*\)"$/\1/p' "$WAIVERS")
+
+expect 1 "" "${check[@]}" "${cases[@]}" --waivers none
+[[ $(results status) =~ ^((fail|crash) ?)+$ ]] || fail "not every documented recipe fails: $(results status)"
+"$lockstep" "${check[@]}" "${cases[@]}" >log || true # with no pass among them, it is not green
+same "the waivers of the documented recipes" "$(results note)" "${ids[*]}"
+
+expect 0 "" "${check[@]}" --shard "$SHARD"
+[[ $(results status) == *waived* ]] || fail "shard $SHARD needed no waiver"
+
+case $TARGET in
+  litert) expect 1 'lstm int8 peephole o' "${check[@]}" --shard "$SHARD" --waivers none ;;
+  litert-xnnpack)
+    # XNNPACK leaves these to LiteRT's kernels, and the profile has to know.
+    expect_statuses 0 "pass pass" "" "$TARGET" --case "add float32 a=3x64 act=tanh values=nonfinite" \
+      --case "add int8 a=1x2x1x2x1x2x1 b=2x1x2x1x2x1x3 values=ties seed=89" --waivers none
+    ;;
+  tflite-micro)
+    # These differ if a product of two scales is rounded to float32.
+    expect_statuses 0 "pass pass" "" "$TARGET" \
+      --case "lstm int8 b=1 t=2 i=9 c=8 time_major cell_scale=-14 seed=532" \
+      --case "lstm 16x8 t=4 i=29 c=17 proj_clip=2 cell_scale=-14 values=extremes calls=warm seed=183"
+    ;;
+esac
