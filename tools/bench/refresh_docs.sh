@@ -1,10 +1,10 @@
 #!/bin/bash
-# Runs each command of docs/performance.md that follows a "$ ", and puts its output below it.
+# Runs each command of docs/results.md that follows a "$ ", and puts its output below it.
 # Use an idle machine. If a command fails, the page stays as it is.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-page=docs/performance.md
+page=docs/results.md
 fresh=$(mktemp "$page.XXXXXX")
 trap 'rm -f "$fresh"' EXIT
 

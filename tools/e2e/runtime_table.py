@@ -1,4 +1,4 @@
-"""Prints the table of docs/runtimes.md. Usage: runtime_table.py REPORT.json..."""
+"""Prints the runtimes' table of docs/results.md. Usage: runtime_table.py REPORT.json..."""
 
 import json
 import sys
