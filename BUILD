@@ -1,7 +1,10 @@
 exports_files([
     ".clang-tidy",
     "LICENSE",
+    "README.md",
     "docs/runtimes.md",
+    "docs/tutorial.md",
+    "examples/tutorial/lstm.c",
 ])
 
 config_setting(

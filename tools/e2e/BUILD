@@ -98,3 +98,22 @@ e2e_test(
     "tflite-micro": "micro.toml 1/1",
     "tvm": "tvm.toml 1/60",
 }.items()]
+
+[e2e_test(
+    name = name,
+    args = [page],
+    data = [
+        "//:" + page,
+        "//:examples/tutorial/lstm.c",
+        "//models:lockstep_port.h",
+    ],
+    script = "page_test.py",
+    tags = tags,
+) for name, page, tags in [
+    (
+        "readme_test",
+        "README.md",
+        ["slow"],
+    ),  # the whole gate, under emulation
+    ("tutorial_test", "docs/tutorial.md", []),
+]]

@@ -1,4 +1,4 @@
-"""A shell test that sources harness.sh."""
+"""A test of the command line. A shell script sources harness.sh."""
 
 def e2e_test(name, script = None, data = [], tags = [], sanitize = False, **kwargs):
     native.sh_test(
