@@ -1,13 +1,13 @@
 // Inference and validation.
-#include "models/validate.h"
+#include "models/ops/validate.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "models/infer.h"
+#include "models/base/words.h"
+#include "models/ops/infer.h"
 #include "models/recipe/recipe.h"
-#include "models/words.h"
 
 namespace lockstep {
 namespace {
@@ -98,7 +98,7 @@ TEST(Infer, IgnoresTheStoredOutput) {
 struct Change {
   const char* recipe;
   void (*apply)(Model&);
-  const char* fault;  // part of the message, or null if the model stays valid
+  const char* problem;  // part of the message, or null if the model stays valid
 };
 
 constexpr char kAdd[] = "add int8 a=2x3 b=2x3 const=b";
@@ -208,17 +208,18 @@ const Change kChanges[] = {
     {k16x8, [](Model& m) { m.Input(13)->type = LOCKSTEP_INT32; }, "must be int64"},
 };
 
-TEST(Validate, NamesEachFault) {
+TEST(Validate, NamesEachProblem) {
   for (const Change& change : kChanges) {
     SCOPED_TRACE("row " + std::to_string(&change - kChanges));
     Model model = Make(change.recipe);
     ASSERT_EQ(Join(Validate(model), "; "), "");
     change.apply(model);
-    const std::string faults = Join(Validate(model), "; ");
-    if (change.fault) {
-      EXPECT_NE(faults.find(change.fault), faults.npos) << change.fault << " in: " << faults;
+    const std::string problems = Join(Validate(model), "; ");
+    if (change.problem) {
+      EXPECT_NE(problems.find(change.problem), problems.npos)
+          << change.problem << " in: " << problems;
     } else {
-      EXPECT_EQ(faults, "");
+      EXPECT_EQ(problems, "");
     }
   }
 }

@@ -14,7 +14,7 @@ cc_library(
         "*.h",
         "simd/*.h",
     ]),
-    deps = ["//models:view"],
+    deps = ["//models/ops:view"],
 )
 
 instruction_set(

@@ -1,7 +1,7 @@
 // Where each LSTM gate lies in a row of fused sums.
 #pragma once
 
-#include "models/view.h"
+#include "models/ops/view.h"
 #include "optimized/sequence.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {

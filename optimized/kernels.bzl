@@ -55,7 +55,7 @@ def instruction_set(name, cpu, header, vector_bytes, flags, emulator = None):
     test = name + "_primitives_test"
     program = {
         "copts": flags,
-        "deps": [":headers", name + "_kernels", "//models:random"],
+        "deps": [":headers", name + "_kernels", "//models/base"],
         "srcs": ["primitives_test.cc"],
     } | common
     if not emulator:

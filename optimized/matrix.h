@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "models/lockstep_port.h"
+#include "models/port/lockstep_port.h"
 #include "optimized/memory.h"
 #include "optimized/simd/simd.h"
 

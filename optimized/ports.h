@@ -1,7 +1,7 @@
 // The optimized kernels, one port per instruction set. See docs/kernels.md.
 #pragma once
 
-#include "models/lockstep_port.h"
+#include "models/port/lockstep_port.h"
 
 namespace lockstep::optimized {
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-#include "models/random.h"
+#include "models/base/random.h"
 #include "optimized/activation.h"
 #include "optimized/activation16.h"
 #include "optimized/activation_table.h"

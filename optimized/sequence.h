@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "models/mode.h"
-#include "models/view.h"
+#include "models/ops/mode.h"
+#include "models/ops/view.h"
 #include "optimized/matrix.h"
 #include "optimized/memory.h"
 #include "optimized/paths.h"

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <type_traits>
 
-#include "models/array.h"
-#include "models/mode.h"
-#include "models/view.h"
+#include "models/base/array.h"
+#include "models/ops/mode.h"
+#include "models/ops/view.h"
 #include "reference/integer_math.h"
 #include "reference/kernels.h"
 

@@ -2,8 +2,8 @@
 // multiplier's last bits, so the types here are part of the definition.
 #include <cmath>
 
-#include "models/array.h"
-#include "models/mode.h"
+#include "models/base/array.h"
+#include "models/ops/mode.h"
 #include "reference/fixed_point.h"
 #include "reference/kernels.h"
 

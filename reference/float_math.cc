@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/view.h"
+#include "models/ops/view.h"
 #include "reference/kernels.h"
 
 namespace lockstep::reference {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "models/mode.h"
+#include "models/ops/mode.h"
 #include "reference/observe.h"
 
 namespace lockstep::reference {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "models/view.h"
+#include "models/ops/view.h"
 #include "reference/observe.h"
 
 namespace lockstep::reference {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "models/mode.h"
-#include "models/view.h"
+#include "models/ops/mode.h"
+#include "models/ops/view.h"
 
 namespace lockstep::reference {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "models/lockstep_port.h"
+#include "models/port/lockstep_port.h"
 #include "reference/situations.h"
 
 namespace lockstep::reference {

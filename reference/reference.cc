@@ -1,6 +1,6 @@
 #include "reference/reference.h"
 
-#include "models/mode.h"
+#include "models/ops/mode.h"
 #include "reference/kernels.h"
 
 namespace lockstep::reference {

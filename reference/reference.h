@@ -1,7 +1,7 @@
 // The naive kernels, which define the right answer.
 #pragma once
 
-#include "models/lockstep_port.h"
+#include "models/port/lockstep_port.h"
 #include "reference/situations.h"
 
 namespace lockstep::reference {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/view.h"
+#include "models/ops/view.h"
 #include "reference/float_math.h"
 #include "reference/kernels.h"
 

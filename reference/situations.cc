@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "models/mode.h"
+#include "models/ops/mode.h"
 
 namespace lockstep {
 namespace {

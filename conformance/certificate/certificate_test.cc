@@ -9,16 +9,16 @@
 #include "conformance/certificate/documents.h"
 #include "conformance/certificate/records.h"
 #include "conformance/judge/judge.h"
-#include "conformance/targets/digest.h"
-#include "models/files.h"
-#include "models/testing.h"
-#include "models/words.h"
+#include "models/base/digest.h"
+#include "models/base/files.h"
+#include "models/base/testing.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
 
 namespace fs = std::filesystem;
-using Fault = std::function<void(const Traits&, Outcome&)>;
+using Bug = std::function<void(const Traits&, Outcome&)>;
 
 std::vector<Recipe> SmallSuite(const std::string& name) {
   static const std::vector<Recipe> gate = PublishedSuite("gate@1");
@@ -39,7 +39,7 @@ void Spoil(Outcome& outcome) {
   }
 }
 
-Fault SpoilIn(const char* cases) {
+Bug SpoilIn(const char* cases) {
   return [selection = Selection(cases)](const Traits& traits, Outcome& outcome) {
     if (selection.Matches(traits)) Spoil(outcome);
   };
@@ -49,11 +49,11 @@ class Certificates : public testing::Test {
  protected:
   Certificates() { fs::remove_all(dir_); }
 
-  Certificate Make(const Fault& fault = nullptr) {
+  Certificate Make(const Bug& bug = nullptr) {
     const auto run = [&](int /*job*/, const Case& test) {
       ++ran_;
       Outcome outcome = {.calls = Expect(test, {}).calls};
-      if (fault) fault(TraitsOf(test), outcome);
+      if (bug) bug(TraitsOf(test), outcome);
       return outcome;
     };
     return Certify(claim_, dir_, {.run = run}, SmallSuite);
@@ -71,7 +71,7 @@ class Certificates : public testing::Test {
   // Changes the stored outcome of the first case of these that passed.
   void EditOutcome(const Certificate& certificate, const char* cases,
                    const std::function<void(Outcome&)>& edit) const {
-    const auto& all = certificate.examination.report.cases;
+    const auto& all = certificate.run.report.cases;
     const std::string& name = std::ranges::find_if(all, [&](const CaseResults& results) {
                                 return Selection(cases).Matches(results.traits) &&
                                        results.verdicts[0].status == Status::kPass;
@@ -110,7 +110,7 @@ class Certificates : public testing::Test {
 };
 
 Level LevelOf(const Certificate& certificate, Mode mode) {
-  return certificate.examination.modes[mode].level();
+  return certificate.run.modes[mode].level();
 }
 
 bool Says(const Certificate& certificate, std::string_view text) {
@@ -119,8 +119,8 @@ bool Says(const Certificate& certificate, std::string_view text) {
 
 TEST_F(Certificates, AnHonestOneVerifiesHoweverItsChecksumsAreOrdered) {
   const Certificate made = Make();
-  EXPECT_TRUE(made.examination.Holds());
-  EXPECT_EQ(made.examination.files.size(), 2);
+  EXPECT_TRUE(made.run.Holds());
+  EXPECT_EQ(made.run.files.size(), 2);
   EXPECT_EQ(Check().certificate->fingerprint, made.fingerprint);
   Rehash();
   const Verification verification = Check();
@@ -149,8 +149,8 @@ TEST_F(Certificates, AMalformedOutputIsRejected) {
 }
 
 TEST_F(Certificates, ForgedVerdictsAreRejectedEvenIfAllDocumentsAgree) {
-  const Examination honest = Make().examination;
-  Examination forged = Make(SpoilIn("add int8")).examination;
+  const JudgedRun honest = Make().run;
+  JudgedRun forged = Make(SpoilIn("add int8")).run;
   forged.report = honest.report;
   forged.modes = honest.modes;
   for (const auto& [file, text] : Documents(claim_, forged)) WriteFile(dir_ / file, text);
@@ -159,7 +159,7 @@ TEST_F(Certificates, ForgedVerdictsAreRejectedEvenIfAllDocumentsAgree) {
 }
 
 TEST_F(Certificates, ACaseLeftOutOfTheListAndTheOutputsIsMissed) {
-  Examination forged = Make().examination;
+  JudgedRun forged = Make().run;
   const CaseResults dropped = forged.report.cases[0];
   forged.report.cases.erase(forged.report.cases.begin());
   forged.digests.erase(forged.digests.begin());
@@ -210,7 +210,7 @@ TEST_F(Certificates, OnlyTheAffectedModesAndLevelsAreRefused) {
   EXPECT_EQ(LevelOf(made, LOCKSTEP_RNN_FLOAT), Level::kNone);
   EXPECT_EQ(LevelOf(made, LOCKSTEP_ADD_INT8), Level::kCore);
   EXPECT_EQ(LevelOf(made, LOCKSTEP_ADD_INT32), Level::kComplete);
-  EXPECT_FALSE(made.examination.Holds());
+  EXPECT_FALSE(made.run.Holds());
   EXPECT_TRUE(Check().problems.empty());
 }
 
@@ -223,7 +223,7 @@ TEST_F(Certificates, DecliningCostsTheLevelWithOrWithoutAScope) {
   EXPECT_EQ(LevelOf(Make(declines), LOCKSTEP_RNN_FLOAT), Level::kNone);
   claim_.target.scope = "rnn !time_major; add int8 !unusual";
   const Certificate made = Make(declines);
-  EXPECT_TRUE(made.examination.Holds());
+  EXPECT_TRUE(made.run.Holds());
   EXPECT_EQ(LevelOf(made, LOCKSTEP_ADD_INT32), Level::kOutOfScope);
   EXPECT_EQ(LevelOf(made, LOCKSTEP_ADD_INT8), Level::kCore);
   EXPECT_TRUE(Says(*Check().certificate, "declared by the target: rnn !time_major;"));

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "conformance/certificate/documents.h"
-#include "models/text.h"
-#include "models/words.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -18,21 +18,22 @@ std::string Line(std::string_view label, std::string_view text) {
   return fmt::format("{:<13}{}\n", label, Printable(Join(Split(text, kWhitespace), " ")));
 }
 
-int64_t ValidCases(const Examination& examination) {
+int64_t ValidCases(const JudgedRun& run) {
   int64_t cases = 0;
-  for (const ModeResult& mode : examination.modes) cases += mode.in_suite;
+  for (const ModeResult& mode : run.modes) cases += mode.in_suite;
   return cases;
 }
 
-std::string ScopeLines(const Claim& claim, const Examination& examination) {
-  const int64_t in_suite = ValidCases(examination);
-  const int64_t in_scope = std::ssize(examination.report.cases);
+std::string ScopeLines(const Claim& claim, const JudgedRun& run) {
+  const int64_t in_suite = ValidCases(run);
+  const int64_t in_scope = std::ssize(run.report.cases);
   std::string text =
       in_scope == in_suite
           ? Line("Scope", fmt::format("all {} valid cases of the suite", in_suite))
           : Line("SCOPE", fmt::format("only {} of the suite's {} valid cases", in_scope, in_suite));
   if (claim.target.scope) text += Line("", "declared by the target: " + *claim.target.scope);
-  for (const std::string& limit : claim.limits) text += Line("", "narrowed to: " + limit);
+  for (const std::string& narrowing : claim.narrowings)
+    text += Line("", "narrowed to: " + narrowing);
   return text;
 }
 
@@ -100,14 +101,14 @@ std::string PathLines(const Report& report) {
   return others.empty() ? text : text + Line("Code paths", Join(others, ", "));
 }
 
-std::string ModeTable(const Examination& examination) {
+std::string ModeTable(const JudgedRun& run) {
   const auto row = [](const auto&... cells) {
     return fmt::format("{:<21}{:<24}{:>11}{:>8}{:>14}{:>8}{:>10}{:>8}\n", cells...);
   };
   std::string text =
       row("mode", "level", "in scope", "passed", "inconclusive", "waived", "declined", "failed");
   for (const ModeInfo& info : kModes) {
-    const ModeResult& mode = examination.modes[info.mode];
+    const ModeResult& mode = run.modes[info.mode];
     if (mode.in_suite == 0) continue;
     std::string level = kLevelPhrases[static_cast<int>(mode.level())];
     if (mode.level() == Level::kOutOfScope) {
@@ -124,40 +125,40 @@ std::string ModeTable(const Examination& examination) {
 
 }  // namespace
 
-std::string VerdictLine(const Examination& examination) {
+std::string VerdictLine(const JudgedRun& run) {
   const auto count = [&](Level level) {
-    return std::ranges::count(examination.modes, level, &ModeResult::level);
+    return std::ranges::count(run.modes, level, &ModeResult::level);
   };
   const int64_t certified = count(Level::kComplete) + count(Level::kCore);
   std::string text =
       fmt::format("{} of {} modes in scope are certified ({} complete, {} core)", certified,
                   certified + count(Level::kNone), count(Level::kComplete), count(Level::kCore));
-  const Counts all = Summarize(examination.report, 0).all;
-  if (all.total() < ValidCases(examination)) {
-    text += fmt::format(" on {} of {} cases", all.total(), ValidCases(examination));
+  const Counts all = Summarize(run.report, 0).all;
+  if (all.total() < ValidCases(run)) {
+    text += fmt::format(" on {} of {} cases", all.total(), ValidCases(run));
   }
   if (all.failures() > 0) text += fmt::format(", with {} failures", all.failures());
   if (all[Status::kWaived] > 0) text += fmt::format(", with {} waived", all[Status::kWaived]);
-  if (!Loosenings(examination.report.targets[0].profile).empty()) text += ", on a loosened profile";
+  if (!Loosenings(run.report.targets[0].profile).empty()) text += ", on a loosened profile";
   return text;
 }
 
-std::string CertificateText(const Claim& claim, const Examination& examination,
+std::string CertificateText(const Claim& claim, const JudgedRun& run,
                             const std::string& outputs_digest) {
-  const TargetRecord& target = examination.report.targets[0];
-  const TargetSummary summary = Summarize(examination.report, 0);
+  const TargetRecord& target = run.report.targets[0];
+  const TargetSummary summary = Summarize(run.report, 0);
   std::string text = "Lockstep certificate\n\n";
   text += Line("Target", claim.target.name) + Line("Suite", claim.suite);
-  text += Line("Verdict", VerdictLine(examination)) + '\n';
+  text += Line("Verdict", VerdictLine(run)) + '\n';
 
-  text += ScopeLines(claim, examination) + ProfileLines(target.profile);
-  text += WaiverLines(target.waivers, summary) + PathLines(examination.report);
+  text += ScopeLines(claim, run) + ProfileLines(target.profile);
+  text += WaiverLines(target.waivers, summary) + PathLines(run.report);
   for (const auto& [check, cases] : summary.skipped_checks) {
     text += Line("NOT CHECKED", fmt::format("{}, in {} cases", check, cases));
   }
   if (claim.target.emulated) text += Line("EMULATED", "the outputs come from an emulator");
 
-  text += '\n' + ModeTable(examination) +
+  text += '\n' + ModeTable(run) +
           "\ncomplete: no case in scope failed, was declined or is missing, waivers aside.\n"
           "core: the same, but for the unusual cases, which no converter would write.\n\n";
 
@@ -165,7 +166,7 @@ std::string CertificateText(const Claim& claim, const Examination& examination,
   for (const auto& [key, value] : claim.target.identity)
     text += Line("Identity", key + ": " + value);
   text += Line("Made by", "Lockstep " + claim.lockstep);
-  text += Line("Suite digest", examination.suite_digest) + Line("Outputs", outputs_digest);
+  text += Line("Suite digest", run.suite_digest) + Line("Outputs", outputs_digest);
   return text +
          "\n`lockstep verify` judges the stored outputs again. It cannot prove which hardware or\n"
          "program produced them, so the target and its identity are the word of whoever ran it.\n";

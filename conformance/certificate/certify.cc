@@ -1,21 +1,18 @@
 #include "conformance/certificate/certify.h"
 
-#include <dirent.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
 #include <filesystem>
 #include <set>
 
 #include "conformance/certificate/documents.h"
 #include "conformance/suites/suite.h"
-#include "conformance/targets/digest.h"
-#include "models/error.h"
-#include "models/files.h"
-#include "models/limits.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/ops/size_limits.h"
 
 namespace lockstep {
 namespace {
@@ -26,17 +23,6 @@ constexpr char kClaimFile[] = "claim.json";
 // The checksums move last, so a folder that has them is whole.
 constexpr std::string_view kEntries[] = {kJsonFile,    kTextFile,      kResultsFile,  kProfileFile,
                                          kWaiversFile, kOutputsFolder, kChecksumsFile};
-
-using FolderLock = std::unique_ptr<DIR, int (*)(DIR*)>;
-
-FolderLock Lock(const std::string& dir) {
-  FolderLock folder(opendir(dir.c_str()), closedir);
-  if (!folder) throw InputError(fmt::format("cannot open {}: {}", dir, strerror(errno)));
-  if (flock(dirfd(folder.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw InputError(dir + " is in use by another run of `certify`");
-  }
-  return folder;
-}
 
 // Names alone are not enough: the user may have a profile.toml or an outputs/ of their own.
 void RequireOurs(const fs::path& dir) {
@@ -109,25 +95,25 @@ std::vector<Recipe> PublishedSuite(const std::string& suite) {
   return SuiteRecipes(SuiteId::Parse(suite));
 }
 
-Certificate Certify(const Claim& given, const std::string& dir, const ExamineOptions& options,
+Certificate Certify(const Claim& given, const std::string& dir, const RunOptions& options,
                     const SuiteLookup& lookup) {
   const Claim claim = AsStored(given);
   const std::vector<Recipe> recipes = lookup(claim.suite);
   try {
     fs::create_directories(dir);
-    const FolderLock lock = Lock(dir);
+    const Descriptor lock = Lock(dir, dir + " is in use by another run of `certify`");
     RequireOurs(dir);
     const fs::path work = fs::path(dir) / kUnfinishedFolder;
     Begin(claim, work);
-    Examination examination = Examine(claim, recipes, work, options);
-    if (examination.report.cases.empty()) {
+    JudgedRun run = JudgeRun(claim, recipes, work, options);
+    if (run.report.cases.empty()) {
       fs::remove_all(work);
       throw InputError("nothing to certify: no valid case of the suite is in the scope");
     }
-    const auto documents = Documents(claim, examination);
-    const std::string checksums = WriteDocuments(documents, examination.files, work);
+    const auto documents = Documents(claim, run);
+    const std::string checksums = WriteDocuments(documents, run.files, work);
     MoveIntoPlace(work, dir);
-    return {std::move(examination), documents.at(kTextFile), Sha256(checksums)};
+    return {std::move(run), documents.at(kTextFile), Sha256(checksums)};
   } catch (const fs::filesystem_error& error) {
     throw InputError(fmt::format("cannot write the folder {}: {}", dir, error.code().message()));
   }

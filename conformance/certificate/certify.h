@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/certificate/examination.h"
+#include "conformance/certificate/judged_run.h"
 
 namespace lockstep {
 
@@ -14,14 +14,14 @@ using SuiteLookup = std::function<std::vector<Recipe>(const std::string& suite)>
 std::vector<Recipe> PublishedSuite(const std::string& suite);
 
 struct Certificate {
-  Examination examination;
+  JudgedRun run;
   std::string text;         // the readable certificate, as the stored outputs bear it out
   std::string fingerprint;  // the SHA-256 of the checksums, and so of the whole folder
 };
 
 // Goes on with an unfinished run of the same claim in `dir`. An earlier certificate there stays
 // until the new one is whole. Throws InputError.
-Certificate Certify(const Claim& given, const std::string& dir, const ExamineOptions& options,
+Certificate Certify(const Claim& given, const std::string& dir, const RunOptions& options,
                     const SuiteLookup& lookup = PublishedSuite);
 
 struct Verification {
@@ -31,7 +31,7 @@ struct Verification {
 };
 
 // Throws InputError if `dir` is no certificate at all, or needs a later Lockstep.
-Verification Verify(const std::string& dir, const ExamineOptions& options,
+Verification Verify(const std::string& dir, const RunOptions& options,
                     const SuiteLookup& lookup = PublishedSuite);
 
 }  // namespace lockstep

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/targets/target.h"
+#include "conformance/protocol/target.h"
 
 namespace lockstep {
 
@@ -12,7 +12,7 @@ struct Claim {
   std::string lockstep;  // the version that ran the suite
   std::string suite;     // such as "gate@1"
   TargetInfo target;
-  std::vector<std::string> limits;  // selections that narrow the target's own scope
+  std::vector<std::string> narrowings;  // selections that narrow the target's own scope
   std::string profile_toml, waivers_toml;
 };
 

@@ -2,23 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
-#include "conformance/targets/digest.h"
-#include "models/error.h"
-#include "models/words.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/json.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr int kFormat = 1;
 constexpr const char* kLevelNames[] = {"out-of-scope", "none", "core", "complete"};
-
-std::string Dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 Json ClaimObject(const Claim& claim) {
   Json target = {{"name", claim.target.name},
@@ -30,20 +23,20 @@ Json ClaimObject(const Claim& claim) {
           {"lockstep", claim.lockstep},
           {"suite", claim.suite},
           {"target", std::move(target)},
-          {"limits", claim.limits},
+          {"limits", claim.narrowings},
           {"profile_sha256", Sha256(claim.profile_toml)},
           {"waivers_sha256", Sha256(claim.waivers_toml)}};
 }
 
-std::string CertificateJson(const Claim& claim, const Examination& examination,
+std::string CertificateJson(const Claim& claim, const JudgedRun& run,
                             const std::string& outputs_digest) {
   Json json = ClaimObject(claim);
-  json["suite_digest"] = examination.suite_digest;
+  json["suite_digest"] = run.suite_digest;
   json["outputs_digest"] = outputs_digest;
-  json["certified"] = examination.Holds();
-  json["loosened"] = Loosenings(examination.report.targets[0].profile);
+  json["certified"] = run.Holds();
+  json["loosened"] = Loosenings(run.report.targets[0].profile);
   for (const ModeInfo& info : kModes) {
-    const ModeResult& mode = examination.modes[info.mode];
+    const ModeResult& mode = run.modes[info.mode];
     if (mode.in_suite == 0) continue;
     json["modes"][ModeName(info.mode)] = {{"level", kLevelNames[static_cast<int>(mode.level())]},
                                           {"in_suite", mode.in_suite},
@@ -54,14 +47,14 @@ std::string CertificateJson(const Claim& claim, const Examination& examination,
                                           {"declined", mode[Status::kUnsupported]},
                                           {"failed", mode.failures()}};
   }
-  return Dump(json);
+  return Dump(json, 2);
 }
 
-std::string ResultsText(const Examination& examination) {
+std::string ResultsText(const JudgedRun& run) {
   std::string text = "case\tstatus\toutputs\n";
-  for (size_t index = 0; index < examination.digests.size(); ++index) {
-    const CaseResults& results = examination.report.cases[index];
-    const std::string& digest = examination.digests[index];
+  for (size_t index = 0; index < run.digests.size(); ++index) {
+    const CaseResults& results = run.report.cases[index];
+    const std::string& digest = run.digests[index];
     // Enough of the digest to name a changed case. The certificate has one over all of them.
     text +=
         fmt::format("{}\t{}\t{:.12}\n", results.name,
@@ -72,20 +65,20 @@ std::string ResultsText(const Examination& examination) {
 
 }  // namespace
 
-std::map<std::string, std::string> Documents(const Claim& claim, const Examination& examination) {
-  const std::string outputs_digest = Sha256(Join(examination.digests, "\n"));
-  return {{kTextFile, CertificateText(claim, examination, outputs_digest)},
-          {kJsonFile, CertificateJson(claim, examination, outputs_digest)},
-          {kResultsFile, ResultsText(examination)},
+std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun& run) {
+  const std::string outputs_digest = Sha256(Join(run.digests, "\n"));
+  return {{kTextFile, CertificateText(claim, run, outputs_digest)},
+          {kJsonFile, CertificateJson(claim, run, outputs_digest)},
+          {kResultsFile, ResultsText(run)},
           {kProfileFile, claim.profile_toml},
           {kWaiversFile, claim.waivers_toml}};
 }
 
-std::string ClaimJson(const Claim& claim) { return Dump(ClaimObject(claim)); }
+std::string ClaimJson(const Claim& claim) { return Dump(ClaimObject(claim), 2); }
 
 Claim ParseClaim(const std::string& text) {
   try {
-    const Json json = Json::parse(text);
+    const Json json = ParseJson(text);
     const Json& format = json.at("format");
     if (format.is_number_integer() && format > kFormat) throw LaterFormat{format};
     const Json& target = json.at("target");
@@ -93,11 +86,11 @@ Claim ParseClaim(const std::string& text) {
                    .suite = json.at("suite"),
                    .target = {.name = target.at("name"), .emulated = target.at("emulated")}};
     target.at("identity").get_to(claim.target.identity);
-    if (target.contains("scope")) claim.target.scope = target.at("scope").get<std::string>();
-    json.at("limits").get_to(claim.limits);
+    if (target.contains("scope")) claim.target.scope = Field(target, "scope");
+    json.at("limits").get_to(claim.narrowings);
     return claim;
   } catch (const Json::exception& error) {
-    throw InputError(fmt::format("{} is damaged: {:.300}", kJsonFile, error.what()));
+    throw InputError(fmt::format("{} is damaged: {}", kJsonFile, CauseOf(error)));
   }
 }
 

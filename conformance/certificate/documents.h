@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "conformance/certificate/examination.h"
+#include "conformance/certificate/judged_run.h"
 
 namespace lockstep {
 
@@ -16,11 +16,11 @@ inline constexpr char kTextFile[] = "certificate.txt", kJsonFile[] = "certificat
 inline constexpr char kUnfinishedFolder[] = "unfinished";
 
 // By file name: all of the above but the checksums.
-std::map<std::string, std::string> Documents(const Claim& claim, const Examination& examination);
+std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun& run);
 
 // "21 of 21 modes in scope are certified: 20 complete, 1 core"
-std::string VerdictLine(const Examination& examination);
-std::string CertificateText(const Claim& claim, const Examination& examination,
+std::string VerdictLine(const JudgedRun& run);
+std::string CertificateText(const Claim& claim, const JudgedRun& run,
                             const std::string& outputs_digest);
 
 // The part of kJsonFile that is known before any case has run.

@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "conformance/certificate/record_generated.h"
-#include "models/error.h"
-#include "models/files.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
 
 namespace lockstep {
 namespace {

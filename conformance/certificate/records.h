@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "conformance/targets/target.h"
+#include "conformance/protocol/target.h"
 
 namespace lockstep {
 

@@ -7,10 +7,10 @@
 
 #include "conformance/certificate/certify.h"
 #include "conformance/certificate/documents.h"
-#include "conformance/targets/digest.h"
-#include "models/error.h"
-#include "models/files.h"
-#include "models/words.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -50,19 +50,19 @@ class Verifier {
  public:
   explicit Verifier(const std::string& dir) : dir_(dir) {}
 
-  Verification Verify(const ExamineOptions& options, const SuiteLookup& lookup) && {
+  Verification Verify(const RunOptions& options, const SuiteLookup& lookup) && {
     result_.has_unfinished_run = fs::exists(dir_ / kUnfinishedFolder);
     Claim claim;
     if (!Try([&] { claim = ReadClaim(); })) return std::move(result_);
     const std::vector<Recipe> recipes = lookup(claim.suite);
-    Examination examination;
-    if (!Try([&] { examination = Examine(claim, recipes, dir_, options); })) {
+    JudgedRun run;
+    if (!Try([&] { run = JudgeRun(claim, recipes, dir_, options); })) {
       return std::move(result_);
     }
 
-    result_.problems = examination.problems;
-    const auto documents = Documents(claim, examination);
-    std::set<std::string> files(examination.files.begin(), examination.files.end());
+    result_.problems = run.problems;
+    const auto documents = Documents(claim, run);
+    std::set<std::string> files(run.files.begin(), run.files.end());
     // The results first, since they name the cases.
     Try([&] { CompareResults(documents.at(kResultsFile)); });
     for (const auto& document : documents) {
@@ -75,7 +75,7 @@ class Verifier {
       CompareChecksums(checksums, files);
     });
     FindStrangers(files);
-    result_.certificate = {std::move(examination), documents.at(kTextFile), Sha256(checksums)};
+    result_.certificate = {std::move(run), documents.at(kTextFile), Sha256(checksums)};
     return std::move(result_);
   }
 
@@ -170,8 +170,7 @@ class Verifier {
 
 }  // namespace
 
-Verification Verify(const std::string& dir, const ExamineOptions& options,
-                    const SuiteLookup& lookup) {
+Verification Verify(const std::string& dir, const RunOptions& options, const SuiteLookup& lookup) {
   const auto has = [&](const char* name) { return fs::exists(fs::path(dir) / name); };
   if (!fs::is_directory(dir)) throw InputError(dir + " is not a folder");
   if (!has(kJsonFile) && !has(kChecksumsFile) && !has(kTextFile)) {

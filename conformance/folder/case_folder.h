@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "conformance/suites/case_source.h"
-#include "conformance/targets/target.h"
-#include "models/tflite_writer.h"
+#include "conformance/protocol/target.h"
+#include "models/formats/tflite_writer.h"
+#include "models/ops/case_source.h"
 
 namespace lockstep {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "conformance/judge/step_bounds.h"
-#include "models/files.h"
-#include "models/instance.h"
-#include "models/view.h"
-#include "models/words.h"
+#include "models/base/files.h"
+#include "models/base/words.h"
+#include "models/ops/instance.h"
+#include "models/ops/view.h"
 
 namespace lockstep {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/manifest.h"
-#include "conformance/folder/staged_folder.h"
 #include "conformance/judge/judge.h"
+#include "models/base/staged_folder.h"
 
 namespace lockstep {
 

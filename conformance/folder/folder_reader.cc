@@ -4,13 +4,13 @@
 #include <filesystem>
 
 #include "conformance/folder/case_folder.h"
-#include "conformance/folder/check_calls.h"
 #include "conformance/folder/manifest.h"
-#include "models/error.h"
-#include "models/files.h"
-#include "models/limits.h"
-#include "models/npy.h"
-#include "models/tflite_reader.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/formats/npy.h"
+#include "models/formats/tflite_reader.h"
+#include "models/ops/check_calls.h"
+#include "models/ops/size_limits.h"
 
 namespace lockstep {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/export.h"
-#include "conformance/targets/files_target.h"
-#include "models/files.h"
-#include "models/npy.h"
+#include "conformance/folder/files_target.h"
+#include "models/base/files.h"
+#include "models/base/testing.h"
+#include "models/formats/npy.h"
 #include "models/recipe/recipe.h"
-#include "models/testing.h"
 
 namespace lockstep {
 namespace {
@@ -76,10 +76,10 @@ TEST_F(Folder, NeverReplacesOtherFiles) {
 
 TEST_F(Folder, RefusesAManifestThatDoesNotFitItsModel) {
   const std::string rows[][3] = {
-      {"\"format\": 1", "\"format\": 2", "only format 1"},
+      {"\"format\": 1", "\"format\": 2", "needs a later Lockstep"},
       {"{", "[", "manifest.json: "},
       {"\"tensor\": 0", "\"tensor\": 1", "does not write the input tensor 0"},
-      {"\"tensor\": 0", "\"tensor\": -1", "whole numbers"},
+      {"\"tensor\": 0", "\"tensor\": -1", "whole number"},
       {"call0_tensor0.npy", "call0_expected.npy", "is int8[2,1], but gets int8[2,3]"},
       {"call0_tensor0.npy", "../case/call0_tensor0.npy", "plain name"},
       {"call0_tensor0.npy", "absent.npy", "No such file"},

@@ -2,11 +2,11 @@
 
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/manifest.h"
-#include "conformance/folder/staged_folder.h"
-#include "models/files.h"
-#include "models/npy.h"
-#include "models/text.h"
-#include "models/validate.h"
+#include "models/base/files.h"
+#include "models/base/staged_folder.h"
+#include "models/base/text.h"
+#include "models/formats/npy.h"
+#include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
@@ -26,9 +26,9 @@ bool IsOurs(const std::string& name) {
 }
 
 std::string HowToCompare(const Model& model, const FolderExtras& extras) {
-  if (const std::vector<std::string> faults = Validate(model); !faults.empty()) {
+  if (const std::vector<std::string> problems = Validate(model); !problems.empty()) {
     return fmt::format("The model is invalid: {}.\nA runtime should refuse it, and must not crash.",
-                       faults[0]);
+                       problems[0]);
   }
   if (!extras.bounds.empty()) {
     return "Every element must lie between those in \"lower\" and \"upper\", both included.";

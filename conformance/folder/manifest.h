@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/targets/target.h"
+#include "conformance/protocol/target.h"
 
 namespace lockstep {
 

@@ -3,8 +3,8 @@
 #include "conformance/judge/compare.h"
 #include "conformance/judge/step_bounds.h"
 #include "conformance/judge/tally.h"
-#include "models/instance.h"
-#include "models/view.h"
+#include "models/ops/instance.h"
+#include "models/ops/view.h"
 
 namespace lockstep {
 namespace {

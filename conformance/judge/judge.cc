@@ -4,15 +4,15 @@
 
 #include "conformance/judge/compare.h"
 #include "conformance/judge/tally.h"
-#include "models/instance.h"
-#include "models/validate.h"
+#include "models/ops/instance.h"
+#include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
 
 FailureKind KindOf(Ending ending) {
   switch (ending) {
-    case Ending::kMemoryFault:
+    case Ending::kStrayWrite:
       return FailureKind::kMemory;
     case Ending::kInputChanged:
       return FailureKind::kInputChanged;

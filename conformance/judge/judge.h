@@ -5,7 +5,7 @@
 
 #include "conformance/judge/profile.h"
 #include "conformance/judge/verdict.h"
-#include "conformance/targets/target.h"
+#include "conformance/protocol/target.h"
 #include "reference/situations.h"
 
 namespace lockstep {

@@ -2,7 +2,7 @@
 
 #include <Eigen/Core>
 
-#include "models/view.h"
+#include "models/ops/view.h"
 
 namespace lockstep {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "conformance/judge/interval.h"
-#include "models/mode.h"
+#include "models/ops/mode.h"
 
 namespace lockstep {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "conformance/judge/toml_table.h"
-#include "models/error.h"
-#include "models/files.h"
-#include "models/words.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/toml_table.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -1,6 +1,6 @@
 #include "conformance/judge/step_bounds.h"
 
-#include "models/view.h"
+#include "models/ops/view.h"
 
 namespace lockstep {
 namespace {

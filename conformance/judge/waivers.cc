@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "conformance/judge/toml_table.h"
-#include "models/error.h"
-#include "models/files.h"
-#include "models/recipe/spelling.h"
-#include "models/words.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/toml_table.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -34,8 +33,7 @@ Waiver ReadWaiver(TomlTable& table, std::string default_id) {
     waiver.cases = Selection(cases);
     key = "failure";
     for (const std::string& kind : kinds) {
-      waiver.kinds.push_back(
-          static_cast<FailureKind>(spelling::Choose(Folded(kind), kFailureKindNames)));
+      waiver.kinds.push_back(static_cast<FailureKind>(Choose(Folded(kind), kFailureKindNames)));
     }
   } catch (const InputError& error) {
     table.Fail(key, fmt::format("is wrong: {}", error.what()));

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "conformance/judge/verdict.h"
-#include "conformance/suites/selection.h"
+#include "conformance/select/selection.h"
 
 namespace lockstep {
 

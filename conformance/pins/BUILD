@@ -11,10 +11,6 @@ cc_test(
     visibility = ["//tools/e2e:__pkg__"],
     deps = [
         "//conformance/judge",
-        "//models:files",
-        "//models:model_file",
-        "//models:words",
-        "//models/recipe",
         "//tools/third_party:gtest",
     ],
 )

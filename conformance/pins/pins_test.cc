@@ -6,10 +6,10 @@
 #include <set>
 
 #include "conformance/judge/judge.h"
-#include "models/files.h"
-#include "models/model_file.h"
+#include "models/base/files.h"
+#include "models/base/words.h"
+#include "models/formats/model_file.h"
 #include "models/recipe/recipe.h"
-#include "models/words.h"
 
 namespace lockstep {
 namespace {

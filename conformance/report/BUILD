@@ -1,44 +1,14 @@
+load("//tools/toolchain:folder.bzl", "cc_folder")
+
 package(default_visibility = ["//:conformance_and_above"])
 
-cc_library(
-    name = "report",
-    srcs = [
-        "groups.cc",
-        "report.cc",
-    ],
-    hdrs = [
-        "groups.h",
-        "report.h",
-    ],
+cc_folder(
+    generated = ["html_page.h"],
     deps = [
-        "//conformance/judge:profile",
-        "//conformance/judge:waivers",
-        "//conformance/run:parallel",
-        "//conformance/targets:target",
-        "//models:text",
-    ],
-)
-
-cc_library(
-    name = "terminal",
-    srcs = [
-        "terminal.cc",
-        "wording.cc",
-    ],
-    hdrs = [
-        "terminal.h",
-        "wording.h",
-    ],
-    deps = [":report"],
-)
-
-cc_library(
-    name = "baseline",
-    srcs = ["baseline.cc"],
-    hdrs = ["baseline.h"],
-    deps = [
-        ":report_json",
-        "//conformance/suites:case_source",
+        "//conformance:version",
+        "//conformance/judge",
+        "//models/base:json",
+        "//tools/third_party:pugixml",
     ],
 )
 
@@ -48,59 +18,4 @@ genrule(
     outs = ["html_page.h"],
     cmd = "$(location embed_page.sh) $(location html/page.html) >$@",
     tools = ["embed_page.sh"],
-)
-
-cc_library(
-    name = "formats",
-    srcs = [
-        "html.cc",
-        "html_page.h",
-        "junit.cc",
-        "markdown.cc",
-    ],
-    hdrs = ["formats.h"],
-    deps = [
-        ":report_json",
-        ":terminal",
-        "//conformance:version",
-        "//tools/third_party:json",
-        "//tools/third_party:pugixml",
-    ],
-)
-
-cc_library(
-    name = "report_json",
-    srcs = [
-        "json_reader.cc",
-        "json_writer.cc",
-    ],
-    hdrs = ["report_json.h"],
-    deps = [
-        ":report",
-        "//conformance:version",
-        "//models:files",
-        "//tools/third_party:json",
-    ],
-)
-
-cc_test(
-    name = "groups_test",
-    srcs = ["groups_test.cc"],
-    deps = [
-        ":report",
-        "//conformance/judge",
-        "//tools/third_party:gtest",
-    ],
-)
-
-cc_test(
-    name = "report_test",
-    srcs = ["report_test.cc"],
-    deps = [
-        ":baseline",
-        ":terminal",
-        "//conformance/judge",
-        "//models:testing",
-        "//tools/third_party:gtest",
-    ],
 )

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "models/error.h"
-#include "models/words.h"
+#include "models/base/error.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -143,6 +143,15 @@ Comparison Baseline::Compare(const Report& run, const std::vector<CaseSource>& l
   }
   if (!run.stopped_early) AddMissing(run, present, comparison);
   return comparison;
+}
+
+bool Failed(const CaseResults& results, const Baseline* baseline) {
+  for (size_t target = 0; target < results.verdicts.size(); ++target) {
+    const Verdict& verdict = results.verdicts[target];
+    if (baseline ? baseline->IsWorse(target, results.name, verdict) : IsFailure(verdict.status))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace lockstep

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "conformance/report/report_json.h"
-#include "conformance/suites/case_source.h"
+#include "models/ops/case_source.h"
 
 namespace lockstep {
 
@@ -37,5 +37,8 @@ class Baseline {
   std::unique_ptr<const LooseReport> stored_;  // which `past_` points into
   std::vector<Past> past_;                     // by the run's target
 };
+
+// Whether --fail-fast stops at this case. The baseline may be null.
+bool Failed(const CaseResults& results, const Baseline* baseline);
 
 }  // namespace lockstep

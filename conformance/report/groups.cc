@@ -10,7 +10,7 @@
 #include <set>
 #include <tuple>
 
-#include "models/words.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -74,12 +74,12 @@ std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
     for (const std::string_view word : results.traits.Words()) {
       const std::string_view key = word.substr(0, word.find('='));
       const bool label = key != word && std::ranges::count(kNumberTraits, key) == 0;
-      if (label || word.find('/') != word.npos) seen.insert(word);
+      if (label || IsSituation(word)) seen.insert(word);
     }
   }
   for (const std::string_view word : seen) {
-    words.emplace_back(word, word.find('/') == word.npos ? 0.95 : 0.8);
-    // A fault at one end of a range is usually at the other too.
+    words.emplace_back(word, !IsSituation(word) ? 0.95 : 0.8);
+    // A bug at one end of a range is usually at the other too.
     if (word.ends_with("above")) {
       words.emplace_back(fmt::format("{}|{}below", word, word.substr(0, word.size() - 5)), 0.8);
     }
@@ -164,7 +164,7 @@ Candidate BestRule(const std::vector<Word>& words, const CaseSet& failing, const
   return best;
 }
 
-// A rule under which most cases fail reads like a cause. But a fault that strikes by chance has
+// A rule under which most cases fail reads like a cause. But a bug that strikes by chance has
 // such pockets too, so a small one is split from the rest only if it stands out from them.
 Rule LearnRule(const std::vector<Word>& words, const CaseSet& failing, const CaseSet& passing) {
   const Candidate sharp = BestRule(words, failing, passing, 2);

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "conformance/judge/tally.h"
-#include "models/random.h"
+#include "models/base/random.h"
 
 namespace lockstep {
 namespace {
@@ -69,7 +69,7 @@ TEST(Groups, NameEachCause) {
             Headings({"lstm float o>c+16", "lstm int8 cell-clip/above", "rnn float time_major"}));
 }
 
-TEST(Groups, KeepAFaultThatStrikesByChanceTogether) {
+TEST(Groups, KeepABugThatStrikesByChanceTogether) {
   for (const int one_in : {2, 5, 40}) {
     EXPECT_EQ(HeadingsOf({{.cases = "int8", .one_in = one_in}}), Headings({"lstm int8"})) << one_in;
   }

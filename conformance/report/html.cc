@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "conformance/report/formats.h"
@@ -11,30 +10,18 @@
 #include "conformance/report/report_json.h"
 #include "conformance/report/wording.h"
 #include "conformance/version.h"
-#include "models/text.h"
-#include "models/words.h"
+#include "models/base/json.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
-
-using Json = nlohmann::json;
 
 // Of the pictures besides the one of each group. It keeps the page to a few megabytes.
 constexpr int64_t kMaxPixels = 300'000;
 // Enough of each to show a pattern.
 constexpr int kPatternSteps = 6, kPatternCells = 16;
 constexpr int64_t kPatternErrors = 16;
-
-Json MapJson(const ErrorMap& map) {
-  if (map.ratios.empty()) return nullptr;
-  std::vector<double> ratios;
-  for (const float ratio : map.ratios) ratios.push_back(ShortRatio(ratio));
-  return {{"steps", map.steps},
-          {"cells", map.cells},
-          {"height", map.height},
-          {"width", map.width},
-          {"ratios", ratios}};
-}
 
 class PageData {
  public:

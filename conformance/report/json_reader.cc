@@ -1,89 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <limits>
-#include <nlohmann/json.hpp>
 
 #include "conformance/report/report_json.h"
-#include "models/error.h"
-#include "models/files.h"
+#include "models/base/json.h"
 
 namespace lockstep {
 namespace {
 
-using Json = nlohmann::json;
-
-constexpr int kMaxDepth = 16;
 // Outside the long lists, or in one of their entries.
 constexpr int64_t kMaxObjects = 20'000, kMaxValues = 20'000'000;
-
-void Require(bool holds, std::string_view problem) {
-  if (!holds) throw InputError(std::string(problem));
-}
-
-// The library's message, without its code.
-std::string Cause(const std::exception& error) {
-  std::string_view text = error.what();
-  if (text.starts_with("[json.")) text.remove_prefix(text.find(' ') + 1);
-  return std::string(text.substr(0, 300));
-}
-
-template <typename T>
-T IntegerOf(const Json& json, const char* key, T low = 0, T high = std::numeric_limits<T>::max()) {
-  const auto within = [&](auto n) {
-    return std::cmp_less_equal(low, n) && std::cmp_less_equal(n, high);
-  };
-  const bool fits = json.is_number_unsigned()
-                        ? within(json.get<uint64_t>())
-                        : json.is_number_integer() && within(json.get<int64_t>());
-  if (!fits) {
-    throw InputError(fmt::format("'{}' must be a whole number from {} to {}", key, low, high));
-  }
-  return json.get<T>();
-}
-
-template <typename T>
-T Integer(const Json& object, const char* key, T low = 0, T high = std::numeric_limits<T>::max()) {
-  return IntegerOf(object.at(key), key, low, high);
-}
-
-template <typename T>
-void Read(const Json& object, const char* key, T& value) {
-  const Json& json = object.at(key);
-  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
-    value = IntegerOf<T>(json, key);
-  } else {
-    try {
-      json.get_to(value);
-    } catch (const Json::type_error& error) {
-      throw InputError(fmt::format("'{}': {}", key, Cause(error)));
-    }
-  }
-}
-
-template <typename T>
-void ReadIfThere(const Json& object, const char* key, T& value) {
-  if (object.contains(key)) Read(object, key, value);
-}
-
-std::string Text(const Json& object, const char* key) {
-  std::string text;
-  Read(object, key, text);
-  return text;
-}
-
-const Json& List(const Json& object, const char* key) {
-  Require(object.at(key).is_array(), fmt::format("'{}' must be a list", key));
-  return object.at(key);
-}
-
-template <typename Names>
-size_t Choice(const Json& object, const char* key, const Names& names) {
-  const std::string text = Text(object, key);
-  const auto found = std::ranges::find(names, text);
-  if (found == std::end(names)) throw InputError(fmt::format("unknown {} '{}'", key, text));
-  return found - std::begin(names);
-}
 
 ErrorMap ReadMap(const Json& json) {
   ErrorMap map = {.height = Integer(json, "height", 1, ErrorMap::kMaxSide),
@@ -98,8 +26,7 @@ ErrorMap ReadMap(const Json& json) {
 }
 
 Failure ReadFailure(const Json& json) {
-  Failure failure = {static_cast<FailureKind>(Choice(json, "kind", kFailureKindNames)),
-                     Text(json, "message")};
+  Failure failure = {Choice<FailureKind>(json, "kind", kFailureKindNames), Field(json, "message")};
   ReadIfThere(json, "call", failure.call);
   ReadIfThere(json, "step", failure.step);
   ReadIfThere(json, "row", failure.row);
@@ -115,7 +42,7 @@ Failure ReadFailure(const Json& json) {
 }
 
 NamedResult ReadResult(const Json& json) {
-  Verdict verdict = {static_cast<Status>(Choice(json, "status", kStatusNames))};
+  Verdict verdict = {Choice<Status>(json, "status", kStatusNames)};
   if (IsFailure(verdict.status) || verdict.status == Status::kWaived) {
     // A status that was edited into a baseline has no details.
     verdict.failure = std::make_shared<Failure>(
@@ -126,7 +53,7 @@ NamedResult ReadResult(const Json& json) {
   Require(verdict.bound_used >= 0 && std::isfinite(verdict.bound_used), "'bound_used' is wrong");
   ReadIfThere(json, "skipped", verdict.skipped);
   ReadIfThere(json, "paths", verdict.paths);
-  return {Text(json, "case"), Text(json, "target"), std::move(verdict)};
+  return {Field(json, "case"), Field(json, "target"), std::move(verdict)};
 }
 
 CaseResults ReadCase(const Json& json) {
@@ -136,46 +63,42 @@ CaseResults ReadCase(const Json& json) {
     return names;
   }();
   CaseResults results = {.position = Integer<int64_t>(json, "position"),
-                         .name = Text(json, "case"),
-                         .traits = Traits(Text(json, "traits"))};
-  if (json.contains("mode")) results.mode = kModes[Choice(json, "mode", mode_names)].mode;
+                         .name = Field(json, "case"),
+                         .traits = Traits(Field(json, "traits"))};
+  if (json.contains("mode")) results.mode = kModes[Choice<size_t>(json, "mode", mode_names)].mode;
   return results;
 }
 
 TargetRecord ReadTarget(const Json& json) {
-  TargetRecord target = {.info = {.name = Text(json, "name")},
-                         .profile = ParseProfile(Text(json, "profile_toml"), "profile_toml"),
-                         .waivers = ParseWaivers(Text(json, "waivers_toml"), "waivers_toml")};
-  target.info.profile = target.profile.name;
-  Read(json, "emulated", target.info.emulated);
-  Read(json, "identity", target.info.identity);
-  if (json.contains("scope")) target.info.scope = Text(json, "scope");
-  return target;
+  TargetInfo info = {.name = Field(json, "name"), .emulated = Field<bool>(json, "emulated")};
+  Read(json, "identity", info.identity);
+  if (json.contains("scope")) info.scope = Field(json, "scope");
+  return {std::move(info), ParseProfile(Field(json, "profile_toml"), "profile_toml"),
+          ParseWaivers(Field(json, "waivers_toml"), "waivers_toml")};
 }
 
 FailureGroup ReadGroup(const Json& json, const Report& report) {
   std::vector<std::string_view> targets;
   for (const TargetRecord& target : report.targets) targets.push_back(target.info.name);
-  FailureGroup group = {.target = Choice(json, "target", targets),
-                        .kind = static_cast<FailureKind>(Choice(json, "kind", kFailureKindNames)),
-                        .selection = Text(json, "selection"),
+  FailureGroup group = {.target = Choice<size_t>(json, "target", targets),
+                        .kind = Choice<FailureKind>(json, "kind", kFailureKindNames),
+                        .selection = Field(json, "selection"),
                         .passing = Integer<int64_t>(json, "passing", 0, report.listed_cases),
                         .example = Integer<size_t>(json, "example")};
   for (const Json& entry : List(json, "cases")) {
-    const size_t index = group.cases.emplace_back(IntegerOf<size_t>(entry, "cases"));
+    const size_t index = group.cases.emplace_back(Integer<size_t>(entry, "cases"));
     Require(index < report.cases.size(), "it names a case past the end of 'cases'");
     Require(IsFailure(report.cases[index].verdicts[group.target].status),
             "it names a case that did not fail");
   }
   Require(std::ranges::count(group.cases, group.example) > 0, "its example is none of its cases");
   if (json.contains("confirmed")) {
-    bool confirmed = false;
-    Read(json, "confirmed", confirmed);
-    group.confirmation = confirmed ? Confirmation::kConfirmed : Confirmation::kNotReproduced;
+    group.confirmation =
+        Field<bool>(json, "confirmed") ? Confirmation::kConfirmed : Confirmation::kNotReproduced;
   }
   if (json.contains("shrunk")) {
-    group.shrunk_case = Text(json.at("shrunk"), "case");
-    group.shrunk_message = Text(json.at("shrunk"), "message");
+    group.shrunk_case = Field(json.at("shrunk"), "case");
+    group.shrunk_message = Field(json.at("shrunk"), "message");
   }
   return group;
 }
@@ -186,7 +109,7 @@ void Append(std::vector<T>& list, std::string_view key, const Reader& read) {
   try {
     list.push_back(read());
   } catch (const std::exception& error) {
-    throw InputError(fmt::format("{}[{}]: {}", key, list.size(), Cause(error)));
+    throw InputError(fmt::format("{}[{}]: {}", key, list.size(), CauseOf(error)));
   }
 }
 
@@ -194,18 +117,15 @@ void Append(std::vector<T>& list, std::string_view key, const Reader& read) {
 // file's size.
 class ReportParser {
  public:
-  explicit ReportParser(const std::string& text) {
-    head_ = Json::parse(text, [this](int depth, Json::parse_event_t event, Json& json) {
-      return Keep(depth, event, json);
-    });
-    Require(head_.is_object() && head_.contains("format"), "not a report: it has no 'format'");
-    const auto format = Integer<int64_t>(head_, "format", 1);
-    Require(format == 1, fmt::format("its format is {}, which needs a later Lockstep", format));
-    Require(head_.value("command", Json()) == "check", "not a report of `check` or `merge`");
-    Require(first_problem_.empty(), first_problem_);
-    Require(List(head_, "cases").empty() && List(head_, "results").empty(),
-            "'cases' and 'results' must hold objects");
-    ReadHead(head_);
+  template <typename T>
+  T Load(const std::string& path, T (ReportParser::*take)()) {
+    const auto read = [&](Json head) {
+      head_ = std::move(head);
+      ReadHead(head_);
+      return (this->*take)();
+    };
+    return ReadJson(path, "report", kMaxReportBytes, read,
+                    std::bind_front(&ReportParser::Keep, this));
   }
 
   Report TakeReport() {
@@ -221,7 +141,7 @@ class ReportParser {
  private:
   bool Keep(int depth, Json::parse_event_t event, const Json& json) {
     using enum Json::parse_event_t;
-    if (depth > kMaxDepth) throw InputError(fmt::format("it nests deeper than {}", kMaxDepth));
+
     Require((objects_ += event == object_start) <= kMaxObjects && ++values_ <= kMaxValues,
             "it holds more than any report does");
     if (depth == 1 && event == key) list_ = json;
@@ -239,6 +159,12 @@ class ReportParser {
   }
 
   void ReadHead(const Json& head) {
+    Require(head.is_object() && head.contains("format"), "not a report: it has no 'format'");
+    RequireKnownFormat(head);
+    Require(head.value("command", Json()) == "check", "not a report of `check` or `merge`");
+    Require(first_problem_.empty(), first_problem_);
+    Require(List(head, "cases").empty() && List(head, "results").empty(),
+            "'cases' and 'results' must hold objects");
     Read(head, "suite", report_.suite);
     Read(head, "seed", report_.seed);
     Read(head, "filter", report_.filter);
@@ -246,7 +172,7 @@ class ReportParser {
     Read(head, "listed_cases", report_.listed_cases);
     Read(head, "stopped_early", report_.stopped_early);
     Read(head, "replay_arguments", report_.replay_arguments);
-    report_.shard = Shard::Parse(Text(head, "shard"));
+    report_.shard = Shard::Parse(Field(head, "shard"));
     for (const Json& json : List(head, "targets")) {
       Append(report_.targets, "targets", [&] { return ReadTarget(json); });
     }
@@ -284,24 +210,14 @@ class ReportParser {
   int64_t objects_ = 0, values_ = 0;
 };
 
-template <typename T>
-T Load(const std::string& path, T (ReportParser::*take)()) {
-  const std::string text = ReadTextFile(path, kMaxReportBytes);
-  try {
-    return (ReportParser(text).*take)();
-  } catch (const Json::exception& error) {
-    throw InputError(fmt::format("{}: not a whole report: {}", path, Cause(error)));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path, error.what()));
-  }
-}
-
 }  // namespace
 
-Report LoadReport(const std::string& path) { return Load(path, &ReportParser::TakeReport); }
+Report LoadReport(const std::string& path) {
+  return ReportParser().Load(path, &ReportParser::TakeReport);
+}
 
 LooseReport LoadLooseReport(const std::string& path) {
-  return Load(path, &ReportParser::TakeLooseReport);
+  return ReportParser().Load(path, &ReportParser::TakeLooseReport);
 }
 
 }  // namespace lockstep

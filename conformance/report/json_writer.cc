@@ -1,15 +1,15 @@
-#include <nlohmann/json.hpp>
 
 #include "conformance/report/report_json.h"
 #include "conformance/version.h"
+#include "models/base/json.h"
 
 namespace lockstep {
 namespace {
 
-using Json = nlohmann::json;
-
-std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+// A wrong element's ratio stays above 1, and a second rounding changes nothing.
+double ShortRatio(double ratio) {
+  if (ratio >= 100) return std::round(std::min(ratio, 1e6));
+  return std::max(std::round(ratio * 100) / 100, ratio > 1 ? 1.01 : 0);
 }
 
 Json FailureJson(const Failure& failure) {
@@ -23,15 +23,7 @@ Json FailureJson(const Failure& failure) {
     json["max_error"] = failure.max_error;  // null if infinite
   }
   if (!failure.passing_profiles.empty()) json["passing_profiles"] = failure.passing_profiles;
-  if (const ErrorMap& map = failure.map; !map.ratios.empty()) {
-    std::vector<double> ratios;
-    for (const float ratio : map.ratios) ratios.push_back(ShortRatio(ratio));
-    json["map"] = {{"steps", map.steps},
-                   {"cells", map.cells},
-                   {"height", map.height},
-                   {"width", map.width},
-                   {"ratios", ratios}};
-  }
+  if (!failure.map.ratios.empty()) json["map"] = MapJson(failure.map);
   return json;
 }
 
@@ -114,9 +106,15 @@ Json HeadJson(const Report& report) {
 
 }  // namespace
 
-double ShortRatio(double ratio) {
-  if (ratio >= 100) return std::round(std::min(ratio, 1e6));
-  return std::max(std::round(ratio * 100) / 100, ratio > 1 ? 1.01 : 0);
+Json MapJson(const ErrorMap& map) {
+  if (map.ratios.empty()) return nullptr;
+  std::vector<double> ratios;
+  for (const float ratio : map.ratios) ratios.push_back(ShortRatio(ratio));
+  return {{"steps", map.steps},
+          {"cells", map.cells},
+          {"height", map.height},
+          {"width", map.width},
+          {"ratios", ratios}};
 }
 
 double ShortShare(double share) { return std::round(share * 1000) / 1000; }

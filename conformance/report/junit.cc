@@ -4,7 +4,7 @@
 
 #include "conformance/report/formats.h"
 #include "conformance/report/wording.h"
-#include "models/text.h"
+#include "models/base/text.h"
 
 namespace lockstep {
 namespace {

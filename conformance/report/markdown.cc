@@ -5,7 +5,7 @@
 
 #include "conformance/report/formats.h"
 #include "conformance/report/terminal.h"
-#include "models/words.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

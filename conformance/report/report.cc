@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "models/text.h"
+#include "models/base/text.h"
 
 namespace lockstep {
 namespace {

@@ -8,19 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "conformance/judge/profile.h"
+#include "conformance/judge/target_record.h"
 #include "conformance/judge/verdict.h"
-#include "conformance/judge/waivers.h"
-#include "conformance/run/parallel.h"
-#include "conformance/targets/target.h"
+#include "conformance/select/shard.h"
 
 namespace lockstep {
-
-struct TargetRecord {
-  TargetInfo info;
-  Profile profile;
-  std::vector<Waiver> waivers;
-};
 
 struct CaseResults {
   int64_t position = 0;  // in the list before it was filtered and sharded

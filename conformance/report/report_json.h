@@ -1,6 +1,7 @@
 // A report as JSON, format 1. See docs/reports.md.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 
 #include "conformance/report/report.h"
@@ -9,9 +10,8 @@ namespace lockstep {
 
 inline constexpr int64_t kMaxReportBytes = 2'000'000'000;
 
-// Few digits keep a file small. A wrong element's ratio stays above 1, and a second rounding
-// changes nothing.
-double ShortRatio(double ratio);
+// Few digits keep a file small. An empty map is null.
+nlohmann::json MapJson(const ErrorMap& map);
 double ShortShare(double share);
 
 std::string ReportJson(const Report& report);

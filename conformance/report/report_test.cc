@@ -5,8 +5,8 @@
 #include "conformance/report/baseline.h"
 #include "conformance/report/groups.h"
 #include "conformance/report/terminal.h"
-#include "models/files.h"
-#include "models/testing.h"
+#include "models/base/files.h"
+#include "models/base/testing.h"
 
 namespace lockstep {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "models/text.h"
-#include "models/words.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

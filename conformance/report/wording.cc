@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "models/text.h"
-#include "models/words.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

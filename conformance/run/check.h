@@ -7,7 +7,7 @@
 #include "conformance/report/baseline.h"
 #include "conformance/report/report.h"
 #include "conformance/run/target_pool.h"
-#include "conformance/suites/case_source.h"
+#include "models/ops/case_source.h"
 
 namespace lockstep {
 
@@ -20,16 +20,11 @@ struct CheckOptions {
   std::function<void(int64_t done, int64_t total, int64_t failures)> progress;
 };
 
-std::vector<TargetRecord> TargetRecords(const TargetPool& pool);
-
-// Whether --fail-fast stops at this case. The baseline may be null.
-bool Failed(const CaseResults& results, const Baseline* baseline);
-
 // Fills in all of the report but its suite, seed and groups.
 Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
                 const CheckOptions& options);
 
-// A memory fault can spoil later cases in the same worker. So each group's example becomes the
+// A stray write can spoil later cases in the same worker. So each group's example becomes the
 // first of its cases that fails the same way in a fresh one.
 void ConfirmExamples(const std::vector<CaseSource>& sources, TargetPool& pool, Report& report);
 

@@ -11,14 +11,14 @@ TargetPool::TargetPool(const std::vector<std::string>& names, const Terms& terms
     if (std::ranges::count(names_, name) > 0) continue;
     names_.push_back(name);
     targets_[0].push_back(OpenTarget(name, options_));
-    subjects_.push_back(Subject::Make(targets_[0].back()->info(), terms, options_.share));
+    records_.push_back(TargetRecord::Load(targets_[0].back()->info(), terms, options_.share));
   }
   for (auto& of_job : targets_) of_job.resize(names_.size());
 }
 
-Target& TargetPool::Get(int job, size_t subject) {
-  std::unique_ptr<Target>& target = targets_[job][subject];
-  if (!target) target = OpenTarget(names_[subject], options_);
+Target& TargetPool::Get(int job, size_t index) {
+  std::unique_ptr<Target>& target = targets_[job][index];
+  if (!target) target = OpenTarget(names_[index], options_);
   return *target;
 }
 

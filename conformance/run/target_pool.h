@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/run/subject.h"
+#include "conformance/run/solved_case.h"
 #include "conformance/targets/registry.h"
 
 namespace lockstep {
@@ -16,16 +16,16 @@ class TargetPool {
   TargetPool(const std::vector<std::string>& names, const Terms& terms, TargetOptions options,
              int jobs);
 
-  const std::vector<Subject>& subjects() const { return subjects_; }
+  const std::vector<TargetRecord>& records() const { return records_; }
   int jobs() const { return static_cast<int>(targets_.size()); }
   // Only the job's own thread may call this.
-  Target& Get(int job, size_t subject);
+  Target& Get(int job, size_t index);
 
  private:
   TargetOptions options_;
   std::vector<std::string> names_;
-  std::vector<Subject> subjects_;
-  std::vector<std::vector<std::unique_ptr<Target>>> targets_;  // by job and subject
+  std::vector<TargetRecord> records_;
+  std::vector<std::vector<std::unique_ptr<Target>>> targets_;  // by job and target
 };
 
 }  // namespace lockstep

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "conformance/report/report.h"
-#include "conformance/run/subject.h"
-#include "models/files.h"
+#include "conformance/run/solved_case.h"
+#include "models/base/files.h"
+#include "models/base/testing.h"
 #include "models/recipe/recipe.h"
-#include "models/testing.h"
 
 namespace lockstep {
 namespace {
@@ -25,9 +25,9 @@ std::vector<Waiver> WaiversFrom(std::string_view text) {
   return LoadWaivers(kFile);
 }
 
-Subject SubjectWith(const std::string& waiver) {
+TargetRecord RecordWith(const std::string& waiver) {
   WriteFile(kFile, "[[waiver]]\nid = 'W'\nreason = 'why'\n" + waiver);
-  return Subject::Make({.name = "mine", .waivers = kFile}, {}, kShare);
+  return TargetRecord::Load({.name = "mine", .waivers = kFile}, {}, kShare);
 }
 
 // A right kernel of the single-rounding kind, and so off by one under the default profile.
@@ -38,10 +38,10 @@ struct SingleRounding : Target {
   }
   void Restart() override { ++restarts; }
 
-  Verdict Try(const Subject& subject) { return trial.Run(subject, *this); }
+  Verdict Try(const TargetRecord& record) { return solved.Run(record, *this); }
 
   TargetInfo about;
-  Trial trial{RecipeCase(ParseRecipe("add int16 a=256x256 values=sweep")), {}};
+  SolvedCase solved{RecipeCase(ParseRecipe("add int16 a=256x256 values=sweep")), {}};
   int restarts = 0;
 };
 
@@ -76,11 +76,11 @@ TEST(Profile, RefusesABadFileByLineAndCause) {
 
 TEST(Profile, IsNamedByAFailureThatItWouldPass) {
   SingleRounding target;
-  const Verdict verdict = target.Try(Subject::Make({}, {}, kShare));
+  const Verdict verdict = target.Try(TargetRecord::Load({}, {}, kShare));
   ASSERT_EQ(verdict.status, Status::kFail);
   EXPECT_EQ(std::ranges::count(verdict.failure->passing_profiles, "single-rounding"), 1);
   EXPECT_EQ(std::ranges::count(verdict.failure->passing_profiles, "micro"), 0);
-  EXPECT_EQ(target.Try(Subject::Make({}, {"single-rounding"}, kShare)).status, Status::kPass);
+  EXPECT_EQ(target.Try(TargetRecord::Load({}, {"single-rounding"}, kShare)).status, Status::kPass);
 }
 
 TEST(Waivers, ReadAFileAsEditorsSaveItAndRoundTrip) {
@@ -116,23 +116,24 @@ TEST(Waivers, CoverOnlyWhatTheySay) {
   for (const char* waiver :
        {"cases = 'add int16'", "cases = 'add'\ntargets = 'mine'\nfailure = 'value'\nmax_error = 1",
         "cases = 'add'\nmessage = 'allowed exactly'"}) {
-    EXPECT_EQ(target.Try(SubjectWith(waiver)).status, Status::kWaived) << waiver;
+    EXPECT_EQ(target.Try(RecordWith(waiver)).status, Status::kWaived) << waiver;
   }
   for (const char* waiver :
        {"cases = 'add int8'", "cases = 'add'\ntargets = 'avx2'", "cases = 'add'\nfailure = 'crash'",
         "cases = 'add'\nmax_error = 0.5", "cases = 'add'\nmessage = 'SIGSEGV'"}) {
-    EXPECT_EQ(target.Try(SubjectWith(waiver)).status, Status::kFail) << waiver;
+    EXPECT_EQ(target.Try(RecordWith(waiver)).status, Status::kFail) << waiver;
   }
-  const TargetInfo info = SubjectWith("cases = 'add'").info;
-  EXPECT_EQ(target.Try(Subject::Make(info, {.waivers = {"none"}}, kShare)).status, Status::kFail);
+  const TargetInfo info = RecordWith("cases = 'add'").info;
+  EXPECT_EQ(target.Try(TargetRecord::Load(info, {.waivers = {"none"}}, kShare)).status,
+            Status::kFail);
 }
 
-TEST(Waivers, ForMemoryFaultsReplaceTheWorker) {
+TEST(Waivers, ForStrayWritesReplaceTheWorker) {
   SingleRounding target;
-  target.Try(SubjectWith("cases = 'add'"));
-  target.Try(SubjectWith("cases = 'lstm'\nfailure = 'memory'"));
+  target.Try(RecordWith("cases = 'add'"));
+  target.Try(RecordWith("cases = 'lstm'\nfailure = 'memory'"));
   EXPECT_EQ(target.restarts, 0);
-  target.Try(SubjectWith("cases = 'add'\nfailure = 'memory'"));
+  target.Try(RecordWith("cases = 'add'\nfailure = 'memory'"));
   EXPECT_EQ(target.restarts, 1);
 }
 
@@ -140,13 +141,13 @@ TEST(Waivers, AreStaleIfTheirCasesRanAndNoneWasCovered) {
   SingleRounding target;
   const auto stale = [&](const std::string& waiver, const std::string& suite,
                          const char* scope = "") {
-    Subject subject = SubjectWith(waiver);
-    subject.scope = Selection(scope);
+    TargetRecord record = RecordWith(waiver);
+    record.scope = Selection(scope);
     const Report report = {
         .suite = suite,
         .listed_cases = 1,
-        .targets = {{subject.info, subject.profile, subject.waivers}},
-        .cases = {{.traits = target.trial.traits(), .verdicts = {target.Try(subject)}}}};
+        .targets = {record},
+        .cases = {{.traits = target.solved.traits(), .verdicts = {target.Try(record)}}}};
     return !Summarize(report, 0).stale_waivers.empty();
   };
   EXPECT_FALSE(stale("cases = 'add'", ""));

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "conformance/suites/sections.h"
-#include "models/limits.h"
+#include "models/ops/size_limits.h"
 #include "models/recipe/rules.h"
 
 namespace lockstep {

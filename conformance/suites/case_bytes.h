@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/case.h"
+#include "models/ops/case.h"
 
 namespace lockstep {
 

@@ -3,7 +3,7 @@
 
 #include "conformance/judge/judge.h"
 #include "conformance/suites/suite.h"
-#include "conformance/targets/in_process.h"
+#include "conformance/worker/in_process.h"
 #include "optimized/ports.h"
 
 namespace lockstep {

@@ -9,11 +9,12 @@
 #include <utility>
 
 #include "conformance/suites/model_inputs.h"
-#include "models/error.h"
-#include "models/model_file.h"
-#include "models/npy.h"
-#include "models/sizes.h"
-#include "models/validate.h"
+#include "models/base/error.h"
+#include "models/base/words.h"
+#include "models/formats/model_file.h"
+#include "models/formats/npy.h"
+#include "models/ops/sizes.h"
+#include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
@@ -40,12 +41,9 @@ std::vector<Place> Places(const std::string& path) {
 }
 
 CaseSource Problem(const Place& place) {
-  std::string problem = fmt::format("{} is invalid", OpSchemaName(place.op().model.op));
-  const char* separator = ": ";
-  for (const std::string& fault : place.op().faults) {
-    problem.append(std::exchange(separator, "; ")).append(fault);
-  }
-  return {.name = place.Name(), .problem = problem};
+  return {.name = place.Name(),
+          .problem = fmt::format("{} is invalid: {}", OpSchemaName(place.op().model.op),
+                                 Join(place.op().problems, "; "))};
 }
 
 CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
@@ -97,8 +95,8 @@ std::string Misfit(const Place& place, const Given& given) {
   }
   Model sized = place.file->Load(place.index);
   for (size_t i = 0; i < fed.size(); ++i) sized.tensors[fed[i]].shape = given.values[i].shape;
-  const std::vector<std::string> faults = Validate(sized);
-  return faults.empty() ? "" : "cannot take these sizes: " + faults[0];
+  const std::vector<std::string> problems = Validate(sized);
+  return problems.empty() ? "" : "cannot take these sizes: " + problems[0];
 }
 
 CaseSource Supplied(const Place& place, const std::shared_ptr<const Given>& given) {
@@ -123,7 +121,7 @@ std::vector<CaseSource> SuppliedWhereTheyFit(const std::vector<Place>& places,
   int listed = 0;
   bool any_fit = false;
   for (const Place& place : places) {
-    if (!place.op().faults.empty()) {
+    if (!place.op().problems.empty()) {
       sources.push_back(Problem(place));
     } else if (const std::string misfit = Misfit(place, *given); misfit.empty()) {
       sources.push_back(Supplied(place, given));
@@ -176,7 +174,7 @@ std::optional<ParsedName> ParseName(std::string_view name) {
 std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed) {
   std::vector<CaseSource> sources;
   for (const Place& place : Places(path)) {
-    if (!place.op().faults.empty()) {
+    if (!place.op().problems.empty()) {
       sources.push_back(Problem(place));
       continue;
     }
@@ -212,7 +210,7 @@ CaseSource ModelCaseNamed(const std::string& name) {
     throw InputError(fmt::format("{}: there is no ADD, RNN or LSTM at {}.{}; `inspect` lists them",
                                  parsed->path, parsed->subgraph, parsed->position));
   }
-  if (!place->op().faults.empty()) return Problem(*place);
+  if (!place->op().problems.empty()) return Problem(*place);
 
   std::string_view rest = parsed->inputs;
   if (rest.empty()) return Generated(*place, ModelInputs::kTypical, 0);

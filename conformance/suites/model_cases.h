@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/suites/case_source.h"
+#include "models/ops/case_source.h"
 
 namespace lockstep {
 

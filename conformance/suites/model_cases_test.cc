@@ -5,11 +5,11 @@
 #include <filesystem>
 
 #include "conformance/judge/judge.h"
-#include "models/files.h"
-#include "models/npy.h"
+#include "models/base/files.h"
+#include "models/base/testing.h"
+#include "models/formats/npy.h"
+#include "models/formats/tflite_writer.h"
 #include "models/recipe/recipe.h"
-#include "models/testing.h"
-#include "models/tflite_writer.h"
 
 namespace lockstep {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "models/infer.h"
-#include "models/limits.h"
-#include "models/sizes.h"
-#include "models/validate.h"
+#include "models/ops/infer.h"
+#include "models/ops/size_limits.h"
+#include "models/ops/sizes.h"
+#include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "models/case.h"
-#include "models/random.h"
+#include "models/base/random.h"
+#include "models/ops/case.h"
 
 namespace lockstep {
 

@@ -5,9 +5,9 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "models/random.h"
+#include "models/base/random.h"
+#include "models/base/words.h"
 #include "models/recipe/rules.h"
-#include "models/words.h"
 
 namespace lockstep {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "conformance/suites/order.h"
 #include "conformance/suites/sections.h"
-#include "models/error.h"
+#include "models/base/error.h"
+#include "models/base/words.h"
 #include "models/recipe/defects.h"
 #include "models/recipe/rules.h"
-#include "models/words.h"
 
 namespace lockstep {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "conformance/suites/case_source.h"
+#include "models/ops/case_source.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "models/case.h"
+#include "models/ops/case.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "conformance/judge/judge.h"
-#include "conformance/suites/selection.h"
+#include "conformance/select/selection.h"
 #include "conformance/suites/suite_digest.h"
-#include "models/error.h"
+#include "models/base/error.h"
 
 namespace lockstep {
 namespace {

@@ -13,8 +13,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "models/error.h"
-#include "models/text.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
 
 namespace lockstep {
 namespace {
@@ -120,10 +120,6 @@ std::string StatusText(int status) {
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
 Deadline After(double seconds) {
   constexpr double kForever = 1e9;
   return Clock::now() + std::chrono::duration_cast<Clock::duration>(
@@ -216,6 +212,20 @@ bool Process::ReadErrors() {
 bool Process::HasExited() const {
   siginfo_t info = {};
   return waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+std::string OutputOf(std::string_view what, const CommandLine& command, double seconds) {
+  Process process(command);
+  const Deadline deadline = After(seconds);
+  std::span<const uint8_t> no_input;
+  Bytes bytes;
+  while (process.Pump(no_input, bytes, deadline) == Process::Event::kOutput) {
+  }
+  const std::string output(bytes.begin(), bytes.end()), fate = process.Finish(deadline);
+  if (fate.empty()) return output;
+  // Some programs explain on stdout, as Debian's venv does a missing python3-venv.
+  throw InputError(fmt::format("{} {}\n{}{}", what, fate, Printable(output, /*keep_newlines=*/true),
+                               process.TakeErrors()));
 }
 
 }  // namespace lockstep

@@ -10,26 +10,10 @@
 #include <utility>
 #include <vector>
 
-#include "models/array.h"
+#include "models/base/array.h"
+#include "models/base/descriptor.h"
 
 namespace lockstep {
-
-// Owns a file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
 
 struct CommandLine {
   std::vector<std::string> arguments;    // the first is looked up in PATH
@@ -71,5 +55,9 @@ class Process {
   Descriptor lifeline_[2];
   std::string error_tail_;
 };
+
+// Runs a command to its end and returns its stdout. If it fails or takes longer, throws an
+// InputError that starts with `what`.
+std::string OutputOf(std::string_view what, const CommandLine& command, double seconds);
 
 }  // namespace lockstep

@@ -1,18 +1,15 @@
 #include "conformance/targets/python_environment.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
-#include "conformance/targets/digest.h"
 #include "conformance/targets/process.h"
-#include "models/error.h"
-#include "models/files.h"
-#include "models/text.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/text.h"
 
 namespace lockstep {
 namespace {
@@ -37,40 +34,19 @@ bool IsWhole(const fs::path& folder) {
   return fs::exists(folder / kMarker, ignored) && fs::exists(folder / "bin/python", ignored);
 }
 
-Descriptor Lock(const std::string& path) {
-  Descriptor lock(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644));
-  if (lock.get() < 0 || flock(lock.get(), LOCK_EX) != 0) {
-    throw InputError(fmt::format("cannot lock {}: {}", Printable(path), std::strerror(errno)));
-  }
-  return lock;
-}
-
-void RunToEnd(std::string_view what, const CommandLine& command) {
-  Process process(command);
-  const Deadline deadline = After(kInstallSeconds);
-  std::span<const uint8_t> no_input;
-  Bytes output;
-  while (process.Pump(no_input, output, deadline) == Process::Event::kOutput) {
-  }
-  const std::string fate = process.Finish(deadline);
-  if (fate.empty()) return;
-  // Debian's venv explains a missing python3-venv on stdout.
-  throw InputError(fmt::format("{} {}\n{}{}", what, fate,
-                               Printable(std::string(output.begin(), output.end()), true),
-                               process.TakeErrors()));
-}
-
 void Install(const std::string& requirements, const fs::path& folder) {
   fs::create_directories(folder.parent_path());
-  const Descriptor lock = Lock(folder.string() + ".lock");
+  const Descriptor lock = Lock(folder.string() + ".lock", "");
   if (IsWhole(folder)) return;
   fmt::print(stderr, "lockstep: installing the packages of {} in {}; this happens once\n",
              Printable(requirements), Printable(folder.string()));
   fs::remove_all(folder);
   try {
-    RunToEnd("venv", {{UserPython(), "-m", "venv", folder}});
-    RunToEnd("pip", {{folder / "bin/python", "-I", "-m", "pip", "install", "--quiet", "--no-input",
-                      "--disable-pip-version-check", "--requirement", requirements}});
+    OutputOf("venv", {{UserPython(), "-m", "venv", folder}}, kInstallSeconds);
+    OutputOf("pip",
+             {{folder / "bin/python", "-I", "-m", "pip", "install", "--quiet", "--no-input",
+               "--disable-pip-version-check", "--requirement", requirements}},
+             kInstallSeconds);
   } catch (const InputError&) {
     fs::remove_all(folder);
     throw;

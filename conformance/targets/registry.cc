@@ -9,16 +9,16 @@
 #include <cstring>
 #include <filesystem>
 
+#include "conformance/folder/files_target.h"
 #include "conformance/targets/built_in.h"
-#include "conformance/targets/digest.h"
-#include "conformance/targets/files_target.h"
 #include "conformance/targets/python_environment.h"
 #include "conformance/targets/runtimes.h"
 #include "conformance/targets/worker_target.h"
-#include "models/error.h"
-#include "models/files.h"
-#include "models/limits.h"
-#include "models/text.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/text.h"
+#include "models/ops/size_limits.h"
 
 namespace lockstep {
 namespace {

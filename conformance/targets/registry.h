@@ -5,12 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "conformance/targets/target.h"
+#include "conformance/protocol/target.h"
 
 namespace lockstep {
-
-// In the identity of a target that has no scope to say that it takes no `in_place` case.
-inline constexpr char kNoInPlaceKey[] = "in_place";
 
 struct TargetOptions {
   std::string share;            // the folder of workers, adapters, profiles and waivers

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "models/tflite_writer.h"
+#include "models/formats/tflite_writer.h"
 
 namespace lockstep {
 

@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <optional>
 
-#include "conformance/targets/conversation.h"
-#include "conformance/targets/digest.h"
-#include "conformance/targets/protocol/file_stamp.h"
-#include "conformance/targets/protocol/message.h"
-#include "conformance/targets/registry.h"
-#include "models/error.h"
-#include "models/text.h"
-#include "models/words.h"
+#include "conformance/protocol/conversation.h"
+#include "conformance/protocol/file_stamp.h"
+#include "conformance/protocol/message.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -91,7 +90,7 @@ class WorkerTarget : public Target {
       }
       Outcome outcome = conversation.ParseResponse(message_);
       // What it wrote to may not have been its own buffers alone.
-      if (outcome.ending == Ending::kMemoryFault) process_.reset();
+      if (outcome.ending == Ending::kStrayWrite) process_.reset();
       return outcome;
     } catch (const InputError& error) {
       throw Nonsense(error);

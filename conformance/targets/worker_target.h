@@ -5,9 +5,9 @@
 #include <memory>
 #include <string>
 
+#include "conformance/protocol/target.h"
 #include "conformance/targets/process.h"
-#include "conformance/targets/target.h"
-#include "models/tflite_writer.h"
+#include "models/formats/tflite_writer.h"
 
 namespace lockstep {
 

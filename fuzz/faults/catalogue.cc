@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "fuzz/faults/fault.h"
-#include "models/error.h"
-#include "models/text.h"
-#include "models/words.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep::faults {
 namespace {

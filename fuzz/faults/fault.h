@@ -5,11 +5,12 @@
 #include <span>
 #include <string_view>
 
-#include "models/lockstep_port.h"
+#include "models/ops/mode.h"
 
 namespace lockstep::faults {
 
-using ModeSet = uint32_t;  // a bit for each mode
+using ModeSet = uint64_t;  // a bit for each mode
+static_assert(kModeCount <= 64);
 constexpr ModeSet Only(lockstep_mode mode) { return ModeSet{1} << mode; }
 
 enum class Origin : uint8_t {

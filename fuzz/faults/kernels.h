@@ -8,9 +8,9 @@
 #include <string_view>
 #include <utility>
 
-#include "models/array.h"
-#include "models/mode.h"
-#include "models/view.h"
+#include "models/base/array.h"
+#include "models/ops/mode.h"
+#include "models/ops/view.h"
 
 namespace lockstep::faults {
 

@@ -1,5 +1,5 @@
 // The worker behind --target fault:NAME.
-#include "conformance/targets/worker/serve.h"
+#include "conformance/worker/serve.h"
 #include "fuzz/faults/fault.h"
 
 int main(int argc, char** argv) {

@@ -12,17 +12,9 @@ cc_binary(
     linkopts = ["-fsanitize=fuzzer"],
     deps = [
         "//conformance/judge",
-        "//conformance/targets:conversation",
-        "//conformance/targets:in_process",
-        "//conformance/targets/worker:port_server",
+        "//conformance/worker",
         "//fuzz/properties:chosen_recipe",
-        "//models:files",
-        "//models:model_file",
-        "//models:npy",
-        "//models:tflite",
-        "//models/recipe",
         "//optimized:avx2",
-        "//tools/third_party:fmt",
     ],
 )
 

@@ -3,17 +3,17 @@
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include "conformance/judge/judge.h"
-#include "conformance/targets/in_process.h"
+#include "conformance/worker/in_process.h"
 #include "fuzz/libfuzzer/fuzzers.h"
 #include "fuzz/properties/chosen_recipe.h"
-#include "models/random.h"
-#include "models/validate.h"
+#include "models/base/random.h"
+#include "models/ops/validate.h"
 #include "optimized/ports.h"
 
 namespace lockstep {
 namespace {
 
-void Edit(const Choose& choose, Case& test) {
+void Edit(const Pick& choose, Case& test) {
   std::vector<Bytes*> buffers;
   for (Tensor& tensor : test.model.tensors) {
     if (tensor.data) buffers.push_back(&*tensor.data);
@@ -37,7 +37,7 @@ void Run(Input input) {
   Require(optimized::Avx2Port() != nullptr, "this fuzzer needs a processor with AVX2");
   static const std::unique_ptr<Target> target = InProcessTarget(*optimized::Avx2Port());
   FuzzedDataProvider bytes(input.data(), input.size());
-  const Choose choose = [&](int low, int high) { return bytes.ConsumeIntegralInRange(low, high); };
+  const Pick choose = [&](int low, int high) { return bytes.ConsumeIntegralInRange(low, high); };
   const Recipe recipe = ChosenRecipe(static_cast<Mode>(choose(0, kModeCount - 1)), choose);
   Require(RecipeProblem(recipe).empty(), RecipeText(recipe));
   Case test = RecipeCase(recipe);

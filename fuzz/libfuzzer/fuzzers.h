@@ -1,11 +1,11 @@
-// The libFuzzer targets. Each aborts on a fault; an InputError is a parser's right answer.
+// The libFuzzer targets. Each aborts on a bug; an InputError is a parser's right answer.
 #pragma once
 
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "models/array.h"
+#include "models/base/array.h"
 
 namespace lockstep {
 

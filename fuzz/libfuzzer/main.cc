@@ -4,14 +4,14 @@
 #include <cstdlib>
 
 #include "fuzz/libfuzzer/fuzzers.h"
-#include "models/error.h"
-#include "models/files.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
 
 namespace lockstep {
 
 void Require(bool holds, std::string_view otherwise) {
   if (holds) return;
-  fmt::print(stderr, "FAULT: {}\n", otherwise);
+  fmt::print(stderr, "BUG: {}\n", otherwise);
   std::abort();
 }
 

@@ -3,15 +3,15 @@
 #include <unistd.h>
 
 #include "conformance/judge/judge.h"
-#include "conformance/targets/conversation.h"
-#include "conformance/targets/worker/port_server.h"
+#include "conformance/protocol/conversation.h"
+#include "conformance/worker/port_server.h"
 #include "fuzz/libfuzzer/fuzzers.h"
-#include "models/error.h"
-#include "models/model_file.h"
-#include "models/npy.h"
+#include "models/base/error.h"
+#include "models/formats/model_file.h"
+#include "models/formats/npy.h"
+#include "models/formats/tflite_reader.h"
+#include "models/ops/validate.h"
 #include "models/recipe/recipe.h"
-#include "models/tflite_reader.h"
-#include "models/validate.h"
 
 namespace lockstep {
 namespace {
@@ -57,7 +57,7 @@ void RunModel(Input input) {
   const ModelFile whole("/proc/self/fd/" + std::to_string(file));
   for (int index = 0; index < std::ssize(whole.operators()); ++index) {
     const FileOperator& op = whole.operators()[index];
-    if (op.faults.empty() && IsQuick(op.model)) UseModel(whole.Load(index));
+    if (op.problems.empty() && IsQuick(op.model)) UseModel(whole.Load(index));
   }
   UseModel(ReadSingleOperator(input));
 }

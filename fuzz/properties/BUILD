@@ -32,11 +32,8 @@ cc_test(
     tags = ["no-sanitize"],
     deps = [
         ":chosen_recipe",
-        "//conformance/judge",
-        "//conformance/targets:in_process",
-        "//conformance/targets:registry",
-        "//models:npy",
-        "//models:tflite",
+        "//conformance/targets",
+        "//conformance/worker",
         "//tools/third_party:gtest",
         "//tools/third_party:rapidcheck",
     ],

@@ -1,18 +1,18 @@
 #include "fuzz/properties/chosen_recipe.h"
 
-#include "models/limits.h"
+#include "models/ops/size_limits.h"
 
 namespace lockstep {
 namespace {
 
 template <typename Enum>
-Enum ChooseOf(size_t count, const Choose& choose) {
+Enum ChooseOf(size_t count, const Pick& choose) {
   return static_cast<Enum>(choose(0, static_cast<int>(count) - 1));
 }
 
-bool Rarely(const Choose& choose) { return choose(0, 4) == 4; }
+bool Rarely(const Pick& choose) { return choose(0, 4) == 4; }
 
-void ChooseAdd(const Choose& choose, Recipe& recipe) {
+void ChooseAdd(const Pick& choose, Recipe& recipe) {
   const bool broadcasts = recipe.mode != LOCKSTEP_ADD_INT16_SHIFT;
   const int rank = choose(0, kMaxRank);
   for (int axis = 0; axis < rank; ++axis) {
@@ -31,7 +31,7 @@ void ChooseAdd(const Choose& choose, Recipe& recipe) {
   recipe.pot_flag = choose(0, 1);
 }
 
-void ChooseSequence(const Choose& choose, Recipe& recipe) {
+void ChooseSequence(const Pick& choose, Recipe& recipe) {
   recipe.batch = {choose(1, 5), Rarely(choose)};
   recipe.steps = {choose(1, 7), Rarely(choose)};
   recipe.inputs = choose(1, 36);
@@ -53,7 +53,7 @@ void ChooseSequence(const Choose& choose, Recipe& recipe) {
 
 }  // namespace
 
-Recipe ChosenRecipe(Mode mode, const Choose& choose) {
+Recipe ChosenRecipe(Mode mode, const Pick& choose) {
   Recipe recipe(mode);
   (OpOf(mode) == Op::kAdd ? ChooseAdd : ChooseSequence)(choose, recipe);
   if (choose(0, 1)) recipe.activation = ChooseOf<Activation>(std::size(kActivationNames), choose);

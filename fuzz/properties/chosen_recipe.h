@@ -8,9 +8,9 @@
 namespace lockstep {
 
 // Returns a number from `low` to `high`, both included. The lowest gives the simplest recipe.
-using Choose = std::function<int(int low, int high)>;
+using Pick = std::function<int(int low, int high)>;
 
 // A small valid recipe with any of the mode's options.
-Recipe ChosenRecipe(Mode mode, const Choose& choose);
+Recipe ChosenRecipe(Mode mode, const Pick& choose);
 
 }  // namespace lockstep

@@ -7,15 +7,15 @@
 #include <sstream>
 
 #include "conformance/judge/judge.h"
-#include "conformance/targets/in_process.h"
 #include "conformance/targets/registry.h"
+#include "conformance/worker/in_process.h"
 #include "fuzz/properties/chosen_recipe.h"
 #include "fuzz/properties/rewrites.h"
-#include "models/npy.h"
+#include "models/formats/npy.h"
+#include "models/formats/tflite_reader.h"
+#include "models/formats/tflite_writer.h"
+#include "models/ops/validate.h"
 #include "models/recipe/rules.h"
-#include "models/tflite_reader.h"
-#include "models/tflite_writer.h"
-#include "models/validate.h"
 
 namespace lockstep {
 namespace {

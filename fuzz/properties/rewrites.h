@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "conformance/targets/target.h"
+#include "conformance/protocol/target.h"
 
 namespace lockstep {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/random.h"
+#include "models/base/random.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/infer.h"
+#include "models/ops/infer.h"
 #include "models/recipe/defects.h"
 #include "models/recipe/rules.h"
 #include "models/recipe/spelling.h"

@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <set>
 
-#include "models/error.h"
-#include "models/infer.h"
-#include "models/limits.h"
+#include "models/base/error.h"
+#include "models/base/words.h"
+#include "models/ops/infer.h"
+#include "models/ops/size_limits.h"
 #include "models/recipe/defects.h"
 #include "models/recipe/rules.h"
 #include "models/recipe/spelling.h"
-#include "models/words.h"
 
 namespace lockstep {
 namespace {
@@ -167,7 +167,7 @@ const Word& FindWord(std::string_view name, R recipe) {
 }
 
 Mode ReadMode(std::span<const std::string_view> words) {
-  const auto op = static_cast<Op>(spelling::Choose(words.empty() ? "" : words[0], kOpNames));
+  const auto op = static_cast<Op>(Choose(words.empty() ? "" : words[0], kOpNames));
   std::vector<std::string_view> names;
   for (const ModeInfo& info : kModes) {
     if (info.op != op) continue;

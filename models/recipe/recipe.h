@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/case.h"
+#include "models/ops/case.h"
 
 namespace lockstep {
 

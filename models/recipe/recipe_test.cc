@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "models/error.h"
-#include "models/validate.h"
+#include "models/base/error.h"
+#include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {

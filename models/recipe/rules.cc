@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "models/infer.h"
-#include "models/limits.h"
+#include "models/ops/infer.h"
+#include "models/ops/size_limits.h"
 
 namespace lockstep {
 namespace {

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "models/error.h"
-#include "models/words.h"
+#include "models/base/error.h"
+#include "models/base/words.h"
 
 namespace lockstep::spelling {
 namespace {
@@ -41,14 +41,6 @@ std::string ListText(const std::vector<T>& items, std::string_view separator) {
 }
 
 }  // namespace
-
-int Choose(std::string_view text, Names names) {
-  const auto found = std::ranges::find(names, text);
-  if (found == names.end()) {
-    throw InputError(fmt::format("'{}' is not one of {}", text, Join(names, ", ")));
-  }
-  return static_cast<int>(found - names.begin());
-}
 
 void Read(std::string_view text, bool& value) {
   if (!text.empty()) throw InputError("it takes no value");

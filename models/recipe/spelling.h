@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/base/words.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep::spelling {
@@ -13,7 +14,6 @@ namespace lockstep::spelling {
 using Names = std::span<const std::string_view>;
 
 inline constexpr std::string_view kSideNames[] = {"none", "a", "b"};
-inline constexpr std::string_view kPlacementNames[] = {"end", "start", "odd"};
 
 constexpr Names NamesOf(Activation) { return kActivationNames; }
 constexpr Names NamesOf(Side) { return kSideNames; }
@@ -22,9 +22,6 @@ constexpr Names NamesOf(ValuePattern) { return kValuePatternNames; }
 constexpr Names NamesOf(ScalePattern) { return kScalePatternNames; }
 constexpr Names NamesOf(ZeroPattern) { return kZeroPatternNames; }
 constexpr Names NamesOf(CallKind) { return kCallKindNames; }
-
-// The position of the text among the names.
-int Choose(std::string_view text, Names names);
 
 template <typename Enum>
   requires std::is_enum_v<Enum>

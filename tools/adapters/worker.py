@@ -1,6 +1,6 @@
 """The worker behind `--target python:FILE`. Usage: worker.py ADAPTER
 
-It speaks the protocol of conformance/targets/protocol/message.fbs, and needs only NumPy.
+It speaks the protocol of conformance/protocol/message.fbs, and needs only NumPy.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ VERSION = 1
 PROPERTY, SERVES = 1, 2
 INFER, PLACE, IN_PLACE, LOAD, RESET, WRITE, INVOKE, READ = range(10, 18)
 VALUE, HIDDEN, UNCHECKED, INFERRED = range(20, 24)
-DECLINED, ERROR, MEMORY_FAULT, INPUT_CHANGED = range(30, 34)
+DECLINED, ERROR, STRAY_WRITE, INPUT_CHANGED = range(30, 34)
 
 # By their numbers in the .tflite schema. Only invalid models have the second group.
 VALID_TYPES = {0: "f4", 1: "f2", 2: "i4", 3: "u1", 4: "i8", 7: "i2", 9: "i1"}

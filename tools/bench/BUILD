@@ -19,7 +19,7 @@ cc_library(
         "subject.h",
     ],
     deps = [
-        "//models:model",
+        "//models/ops",
         "//optimized:avx2",
         "//tools/third_party:benchmark",
     ],
@@ -44,23 +44,9 @@ cc_library(
     ],
     deps = [
         ":timing",
-        "//conformance/judge",
-        "//conformance/suites:model_cases",
-        "//conformance/targets:process",
-        "//conformance/targets:python_environment",
-        "//conformance/targets:registry",
+        "//conformance/suites",
+        "//conformance/targets",
         "//conformance/targets/eigen",
-        "//models:decode",
-        "//models:files",
-        "//models:npy",
-        "//models:text",
-        "//models:tflite",
-        "//models:words",
-        "//models/recipe",
-        "//optimized:avx2",
-        "//reference",
-        "//tools/third_party:fmt",
-        "//tools/third_party:json",
     ],
 )
 
@@ -87,10 +73,9 @@ cc_binary(
     srcs = ["path_labels_test.cc"],
     linkopts = ["-fprofile-instr-generate"],
     deps = [
-        "//conformance/suites:suite",
-        "//conformance/targets:in_process",
+        "//conformance/suites",
+        "//conformance/worker",
         "//optimized:avx2_traced",
-        "//tools/third_party:fmt",
         "//tools/third_party:gtest",
     ],
 )

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "models/text.h"
+#include "models/base/text.h"
 #include "tools/bench/table.h"
 
 namespace lockstep::bench {

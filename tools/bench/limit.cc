@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "models/array.h"
-#include "models/mode.h"
+#include "models/base/array.h"
+#include "models/ops/mode.h"
 #include "optimized/ports.h"
 
 namespace lockstep::bench {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "models/lockstep_port.h"
+#include "models/port/lockstep_port.h"
 #include "tools/bench/subject.h"
 
 namespace lockstep::bench {

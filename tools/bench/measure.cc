@@ -2,7 +2,7 @@
 
 #include "conformance/judge/judge.h"
 #include "conformance/targets/registry.h"
-#include "models/instance.h"
+#include "models/ops/instance.h"
 #include "tools/bench/peers.h"
 #include "tools/bench/port_subject.h"
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "conformance/suites/suite.h"
-#include "conformance/targets/in_process.h"
+#include "conformance/worker/in_process.h"
 #include "optimized/paths.h"
 #include "optimized/ports.h"
 

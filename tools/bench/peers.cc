@@ -9,14 +9,14 @@
 
 #include "conformance/targets/process.h"
 #include "conformance/targets/python_environment.h"
-#include "models/error.h"
-#include "models/files.h"
-#include "models/instance.h"
-#include "models/npy.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/text.h"
+#include "models/formats/npy.h"
+#include "models/formats/tflite_writer.h"
+#include "models/ops/instance.h"
+#include "models/ops/view.h"
 #include "models/recipe/recipe.h"
-#include "models/text.h"
-#include "models/tflite_writer.h"
-#include "models/view.h"
 
 namespace lockstep::bench {
 namespace {

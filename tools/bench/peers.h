@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/case.h"
+#include "models/ops/case.h"
 #include "tools/bench/subject.h"
 
 namespace lockstep {

@@ -8,11 +8,11 @@
 #include <memory>
 
 #include "conformance/targets/eigen/eigen_port.h"
-#include "models/decode.h"
-#include "models/error.h"
-#include "models/instance.h"
-#include "models/text.h"
-#include "models/words.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
+#include "models/ops/decode.h"
+#include "models/ops/instance.h"
 #include "optimized/ports.h"
 
 namespace lockstep::bench {

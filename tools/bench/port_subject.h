@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "models/case.h"
-#include "models/lockstep_port.h"
+#include "models/ops/case.h"
+#include "models/port/lockstep_port.h"
 #include "reference/reference.h"
 #include "tools/bench/subject.h"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "models/text.h"
+#include "models/base/text.h"
 
 namespace lockstep::bench {
 namespace {

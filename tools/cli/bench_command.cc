@@ -5,10 +5,10 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "models/error.h"
-#include "models/files.h"
-#include "models/text.h"
-#include "models/words.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 #include "tools/bench/table.h"
 #include "tools/cli/command.h"
 

@@ -6,7 +6,7 @@
 #include "conformance/folder/case_folder.h"
 #include "conformance/suites/model_cases.h"
 #include "conformance/suites/suite.h"
-#include "models/error.h"
+#include "models/base/error.h"
 
 namespace lockstep {
 namespace {

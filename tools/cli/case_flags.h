@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/suites/case_source.h"
+#include "models/ops/case_source.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {

@@ -11,8 +11,8 @@
 #include "conformance/run/check.h"
 #include "conformance/suites/suite.h"
 #include "conformance/version.h"
-#include "models/error.h"
-#include "models/text.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
 #include "tools/cli/target_flags.h"
@@ -26,7 +26,7 @@ class CertifyCommand : public Command {
     std::vector<Flag> flags = targets_.With(
         {{"--out", &out_, "DIR", "The certificate's folder; an interrupted run resumes", true},
          {"--suite", &suite_, "gate|full[@N]", "The suite (default: gate)"},
-         {"--scope", &limits_, "SELECTION", "Narrow the target's scope, as in '!unusual'"},
+         {"--scope", &narrowings_, "SELECTION", "Narrow the target's scope, as in '!unusual'"},
          {"--json", &report_.json, "FILE", "Also write every result as JSON"},
          {"--html", &report_.html, "FILE", "Also write a report that opens in a browser"}});
     Flag& target = *std::ranges::find(flags, "--target", &Flag::name);
@@ -38,7 +38,7 @@ class CertifyCommand : public Command {
   int Run(const Environment& environment) override {
     CheckFlags();
     TargetPool pool = targets_.Open(environment);
-    if (pool.subjects().size() != 1) throw InputError("a certificate is for one target");
+    if (pool.records().size() != 1) throw InputError("a certificate is for one target");
 
     ProgressLine line;
     std::atomic<size_t> ran = 0;
@@ -50,8 +50,8 @@ class CertifyCommand : public Command {
       if (line.Due()) line.Show(fmt::format("{} of {} cases", done, total));
     };
     Certificate certificate =
-        Certify(ClaimOf(pool.subjects()[0]), out_, {pool.jobs(), run, progress});
-    Report& report = certificate.examination.report;
+        Certify(ClaimOf(pool.records()[0]), out_, {pool.jobs(), run, progress});
+    Report& report = certificate.run.report;
     Explain(report, pool);
     line.Clear();
 
@@ -62,10 +62,10 @@ class CertifyCommand : public Command {
     if (ran < report.cases.size()) {
       text += fmt::format("Resumed: {} cases had already run\n", report.cases.size() - ran);
     }
-    const bool holds = certificate.examination.Holds();
+    const bool holds = certificate.run.Holds();
     PrintOrThrow(text + fmt::format("Wrote {}, with the fingerprint {}\n{}: {}\n", Printable(out_),
                                     certificate.fingerprint, holds ? "OK" : "FAILED",
-                                    VerdictLine(certificate.examination)));
+                                    VerdictLine(certificate.run)));
     report_.WriteFiles(report, environment);
     return holds ? kExitOk : kExitFailure;
   }
@@ -75,7 +75,7 @@ class CertifyCommand : public Command {
     namespace fs = std::filesystem;
     if (out_.empty()) throw InputError("--out needs a folder");
     suite_ = SuiteId::Parse(suite_).Text();
-    for (std::string& limit : limits_) limit = Selection(limit).text();
+    for (std::string& narrowing : narrowings_) narrowing = Selection(narrowing).text();
     const std::string folder = fs::weakly_canonical(fs::absolute(out_)) / "";
     for (const std::string& file : {report_.json, report_.html}) {
       if (!file.empty() && fs::weakly_canonical(fs::absolute(file)).string().starts_with(folder)) {
@@ -85,15 +85,15 @@ class CertifyCommand : public Command {
     report_.Prepare();
   }
 
-  Claim ClaimOf(const Subject& subject) const {
+  Claim ClaimOf(const TargetRecord& record) const {
     Claim claim = {kVersion,
                    suite_,
-                   subject.info,
-                   limits_,
-                   ProfileText(subject.profile),
-                   WaiversText(subject.waivers)};
+                   record.info,
+                   narrowings_,
+                   ProfileText(record.profile),
+                   WaiversText(record.waivers)};
     // It is not the target that declines those cases: it cannot be asked.
-    if (subject.info.identity.contains(kNoInPlaceKey)) claim.limits.emplace_back("!in_place");
+    if (record.info.identity.contains(kNoInPlaceKey)) claim.narrowings.emplace_back("!in_place");
     return claim;
   }
 
@@ -110,7 +110,7 @@ class CertifyCommand : public Command {
   ReportFlags report_;
   std::string out_;
   std::string suite_ = "gate";
-  std::vector<std::string> limits_;
+  std::vector<std::string> narrowings_;
 };
 
 }  // namespace

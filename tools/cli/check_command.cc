@@ -2,8 +2,8 @@
 
 #include "conformance/report/groups.h"
 #include "conformance/run/check.h"
-#include "fuzz/failure_folder.h"
-#include "fuzz/shrink_groups.h"
+#include "conformance/shrink/shrink_groups.h"
+#include "models/base/files.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
@@ -27,11 +27,11 @@ class CheckCommand : public Command {
     CheckOptions options = {
         .filter = Selection(cases_.filter), .shard = Shard::Parse(shard_), .fail_fast = fail_fast_};
     report_.Prepare();
-    if (!out_.empty()) fuzz::CreateFolder(out_);
+    if (!out_.empty()) CreateFolder(out_);
     const std::vector<CaseSource> sources = cases_.Sources();
     TargetPool pool = targets_.Open(environment);
     const std::optional<Baseline> baseline = report_.OpenBaseline(
-        {.suite = cases_.SuiteName(), .seed = cases_.seed, .targets = TargetRecords(pool)});
+        {.suite = cases_.SuiteName(), .seed = cases_.seed, .targets = pool.records()});
     options.baseline = baseline ? &*baseline : nullptr;
 
     ProgressLine line;
@@ -48,7 +48,7 @@ class CheckCommand : public Command {
     if (!report.groups.empty()) line.Show("confirming the failures");
     ConfirmExamples(sources, pool, report);
     if (!report.groups.empty()) line.Show("shrinking the failures");
-    fuzz::ShrinkGroups(sources, pool, out_, report);
+    ShrinkGroups(sources, pool, out_, report);
     line.Clear();
     return report_.Publish(report, environment);
   }

@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "conformance/folder/export.h"
-#include "conformance/run/subject.h"
+#include "conformance/run/solved_case.h"
 #include "conformance/suites/model_cases.h"
-#include "models/error.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 #include "models/recipe/recipe.h"
-#include "models/text.h"
-#include "models/words.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/progress.h"
 
@@ -59,13 +59,12 @@ class ExportCommand : public Command {
       }
       if (line.Due())
         line.Show(fmt::format("{} of {} cases", &source - &sources[0], sources.size()));
-      Case test = source.make();
-      if (!filter.names_situations() && !filter.Matches(TraitsOf(test))) continue;
-      Trial trial(std::move(test), profile.arithmetic);
-      if (!filter.Matches(trial.traits())) continue;
-      FolderExtras extras = RightAnswers(trial.test(), trial.Expected(profile.arithmetic), profile);
+      auto solved = SolvedCase::IfSelected(source.make(), profile.arithmetic, {&filter, 1});
+      if (!solved) continue;
+      FolderExtras extras =
+          RightAnswers(solved->test(), solved->Expected(profile.arithmetic), profile);
       extras.format = format;
-      many ? many->Add(trial.test(), extras) : WriteCaseFolder(out_, trial.test(), extras);
+      many ? many->Add(solved->test(), extras) : WriteCaseFolder(out_, solved->test(), extras);
       ++written;
     }
     line.Clear();

@@ -7,14 +7,13 @@
 #include <filesystem>
 
 #include "conformance/version.h"
-#include "fuzz/campaign_json.h"
-#include "fuzz/campaign_text.h"
-#include "fuzz/failure_folder.h"
-#include "fuzz/run_campaign.h"
-#include "fuzz/slurm.h"
-#include "models/error.h"
-#include "models/files.h"
-#include "models/text.h"
+#include "fuzz/campaign/campaign_json.h"
+#include "fuzz/campaign/campaign_text.h"
+#include "fuzz/campaign/run_campaign.h"
+#include "fuzz/campaign/slurm.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/text.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
 #include "tools/cli/target_flags.h"
@@ -85,18 +84,18 @@ class FuzzCommand : public Command {
   int Run(const Environment& environment) override {
     fuzz::Campaign request = {.plan = {kVersion, seed_, Selection(filter_).text()},
                               .shard = Shard::Parse(shard_),
-                              .limits = CheckedLimits(),
+                              .quota = CheckedQuota(),
                               .replay_arguments = targets_.ReplayArguments(),
                               .out = out_};
     CheckSlurmFlags();
     // Opening the targets here spares a cluster a thousand tasks with one typing mistake.
     TargetPool pool = targets_.Open(environment);
-    fuzz::CreateFolder(out_);
+    CreateFolder(out_);
     ReportFlags{.json = json_}.Prepare();
     if (slurm_shards_ != kNoSlurm) return SubmitToSlurm(request, pool);
 
-    for (const Subject& subject : pool.subjects()) {
-      request.plan.targets.push_back(fuzz::CampaignTarget::Of(subject));
+    for (const TargetRecord& record : pool.records()) {
+      request.plan.targets.push_back(TargetFingerprint::Of(record));
     }
     if (const auto [index, count] = request.shard; count > 1) {
       request.out = fs::path(out_) / fmt::format("shard-{}-of-{}", index, count);
@@ -111,7 +110,7 @@ class FuzzCommand : public Command {
   }
 
  private:
-  fuzz::Limits CheckedLimits() const {
+  fuzz::Quota CheckedQuota() const {
     const bool counts = cases_ != kNoCases, times = seconds_ != kNoTime;
     if (counts && (cases_ == 0 || cases_ > kMaxCases)) {
       throw InputError(fmt::format("--cases must be from 1 to {}", kMaxCases));
@@ -150,11 +149,11 @@ class FuzzCommand : public Command {
     const auto add = [&](std::string_view flag, const auto& value) {
       arguments.push_back(fmt::format("{}={}", flag, value));
     };
-    for (const Subject& subject : pool.subjects()) add("--target", subject.info.name);
+    for (const TargetRecord& record : pool.records()) add("--target", record.info.name);
     add("--seed", seed_);
     if (!filter_.empty()) add("--filter", filter_);
-    if (request.limits.cases > 0) add("--cases", request.limits.cases);
-    if (request.limits.seconds > 0) add("--time", request.limits.seconds);
+    if (request.quota.cases > 0) add("--cases", request.quota.cases);
+    if (request.quota.seconds > 0) add("--time", request.quota.seconds);
     const fuzz::SubmittedJobs jobs = fuzz::Submit({.program = fs::canonical("/proc/self/exe"),
                                                    .arguments = std::move(arguments),
                                                    .shards = slurm_shards_,

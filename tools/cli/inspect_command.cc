@@ -2,20 +2,18 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <utility>
 
-#include "models/error.h"
-#include "models/files.h"
-#include "models/model_file.h"
-#include "models/text.h"
-#include "models/validate.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/json.h"
+#include "models/base/text.h"
+#include "models/formats/model_file.h"
+#include "models/ops/validate.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {
 namespace {
-
-using Json = nlohmann::json;
 
 // In the words of recipes.
 std::vector<std::string> OptionWords(const Model& model) {
@@ -86,12 +84,12 @@ void PrintOperator(const FileOperator& op) {
     const std::optional<Inferred> inferred = InferStatic(model);
     const std::string stored = TypedShape(op.stored_output->type, op.stored_output->shape);
     fmt::print("  y  {} ({})\n", TensorText(model.tensors[model.outputs[0]]),
-               inferred == op.stored_output    ? "inferred, as stored"
-               : inferred && op.faults.empty() ? "inferred; stored as " + stored
-                                               : "stored as " + stored);
+               inferred == op.stored_output      ? "inferred, as stored"
+               : inferred && op.problems.empty() ? "inferred; stored as " + stored
+                                                 : "stored as " + stored);
   }
   for (const std::string& note : op.notes) fmt::print("  note: {}\n", note);
-  for (const std::string& fault : op.faults) fmt::print("  INVALID: {}\n", fault);
+  for (const std::string& problem : op.problems) fmt::print("  INVALID: {}\n", problem);
 }
 
 Json OutputJson(const std::optional<Inferred>& output) {
@@ -121,8 +119,8 @@ Json OperatorJson(const FileOperator& op) {
           {"inputs", std::move(inputs)},
           {"stored_output", OutputJson(op.stored_output)},
           {"inferred_output", OutputJson(InferStatic(model))},
-          {"valid", op.faults.empty()},
-          {"faults", op.faults},
+          {"valid", op.problems.empty()},
+          {"faults", op.problems},
           {"notes", op.notes}};
 }
 
@@ -149,7 +147,7 @@ class InspectCommand : public Command {
     int counts[std::size(kOpNames)] = {}, invalid = 0;
     for (const FileOperator& op : file.operators()) {
       ++counts[static_cast<int>(op.model.op)];
-      invalid += !op.faults.empty();
+      invalid += !op.problems.empty();
     }
     fmt::print("{}: {} ADD, {} RNN, {} LSTM and {} other operators in {} subgraph{}\n",
                Printable(path_), counts[0], counts[1], counts[2], file.other_operator_count(),

@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include "conformance/version.h"
-#include "models/text.h"
+#include "models/base/text.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {

@@ -5,19 +5,17 @@
 
 #include "conformance/folder/case_folder.h"
 #include "conformance/report/groups.h"
-#include "fuzz/campaign_json.h"
-#include "fuzz/campaign_text.h"
-#include "fuzz/failure_folder.h"
-#include "fuzz/merge.h"
-#include "models/error.h"
-#include "models/files.h"
+#include "conformance/report/merge.h"
+#include "fuzz/campaign/campaign_json.h"
+#include "fuzz/campaign/campaign_text.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
 #include "tools/cli/report_flags.h"
 
 namespace lockstep {
 namespace {
 
 namespace fs = std::filesystem;
-using fuzz::FromFile;
 
 // The campaigns in a folder and in its shards' folders or, if there are none, its JSON files.
 std::vector<std::string> ReportsIn(const fs::path& dir) {
@@ -55,7 +53,7 @@ class MergeCommand : public Command {
   }
 
   int Run(const Environment& environment) override {
-    if (!out_.empty()) fuzz::CreateFolder(out_);
+    if (!out_.empty()) CreateFolder(out_);
     report_.Prepare();
     std::vector<std::string> files;
     for (const std::string& input : inputs_) {
@@ -84,10 +82,10 @@ class MergeCommand : public Command {
     std::vector<FromFile<Report>> shards;
     for (const std::string& file : files) shards.push_back({file, LoadReport(file)});
     const std::optional<Baseline> baseline = report_.OpenBaseline(shards[0].content);
-    Report report = fuzz::MergeReports(shards, baseline ? &*baseline : nullptr);
+    Report report = MergeReports(shards, baseline ? &*baseline : nullptr);
     if (baseline) report.baseline = baseline->Compare(report);
     report.groups = GroupFailures(report);
-    fuzz::AdoptExamples(shards, report);
+    AdoptExamples(shards, report);
     return report_.Publish(report, environment);
   }
 

@@ -11,8 +11,8 @@
 #include "conformance/report/formats.h"
 #include "conformance/report/report_json.h"
 #include "conformance/report/terminal.h"
-#include "models/error.h"
-#include "models/files.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
 
 namespace lockstep {
 

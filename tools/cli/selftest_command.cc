@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "conformance/run/parallel.h"
 #include "conformance/suites/suite.h"
-#include "fuzz/faults/baseline.h"
-#include "fuzz/faults/sweep.h"
-#include "models/files.h"
-#include "models/text.h"
-#include "models/words.h"
+#include "fuzz/selftest/naive_tester.h"
+#include "fuzz/selftest/sweep.h"
+#include "models/base/files.h"
+#include "models/base/parallel.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 #include "tools/cli/command.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
@@ -18,9 +18,9 @@
 namespace lockstep {
 namespace {
 
+using faults::Detection;
 using faults::Fault;
-using faults::Hunt;
-using faults::HuntResult;
+using faults::Planting;
 using Json = nlohmann::ordered_json;
 
 std::string_view OriginName(const Fault& fault) {
@@ -46,22 +46,23 @@ std::string Where(faults::ModeSet modes) {
 
 // How one list of cases did.
 struct Score {
-  Score(const std::vector<Hunt>& hunts, std::vector<HuntResult> all) : results(std::move(all)) {
-    for (size_t index = 0; index < hunts.size(); ++index) {
+  Score(const std::vector<Planting>& plantings, std::vector<Detection> all)
+      : results(std::move(all)) {
+    for (size_t index = 0; index < plantings.size(); ++index) {
       false_alarms += results[index].alarms;
-      if (hunts[index].fault->conforms()) continue;
+      if (plantings[index].fault->conforms()) continue;
       ++planted;
       if (results[index].first) positions.push_back(results[index].first->position);
     }
     std::ranges::sort(positions);
   }
 
-  std::vector<HuntResult> results;
+  std::vector<Detection> results;
   std::vector<int64_t> positions;  // of each first catch, rising
   int64_t planted = 0, false_alarms = 0;
 };
 
-std::string CellText(const Fault& fault, const HuntResult& result) {
+std::string CellText(const Fault& fault, const Detection& result) {
   if (fault.conforms())
     return result.alarms > 0 ? fmt::format("{} alarms", result.alarms) : "quiet";
   return result.first ? std::to_string(result.first->position) : "missed";
@@ -78,7 +79,7 @@ void PrintSummary(const std::string& name, const Score& score) {
   fmt::print("\n");
 }
 
-Json ResultJson(const Fault& fault, const HuntResult& result) {
+Json ResultJson(const Fault& fault, const Detection& result) {
   Json json = {{"status", fault.conforms() ? (result.first ? "false-alarm" : "quiet")
                                            : (result.first ? "caught" : "missed")}};
   if (fault.conforms()) json["alarms"] = result.alarms;
@@ -96,7 +97,8 @@ class SelftestCommand : public Command {
     return {{"FAULT", &names_, "NAME", "Only these (default: every bug, and `none`)"},
             {"--list", &list_, "", "Describe the faults, and run nothing"},
             {"--each-mode", &each_mode_, "", "Require a catch in every mode that a fault is in"},
-            {"--no-baseline", &no_baseline_, "", "Skip the uniform random cases"},
+            {"--no-baseline", &no_naive_, "",
+             "Skip the naive tester, which the suite is compared with"},
             {"--suite", &suite_, "gate|full[@N]", "The suite (default: gate)"},
             {"--cases", &cases_, "N", "Only the suite's first N cases (default: all)"},
             {"--seed", &seed_, "N", "Other values for the cases (default: 0)"},
@@ -107,7 +109,7 @@ class SelftestCommand : public Command {
   int Run(const Environment& environment) override {
     Select();
     if (list_) {
-      for (const auto& [fault, modes] : hunts_) {
+      for (const auto& [fault, modes] : plantings_) {
         fmt::print("{:<31} {:<10} {:<19} {}\n", fault->name, OriginName(*fault), Where(modes),
                    fault->summary);
       }
@@ -120,13 +122,13 @@ class SelftestCommand : public Command {
     if (cases_ > 0 && cases_ < recipes.size()) recipes.resize(cases_, Recipe());
     faults::SweepOptions options = {.share = environment.share, .jobs = JobCount(jobs_)};
     const Score score = Measure(suite_, recipes, options);
-    std::optional<Score> baseline;
-    if (!no_baseline_) {
+    std::optional<Score> naive;
+    if (!no_naive_) {
       options.judge = faults::JudgeByFixedTolerance;
-      baseline = Measure("baseline", faults::UniformRecipes(recipes.size(), seed_), options);
+      naive = Measure("naive", faults::UniformRecipes(recipes.size(), seed_), options);
     }
-    Print(recipes.size(), score, baseline, environment.program);
-    if (!json_.empty()) WriteFile(json_, JsonText(recipes.size(), score, baseline));
+    Print(recipes.size(), score, naive, environment.program);
+    if (!json_.empty()) WriteFile(json_, JsonText(recipes.size(), score, naive));
     const bool sharp = std::ssize(score.positions) == score.planted && score.false_alarms == 0;
     return sharp ? kExitOk : kExitFailure;
   }
@@ -139,12 +141,12 @@ class SelftestCommand : public Command {
       const bool by_default = list_ || !fault.conforms() || fault.name == "none";
       if (picked.empty() ? !by_default : std::ranges::count(picked, &fault) == 0) continue;
       if (!each_mode_ || fault.conforms()) {
-        hunts_.push_back({&fault, fault.modes});
+        plantings_.push_back({&fault, fault.modes});
         continue;
       }
       for (const ModeInfo& info : kModes) {
         if (fault.modes & faults::Only(info.mode))
-          hunts_.push_back({&fault, faults::Only(info.mode)});
+          plantings_.push_back({&fault, faults::Only(info.mode)});
       }
     }
   }
@@ -155,22 +157,22 @@ class SelftestCommand : public Command {
     options.progress = [&](int64_t done) {
       if (line.Due()) line.Show(fmt::format("{}: {} of {} cases", name, done, recipes.size()));
     };
-    return {hunts_, faults::Sweep(recipes, hunts_, options)};
+    return {plantings_, faults::Sweep(recipes, plantings_, options)};
   }
 
-  void Print(size_t cases, const Score& score, const std::optional<Score>& baseline,
+  void Print(size_t cases, const Score& score, const std::optional<Score>& naive,
              const std::string& program) const {
     const auto row = [&](auto name, auto origin, auto where, auto ours, auto theirs) {
       fmt::print("{:<31} {:<10} {:<19} {:>10}{}\n", name, origin, where, ours,
-                 baseline ? fmt::format(" {:>10}", theirs) : "");
+                 naive ? fmt::format(" {:>10}", theirs) : "");
     };
-    row("fault", "origin", "in", suite_, "baseline");
+    row("fault", "origin", "in", suite_, "naive");
     std::string details;
-    for (size_t index = 0; index < hunts_.size(); ++index) {
-      const auto& [fault, modes] = hunts_[index];
-      const HuntResult& result = score.results[index];
+    for (size_t index = 0; index < plantings_.size(); ++index) {
+      const auto& [fault, modes] = plantings_[index];
+      const Detection& result = score.results[index];
       row(fault->name, OriginName(*fault), Where(modes), CellText(*fault, result),
-          baseline ? CellText(*fault, baseline->results[index]) : "");
+          naive ? CellText(*fault, naive->results[index]) : "");
       if (!fault->conforms() && !result.first) {
         details += fmt::format("MISSED {} in {}: {}\n", fault->name, Where(modes), fault->summary);
       } else if (result.first && (fault->conforms() || !names_.empty())) {
@@ -182,32 +184,31 @@ class SelftestCommand : public Command {
     }
     fmt::print("\nA number is the first of the {} cases to catch the fault.\n{}", cases, details);
     PrintSummary(suite_, score);
-    if (baseline) PrintSummary("baseline", *baseline);
+    if (naive) PrintSummary("naive tester", *naive);
   }
 
-  std::string JsonText(size_t cases, const Score& score,
-                       const std::optional<Score>& baseline) const {
+  std::string JsonText(size_t cases, const Score& score, const std::optional<Score>& naive) const {
     Json json = {{"format", 1}, {"suite", suite_}, {"seed", seed_}, {"cases", cases}};
-    for (size_t index = 0; index < hunts_.size(); ++index) {
-      const auto& [fault, modes] = hunts_[index];
+    for (size_t index = 0; index < plantings_.size(); ++index) {
+      const auto& [fault, modes] = plantings_[index];
       Json entry = {{"fault", fault->name},
                     {"origin", OriginName(*fault)},
                     {"summary", fault->summary},
                     {"modes", ModeNames(modes)},
                     {"suite", ResultJson(*fault, score.results[index])}};
-      if (baseline) entry["baseline"] = ResultJson(*fault, baseline->results[index]);
+      if (naive) entry["baseline"] = ResultJson(*fault, naive->results[index]);
       json["results"].push_back(std::move(entry));
     }
     return json.dump(1) + "\n";
   }
 
   std::vector<std::string> names_;
-  bool list_ = false, each_mode_ = false, no_baseline_ = false;
+  bool list_ = false, each_mode_ = false, no_naive_ = false;
   std::string suite_ = "gate";
   uint64_t cases_ = 0, seed_ = 0;
   int jobs_ = 0;
   std::string json_;
-  std::vector<Hunt> hunts_;
+  std::vector<Planting> plantings_;
 };
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "conformance/run/parallel.h"
-#include "models/error.h"
-#include "models/words.h"
+#include "models/base/error.h"
+#include "models/base/parallel.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

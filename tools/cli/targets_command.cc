@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "conformance/targets/registry.h"
-#include "models/text.h"
+#include "models/base/text.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {

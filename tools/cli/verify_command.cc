@@ -4,8 +4,9 @@
 #include "conformance/certificate/documents.h"
 #include "conformance/report/groups.h"
 #include "conformance/report/wording.h"
-#include "models/text.h"
-#include "models/words.h"
+#include "models/base/parallel.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
 
@@ -54,8 +55,7 @@ class VerifyCommand : public Command {
 
     std::string text;
     if (certificate && !problems.empty()) text = "REJECTED. What the folder's outputs do show:\n\n";
-    if (certificate)
-      text += certificate->text + '\n' + WrongResults(certificate->examination.report);
+    if (certificate) text += certificate->text + '\n' + WrongResults(certificate->run.report);
     if (has_unfinished_run) {
       text += fmt::format("Not verified, and no part of the certificate: {}/\n", kUnfinishedFolder);
     }
@@ -63,10 +63,10 @@ class VerifyCommand : public Command {
       PrintOrThrow(text + ProblemLines(problems) + "REJECTED: it is not as `certify` leaves it\n");
       return kExitFailure;
     }
-    const bool holds = certificate->examination.Holds();
+    const bool holds = certificate->run.Holds();
     PrintOrThrow(text + fmt::format("The folder is intact, with the fingerprint {}\n{}: {}\n",
                                     certificate->fingerprint, holds ? "VERIFIED" : "FAILED",
-                                    VerdictLine(certificate->examination)));
+                                    VerdictLine(certificate->run)));
     return holds ? kExitOk : kExitFailure;
   }
 

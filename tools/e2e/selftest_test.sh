@@ -14,7 +14,7 @@ holds all.json 'len({r["modes"][0] for r in j["results"]
 expect 1 "MISSED stride-in-16-bits" selftest stride-in-16-bits --cases 20 --no-baseline
 
 # A tolerance of one step hides a tie that the gate finds.
-expect 0 "baseline: caught 1 of 2" selftest add-ties-up add-activation-dropped --cases 2000 --json two.json
+expect 0 "naive tester: caught 1 of 2" selftest add-ties-up add-activation-dropped --cases 2000 --json two.json
 holds two.json '[r["baseline"]["status"] for r in j["results"]] == ["caught", "missed"]'
 
 # The command that it prints replays the catch, and `check` stops at the same case.

@@ -14,7 +14,7 @@ share_tree(
         "//conformance/targets/built_in:avx2",
         "//conformance/targets/built_in:eigen",
         "//conformance/targets/built_in:reference",
-        "//conformance/targets/worker:library_worker",
+        "//conformance/worker:library_worker",
         "//fuzz/faults:fault_worker",
     ] + select({
         # They would be built again, and no sanitizer reaches them.

@@ -14,7 +14,7 @@ cc_library(
         "EIGEN_NO_DEBUG",
     ],
     deps = [
-        "//models:view",
+        "//models/ops:view",
         "//tools/third_party:eigen",
     ],
 )
@@ -26,6 +26,6 @@ cc_library(
     visibility = ["//:conformance_and_above"],
     deps = [
         ":kernels",
-        "//models:port",
+        "//models/port",
     ],
 )

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <span>
 
-#include "models/view.h"
+#include "models/ops/view.h"
 
 namespace lockstep::eigen {
 namespace {

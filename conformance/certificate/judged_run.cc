@@ -1,0 +1,209 @@
+#include "conformance/certificate/judged_run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+#include <utility>
+
+#include "conformance/certificate/records.h"
+#include "conformance/judge/tally.h"
+#include "conformance/run/solved_case.h"
+#include "conformance/suites/suite_digest.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/parallel.h"
+
+namespace lockstep {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int64_t kBatchSize = 256;  // neighbours in the suite that share a file; part of format 1
+constexpr auto kSaveInterval = std::chrono::seconds(2);
+
+struct Entry {
+  std::string digest_line;
+  bool unusual = false;
+  std::optional<CaseResults> results;  // if it is in scope
+  std::string record_digest;
+};
+
+// The records of one file. Those that are never asked for do not belong in it.
+class Batch {
+ public:
+  explicit Batch(std::string path) : path_(std::move(path)) {}
+
+  const Bytes* Find(const std::string& name) {
+    if (!std::exchange(read_, true)) Read();
+    auto node = unclaimed_.extract(name);
+    return node ? &claimed_.insert(std::move(node)).position->second : nullptr;
+  }
+
+  const Bytes* Add(const std::string& name, const Outcome& outcome) {
+    const Bytes* const record = &(claimed_[name] = EncodeRecord(name, outcome));
+    changed_ = true;
+    if (Clock::now() - saved_ > kSaveInterval) Save();
+    return record;
+  }
+
+  void Save() {
+    if (!std::exchange(changed_, false)) return;
+    WriteRecords(path_, claimed_);
+    saved_ = Clock::now();
+  }
+
+  bool used() const { return read_; }
+
+  std::string Problem() const {
+    if (unclaimed_.empty()) return problem_;
+    return fmt::format("{} holds outputs of cases that are not in the scope ({}), such as {}",
+                       path_, unclaimed_.size(), unclaimed_.begin()->first);
+  }
+
+ private:
+  void Read() {
+    try {
+      unclaimed_ = ReadRecords(path_);
+    } catch (const InputError& error) {
+      problem_ = error.what();
+    }
+  }
+
+  std::string path_, problem_;
+  Records claimed_, unclaimed_;
+  bool read_ = false, changed_ = false;
+  Clock::time_point saved_ = Clock::now();
+};
+
+// A record that has lost its states has to say so, whatever it lists itself.
+void NoteHiddenStates(const Case& test, Outcome& outcome) {
+  const size_t states = test.model.StateTensors().size();
+  for (const CallResult& call : outcome.calls) {
+    for (size_t state = 0; state < states; ++state) {
+      if (state < call.states.size() && call.states[state]) continue;
+      const std::string check = fmt::format("read {}", "hc"[state]);
+      if (std::ranges::count(outcome.skipped, check) == 0) outcome.skipped.push_back(check);
+    }
+  }
+}
+
+class CaseJudge {
+ public:
+  CaseJudge(const Claim& claim, const RunOptions& options)
+      : options_(options),
+        target_(claim.target, ParseProfile(claim.profile_toml, "profile.toml"),
+                ParseWaivers(claim.waivers_toml, "waivers.toml")) {
+    if (target_.scope) scopes_.push_back(*target_.scope);
+    try {
+      for (const std::string& narrowing : claim.narrowings) scopes_.emplace_back(narrowing);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("the scope: {}", error.what()));
+    }
+  }
+
+  const TargetRecord& target() const { return target_; }
+
+  Entry Judge(const Recipe& recipe, int job, Batch& batch) const {
+    Case test = RecipeCase(recipe);
+    Entry entry = {.digest_line = DigestLine(test)};
+    // A certificate speaks of modes, and an invalid model has none.
+    if (!recipe.invalid.empty()) return entry;
+    entry.unusual = std::ranges::count(test.labels, "unusual") > 0;
+    auto solved = SolvedCase::IfSelected(std::move(test), target_.profile.arithmetic, scopes_);
+    if (!solved) return entry;
+    const std::string& name = solved->test().name;
+    const Bytes* record = batch.Find(name);
+    if (!record && options_.run) record = batch.Add(name, options_.run(job, solved->test()));
+    Verdict verdict = FailedVerdict({FailureKind::kError, "no outputs are stored for this case"});
+    if (record) {
+      entry.record_digest = Sha256(*record);
+      Outcome outcome = DecodeRecord(*record);
+      NoteHiddenStates(solved->test(), outcome);
+      verdict = solved->Assess(target_, outcome);
+    }
+    entry.results = {
+        .name = name, .mode = recipe.mode, .traits = solved->traits(), .verdicts = {verdict}};
+    return entry;
+  }
+
+ private:
+  const RunOptions& options_;
+  TargetRecord target_;
+  std::vector<Selection> scopes_;
+};
+
+void Collect(const std::vector<Recipe>& recipes, std::vector<Entry>& entries, JudgedRun& run) {
+  std::string digest_lines;
+  for (size_t position = 0; position < recipes.size(); ++position) {
+    Entry& entry = entries[position];
+    digest_lines += entry.digest_line;
+    ModeResult& mode = run.modes[recipes[position].mode];
+    mode.in_suite += recipes[position].invalid.empty();
+    mode.unusual_in_suite += entry.unusual;
+    if (!entry.results) continue;
+    Counts& counts = entry.unusual ? mode.unusual : mode.core;
+    ++counts.by_status[static_cast<int>(entry.results->verdicts[0].status)];
+    entry.results->position = static_cast<int64_t>(position);
+    run.report.cases.push_back(std::move(*entry.results));
+    run.digests.push_back(std::move(entry.record_digest));
+  }
+  run.suite_digest = Sha256(digest_lines);
+}
+
+}  // namespace
+
+Level ModeResult::level() const {
+  if (in_scope() == 0) return Level::kOutOfScope;
+  const auto clean = [](const Counts& counts) {
+    return counts.failures() == 0 && counts[Status::kUnsupported] == 0;
+  };
+  // A level needs a pass of its own, if the suite has such cases: waivers alone prove nothing.
+  const bool has_core = in_suite > unusual_in_suite;
+  if (!clean(core) || (has_core && core[Status::kPass] == 0)) return Level::kNone;
+  if (clean(unusual) && (unusual_in_suite == 0 || unusual[Status::kPass] > 0)) {
+    return Level::kComplete;
+  }
+  return has_core ? Level::kCore : Level::kNone;
+}
+
+bool JudgedRun::Holds() const {
+  return !report.cases.empty() && std::ranges::none_of(modes, [](const ModeResult& mode) {
+    return mode.level() == Level::kNone || mode.failures() > 0;
+  });
+}
+
+JudgedRun JudgeRun(const Claim& claim, const std::vector<Recipe>& recipes, const std::string& dir,
+                   const RunOptions& options) {
+  const CaseJudge judge(claim, options);
+  const int64_t total = std::ssize(recipes);
+  JudgedRun run = {
+      .report = {.suite = claim.suite, .listed_cases = total, .targets = {judge.target()}}};
+  std::vector<Entry> entries(total);
+  std::mutex mutex;
+  int64_t done = 0;
+  ForEachInParallel((total + kBatchSize - 1) / kBatchSize, options.jobs,
+                    [&](int job, int64_t number) {
+                      const std::string file = fmt::format("{}/{:04}.zst", kOutputsFolder, number);
+                      Batch batch(dir + '/' + file);
+                      for (int64_t at = number * kBatchSize;
+                           at < std::min(total, (number + 1) * kBatchSize); ++at) {
+                        entries[at] = judge.Judge(recipes[at], job, batch);
+                        const std::scoped_lock lock(mutex);
+                        if (options.progress) options.progress(++done, total);
+                      }
+                      batch.Save();
+                      const std::scoped_lock lock(mutex);
+                      if (batch.used()) run.files.push_back(file);
+                      if (!options.run && !batch.Problem().empty())
+                        run.problems.push_back(batch.Problem());
+                      return true;
+                    });
+  std::ranges::sort(run.files);
+  std::ranges::sort(run.problems);
+  Collect(recipes, entries, run);
+  return run;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,54 @@
+// Judges the stored outputs of a suite. Certifying and verifying both come down to this.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "conformance/certificate/claim.h"
+#include "conformance/report/report.h"
+#include "models/recipe/recipe.h"
+
+namespace lockstep {
+
+enum class Level : uint8_t { kOutOfScope, kNone, kCore, kComplete };
+
+struct ModeResult {
+  int64_t in_suite = 0;
+  int64_t unusual_in_suite = 0;
+  Counts core, unusual;  // of the cases in scope
+
+  int64_t operator[](Status status) const { return core[status] + unusual[status]; }
+  int64_t failures() const { return core.failures() + unusual.failures(); }
+  int64_t in_scope() const { return core.total() + unusual.total(); }
+  Level level() const;
+};
+
+struct JudgedRun {
+  Report report;                     // of one target, with the valid cases in scope
+  std::vector<std::string> digests;  // of each of those cases' records; empty if it has none
+  std::array<ModeResult, kModeCount> modes;
+  std::string suite_digest;
+  std::vector<std::string> files;     // of outputs, as the scope calls for them
+  std::vector<std::string> problems;  // with those files
+
+  // Some mode is in scope, each that is has a level, and nothing failed beyond the waivers.
+  bool Holds() const;
+};
+
+struct RunOptions {
+  int jobs = 1;
+  // If set, it runs each case that has no stored outputs, and they are stored.
+  std::function<Outcome(int job, const Case& test)> run;
+  // Called after each case, by one thread at a time.
+  std::function<void(int64_t done, int64_t total)> progress;
+};
+
+inline constexpr char kOutputsFolder[] = "outputs";
+
+// `dir` holds the outputs' folder. Throws InputError for a bad claim, or if storing fails.
+JudgedRun JudgeRun(const Claim& claim, const std::vector<Recipe>& recipes, const std::string& dir,
+                   const RunOptions& options);
+
+}  // namespace lockstep

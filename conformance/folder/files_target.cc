@@ -1,0 +1,114 @@
+#include "conformance/folder/files_target.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+
+#include "conformance/folder/case_folder.h"
+#include "conformance/folder/manifest.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/formats/npy.h"
+#include "models/formats/tflite_writer.h"
+#include "models/ops/validate.h"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMaxMessageBytes = 1 << 16;
+constexpr std::pair<const char*, Ending> kEndingFiles[] = {{"crash.txt", Ending::kCrashed},
+                                                           {"error.txt", Ending::kError},
+                                                           {"unsupported.txt", Ending::kDeclined}};
+
+bool Exists(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+// Outputs say nothing about a case unless they were computed from its very bytes.
+bool IsSameCase(const Case& a, const Case& b) {
+  return a.calls == b.calls && WriteModel(a.model) == WriteModel(b.model);
+}
+
+Outcome ReadOutcome(const fs::path& folder, const Case& test) {
+  for (const auto& [file, ending] : kEndingFiles) {
+    if (!Exists(folder / file)) continue;
+    std::string message = ReadTextFile(folder / file, kMaxMessageBytes);
+    message.erase(message.find_last_not_of(" \r\n") + 1);
+    return {ending, message};
+  }
+  Outcome outcome = {.skipped = {"repeat the calls", "read the inputs back"}};
+  const size_t states = Validate(test.model).empty() ? test.model.StateTensors().size() : 0;
+  for (size_t call = 0; call < test.calls.size(); ++call) {
+    CallResult result = {ReadNpy(folder / fmt::format("output{}.npy", call))};
+    for (size_t state = 0; state < states; ++state) {
+      const char name = "hc"[state];
+      const fs::path file = folder / fmt::format("output{}_{}.npy", call, name);
+      result.states.push_back(Exists(file) ? std::optional(ReadNpy(file)) : std::nullopt);
+      if (call == 0 && !result.states.back())
+        outcome.skipped.push_back(fmt::format("read {}", name));
+    }
+    outcome.calls.push_back(std::move(result));
+  }
+  return outcome;
+}
+
+class FilesTarget : public Target {
+ public:
+  explicit FilesTarget(const fs::path& dir) {
+    if (Exists(dir / kIndexFile)) {
+      for (const IndexEntry& entry : ReadIndex(dir / kIndexFile)) {
+        folders_.emplace(entry.name, dir / entry.folder);
+      }
+    } else {
+      for (const std::string& folder : FindCaseFolders(dir)) {
+        folders_.emplace(OriginOf(folder), folder);
+      }
+    }
+    if (folders_.empty()) throw InputError(fmt::format("{} holds no exported case", dir.string()));
+    if (Exists(dir / kDeviceFile)) info_ = ReadDeviceInfo(dir / kDeviceFile);
+    info_.name = std::string(kFilesPrefix) + dir.string();
+  }
+
+  const TargetInfo& info() const override { return info_; }
+  void Restart() override {}
+
+  Outcome Run(const Case& test) override {
+    try {
+      auto found = folders_.find(test.name);
+      // A case that was read from a folder goes by that folder's path.
+      if (found == folders_.end() && IsCaseFolder(test.name)) {
+        found = folders_.find(OriginOf(test.name));
+      }
+      if (found == folders_.end()) return {Ending::kDeclined, "this case was not exported"};
+      const fs::path& folder = found->second;
+      if (!IsSameCase(ReadFolderCase(folder), test)) {
+        return {Ending::kError, fmt::format("{} holds another model or other inputs than this case",
+                                            folder.string())};
+      }
+      return ReadOutcome(folder, test);
+    } catch (const InputError& error) {
+      return {Ending::kError, error.what()};
+    }
+  }
+
+ private:
+  static std::string OriginOf(const fs::path& folder) {
+    return ReadManifest(folder / kManifestFile).test.name;
+  }
+
+  TargetInfo info_;
+  std::map<std::string, fs::path> folders_;  // by the name of their case
+};
+
+}  // namespace
+
+std::unique_ptr<Target> OpenFilesTarget(const std::string& dir) {
+  if (dir.empty()) throw InputError("files: needs a DIR after it");
+  return std::make_unique<FilesTarget>(dir);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,70 @@
+#include "conformance/judge/target_record.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/words.h"
+
+namespace lockstep {
+namespace {
+
+std::vector<Waiver> WaiversFor(const TargetInfo& info, const std::vector<std::string>& given) {
+  std::vector<std::string> files = given;
+  const bool none = std::erase_if(files, [](const auto& file) { return Folded(file) == "none"; });
+  if (!none && !info.waivers.empty()) files.push_back(info.waivers);
+  std::vector<Waiver> waivers;
+  for (const std::string& file : files) {
+    for (Waiver& waiver : LoadWaivers(file)) {
+      if (std::ranges::count(waivers, waiver.id, &Waiver::id) > 0) waiver.id += " of " + file;
+      if (waiver.AppliesTo(info.name)) waivers.push_back(std::move(waiver));
+    }
+  }
+  return waivers;
+}
+
+}  // namespace
+
+TargetRecord::TargetRecord(TargetInfo about, Profile judged_by, std::vector<Waiver> excused_by)
+    : info(std::move(about)), profile(std::move(judged_by)), waivers(std::move(excused_by)) {
+  try {
+    if (info.scope) scope = Selection(*info.scope);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("the scope of {}: {}", info.name, error.what()));
+  }
+}
+
+TargetRecord TargetRecord::Load(const TargetInfo& info, const Terms& terms,
+                                const std::string& share) {
+  TargetRecord record = {info,
+                         LoadProfile(terms.profile.empty() ? info.profile : terms.profile, share),
+                         WaiversFor(info, terms.waivers)};
+  record.other_profiles = BuiltInProfiles(share);
+  std::erase(record.other_profiles, record.profile);
+  return record;
+}
+
+TargetFingerprint TargetFingerprint::Of(const TargetRecord& record) {
+  const std::string terms =
+      ProfileText(record.profile) + WaiversText(record.waivers) + record.info.scope.value_or("");
+  TargetFingerprint fingerprint = {record.info.name, record.profile.name,
+                                   Sha256(terms).substr(0, 16), record.info.identity};
+  fingerprint.identity.erase("cpu");
+  return fingerprint;
+}
+
+std::string Difference(const std::vector<TargetFingerprint>& left,
+                       const std::vector<TargetFingerprint>& right) {
+  if (!std::ranges::equal(left, right, {}, &TargetFingerprint::name, &TargetFingerprint::name))
+    return "other targets";
+  for (size_t index = 0; index < left.size(); ++index) {
+    const TargetFingerprint &one = left[index], &other = right[index];
+    if (one.identity != other.identity) return "another build of " + one.name;
+    if (one.terms != other.terms) return "another profile, scope or waivers for " + one.name;
+  }
+  return "";
+}
+
+}  // namespace lockstep

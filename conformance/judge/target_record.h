@@ -1,0 +1,51 @@
+// A target with the terms on which it is judged. Runs, reports and certificates all hold this.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/judge/profile.h"
+#include "conformance/judge/waivers.h"
+#include "conformance/protocol/target.h"
+
+namespace lockstep {
+
+// As the user gave them.
+struct Terms {
+  std::string profile;               // a name or a file; empty for each target's own
+  std::vector<std::string> waivers;  // files; "none" drops those shipped with the target
+};
+
+struct TargetRecord {
+  // Both throw InputError for a bad scope, and this one also for a bad profile or waiver file.
+  static TargetRecord Load(const TargetInfo& info, const Terms& terms, const std::string& share);
+  TargetRecord(TargetInfo about, Profile judged_by = {}, std::vector<Waiver> excused_by = {});
+
+  // An invalid model has no sizes to hold against a scope, and must not crash any target.
+  bool Takes(const Traits& traits) const {
+    return !scope || traits.Has("invalid") || scope->Matches(traits);
+  }
+
+  TargetInfo info;
+  std::optional<Selection> scope;  // from `info`
+  Profile profile;
+  std::vector<Waiver> waivers;          // those that apply to this target
+  std::vector<Profile> other_profiles;  // tried on a wrong value, for a hint
+};
+
+// Enough of a record to tell whether two runs, perhaps on two machines, can be joined.
+struct TargetFingerprint {
+  static TargetFingerprint Of(const TargetRecord& record);
+
+  std::string name, profile;
+  std::string terms;  // a digest of the profile, waivers and scope
+  std::map<std::string, std::string> identity;
+};
+
+// What differs, as a phrase, or nothing.
+std::string Difference(const std::vector<TargetFingerprint>& left,
+                       const std::vector<TargetFingerprint>& right);
+
+}  // namespace lockstep

@@ -1,0 +1,213 @@
+#include "conformance/protocol/conversation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "conformance/protocol/message.h"
+#include "conformance/protocol/poison.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
+#include "models/ops/validate.h"
+
+namespace lockstep {
+namespace {
+
+using wire::Item;
+using wire::Kind;
+
+constexpr size_t kMaxText = 4000;
+constexpr size_t kMaxScope = 1 << 16;
+constexpr size_t kMaxLabels = 64;
+
+std::string SafeText(std::string_view text, bool keep_newlines = false) {
+  return Printable(text.substr(0, kMaxText), keep_newlines);
+}
+
+void AddOnce(std::vector<std::string>& labels, std::string label) {
+  if (labels.size() < kMaxLabels && std::ranges::find(labels, label) == labels.end()) {
+    labels.push_back(std::move(label));
+  }
+}
+
+InputError Unexpected(const Item& item) {
+  return InputError(
+      fmt::format("an entry of kind {} is out of place", static_cast<int>(item.kind)));
+}
+
+std::string TensorName(const Model& model, int tensor) {
+  const auto input = std::ranges::find(model.inputs, tensor);
+  if (input == model.inputs.end()) return "y";
+  return InputName(model.op, static_cast<int>(input - model.inputs.begin()));
+}
+
+std::optional<Ending> EndingOf(Kind kind) {
+  switch (kind) {
+    case Kind::Declined:
+      return Ending::kDeclined;
+    case Kind::Error:
+      return Ending::kError;
+    case Kind::StrayWrite:
+      return Ending::kStrayWrite;
+    case Kind::InputChanged:
+      return Ending::kInputChanged;
+    default:
+      return std::nullopt;
+  }
+}
+
+void RequireWholeTensor(const Item& value) {
+  const size_t size = TypeSize(value.type);
+  const bool whole = size != 0 && std::ranges::all_of(value.shape, [](int d) { return d >= 0; }) &&
+                     value.bytes.size() % size == 0 &&
+                     std::cmp_equal(value.bytes.size() / size, ElementCount(value.shape));
+  if (!whole) throw InputError("a tensor's type, shape and size do not fit together");
+}
+
+std::optional<Array> ArrayOf(const Item& answer) {
+  if (answer.kind == Kind::Hidden) return std::nullopt;
+  return Array{answer.type, answer.shape, Bytes(answer.bytes.begin(), answer.bytes.end())};
+}
+
+bool IsPoison(const Array& array, int64_t element, int pass) {
+  const int size = TypeSize(array.type);
+  for (int64_t at = element * size; at < (element + 1) * size; ++at) {
+    if (array.bytes[at] != wire::PatternByte(wire::kPoison[pass], at)) return false;
+  }
+  return true;
+}
+
+// How the two passes' answers to one read differ, if they do. NaNs may differ in their bits.
+std::optional<std::string> Difference(const Item& first, const Item& second) {
+  if (first.kind != second.kind || first.type != second.type || first.shape != second.shape) {
+    return "had another type or shape after a fresh load";
+  }
+  if (first.kind == Kind::Hidden || std::ranges::equal(first.bytes, second.bytes)) return {};
+  const Array a = *ArrayOf(first);
+  const Array b = *ArrayOf(second);
+  const int size = TypeSize(a.type);
+  for (int64_t i = 0, count = a.size(); i < count; ++i) {
+    if (std::memcmp(&a.bytes[i * size], &b.bytes[i * size], size) == 0) continue;
+    if (IsPoison(a, i, 0) && IsPoison(b, i, 1)) {
+      return fmt::format("was left unwritten at element {} of {}, or copied from unwritten memory",
+                         i, count);
+    }
+    if (IsFloat(a.type) && std::isnan(a.Get(i)) && std::isnan(b.Get(i))) continue;
+    return fmt::format("had {} at element {}, and {} after a fresh load", a.ElementText(i), i,
+                       b.ElementText(i));
+  }
+  return {};
+}
+
+}  // namespace
+
+Greeting ParseGreeting(std::span<const uint8_t> message) {
+  Greeting greeting;
+  for (const Item& item : wire::ParseMessage(message)) {
+    if (item.kind == Kind::Serves) {
+      greeting.infers |= item.number == static_cast<int32_t>(Kind::Infer);
+      greeting.runs_in_place |= item.number == static_cast<int32_t>(Kind::InPlace);
+      continue;
+    }
+    const size_t equals = item.text().find('=');
+    if (item.kind != Kind::Property || equals == std::string_view::npos) throw Unexpected(item);
+    const std::string_view key = item.text().substr(0, equals);
+    const std::string_view value = item.text().substr(equals + 1);
+    if (key == "scope") {
+      if (value.size() > kMaxScope) throw InputError("its scope is too long");
+      std::string scope(value);
+      std::ranges::replace_if(
+          scope, [](char c) { return c == '\t' || c == '\r' || c == '\n'; }, ' ');
+      greeting.info.scope = Printable(scope);
+    } else if (key == "profile") {
+      greeting.info.profile = SafeText(value);
+    } else if (greeting.info.identity.size() < kMaxLabels) {
+      greeting.info.identity[SafeText(key)] = SafeText(value);
+    }
+  }
+  return greeting;
+}
+
+Conversation::Conversation(const Case& test) : test_(test) {
+  if (test.model.outputs.empty()) return;
+  reads_ = {test.model.outputs[0]};
+  if (test.model.op == Op::kAdd || !Validate(test.model).empty()) return;
+  for (const int state : test.model.StateTensors()) reads_.push_back(state);
+}
+
+Bytes Conversation::Request(bool infer, FileFormat format) const {
+  const Bytes file = WriteModel(test_.model, format);
+  wire::MessageWriter request;
+  if (infer) request.Add({.kind = Kind::Infer, .bytes = file});
+  request.Add({Kind::Place, static_cast<int32_t>(test_.placement)});
+  if (test_.in_place != kAbsent) request.Add({Kind::InPlace, test_.model.inputs[test_.in_place]});
+  request.Add({.kind = Kind::Load, .bytes = file});
+  for (const Call& call : test_.calls) {
+    if (call.reset) request.Add({Kind::Reset});
+    for (const auto& [tensor, value] : call.writes) {
+      request.Add({Kind::Write, tensor, value.type, value.shape, value.bytes});
+    }
+    request.Add({Kind::Invoke});
+    for (const int tensor : reads_) request.Add({Kind::Read, tensor});
+  }
+  return request.Finish();
+}
+
+Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
+  const size_t per_pass = reads_.size() * test_.calls.size();
+  const std::vector<Item> items = wire::ParseMessage(message);
+  std::vector<const Item*> answers;
+  Outcome outcome;
+  for (const Item& item : items) {
+    if (outcome.ending != Ending::kCompleted) throw Unexpected(item);
+    if (item.kind == Kind::Value || item.kind == Kind::Hidden) {
+      if (answers.size() == wire::kPasses * per_pass) throw Unexpected(item);
+      const size_t read = answers.size() % reads_.size();
+      if (item.number != reads_[read] || (read == 0 && item.kind == Kind::Hidden)) {
+        throw Unexpected(item);
+      }
+      if (item.kind == Kind::Value) RequireWholeTensor(item);
+      answers.push_back(&item);
+    }
+    if (item.kind == Kind::Hidden || item.kind == Kind::Unchecked) {
+      AddOnce(outcome.skipped,
+              item.number == kAbsent ? "infer" : "read " + TensorName(test_.model, item.number));
+    } else if (item.kind == Kind::Inferred) {
+      outcome.inferred = {item.type, item.shape};
+    } else if (item.kind == Kind::Path) {
+      AddOnce(outcome.paths, SafeText(item.text()));
+    } else if (const auto ending = EndingOf(item.kind)) {
+      outcome.ending = *ending;
+      outcome.message = SafeText(item.text(), /*keep_newlines=*/true);
+    } else if (item.kind != Kind::Value) {
+      throw Unexpected(item);
+    }
+  }
+
+  const size_t finished = reads_.empty() ? 0 : std::min(answers.size(), per_pass) / reads_.size();
+  for (size_t call = 0; call < finished; ++call) {
+    const auto of_call = std::span(answers).subspan(call * reads_.size(), reads_.size());
+    CallResult& result = outcome.calls.emplace_back(*ArrayOf(*of_call[0]));
+    for (const Item* state : of_call.subspan(1)) result.states.push_back(ArrayOf(*state));
+  }
+  if (outcome.ending == Ending::kDeclined && per_pass > 0 && answers.size() >= per_pass) {
+    outcome.ending = Ending::kNotRepeatable;
+    outcome.message = "ran the case, then declined it after a fresh load: " + outcome.message;
+  }
+  if (outcome.ending != Ending::kCompleted) return outcome;
+
+  if (answers.size() != wire::kPasses * per_pass) throw InputError("a response lacks outputs");
+  for (size_t i = 0; i < per_pass; ++i) {
+    if (const auto difference = Difference(*answers[i], *answers[per_pass + i])) {
+      outcome.ending = Ending::kNotRepeatable;
+      outcome.message = fmt::format("in call {}, {} {}", i / reads_.size() + 1,
+                                    TensorName(test_.model, answers[i]->number), *difference);
+      break;
+    }
+  }
+  return outcome;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,70 @@
+// An implementation under test, and what comes back from it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/ops/case.h"
+#include "models/ops/infer.h"
+
+namespace lockstep {
+
+struct TargetInfo {
+  std::string name;                  // as given to --target
+  std::optional<std::string> scope;  // a selection; without one, the target may decline anything
+  std::string profile = "litert";    // its default
+  std::string waivers;               // the path of those shipped with it, if any
+  bool emulated = false;
+  // For reports: name, chip, compiler, flags, version, cpu, sha256, as far as they are known.
+  std::map<std::string, std::string> identity;
+};
+
+// In the identity of a target that has no scope to say that it takes no `in_place` case.
+inline constexpr char kNoInPlaceKey[] = "in_place";
+
+// How a case ended. Only kCompleted leaves outputs to judge.
+enum class Ending : uint8_t {
+  kCompleted,
+  kDeclined,    // "unsupported"
+  kError,       // any other refusal or exception
+  kStrayWrite,  // a write outside the output, the state and the workspace
+  kInputChanged,
+  kNotRepeatable,  // the same calls on a freshly loaded model gave other bits
+  kCrashed,        // the worker died or exited
+  kTimedOut,
+};
+
+struct CallResult {
+  Array output;
+  // As Model::StateTensors(), after the call. Empty where the target cannot show it.
+  std::vector<std::optional<Array>> states;
+
+  bool operator==(const CallResult&) const = default;
+};
+
+struct Outcome {
+  Ending ending = Ending::kCompleted;
+  std::string message;               // why, for any other ending; may hold the target's own text
+  std::vector<CallResult> calls;     // those that finished
+  std::optional<Inferred> inferred;  // from an importer that exposes its inference
+  std::vector<std::string> skipped;  // checks that the target could not serve, such as "read h"
+  std::vector<std::string> paths;    // the distinct labels of the code paths taken
+};
+
+// One thread uses a target at a time; open one per job.
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  virtual const TargetInfo& info() const = 0;
+  // Makes the case's calls, twice. The model may be invalid on purpose. A crash or a hang is an
+  // outcome; a worker that will not start or talks nonsense throws InputError.
+  virtual Outcome Run(const Case& test) = 0;
+  // Makes the next Run use a fresh worker.
+  virtual void Restart() = 0;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,80 @@
+#include "conformance/report/merge.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace lockstep {
+namespace {
+
+std::vector<TargetFingerprint> Fingerprints(const Report& report) {
+  std::vector<TargetFingerprint> fingerprints;
+  for (const TargetRecord& target : report.targets)
+    fingerprints.push_back(TargetFingerprint::Of(target));
+  return fingerprints;
+}
+
+std::string Mismatch(const Report& left, const Report& right) {
+  if (left.suite != right.suite) return "another suite";
+  if (left.seed != right.seed) return "another seed";
+  if (left.filter != right.filter) return "another filter";
+  const std::string other = Difference(Fingerprints(left), Fingerprints(right));
+  if (!other.empty()) return other;
+  return left.listed_cases != right.listed_cases || left.paths != right.paths ? "other cases" : "";
+}
+
+}  // namespace
+
+Report MergeReports(const std::vector<FromFile<Report>>& shards, const Baseline* baseline) {
+  Report merged = RequireOneWholeRun(shards, Mismatch);
+  merged.shard = {};
+  merged.cases.clear();
+  merged.groups.clear();
+  std::map<std::string_view, const std::string*> paths_by_case;
+  for (const auto& [path, shard] : shards) {
+    for (const CaseResults& results : shard.cases) {
+      if (const auto [earlier, is_new] = paths_by_case.emplace(results.name, &path); !is_new) {
+        throw InputError(fmt::format("{} does not go with {}: both have the case '{}'", path,
+                                     *earlier->second, results.name));
+      }
+      merged.cases.push_back(results);
+    }
+    merged.stopped_early |= shard.stopped_early;
+  }
+  std::ranges::sort(merged.cases, {}, &CaseResults::position);
+  // Each shard has run every case before its own first failure, and so before the first of all.
+  const auto failed = std::ranges::find_if(
+      merged.cases, [&](const CaseResults& results) { return Failed(results, baseline); });
+  if (merged.stopped_early && failed != merged.cases.end()) {
+    merged.cases.erase(failed + 1, merged.cases.end());
+  } else if (merged.filter.empty() && std::ssize(merged.cases) != merged.listed_cases) {
+    throw InputError(fmt::format("the shards hold {} of the run's {} cases", merged.cases.size(),
+                                 merged.listed_cases));
+  }
+  return merged;
+}
+
+void AdoptExamples(const std::vector<FromFile<Report>>& shards, Report& merged) {
+  std::map<std::pair<size_t, int64_t>, const FailureGroup*> tried;  // by target and position
+  for (const auto& [path, shard] : shards) {
+    for (const FailureGroup& group : shard.groups) {
+      tried[{group.target, shard.cases[group.example].position}] = &group;
+    }
+  }
+  for (FailureGroup& group : merged.groups) {
+    for (const size_t index : group.cases) {
+      const auto found = tried.find({group.target, merged.cases[index].position});
+      if (found == tried.end()) continue;
+      const FailureGroup& known = *found->second;
+      group.confirmation = known.confirmation;
+      if (known.confirmation != Confirmation::kConfirmed) continue;
+      group.example = index;
+      group.shrunk_case = known.shrunk_case;
+      group.shrunk_message = known.shrunk_message;
+      break;
+    }
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,53 @@
+#include "models/recipe/generator.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "conformance/select/traits.h"
+#include "models/ops/validate.h"
+
+namespace lockstep {
+namespace {
+
+TEST(GeneratorTest, DrawsValidRecipesWithinTheBudgetThatReachEveryTrait) {
+  Random random(1);
+  std::set<std::string> seen;
+  Recipe recipe;
+  for (int drawn = 0; drawn < 3000; ++drawn) {
+    recipe = drawn % 3 ? Mutated(recipe, random) : RandomRecipe(random);
+    SCOPED_TRACE(RecipeText(recipe));
+    ASSERT_EQ(RecipeProblem(recipe), "");
+    ASSERT_EQ(ParseRecipe(RecipeText(recipe)), recipe);
+    const Traits traits = TraitsOf(RecipeCase(recipe));
+    ASSERT_FALSE(traits.Has("invalid"));
+    if (!traits.Has("unknown")) ASSERT_LE(Work(recipe), kDefaultWork);
+    for (const std::string_view word : traits.Words()) seen.emplace(word);
+  }
+  for (const std::string_view flag : kFlagTraits) {
+    EXPECT_EQ(seen.contains(std::string(flag)), flag != "invalid") << flag;
+  }
+}
+
+TEST(GeneratorTest, KeepsToAModeAndToTheLimitsOfARecipe) {
+  Random random(2);
+  for (int drawn = 0; drawn < 4000; ++drawn) {
+    const Mode mode = kModes[drawn % kModeCount].mode;
+    const Recipe recipe = RandomRecipe(random, mode, drawn % 2 ? 0 : INT64_MAX);
+    ASSERT_EQ(recipe.mode, mode);
+    ASSERT_EQ(RecipeProblem(recipe), "") << RecipeText(recipe);
+  }
+}
+
+TEST(GeneratorTest, ADefectCanBePlantedInAnyRecipe) {
+  Random random(3);
+  for (int drawn = 0; drawn < 2000; ++drawn) {
+    const Recipe recipe = WithRandomDefect(RandomRecipe(random, std::nullopt, 2000), random);
+    SCOPED_TRACE(RecipeText(recipe));
+    ASSERT_EQ(RecipeProblem(recipe), "");
+    EXPECT_FALSE(Validate(RecipeCase(recipe).model).empty());
+  }
+}
+
+}  // namespace
+}  // namespace lockstep

@@ -1,0 +1,45 @@
+// A set of cases, by their traits: "lstm int8 peephole o!=c; add int8|uint8 !broadcast rank<=4".
+// See docs/selections.md.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "conformance/select/traits.h"
+
+namespace lockstep {
+
+class Selection {
+ public:
+  // Every case.
+  Selection() = default;
+  // Throws an InputError for a word that is not in the vocabulary.
+  explicit Selection(std::string_view text);
+
+  static bool IsValid(std::string_view text);
+
+  bool Matches(const Traits& traits) const;
+
+  const std::string& text() const { return text_; }
+
+ private:
+  struct Test {
+    bool negated = false;
+    std::string key;         // the whole word, unless it compares numbers
+    int64_t modulus = 0;     // as in c%8
+    std::string comparison;  // such as "<="; empty for a word
+    std::string other_key;   // as in o=c
+    int64_t number = 0;      // added to the other key's value, as in o>c+16
+
+    static Test Parse(std::string_view text);
+    bool Holds(const Traits& traits) const;
+  };
+  using AnyOf = std::vector<Test>;
+  using AllOf = std::vector<AnyOf>;
+
+  std::string text_;
+  std::vector<AllOf> alternatives_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,42 @@
+#include "conformance/select/selection.h"
+
+#include <gtest/gtest.h>
+
+#include "models/base/error.h"
+#include "models/recipe/recipe.h"
+
+namespace lockstep {
+namespace {
+
+bool Selects(const char* selection, const char* recipe) {
+  return Selection(selection).Matches(TraitsOf(RecipeCase(ParseRecipe(recipe))));
+}
+
+TEST(Selection, MatchesTraits) {
+  const char* lstm = "lstm int8 b=2 t=?3 i=5 c=9 o=4 peephole values=ties calls=warm,resize";
+  for (const char* selection :
+       {"", "lstm", "LSTM  Int8\r\n", "peephole o!=c", "o<c c=9", "c>o+4", "c%8=1",
+        "c%3=0 c>=9 c<=9", "add; lstm !cifg", "cifg|projection", "values=ties act!=relu",
+        "warm carry resize unknown", "!shift>=16", "cell_scale=-12 quantized calls=2"}) {
+    EXPECT_TRUE(Selects(selection, lstm)) << selection;
+  }
+  for (const char* selection :
+       {"add", "lstm cifg", "o=c", "c>o+5", "c>9", "c%8=0", "!peephole", "hybrid",
+        "reset|new_weights|fed_weights", "shift<16", "values=tiny", "c=90"}) {
+    EXPECT_FALSE(Selects(selection, lstm)) << selection;
+  }
+  EXPECT_TRUE(Selects("broadcast scalar const rank=2 elements=6 bytes=52",
+                      "add float32 a=2x3 b=scalar const=b"));
+  EXPECT_TRUE(Selects("shift>=16 unusual !broadcast", "add int16-shift a=4 scales=far"));
+  EXPECT_TRUE(Selects("add invalid invalid=shapes", "add int8 a=4 invalid=shapes"));
+}
+
+TEST(Selection, RefusesWhatItDoesNotKnow) {
+  for (const char* selection :
+       {"peepholes", "act=gelu", "c=>4", "c>x", "c>o+", "c%0=1", "c", "a||b", "sum/beyond", "!"}) {
+    EXPECT_THROW(Selection{selection}, InputError) << selection;
+  }
+}
+
+}  // namespace
+}  // namespace lockstep

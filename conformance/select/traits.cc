@@ -1,0 +1,187 @@
+#include "conformance/select/traits.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "models/base/words.h"
+#include "models/ops/decode.h"
+#include "models/ops/infer.h"
+#include "models/ops/validate.h"
+#include "models/ops/view.h"
+#include "models/recipe/spelling.h"
+
+namespace lockstep {
+namespace {
+
+class Describer {
+ public:
+  explicit Describer(const Case& test) : test_(test), model_(test.model) {}
+
+  Traits Describe() && {
+    traits_.Add(OpName(model_.op));
+    const std::optional<Mode> mode = ModeOf(model_);
+    if (mode) {
+      traits_.Add(Info(*mode).name);
+      Flag("hybrid", IsHybrid(*mode));
+      Flag("asymmetric", IsAsymmetric(*mode));
+      Flag("quantized", IsQuantized(*mode));
+    }
+    if (Validate(model_).empty()) {
+      DescribeValid();
+    } else {
+      traits_.Add("invalid");
+    }
+    for (const std::string& label : test_.labels) traits_.Add(label);
+    return std::move(traits_);
+  }
+
+ private:
+  void Flag(std::string_view word, bool holds) {
+    if (holds) traits_.Add(word);
+  }
+  void Number(std::string_view key, int64_t value) {
+    traits_.Add(fmt::format("{}={}", key, value));
+  }
+
+  void DescribeValid() {
+    traits_.Add("act=" + spelling::Text(model_.options.activation));
+    traits_.Add("memory=" + spelling::Text(test_.placement));
+    DescribeCalls();
+    const lockstep_op op = Decode(largest_, std::vector<void*>(model_.tensors.size()));
+    if (model_.op == Op::kAdd) {
+      DescribeAdd(op);
+    } else {
+      DescribeSequence(op.sequence);
+    }
+    if (model_.op == Op::kLstm) DescribeLstm(op);
+  }
+
+  // Also finds the model as it is in the call with the most bytes, which sizes are taken from.
+  void DescribeCalls() {
+    Model model = model_;
+    for (Tensor& tensor : model.tensors) {
+      if (tensor.data) tensor.data = Bytes();
+    }
+    bool carry = false, reset = false, warm = false, weights = false, resize = false;
+    bool broadcast = false;
+    int64_t most_bytes = -1;
+    for (const Call& call : test_.calls) {
+      const bool later = &call != &test_.calls.front();
+      bool writes_state = false;
+      for (const Write& write : call.writes) {
+        Tensor& tensor = model.tensors[write.tensor];
+        writes_state |= tensor.is_variable;
+        weights |= later && !tensor.is_variable && write.tensor != model.inputs[0];
+        resize |= std::exchange(tensor.shape, write.value.shape) != write.value.shape;
+      }
+      carry |= later && !call.reset && !writes_state;
+      reset |= call.reset;
+      warm |= writes_state;
+      broadcast |= model.op == Op::kAdd && model.Input(0)->shape != model.Input(1)->shape;
+      model.tensors[model.outputs[0]].shape = InferConcrete(model).value().shape;
+      int64_t bytes = 0;
+      for (const Tensor& tensor : model.tensors) {
+        bytes += ElementCount(tensor.shape) * TypeSize(tensor.type);
+      }
+      if (bytes > most_bytes) most_bytes = bytes, largest_ = model;
+    }
+    const Shape& output = largest_.tensors[model.outputs[0]].shape;
+    Flag("broadcast", broadcast);
+    Flag("carry", carry && model.op != Op::kAdd);
+    Flag("reset", reset);
+    Flag("warm", warm);
+    Flag("new_weights", weights && model.op != Op::kAdd);
+    Flag("resize", resize);
+    Flag("unknown", std::ranges::any_of(model.tensors, [](const Tensor& tensor) {
+           return std::ranges::count(tensor.signature, kUnknown) > 0;
+         }));
+    Flag("empty", ElementCount(output) == 0);
+    Number("calls", std::ssize(test_.calls));
+    Number("rank", std::ssize(output));
+    Number("elements", ElementCount(output));
+    Number("bytes", most_bytes);
+  }
+
+  void DescribeAdd(const lockstep_op& op) {
+    const auto& [a, b, y] = op.add;
+    Flag("const", a.constant || b.constant);
+    Flag("same", model_.inputs[0] == model_.inputs[1]);
+    Flag("scalar", a.rank == 0 || b.rank == 0);
+    Flag("in_place", test_.in_place != kAbsent);
+    Flag("pot_flag", op.mode == LOCKSTEP_ADD_INT16 && model_.options.pot_scale_int16);
+    if (op.mode == LOCKSTEP_ADD_INT16_SHIFT) {
+      Number("shift", std::lround(std::log2(double{y.scale} / std::min(a.scale, b.scale))));
+    }
+  }
+
+  void DescribeSequence(const lockstep_sequence& sequence) {
+    Number("b", sequence.batch);
+    Number("t", sequence.steps);
+    Number("i", sequence.inputs);
+    Number("c", sequence.cells);
+    Number("o", sequence.outputs);
+    Flag("time_major", sequence.time_major);
+    Flag("fed_weights", model_.FedTensors().size() > (sequence.x.constant ? 0 : 1));
+  }
+
+  void DescribeLstm(const lockstep_op& op) {
+    const lockstep_lstm& lstm = op.lstm;
+    const lockstep_gate& forget = lstm.gates[LOCKSTEP_FORGET_GATE];
+    const auto diagonals = std::ranges::count_if(lstm.gates, IsDiagonal);
+    const bool ignored_norm = std::ranges::any_of(lstm_input::kNorm, [&](int position) {
+      return !forget.norm.present && model_.Input(position);
+    });
+    Flag("cifg", lstm.cifg);
+    Flag("peephole", forget.peephole.present);
+    Flag("projection", lstm.projection.present);
+    Flag("proj_bias", lstm.projection_bias.present);
+    Flag("layer_norm", forget.norm.present);
+    Flag("diagonal", diagonals > 0);
+    Flag("half_diagonal", diagonals > 0 && diagonals < 4 - lstm.cifg);
+    Flag("inputs20", model_.inputs.size() == lstm_input::kShortCount);
+    Flag("ignored_inputs", ignored_norm || (lstm.cifg && model_.Input(lstm_input::kPeephole[0])));
+    Flag("flat_state", op.sequence.h.rank != 2 || lstm.c.rank != 2);
+    Flag("cell_clip", lstm.cell_clip > 0);
+    Flag("proj_clip", lstm.proj_clip > 0);
+    if (IsQuantized(op.mode)) Number("cell_scale", std::lround(std::log2(lstm.c.scale)));
+  }
+
+  const Case& test_;
+  const Model& model_;
+  Model largest_;
+  Traits traits_;
+};
+
+}  // namespace
+
+void Traits::Add(std::string_view word) {
+  if (!word.empty()) text_.append(word).push_back(' ');
+}
+
+std::optional<std::string_view> Traits::After(std::string_view word, char next) const {
+  const std::string_view text = text_;
+  for (size_t at = text.find(word, 1); at != text.npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if (text[at - 1] == ' ' && end < text.size() && text[end] == next) {
+      return text.substr(end + 1, text.find(' ', end) - end - 1);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<int64_t> Traits::Number(std::string_view key) const {
+  const std::optional<std::string_view> text = Value(key);
+  if (!text) return std::nullopt;
+  int64_t number = 0;
+  std::from_chars(text->data(), text->data() + text->size(), number);
+  return number;
+}
+
+std::vector<std::string_view> Traits::Words() const { return Split(text_, " "); }
+
+Traits TraitsOf(const Case& test) { return Describer(test).Describe(); }
+
+}  // namespace lockstep

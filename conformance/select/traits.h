@@ -1,0 +1,56 @@
+// What a case is, in words. Filters, scopes, waivers and failure groups all speak of these.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/ops/case.h"
+
+namespace lockstep {
+
+// A set of words such as "lstm", "peephole", "act=tanh", "c=9" and "cell-clip/above".
+class Traits {
+ public:
+  Traits() = default;
+  // The words, separated by single spaces.
+  explicit Traits(std::string_view text) { Add(text); }
+
+  void Add(std::string_view word);
+  bool Has(std::string_view word) const { return After(word, ' ').has_value(); }
+  // What follows "key=".
+  std::optional<std::string_view> Value(std::string_view key) const { return After(key, '='); }
+  std::optional<int64_t> Number(std::string_view key) const;
+
+  std::string_view text() const { return std::string_view(text_).substr(1, text_.size() - 2); }
+  std::vector<std::string_view> Words() const;
+
+  // Until the case is solved, a selection gives it the benefit of the doubt about situations.
+  bool situations_unknown = false;
+
+ private:
+  std::optional<std::string_view> After(std::string_view word, char next) const;
+
+  std::string text_ = " ";  // one string keeps a report of many cases small
+};
+
+// Situations are the only words with a slash.
+inline bool IsSituation(std::string_view word) { return word.find('/') != word.npos; }
+
+// All but the situations, which come from computing the expected result.
+Traits TraitsOf(const Case& test);
+
+// The vocabulary, apart from the names of operators, modes, patterns and situations.
+inline constexpr std::string_view kFlagTraits[] = {
+    "hybrid",         "asymmetric", "quantized",   "broadcast",  "const",         "same",
+    "scalar",         "in_place",   "pot_flag",    "time_major", "cifg",          "peephole",
+    "projection",     "proj_bias",  "layer_norm",  "diagonal",   "half_diagonal", "inputs20",
+    "ignored_inputs", "flat_state", "cell_clip",   "proj_clip",  "fed_weights",   "carry",
+    "reset",          "warm",       "new_weights", "resize",     "unknown",       "empty",
+    "unusual",        "invalid"};
+inline constexpr std::string_view kNumberTraits[] = {
+    "b", "t", "i", "c", "o", "rank", "elements", "bytes", "calls", "shift", "cell_scale"};
+
+}  // namespace lockstep

@@ -1,0 +1,84 @@
+// Asks a target whether cases fail, again and again.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "conformance/run/solved_case.h"
+#include "models/recipe/recipe.h"
+
+namespace lockstep {
+
+// Null for a case that does not fail, or whose failure is waived.
+using MaybeFailure = std::shared_ptr<const Failure>;
+
+bool IsNumeric(FailureKind kind);
+// Whether the worker is gone after such a failure.
+bool IsFatal(FailureKind kind);
+// Equal for failures that one bug can turn into each other, such as "value" for a wrong state too.
+std::string Symptom(const Failure& failure);
+// Whether an integer result is wrong by one step at most.
+bool IsOffByOne(const Failure& failure, Mode mode);
+
+class Replayer {
+ public:
+  Replayer(const TargetRecord& record, Target& target);
+
+  Verdict Run(SolvedCase& solved);
+  // With `confirm`, only a failure in a fresh worker counts. Answers for recipes are remembered.
+  MaybeFailure Try(const Case& test, bool confirm);
+  MaybeFailure Try(const Recipe& recipe, bool confirm);
+  // For when a spoiled worker may have given wrong answers.
+  void Forget();
+
+  Outcome RunInFreshWorker(const Case& test);
+  const TargetRecord& record() const { return record_; }
+
+ private:
+  struct Answer {
+    MaybeFailure failure;
+    bool confirmed;
+  };
+
+  void Refresh();
+
+  const TargetRecord& record_;
+  TargetRecord quick_;  // tries no other profiles
+  Target& target_;
+  bool fresh_ = false;
+  std::unordered_map<std::string, Answer> answers_;
+};
+
+// The tries of one shrinking: which count as the same failure, and how many are left. It counts a
+// remembered answer too, so that the result does not depend on what was asked before.
+class Search {
+ public:
+  struct Options {
+    int budget = 2000;           // in tries of a small case that passes
+    bool confirm = false;        // every failure
+    std::function<bool()> stop;  // if set, ends the search early
+  };
+
+  Search(Replayer& replayer, const Failure& original, std::optional<Mode> mode, Options options);
+
+  // Null once the budget is spent.
+  MaybeFailure Try(const Recipe& recipe);
+  MaybeFailure Try(const Case& test);
+  bool exhausted() const { return exhausted_; }
+  bool IsSame(const MaybeFailure& failure) const;
+
+ private:
+  bool Spend(int64_t work);
+  MaybeFailure IfSame(MaybeFailure failure);
+
+  Replayer& replayer_;
+  Options options_;
+  const std::string symptom_;
+  const bool gross_;
+  bool exhausted_ = false;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,288 @@
+#include "conformance/shrink/shrink_case.h"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+
+#include "models/base/error.h"
+#include "models/ops/check_calls.h"
+#include "models/ops/infer.h"
+#include "models/ops/validate.h"
+#include "models/recipe/rules.h"
+
+namespace lockstep {
+namespace {
+
+// One letter for each axis of the tensor. Axes with the same letter have to be cut together.
+std::string AxisNames(const Model& model, int position) {
+  using namespace lstm_input;  // NOLINT(google-build-using-namespace)
+  const size_t rank = model.Input(position)->shape.size();
+  if (model.op == Op::kAdd) return std::string("01234567").substr(8 - rank);
+  if (position == 0) return model.options.time_major ? "tbi" : "bti";
+  if (model.op == Op::kRnn) return std::array{"", "ci", "cc", "c", "bc"}[position];
+  const char o = model.Input(kProjection) ? 'o' : 'c';
+  if (position == kH || position == kC) return {'b', position == kH ? o : 'c'};
+  if (position == kProjection) return "oc";
+  if (position == kProjectionBias) return "o";
+  if (rank == 1) return "c";
+  return {'c', position < kR[0] ? 'i' : o};
+}
+
+// Keeps the positions from `first` up to `end`. An axis of size 1 broadcasts, and stays.
+void Cut(Array& array, size_t axis, int first, int end) {
+  const int size = array.shape[axis];
+  if (size <= 1) return;
+  end = std::min(end, size);
+  first = std::min(first, end - 1);
+  const size_t inner =
+      ElementCount(Shape(array.shape.begin() + axis + 1, array.shape.end())) * TypeSize(array.type);
+  Bytes kept;
+  for (size_t start = 0; start < array.bytes.size(); start += size * inner) {
+    const auto row = array.bytes.begin() + start;
+    kept.insert(kept.end(), row + first * inner, row + end * inner);
+  }
+  array.shape[axis] = end - first;
+  array.bytes = std::move(kept);
+}
+
+// Calls visit(tensor index, axis) for every input's axis with this name.
+void ForEachAxis(const Model& model, char name, const std::function<void(int, size_t)>& visit) {
+  const std::vector<int>& inputs = model.inputs;
+  for (int position = 0; position < std::ssize(inputs); ++position) {
+    const bool repeated = std::ranges::find(inputs, inputs[position]) - inputs.begin() < position;
+    if (!model.Input(position) || repeated) continue;
+    const std::string names = AxisNames(model, position);
+    if (names.size() != model.Input(position)->shape.size()) continue;
+    for (size_t axis = 0; axis < names.size(); ++axis) {
+      if (names[axis] == name) visit(inputs[position], axis);
+    }
+  }
+}
+
+int AxisSize(const Case& test, char name) {
+  int size = 0;
+  ForEachAxis(test.model, name, [&](int index, size_t axis) {
+    size = std::max(size, test.model.tensors[index].shape[axis]);
+    for (const Call& call : test.calls) {
+      for (const Write& write : call.writes) {
+        if (write.tensor == index) size = std::max(size, write.value.shape[axis]);
+      }
+    }
+  });
+  return size;
+}
+
+Case CutAxis(const Case& whole, char name, int first, int end) {
+  Case test = whole;
+  ForEachAxis(whole.model, name, [&](int index, size_t axis) {
+    Tensor& tensor = test.model.tensors[index];
+    Array array = {tensor.type, tensor.shape, tensor.data.value_or(Bytes())};
+    Cut(array, axis, first, end);
+    tensor.shape = array.shape;
+    if (tensor.data) tensor.data = std::move(array.bytes);
+    if (!tensor.signature.empty() && tensor.signature[axis] != kUnknown) {
+      tensor.signature[axis] = tensor.shape[axis];
+    }
+    for (Call& call : test.calls) {
+      for (Write& write : call.writes) {
+        if (write.tensor == index) Cut(write.value, axis, first, end);
+      }
+    }
+  });
+  const auto concrete = InferConcrete(test.model), declared = InferStatic(test.model);
+  if (!concrete || !declared) return whole;
+  Tensor& output = test.model.tensors[test.model.outputs[0]];
+  output.shape = concrete->shape;
+  output.signature = declared->shape == output.shape ? Shape() : declared->shape;
+  return test;
+}
+
+// The next call takes over the writes that it does not repeat.
+Case WithoutCall(Case test, size_t index) {
+  for (const Write& write : test.calls[index].writes) {
+    if (index + 1 == test.calls.size()) break;
+    std::vector<Write>& next = test.calls[index + 1].writes;
+    if (std::ranges::count(next, write.tensor, &Write::tensor) == 0) next.push_back(write);
+  }
+  test.calls.erase(test.calls.begin() + index);
+  return test;
+}
+
+// Some elements of a constant or, with a call, of one of its writes.
+struct Range {
+  int call, index;
+  int64_t first, end;
+};
+
+Case WithZeros(Case test, const Range& range) {
+  const auto fill = [&](Array& array, int64_t zero) {
+    for (int64_t at = range.first; at < range.end; ++at) array.Set(at, static_cast<double>(zero));
+  };
+  if (range.call == kAbsent) {
+    Tensor& tensor = test.model.tensors[range.index];
+    Array array = {tensor.type, tensor.shape, std::move(*tensor.data)};
+    fill(array, tensor.zero_point());
+    tensor.data = std::move(array.bytes);
+  } else {
+    Write& write = test.calls[range.call].writes[range.index];
+    fill(write.value, test.model.tensors[write.tensor].zero_point());
+  }
+  return test;
+}
+
+class CaseShrinker {
+ public:
+  CaseShrinker(Search& search, Case test) : search_(search), best_(std::move(test)) {
+    // Zeros may make the right output constant, and a mended kernel should still pass.
+    best_.constant_on_purpose = true;
+  }
+
+  Case Run() && {
+    DropOptions();
+    for (size_t call = best_.calls.size(); call-- > 0;) Accept(WithoutCall(best_, call));
+    CutAxes();
+    ZeroValues();
+    CutAxes();
+    return std::move(best_);
+  }
+
+ private:
+  bool Accept(Case candidate) {
+    if (candidate == best_ || !Validate(candidate.model).empty()) return false;
+    try {
+      CheckCalls(candidate);
+    } catch (const InputError&) {
+      return false;
+    }
+    if (!search_.Try(candidate)) return false;
+    best_ = std::move(candidate);
+    return true;
+  }
+
+  void DropOptions() {
+    constexpr void (*kEdits[])(Case&) = {
+        [](Case& test) { test.placement = Placement::kEnd; },
+        [](Case& test) { test.in_place = kAbsent; },
+        [](Case& test) { test.model.options.cell_clip = 0; },
+        [](Case& test) { test.model.options.proj_clip = 0; },
+        [](Case& test) { test.model.options.activation = Recipe(*ModeOf(test.model)).activation; }};
+    for (const auto edit : kEdits) {
+      Case candidate = best_;
+      edit(candidate);
+      Accept(std::move(candidate));
+    }
+  }
+
+  void CutAxes() {
+    for (const char name : std::string_view("tbioc01234567")) {
+      int size = AxisSize(best_, name);
+      for (int step = size / 2; step > 0 && !search_.exhausted();) {
+        if (Accept(CutAxis(best_, name, 0, size - step)) ||
+            Accept(CutAxis(best_, name, step, size))) {
+          size -= step;
+          step = std::min(step, size / 2);
+        } else {
+          step /= 2;
+        }
+      }
+    }
+  }
+
+  // Whole tensors first, then halves of those that matter, and so on.
+  void ZeroValues() {
+    std::deque<Range> ranges;
+    for (int index = 0; index < std::ssize(best_.model.tensors); ++index) {
+      const Tensor& tensor = best_.model.tensors[index];
+      if (tensor.data) ranges.push_back({kAbsent, index, 0, ElementCount(tensor.shape)});
+    }
+    for (int call = 0; call < std::ssize(best_.calls); ++call) {
+      for (int index = 0; const Write& write : best_.calls[call].writes) {
+        ranges.push_back({call, index++, 0, write.value.size()});
+      }
+    }
+    for (; !ranges.empty() && !search_.exhausted(); ranges.pop_front()) {
+      const auto [call, index, first, end] = ranges.front();
+      Case candidate = WithZeros(best_, ranges.front());
+      if (candidate == best_ || Accept(std::move(candidate)) || end - first < 2) continue;
+      ranges.push_back({call, index, first, (first + end) / 2});
+      ranges.push_back({call, index, (first + end) / 2, end});
+    }
+  }
+
+  Search& search_;
+  Case best_;
+};
+
+Dimensions DimensionsOf(const Tensor& tensor) {
+  Dimensions dimensions = Known(tensor.shape);
+  for (size_t axis = 0; axis < tensor.signature.size(); ++axis) {
+    dimensions[axis].unknown = tensor.signature[axis] == kUnknown;
+  }
+  return dimensions;
+}
+
+void CopyAdd(const Case& test, Recipe& recipe) {
+  const Tensor &a = *test.model.Input(add_input::kA), &b = *test.model.Input(add_input::kB);
+  recipe.a = DimensionsOf(a);
+  recipe.b = DimensionsOf(b);
+  recipe.constant = a.data ? Side::kA : b.data ? Side::kB : Side::kNeither;
+  if (test.in_place != kAbsent)
+    recipe.in_place = test.in_place == add_input::kA ? Side::kA : Side::kB;
+}
+
+void CopySequence(const Case& test, const Traits& traits, Recipe& recipe) {
+  const auto number = [&](const char* key) { return static_cast<int>(*traits.Number(key)); };
+  const Dimensions x = DimensionsOf(*test.model.Input(0));
+  recipe.batch = {number("b"), x[recipe.time_major ? 1 : 0].unknown};
+  recipe.steps = {number("t"), x[recipe.time_major ? 0 : 1].unknown};
+  recipe.inputs = number("i");
+  recipe.cells = number("c");
+  recipe.outputs = traits.Has("projection") ? number("o") : 0;
+  recipe.cell_clip = test.model.options.cell_clip;
+  recipe.proj_clip = test.model.options.proj_clip;
+  if (traits.Number("cell_scale")) recipe.cell_exponent = number("cell_scale");
+}
+
+}  // namespace
+
+std::optional<Recipe> RecipeLike(const Case& test) {
+  constexpr std::pair<const char*, bool Recipe::*> kFlags[] = {
+      {"same", &Recipe::same},
+      {"pot_flag", &Recipe::pot_flag},
+      {"time_major", &Recipe::time_major},
+      {"fed_weights", &Recipe::fed_weights},
+      {"cifg", &Recipe::cifg},
+      {"peephole", &Recipe::peephole},
+      {"proj_bias", &Recipe::proj_bias},
+      {"layer_norm", &Recipe::layer_norm},
+      {"diagonal", &Recipe::diagonal},
+      {"half_diagonal", &Recipe::half_diagonal},
+      {"inputs20", &Recipe::inputs20},
+      {"ignored_inputs", &Recipe::ignored_inputs},
+      {"flat_state", &Recipe::flat_state}};
+  constexpr std::pair<const char*, CallKind> kCalls[] = {{"carry", CallKind::kRun},
+                                                         {"reset", CallKind::kReset},
+                                                         {"warm", CallKind::kWarm},
+                                                         {"new_weights", CallKind::kWeights},
+                                                         {"resize", CallKind::kResize}};
+  const Traits traits = TraitsOf(test);
+  Recipe recipe(*ModeOf(test.model));
+  for (const auto& [word, flag] : kFlags) recipe.*flag = traits.Has(word);
+  for (const auto& [word, call] : kCalls) {
+    if (traits.Has(word)) recipe.calls.push_back(call);
+  }
+  recipe.diagonal &= !recipe.half_diagonal;
+  recipe.activation = test.model.options.activation;
+  recipe.memory = test.placement;
+  test.model.op == Op::kAdd ? CopyAdd(test, recipe) : CopySequence(test, traits, recipe);
+  recipe = WithoutMisfits(std::move(recipe));
+  if (!RecipeProblem(recipe).empty()) return std::nullopt;
+  return recipe;
+}
+
+Case ShrinkCase(Replayer& replayer, Case test, const Failure& failure, int budget) {
+  Search search(replayer, failure, ModeOf(test.model), {.budget = budget});
+  return CaseShrinker(search, std::move(test)).Run();
+}
+
+}  // namespace lockstep

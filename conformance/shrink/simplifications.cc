@@ -1,0 +1,211 @@
+#include "conformance/shrink/simplifications.h"
+
+#include <algorithm>
+
+#include "models/ops/infer.h"
+#include "models/ops/size_limits.h"
+#include "models/recipe/rules.h"
+
+namespace lockstep {
+namespace {
+
+bool IsAdd(const Recipe& recipe) { return OpOf(recipe.mode) == Op::kAdd; }
+
+template <auto... members>
+void Reset(Recipe& recipe) {
+  const Recipe defaults(recipe.mode);
+  ((recipe.*members = defaults.*members), ...);
+}
+
+Shape OutputShape(const Recipe& recipe) {
+  return BroadcastShapes(SizesOf(recipe.a), SizesOf(recipe.b)).value();
+}
+
+// Null where the shape's rank is lower.
+Dimension* FromRight(Dimensions& shape, size_t axis) {
+  return axis < shape.size() ? &shape[shape.size() - 1 - axis] : nullptr;
+}
+
+void SmallestSizes(Recipe& recipe) {
+  Reset<&Recipe::batch, &Recipe::steps, &Recipe::inputs, &Recipe::cells>(recipe);
+  recipe.outputs = std::min(recipe.outputs, 1);
+  if (IsAdd(recipe)) recipe.a = recipe.b = Known({1});
+}
+
+void NoOptions(Recipe& recipe) {
+  for (const Edit& edit : OptionEdits()) edit(recipe);
+  Reset<&Recipe::calls, &Recipe::activation>(recipe);
+}
+
+void PlainValues(Recipe& recipe) {
+  Reset<&Recipe::values, &Recipe::scales, &Recipe::zeros, &Recipe::skip_a, &Recipe::skip_b,
+        &Recipe::seed>(recipe);
+}
+
+void AllKnown(Recipe& recipe) {
+  for (Dimensions* shape : {&recipe.a, &recipe.b}) *shape = Known(SizesOf(*shape));
+  recipe.batch.unknown = recipe.steps.unknown = false;
+}
+
+void Flatten(Recipe& recipe) {
+  const int64_t count = ElementCount(OutputShape(recipe));
+  recipe.a = recipe.b = Known({static_cast<int32_t>(count)});
+}
+
+void DropAxis(Recipe& recipe, size_t axis) {
+  if (std::max(recipe.a.size(), recipe.b.size()) == 1) return;
+  for (Dimensions* shape : {&recipe.a, &recipe.b}) {
+    if (axis < shape->size()) shape->erase(shape->end() - 1 - axis);
+  }
+}
+
+void EqualRanks(Recipe& recipe) {
+  const size_t rank = std::max<size_t>({recipe.a.size(), recipe.b.size(), 1});
+  for (Dimensions* shape : {&recipe.a, &recipe.b}) {
+    shape->insert(shape->begin(), rank - shape->size(), Dimension{});
+  }
+}
+
+// These three give a bug that shows in several ways one form, and so one finding.
+void CallsToSteps(Recipe& recipe) {
+  if (recipe.calls == Recipe(recipe.mode).calls) return;
+  // With steps to spare, the state can grow to where a warm one was.
+  recipe.steps = {(recipe.steps.size + 3) * static_cast<int>(recipe.calls.size())};
+  Reset<&Recipe::calls>(recipe);
+}
+
+void WidthToInputs(Recipe& recipe) {
+  recipe.inputs = std::max({recipe.inputs, recipe.cells, recipe.outputs});
+  recipe.cells = 1;
+  recipe.outputs = std::min(recipe.outputs, 1);
+}
+
+void NarrowingProjection(Recipe& recipe) {
+  if (recipe.outputs > recipe.cells) std::swap(recipe.outputs, recipe.cells);
+}
+
+template <typename Pattern>
+void AppendEarlier(Pattern Recipe::* member, size_t count, std::vector<Edit>& edits) {
+  for (size_t index = 1; index < count; ++index) {
+    edits.push_back([member, pattern = static_cast<Pattern>(index)](Recipe& recipe) {
+      Recipe changed = recipe;
+      changed.*member = std::min(recipe.*member, pattern);
+      // Data that is not finite would bring a bug of its own.
+      const bool new_kind =
+          changed.values == ValuePattern::kNonFinite && changed.values != recipe.values;
+      if (!new_kind && Fits(changed.values, recipe.mode) && Fits(changed.scales, recipe.mode)) {
+        recipe = changed;
+      }
+    });
+  }
+}
+
+}  // namespace
+
+std::vector<Edit> LeapEdits() {
+  const auto all = [](std::vector<Edit> edits) -> Edit {
+    return [edits = std::move(edits)](Recipe& recipe) {
+      for (const Edit& edit : edits) edit(recipe);
+    };
+  };
+  return {all({NoOptions, SmallestSizes, PlainValues}), all({NoOptions, PlainValues}),
+          all({SmallestSizes, PlainValues}), NoOptions, PlainValues};
+}
+
+std::vector<Edit> OptionEdits() {
+  return {Reset<&Recipe::memory>, AllKnown, [](Recipe& recipe) { recipe.batch.unknown = false; },
+          Reset<&Recipe::same>, Reset<&Recipe::constant>, Reset<&Recipe::in_place>,
+          Reset<&Recipe::pot_flag>, Reset<&Recipe::fed_weights>, Reset<&Recipe::ignored_inputs>,
+          Reset<&Recipe::flat_state>, Reset<&Recipe::inputs20>, Reset<&Recipe::half_diagonal>,
+          Reset<&Recipe::diagonal>, Reset<&Recipe::layer_norm>, Reset<&Recipe::proj_bias>,
+          Reset<&Recipe::outputs>, Reset<&Recipe::peephole>, Reset<&Recipe::cifg>,
+          Reset<&Recipe::time_major>, Reset<&Recipe::proj_clip>, Reset<&Recipe::cell_clip>,
+          Reset<&Recipe::cell_exponent>, Reset<&Recipe::activation>,
+          // So that a bug in every activation is always shown with the same one.
+          [](Recipe& recipe) {
+            if (recipe.activation != Recipe(recipe.mode).activation) {
+              recipe.activation = std::min(recipe.activation, LOCKSTEP_RELU);
+            }
+          }};
+}
+
+std::vector<Edit> CallEdits(const Recipe& recipe) {
+  std::vector<Edit> edits = {Reset<&Recipe::calls>};
+  for (size_t call = recipe.calls.size(); call-- > 0;) {
+    edits.emplace_back([call](Recipe& edited) {
+      if (call < edited.calls.size()) edited.calls.erase(edited.calls.begin() + call);
+    });
+  }
+  for (size_t call = 0; call < recipe.calls.size(); ++call) {
+    edits.emplace_back([call](Recipe& edited) {
+      if (call < edited.calls.size()) edited.calls[call] = CallKind::kRun;
+    });
+  }
+  return edits;
+}
+
+std::vector<Edit> ShapeEdits(const Recipe& recipe) {
+  if (!IsAdd(recipe)) return {CallsToSteps, WidthToInputs, NarrowingProjection};
+  std::vector<Edit> edits = {Flatten};
+  for (size_t axis = std::max(recipe.a.size(), recipe.b.size()); axis-- > 0;) {
+    edits.emplace_back([axis](Recipe& edited) { DropAxis(edited, axis); });
+  }
+  edits.emplace_back(EqualRanks);
+  return edits;
+}
+
+std::vector<Edit> ValueEdits() {
+  return {Reset<&Recipe::skip_a, &Recipe::skip_b>, Reset<&Recipe::zeros>, Reset<&Recipe::scales>,
+          Reset<&Recipe::values>};
+}
+
+std::vector<Edit> OtherPatternEdits() {
+  std::vector<Edit> edits;
+  AppendEarlier(&Recipe::values, std::size(kValuePatternNames), edits);
+  AppendEarlier(&Recipe::scales, std::size(kScalePatternNames), edits);
+  AppendEarlier(&Recipe::zeros, std::size(kZeroPatternNames), edits);
+  return edits;
+}
+
+std::vector<SizeGroup> SizeGroups(const Recipe& recipe) {
+  using Sizes = std::vector<int*>;
+  if (!IsAdd(recipe)) {
+    return {[](Recipe& r) { return Sizes{&r.steps.size}; },
+            [](Recipe& r) { return Sizes{&r.batch.size}; },
+            [](Recipe& r) { return Sizes{&r.inputs}; },
+            [](Recipe& r) { return r.outputs == r.cells ? Sizes{&r.cells, &r.outputs} : Sizes{}; },
+            [](Recipe& r) { return r.outputs > 0 ? Sizes{&r.outputs} : Sizes{}; },
+            [](Recipe& r) { return Sizes{&r.cells}; }};
+  }
+  std::vector<SizeGroup> groups;
+  for (size_t axis = kMaxRank; axis-- > 0;) {
+    groups.emplace_back([axis](Recipe& r) {
+      Sizes sizes;
+      for (Dimension* dimension : {FromRight(r.a, axis), FromRight(r.b, axis)}) {
+        if (dimension && dimension->size != 1) sizes.push_back(&dimension->size);
+      }
+      return sizes;
+    });
+  }
+  return groups;
+}
+
+Recipe CutAround(Recipe recipe, int64_t element, int size) {
+  if (recipe.same) recipe.b = recipe.a;
+  const Shape output = OutputShape(recipe);
+  for (const auto& [shape, skip] :
+       {std::pair{&recipe.a, &recipe.skip_a}, std::pair{&recipe.b, &recipe.skip_b}}) {
+    int64_t left = element, stride = 1;
+    for (size_t axis = 0; axis < shape->size(); ++axis) {
+      const int extent = std::max(output[output.size() - 1 - axis], 1);
+      const int own = FromRight(*shape, axis)->size;
+      if (own != 1) *skip += static_cast<int>(left % extent * stride);
+      left /= extent;
+      stride *= own;
+    }
+  }
+  recipe.a = recipe.b = Known({size});
+  return recipe;
+}
+
+}  // namespace lockstep

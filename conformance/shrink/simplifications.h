@@ -1,0 +1,29 @@
+// The ways in which a recipe can be made simpler. Each edit's result may need WithoutMisfits.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "models/recipe/recipe.h"
+
+namespace lockstep {
+
+using Edit = std::function<void(Recipe&)>;
+
+// An edit that no longer applies, after earlier ones of its list, changes nothing.
+std::vector<Edit> LeapEdits();  // many steps at once
+std::vector<Edit> OptionEdits();
+std::vector<Edit> CallEdits(const Recipe& recipe);
+std::vector<Edit> ShapeEdits(const Recipe& recipe);
+// To the default pattern, and from there on to the other patterns before the present one.
+std::vector<Edit> ValueEdits();
+std::vector<Edit> OtherPatternEdits();
+
+// Sizes that change together: steps, rows, then columns.
+using SizeGroup = std::function<std::vector<int*>(Recipe&)>;
+std::vector<SizeGroup> SizeGroups(const Recipe& recipe);
+
+// An ADD of `size` elements, whose first has the operands of this element of the recipe's output.
+Recipe CutAround(Recipe recipe, int64_t element, int size);
+
+}  // namespace lockstep

@@ -1,0 +1,250 @@
+#include "conformance/worker/port_session.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+#include "conformance/protocol/poison.h"
+#include "models/ops/decode.h"
+#include "models/ops/infer.h"
+#include "models/ops/instance.h"
+#include "models/ops/validate.h"
+#include "reference/reference.h"
+
+namespace lockstep {
+namespace {
+
+using wire::Kind;
+using wire::kPoison;
+
+// Around buffers that a port writes. Inputs have poison around them instead: were the two alike, a
+// loop that ran too far would add NaN to NaN and store the very canary that it overwrote.
+constexpr uint32_t kCanary[wire::kPasses] = {0xa5c3a5c3, 0x3c693c69};
+constexpr size_t kMaxWorkspaceBytes = 1 << 30;
+
+void Require(lockstep_status status, std::string_view call) {
+  if (status == LOCKSTEP_OK) return;
+  if (status == LOCKSTEP_UNSUPPORTED) {
+    throw Refusal{Kind::Declined, fmt::format("{} returned LOCKSTEP_UNSUPPORTED", call)};
+  }
+  throw Refusal{Kind::Error, status == LOCKSTEP_ERROR
+                                 ? fmt::format("{} returned LOCKSTEP_ERROR", call)
+                                 : fmt::format("{} returned the unknown status {}", call,
+                                               static_cast<int>(status))};
+}
+
+void CheckCanaries(const GuardedBuffer& buffer) {
+  if (const auto offset = buffer.Damage()) {
+    char text[128];
+    throw Refusal{Kind::StrayWrite, fmt::format("wrote to {}", buffer.Describe(*offset, text))};
+  }
+}
+
+reference::Arithmetic ArithmeticOf(const lockstep_port& port) {
+  const std::string_view profile = port.profile ? port.profile : "";
+  return {.single_rounding = profile == "single-rounding",
+          .micro_lstm = profile == "micro",
+          .int16_shift_path = profile != "micro"};
+}
+
+size_t ByteCount(const Tensor& tensor) {
+  return ElementCount(tensor.shape) * TypeSize(tensor.type);
+}
+
+}  // namespace
+
+void ValidateAndSizeOutput(Model& model) {
+  if (const auto problems = Validate(model); !problems.empty()) {
+    throw Refusal{Kind::Error, "invalid model: " + problems[0]};
+  }
+  const Inferred inferred = InferConcrete(model).value();
+  Tensor& output = model.tensors[model.outputs[0]];
+  output.type = inferred.type;
+  output.shape = inferred.shape;
+}
+
+PortSession::PortSession(const lockstep_port& port, BufferPool& pool, const Model& model,
+                         const SessionOptions& options)
+    : port_(port), pool_(pool), loaded_(model), options_(options), slots_(model.tensors.size()) {
+  slots_[output()].name = "y";
+  for (int position = 0; position < std::ssize(model.inputs); ++position) {
+    const int index = model.inputs[position];
+    if (index == kAbsent || !slots_[index].name.empty()) continue;
+    slots_[index].name = InputName(model.op, position);
+    const Tensor& tensor = model.tensors[index];
+    if (tensor.data) {
+      slots_[index].expected = wire::ByteView(*tensor.data).first(ByteCount(tensor));
+      std::ranges::copy(*slots_[index].expected, Allocate(index).begin());
+    } else if (tensor.is_variable) {
+      Fill(Allocate(index), kPoison[options.pass]);
+    }
+  }
+  Prepare();
+  Reset();
+}
+
+void PortSession::Reset() {
+  if (port_.reset) {
+    Require(port_.reset(View(Stage::kReset), persistent_->bytes().data()), "reset");
+  } else {
+    for (const int state : loaded_.StateTensors()) {
+      std::ranges::copy(InitialState(loaded_.tensors[state]).bytes,
+                        slots_[state].buffer->bytes().begin());
+    }
+  }
+  state_is_initial_ = true;
+}
+
+void PortSession::Write(const wire::Item& value) {
+  const int index = value.number;
+  const Slot& slot = SlotAt(index);
+  const Tensor& tensor = loaded_.tensors[index];
+  if (tensor.is_variable && port_.hidden_state) {
+    throw Refusal{Kind::Declined, "its state is hidden, so it cannot be written"};
+  }
+  if (!tensor.is_variable && value.shape != model().tensors[index].shape) {
+    if (!resized_) resized_ = loaded_;
+    resized_->tensors[index].shape = value.shape;
+    needs_prepare_ = true;
+  }
+  if (tensor.data || index == output() || value.type != tensor.type ||
+      value.bytes.size() != ByteCount(model().tensors[index])) {
+    throw Refusal{Kind::Error, fmt::format("{} cannot take this value", slot.name)};
+  }
+  // An input moves at every write, which exposes a port that kept the last call's pointer.
+  std::ranges::copy(value.bytes,
+                    (tensor.is_variable ? slot.buffer->bytes() : Allocate(index)).begin());
+  if (!tensor.is_variable && index != options_.in_place) slots_[index].expected = value.bytes;
+}
+
+const char* PortSession::Invoke() {
+  for (const int index : loaded_.inputs) {
+    if (index != kAbsent && !slots_[index].buffer) {
+      throw Refusal{Kind::Error, fmt::format("{} was never written", slots_[index].name)};
+    }
+  }
+  if (needs_prepare_) PrepareAfterResize();
+  PlaceOutput();
+  Fill(scratch_->bytes(), kPoison[options_.pass]);
+  const char* path = nullptr;
+  const lockstep_status status = port_.invoke(View(Stage::kInvoke), persistent_->bytes().data(),
+                                              scratch_->bytes().data(), &path);
+  state_is_initial_ = false;
+  CheckMemory();
+  Require(status, "invoke");
+  return path;
+}
+
+wire::Item PortSession::Read(int tensor) const {
+  const Slot& slot = SlotAt(tensor);
+  const Tensor& declared = model().tensors[tensor];
+  if (!slot.buffer || (declared.is_variable && port_.hidden_state)) return {Kind::Hidden, tensor};
+  return {Kind::Value, tensor, declared.type, declared.shape, slot.buffer->bytes()};
+}
+
+const PortSession::Slot& PortSession::SlotAt(int tensor) const {
+  if (tensor < 0 || tensor >= std::ssize(slots_) || slots_[tensor].name.empty()) {
+    throw Refusal{Kind::Error, fmt::format("the operator does not use tensor {}", tensor)};
+  }
+  return slots_[tensor];
+}
+
+std::span<uint8_t> PortSession::Allocate(int tensor) {
+  const Tensor& declared = model().tensors[tensor];
+  const bool written = tensor == output() || tensor == options_.in_place || declared.is_variable;
+  Slot& slot = slots_[tensor];
+  slot.buffer = pool_.Allocate(
+      slot.name, {.size = ByteCount(declared),
+                  .alignment = std::max<size_t>(port_.alignment, TypeSize(declared.type)),
+                  .overread = tensor == output() ? 0 : port_.overread,
+                  .placement = options_.placement,
+                  .canary = (written ? kCanary : kPoison)[options_.pass]});
+  return slot.buffer->bytes();
+}
+
+BufferPool::Handle PortSession::AllocateWorkspace(const char* name, size_t size) {
+  if (size > kMaxWorkspaceBytes) {
+    throw Refusal{Kind::Error, fmt::format("query asked for {} bytes of {}; the limit is {}", size,
+                                           name, kMaxWorkspaceBytes)};
+  }
+  return pool_.Allocate(name, {.size = size,
+                               .alignment = LOCKSTEP_WORKSPACE_ALIGNMENT,
+                               .placement = options_.placement,
+                               .canary = kCanary[options_.pass]});
+}
+
+const lockstep_op* PortSession::View(Stage stage) {
+  std::vector<void*> data(slots_.size());
+  for (size_t index = 0; index < slots_.size(); ++index) {
+    const Tensor& tensor = loaded_.tensors[index];
+    const Stage from = tensor.data          ? Stage::kPrepare
+                       : tensor.is_variable ? Stage::kReset
+                                            : Stage::kInvoke;
+    if (stage >= from && slots_[index].buffer) data[index] = slots_[index].buffer->bytes().data();
+  }
+  if (options_.in_place != kAbsent) data[options_.in_place] = data[output()];
+  op_ = Decode(model(), data);
+  if (stage == Stage::kQuery && IsQuantized(op_.mode)) {
+    derived_ = reference::Derive(op_, ArithmeticOf(port_));
+  }
+  op_.derived = &derived_;
+  return &op_;
+}
+
+void PortSession::Prepare() {
+  if (options_.in_place != kAbsent) SlotAt(options_.in_place);
+  lockstep_sizes sizes = {};
+  Require(port_.query(View(Stage::kQuery), &sizes), "query");
+  persistent_ = AllocateWorkspace("persistent memory", sizes.persistent);
+  scratch_ = AllocateWorkspace("scratch memory", sizes.scratch);
+  Fill(persistent_->bytes(), kPoison[options_.pass]);
+  if (!port_.prepare) return;
+  const lockstep_status status = port_.prepare(View(Stage::kPrepare), persistent_->bytes().data());
+  CheckCanaries(*persistent_);
+  Require(status, "prepare");
+}
+
+void PortSession::PrepareAfterResize() {
+  const bool loses_state = port_.hidden_state && loaded_.op != Op::kAdd;
+  if (loses_state && !state_is_initial_) {
+    throw Refusal{Kind::Declined, "its state is hidden, so it cannot outlast a resize"};
+  }
+  ValidateAndSizeOutput(*resized_);
+  Prepare();
+  if (loses_state) Reset();
+  needs_prepare_ = false;
+}
+
+void PortSession::PlaceOutput() {
+  if (options_.in_place == kAbsent) {
+    Fill(Allocate(output()), kPoison[options_.pass]);
+    return;
+  }
+  Slot& input = slots_[options_.in_place];
+  if (input.expected || input.buffer->bytes().size() != ByteCount(model().tensors[output()])) {
+    throw Refusal{Kind::Error, fmt::format("y cannot take the place of {}", input.name)};
+  }
+  slots_[output()].buffer = std::move(input.buffer);
+}
+
+void PortSession::CheckMemory() const {
+  CheckCanaries(*persistent_);
+  CheckCanaries(*scratch_);
+  for (size_t index = 0; index < slots_.size(); ++index) {
+    const Slot& slot = slots_[index];
+    if (!slot.buffer) continue;
+    CheckCanaries(*slot.buffer);
+    const std::span<const uint8_t> now = slot.buffer->bytes();
+    if (!slot.expected || now.empty()) continue;
+    if (std::memcmp(now.data(), slot.expected->data(), now.size()) == 0) continue;
+    const auto byte = std::ranges::mismatch(now, *slot.expected).in1 - now.begin();
+    const Tensor& tensor = loaded_.tensors[index];
+    throw Refusal{Kind::InputChanged,
+                  fmt::format("changed element {} of its {} {}", byte / TypeSize(tensor.type),
+                              tensor.data ? "constant" : "input", slot.name)};
+  }
+}
+
+}  // namespace lockstep

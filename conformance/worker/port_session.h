@@ -1,0 +1,76 @@
+// One loaded model on a port: the calls of lockstep_port.h, in their order, on guarded memory.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/protocol/message.h"
+#include "conformance/worker/guarded_memory.h"
+#include "models/ops/case.h"
+
+namespace lockstep {
+
+// Thrown to end a case early.
+struct Refusal {
+  wire::Kind kind;
+  std::string text;
+};
+
+// Gives the output the shape that the inputs imply. Throws a Refusal for an invalid model.
+void ValidateAndSizeOutput(Model& model);
+
+struct SessionOptions {
+  Placement placement = Placement::kEnd;
+  int in_place = kAbsent;  // a tensor
+  int pass = 0;
+};
+
+class PortSession {
+ public:
+  // The model has been through ValidateAndSizeOutput, and outlives the session.
+  PortSession(const lockstep_port& port, BufferPool& pool, const Model& model,
+              const SessionOptions& options);
+
+  void Reset();
+  // The item's bytes outlive the session: they show later whether the input changed.
+  void Write(const wire::Item& value);
+  // Returns the label of the path taken, or null.
+  const char* Invoke();
+  wire::Item Read(int tensor) const;
+
+ private:
+  // Which tensors' data a call may see.
+  enum class Stage : uint8_t { kQuery, kPrepare, kReset, kInvoke };
+
+  struct Slot {
+    std::string name;  // empty for a tensor that is neither an input nor the output
+    BufferPool::Handle buffer;
+    std::optional<wire::ByteView> expected;  // for an input that the port must leave alone
+  };
+
+  const Model& model() const { return resized_ ? *resized_ : loaded_; }
+  int output() const { return loaded_.outputs[0]; }
+  const Slot& SlotAt(int tensor) const;
+  std::span<uint8_t> Allocate(int tensor);
+  BufferPool::Handle AllocateWorkspace(const char* name, size_t size);
+  const lockstep_op* View(Stage stage);
+  void Prepare();
+  void PrepareAfterResize();
+  void PlaceOutput();
+  void CheckMemory() const;
+
+  const lockstep_port& port_;
+  BufferPool& pool_;
+  const Model& loaded_;
+  const SessionOptions options_;
+  std::optional<Model> resized_;
+  bool needs_prepare_ = false;
+  bool state_is_initial_ = true;
+  std::vector<Slot> slots_;
+  BufferPool::Handle persistent_, scratch_;
+  lockstep_op op_ = {};
+  lockstep_derived derived_ = {};
+};
+
+}  // namespace lockstep

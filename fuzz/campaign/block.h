@@ -1,0 +1,59 @@
+// A campaign's cases come in blocks. What a block gives depends only on the seed, its number and
+// the targets, so blocks can run in any order and anywhere.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "fuzz/campaign/finding.h"
+
+namespace lockstep::fuzz {
+
+inline constexpr int kBlockCases = 250;
+
+struct TargetResults {
+  std::array<int64_t, kStatusCount> by_status = {};
+  // Failures that did not recur in a fresh worker, and one of them.
+  int64_t unconfirmed = 0;
+  std::string unconfirmed_case, unconfirmed_message;
+
+  int64_t operator[](Status status) const { return by_status[static_cast<int>(status)]; }
+  void Add(const TargetResults& other);
+};
+
+// Sums that are the same in whatever order they are made.
+struct Results {
+  int64_t cases = 0;
+  std::map<std::string, TargetResults> targets;
+  std::map<std::string, Words> situations;  // those reached, by the mode's name
+  Findings findings;
+
+  void Add(const Results& other);
+};
+
+// All that is needed to go on in the middle of a block.
+struct BlockProgress {
+  std::string fates;  // a Fate for each case so far
+  Results results;
+};
+
+struct BlockPlan {
+  uint64_t seed = 0;
+  int64_t number = 0;
+  int cases = kBlockCases;
+  Selection filter;
+  // After a signal, which may have hit the workers too, the case under way is thrown away.
+  std::function<bool()> interrupted;
+  std::function<bool()> out_of_time;
+  std::function<bool(const Finding&)> is_known;
+  // After each case. `found` says that it gave a finding that is not known.
+  std::function<void(bool found)> advanced;
+};
+
+// Runs the cases that `progress` lacks. Throws InputError if the filter and scopes leave none.
+void RunBlock(const BlockPlan& plan, std::vector<Replayer>& replayers, BlockProgress& progress);
+
+}  // namespace lockstep::fuzz

@@ -1,0 +1,81 @@
+#include "fuzz/campaign/campaign.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "conformance/shrink/failure_folder.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
+
+namespace lockstep::fuzz {
+
+Results Position::Total() const {
+  Results total = settled;
+  for (const auto& [block, progress] : open) total.Add(progress.results);
+  return total;
+}
+
+std::string Difference(const Plan& left, const Plan& right) {
+  if (left.version != right.version) return "another version of Lockstep";
+  if (left.seed != right.seed) return "another seed";
+  if (left.filter != right.filter) return "another filter";
+  return Difference(left.targets, right.targets);
+}
+
+Campaign MergeCampaigns(const std::vector<FromFile<Campaign>>& shards) {
+  const Campaign& first =
+      RequireOneWholeRun(shards, [](const Campaign& left, const Campaign& right) {
+        return left.quota != right.quota ? "another --cases or --time"
+                                         : Difference(left.plan, right.plan);
+      });
+  Campaign merged = {.plan = first.plan,
+                     .quota = first.quota,
+                     .replay_arguments = first.replay_arguments,
+                     .finished = true};
+  for (const auto& [path, shard] : shards) {
+    if (!shard.finished) {
+      throw InputError(fmt::format("{}: shard {} has not finished; run it again to resume it", path,
+                                   shard.shard.Text()));
+    }
+    merged.results.Add(shard.results);
+  }
+  return merged;
+}
+
+std::string UnprovenReason(const Campaign& campaign) {
+  if (!campaign.finished) return "the campaign was interrupted; the same command resumes it";
+  const int64_t first_case = int64_t{campaign.shard.index - 1} * kBlockCases;
+  if (campaign.quota.cases > 0 && first_case >= campaign.quota.cases) return "";
+  for (const TargetFingerprint& target : campaign.plan.targets) {
+    const auto results = campaign.results.targets.find(target.name);
+    if (results == campaign.results.targets.end() || results->second[Status::kPass] == 0) {
+      return fmt::format("nothing was checked: {} passed no valid case", target.name);
+    }
+  }
+  return "";
+}
+
+int ExitCode(const Campaign& campaign) {
+  const bool failed = std::ranges::any_of(
+      campaign.results.targets, [](const auto& entry) { return entry.second.unconfirmed > 0; });
+  if (failed || !campaign.results.findings.variants().empty()) return 1;
+  return UnprovenReason(campaign).empty() ? 0 : 2;
+}
+
+std::string FolderName(const Finding& finding) {
+  return FolderName(finding.target, finding.recipe, ParseRecipe(finding.recipe).mode, finding.kind);
+}
+
+std::string StateFileName(const Plan& plan) {
+  std::string text = fmt::format("{}\n{}", plan.seed, plan.filter);
+  for (const TargetFingerprint& target : plan.targets)
+    text += '\n' + target.name + '\n' + target.terms;
+  return fmt::format("campaign-{}.json", Sha256(text).substr(0, 8));
+}
+
+bool IsStateFileName(std::string_view name) {
+  return name.starts_with("campaign-") && name.ends_with(".json");
+}
+
+}  // namespace lockstep::fuzz

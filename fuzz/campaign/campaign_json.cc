@@ -1,0 +1,207 @@
+#include "fuzz/campaign/campaign_json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/base/json.h"
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr int64_t kMaxCampaignBytes = 256 << 20;
+
+// Sums over all shards then stay within 64 bits.
+constexpr int64_t kMaxCount = int64_t{1} << 44;
+
+Json FindingJson(const Finding& finding) {
+  return {{"case", finding.recipe},
+          {"target", finding.target},
+          {"elements", finding.elements},
+          {"kind", FailureKindName(finding.kind)},
+          {"message", finding.message},
+          {"modes", finding.modes},
+          {"failures", finding.failures},
+          {"off_by_one", finding.off_by_one},
+          {"recurs", kRecurrenceNames[static_cast<int>(finding.recurrence)]}};
+}
+
+Json ResultsJson(const Results& results) {
+  Json json = {{"cases", results.cases},
+               {"counts", Json::object()},
+               {"unconfirmed", Json::object()},
+               {"situations", results.situations},
+               {"variants", Json::array()}};
+  for (const auto& [name, target] : results.targets) {
+    for (int status = 0; status < kStatusCount; ++status) {
+      json["counts"][name][std::string(kStatusNames[status])] = target.by_status[status];
+    }
+    if (target.unconfirmed == 0) continue;
+    json["unconfirmed"][name] = {{"failures", target.unconfirmed},
+                                 {"case", target.unconfirmed_case},
+                                 {"message", target.unconfirmed_message}};
+  }
+  for (const auto& [key, finding] : results.findings.variants()) {
+    json["variants"]
+        .emplace_back(FindingJson(finding))
+        .update({{"family", finding.family},
+                 {"symptom", finding.symptom},
+                 {"needs", finding.needs},
+                 {"has", finding.has},
+                 {"shrunk", finding.shrunk}});
+  }
+  return json;
+}
+
+Json PositionJson(const Position& position) {
+  Json json = {{"settled_blocks", position.settled_blocks},
+               {"settled", ResultsJson(position.settled)},
+               {"open", Json::array()},
+               {"seconds", position.seconds},
+               {"folders", position.folders}};
+  for (const auto& [block, progress] : position.open) {
+    json["open"]
+        .emplace_back(ResultsJson(progress.results))
+        .update({{"block", block}, {"fates", progress.fates}});
+  }
+  return json;
+}
+
+int64_t Count(const Json& object, const char* key) {
+  return Integer<int64_t>(object, key, 0, kMaxCount);
+}
+
+Finding ReadFinding(const Json& json) {
+  return {.target = json.at("target"),
+          .family = json.at("family"),
+          .symptom = json.at("symptom"),
+          .off_by_one = json.at("off_by_one"),
+          .recurrence = Choice<Recurrence>(json, "recurs", kRecurrenceNames),
+          .needs = json.at("needs"),
+          .recipe = RecipeText(ParseRecipe(Field(json, "case"))),
+          .elements = Count(json, "elements"),
+          .has = json.at("has"),
+          .kind = Choice<FailureKind>(json, "kind", kFailureKindNames),
+          .message = json.at("message"),
+          .modes = json.at("modes"),
+          .failures = Count(json, "failures"),
+          .shrunk = Count(json, "shrunk")};
+}
+
+Results ReadResults(const Json& json, const Plan& plan) {
+  Results results = {.cases = Count(json, "cases"), .situations = json.at("situations")};
+  for (const TargetFingerprint& planned : plan.targets) {
+    if (!json.at("counts").contains(planned.name)) continue;
+    TargetResults& target = results.targets[planned.name];
+    for (int status = 0; status < kStatusCount; ++status) {
+      target.by_status[status] = Count(json["counts"][planned.name], kStatusNames[status].data());
+    }
+    if (!json.at("unconfirmed").contains(planned.name)) continue;
+    const Json& unconfirmed = json["unconfirmed"][planned.name];
+    target.unconfirmed = Count(unconfirmed, "failures");
+    target.unconfirmed_case = unconfirmed.at("case");
+    target.unconfirmed_message = unconfirmed.at("message");
+  }
+  for (const Json& entry : List(json, "variants")) {
+    const Finding finding = ReadFinding(entry);
+    Require(results.targets.contains(finding.target), "'target' has a wrong value");
+    results.findings.Add(finding);
+  }
+  return results;
+}
+
+Position ReadPosition(const Json& json, const Plan& plan) {
+  Position position = {.settled_blocks = Count(json, "settled_blocks"),
+                       .settled = ReadResults(json.at("settled"), plan),
+                       .seconds = json.at("seconds"),
+                       .folders = json.at("folders")};
+  Require(position.settled.cases == position.settled_blocks * kBlockCases,
+          "'settled_blocks' has a wrong value");
+  for (const std::string& name : position.folders) {
+    // These get removed, so none may lead out of the campaign's folder.
+    Require(!name.empty() && name.find_first_of("./") == name.npos && name.find('\0') == name.npos,
+            "'folders' has a wrong value");
+  }
+  for (const Json& entry : List(json, "open")) {
+    const int64_t block = Count(entry, "block");
+    const BlockProgress& progress =
+        position.open[block] = {entry.at("fates"), ReadResults(entry, plan)};
+    Require(block >= position.settled_blocks && block < kMaxCount / kBlockCases,
+            "'block' has a wrong value");
+    Require(std::ssize(progress.fates) == progress.results.cases &&
+                progress.fates.size() <= kBlockCases,
+            "'fates' has a wrong value");
+  }
+  return position;
+}
+
+Campaign ReadCampaign(const Json& json) {
+  RequireKnownFormat(json);
+  Require(json.at("command") == "fuzz", "'command' has a wrong value");
+  Campaign campaign = {
+      .plan = {.version = json.at("lockstep"),
+               .seed = Field<uint64_t>(json, "seed"),
+               .filter = json.at("filter")},
+      .shard = Shard::Parse(Field(json, "shard")),
+      .quota = {Count(json.at("limits"), "cases"), json.at("limits").at("seconds")},
+      .replay_arguments = json.at("replay_arguments"),
+      .out = json.at("out"),
+      .finished = json.at("finished")};
+  for (const Json& target : List(json, "targets")) {
+    campaign.plan.targets.push_back(
+        {target.at("name"), target.at("profile"), target.at("terms"), target.at("identity")});
+  }
+  Require(!campaign.plan.targets.empty(), "'targets' has a wrong value");
+  campaign.results = ReadResults(json, campaign.plan);
+  if (json.contains("resume")) campaign.position = ReadPosition(json["resume"], campaign.plan);
+  return campaign;
+}
+
+}  // namespace
+
+std::string CampaignJson(const Campaign& campaign) {
+  const Plan& plan = campaign.plan;
+  Json json = ResultsJson(campaign.results);
+  json.update({{"format", 1},
+               {"command", "fuzz"},
+               {"lockstep", plan.version},
+               {"seed", plan.seed},
+               {"filter", plan.filter},
+               {"shard", campaign.shard.Text()},
+               {"limits", {{"cases", campaign.quota.cases}, {"seconds", campaign.quota.seconds}}},
+               {"replay_arguments", campaign.replay_arguments},
+               {"out", campaign.out},
+               {"finished", campaign.finished},
+               {"findings", Json::array()}});
+  for (const TargetFingerprint& target : plan.targets) {
+    json["targets"].push_back({{"name", target.name},
+                               {"profile", target.profile},
+                               {"terms", target.terms},
+                               {"identity", target.identity}});
+  }
+  for (const Finding& finding : campaign.results.findings.Distinct()) {
+    json["findings"]
+        .emplace_back(FindingJson(finding))
+        .update({{"trigger", TriggerText(finding)}, {"folder", FolderName(finding)}});
+  }
+  if (campaign.position) json["resume"] = PositionJson(*campaign.position);
+  return Dump(json, 1);
+}
+
+Campaign LoadCampaign(const std::string& path) {
+  return ReadJson(path, "report", kMaxCampaignBytes, ReadCampaign, [](auto&&...) { return true; });
+}
+
+Heading ReadHeading(const std::string& path) {
+  const auto read = [](const Json& json) {
+    return Heading{Field(json, "command") == "fuzz",
+                   json.contains("baseline") ? Field(json["baseline"], "file") : ""};
+  };
+  return ReadJson(path, "report", kMaxFileBytes, read,
+                  [](int depth, Json::parse_event_t event, Json& key) {
+                    return depth != 1 || event != Json::parse_event_t::key || key == "command" ||
+                           key == "baseline";
+                  });
+}
+
+}  // namespace lockstep::fuzz

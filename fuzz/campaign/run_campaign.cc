@@ -1,0 +1,247 @@
+#include "fuzz/campaign/run_campaign.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <filesystem>
+#include <mutex>
+
+#include "conformance/shrink/failure_folder.h"
+#include "fuzz/campaign/campaign_json.h"
+#include "fuzz/campaign/campaign_text.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/parallel.h"
+
+namespace lockstep::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+constexpr double kPublishSeconds = 0.25, kSaveSeconds = 1;
+
+class CampaignRunner {
+ public:
+  CampaignRunner(Campaign request, TargetPool& pool, const CampaignHooks& hooks)
+      : campaign_(std::move(request)),
+        position_(campaign_.position.emplace()),
+        pool_(pool),
+        hooks_(hooks),
+        filter_(campaign_.plan.filter),
+        state_file_(fs::path(campaign_.out) / StateFileName(campaign_.plan)),
+
+        replayers_(pool.jobs()) {}
+
+  Campaign Run() && {
+    CreateFolder(campaign_.out);
+    const Descriptor lock =
+        Lock(fmt::format("{}/.{}.lock", campaign_.out, StateFileName(campaign_.plan)),
+             "the same campaign is already running in " + campaign_.out);
+    if (fs::exists(state_file_)) Resume(LoadCampaign(state_file_));
+    campaign_.results = position_.Total();
+    cases_before_ = campaign_.results.cases;
+    seconds_before_ = position_.seconds;
+    start_ = Clock::now();
+    Save(0);
+    const int64_t first = position_.settled_blocks;
+    ForEachInParallel(INT64_MAX, pool_.jobs(), [&](int job, int64_t item) {
+      try {
+        return RunOneBlock(job, first + item);
+      } catch (const InputError&) {
+        // A signal to every process also ends workers that are just starting.
+        if (hooks_.interrupted()) return false;
+        failed_ = true;
+        throw;
+      }
+    });
+    campaign_.finished = !hooks_.interrupted();
+    Save(0);
+    campaign_.position.reset();
+    return std::move(campaign_);
+  }
+
+ private:
+  double Seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+  bool OutOfTime() const {
+    return campaign_.quota.seconds > 0 && seconds_before_ + Seconds() >= campaign_.quota.seconds;
+  }
+
+  int64_t BlockNumber(int64_t block) const {
+    return block * campaign_.shard.count + campaign_.shard.index - 1;
+  }
+
+  int CasesOf(int64_t block) const {
+    if (campaign_.quota.cases == 0) return kBlockCases;
+    const int64_t left = campaign_.quota.cases - BlockNumber(block) * kBlockCases;
+    return static_cast<int>(std::clamp<int64_t>(left, 0, kBlockCases));
+  }
+
+  std::vector<Replayer>& ReplayersOf(int job) {
+    std::vector<Replayer>& replayers = replayers_[job];
+    while (replayers.size() < pool_.records().size()) {
+      replayers.emplace_back(pool_.records()[replayers.size()], pool_.Get(job, replayers.size()));
+    }
+    return replayers;
+  }
+
+  Replayer& ReplayerFor(int job, const Finding& finding) {
+    return *std::ranges::find(ReplayersOf(job), finding.target,
+                              [](const Replayer& replayer) { return replayer.record().info.name; });
+  }
+
+  // A target can change without its identity showing it. Crashes are too fickle to tell.
+  bool IsMended(const Finding& finding) {
+    return !IsFatal(finding.kind) && finding.kind != FailureKind::kNotRepeatable &&
+           !ReplayerFor(0, finding).Try(ParseRecipe(finding.recipe), /*confirm=*/false);
+  }
+
+  std::string ReasonToStartOver(const Campaign& earlier) {
+    if (const std::string other = Difference(earlier.plan, campaign_.plan); !other.empty()) {
+      return "was for " + other;
+    }
+    if (!earlier.position || earlier.shard.Text() != campaign_.shard.Text()) return "is another's";
+    const Position& position = *earlier.position;
+    const int64_t settled = position.settled_blocks;
+    bool past = settled > 0 && CasesOf(settled - 1) < kBlockCases;
+    bool more = !position.open.contains(settled) && CasesOf(settled) > 0;
+    for (const auto& [block, progress] : position.open) {
+      past |= progress.results.cases > CasesOf(block);
+      more |= progress.results.cases < CasesOf(block);
+    }
+    if (past || (earlier.finished && !more)) return "has run all these cases";
+    for (const Finding& finding : position.Total().findings.Distinct()) {
+      if (IsMended(finding)) return "has a finding that no longer fails";
+    }
+    return "";
+  }
+
+  void Resume(const Campaign& earlier) {
+    if (const std::string reason = ReasonToStartOver(earlier); !reason.empty()) {
+      return hooks_.note(fmt::format("starting over, since {} {}", state_file_, reason));
+    }
+    position_ = *earlier.position;
+    if (earlier.finished || earlier.quota != campaign_.quota) position_.seconds = 0;
+    hooks_.note("resuming after " + ProgressText(position_.Total()));
+  }
+
+  // False if there is nothing more to do.
+  bool RunOneBlock(int job, int64_t block) {
+    const auto stopped = [&] { return hooks_.interrupted() || failed_; };
+    if (CasesOf(block) == 0 || OutOfTime() || stopped()) return false;
+    BlockProgress progress;
+    {
+      const std::scoped_lock lock(mutex_);
+      if (block < position_.settled_blocks) return true;
+      if (position_.open.contains(block)) progress = position_.open[block];
+    }
+    if (progress.results.cases == CasesOf(block)) return true;
+    double published = Seconds();
+    const BlockPlan plan = {.seed = campaign_.plan.seed,
+                            .number = BlockNumber(block),
+                            .cases = CasesOf(block),
+                            .filter = filter_,
+                            .interrupted = stopped,
+                            .out_of_time = [&] { return OutOfTime(); },
+                            .is_known =
+                                [&](const Finding& finding) {
+                                  const std::scoped_lock lock(mutex_);
+                                  return campaign_.results.findings.Holds(finding);
+                                },
+                            .advanced =
+                                [&](bool found) {
+                                  if (!found && Seconds() < published + kPublishSeconds) return;
+                                  if (progress.results.cases == CasesOf(block)) return;
+                                  Publish(job, block, progress);
+                                  published = Seconds();
+                                }};
+    RunBlock(plan, ReplayersOf(job), progress);
+    Publish(job, block, progress);
+    return true;
+  }
+
+  void Publish(int job, int64_t block, const BlockProgress& progress) {
+    const std::scoped_lock lock(mutex_);
+    auto& open = position_.open;
+    open[block] = progress;
+    while (!open.empty() && open.begin()->first == position_.settled_blocks &&
+           open.begin()->second.results.cases == kBlockCases) {
+      position_.settled.Add(open.begin()->second.results);
+      open.erase(open.begin());
+      ++position_.settled_blocks;
+    }
+    bool found = false;
+    for (const auto& [key, finding] : progress.results.findings.variants()) {
+      found |= !campaign_.results.findings.Holds(finding);
+    }
+    campaign_.results = position_.Total();
+    if (found || Seconds() > saved_ + kSaveSeconds) Save(job);
+    hooks_.progress(campaign_.results, campaign_.results.cases - cases_before_);
+  }
+
+  // The file names a folder before it is made and until it is gone, so that a kill at any moment
+  // leaves none that the next run would not look after.
+  void Save(int job) {
+    const fs::path out = campaign_.out;
+    std::map<std::string, Finding> missing;
+    std::set<std::string> outdated = position_.folders;
+    for (const Finding& finding : campaign_.results.findings.Distinct()) {
+      const std::string name = FolderName(finding);
+      outdated.erase(name);
+      if (fs::exists(out / name)) continue;
+      missing.emplace(name, finding);
+      position_.folders.insert(name);
+    }
+    WriteState();
+    for (const auto& [name, finding] : missing) {
+      WriteFailureFolder(out / name, ReplayerFor(job, finding),
+                         RecipeCase(ParseRecipe(finding.recipe)), {finding.kind, finding.message});
+      const std::string headline = Headline(finding);
+      if (announced_.insert(headline).second) hooks_.note("found " + headline);
+    }
+    for (const std::string& name : outdated) {
+      // Half a folder would be taken for a damaged finding.
+      std::error_code ignored;
+      fs::remove_all(out / ("." + name), ignored);
+      fs::rename(out / name, out / ("." + name), ignored);
+      fs::remove_all(out / ("." + name), ignored);
+      position_.folders.erase(name);
+    }
+    if (!outdated.empty()) WriteState();
+  }
+
+  void WriteState() {
+    saved_ = Seconds();
+    position_.seconds = seconds_before_ + saved_;
+    WriteFile(state_file_, CampaignJson(campaign_));
+  }
+
+  Campaign campaign_;
+  Position& position_;
+  TargetPool& pool_;
+  const CampaignHooks& hooks_;
+  const Selection filter_;
+  const std::string state_file_;
+
+  std::vector<std::vector<Replayer>> replayers_;  // by job and target
+  Clock::time_point start_;
+  int64_t cases_before_ = 0;
+  double seconds_before_ = 0;
+  std::atomic<bool> failed_ = false;
+
+  std::mutex mutex_;  // for the campaign's results and position, and what follows
+  double saved_ = 0;
+  std::set<std::string> announced_;
+};
+
+}  // namespace
+
+Campaign RunCampaign(Campaign request, TargetPool& pool, const CampaignHooks& hooks) {
+  return CampaignRunner(std::move(request), pool, hooks).Run();
+}
+
+}  // namespace lockstep::fuzz

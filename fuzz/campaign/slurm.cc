@@ -1,0 +1,77 @@
+#include "fuzz/campaign/slurm.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "conformance/targets/process.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/text.h"
+
+namespace lockstep::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kAnswerSeconds = 120;
+
+// In the name of a log, sbatch takes % for a placeholder.
+std::string LogOption(const fs::path& folder, std::string_view name) {
+  std::string option = "--output=";
+  for (const char letter : folder.string()) option.append(letter == '%' ? 2 : 1, letter);
+  return fmt::format("{}/{}", option, name);
+}
+
+// Returns the job's number.
+std::string SubmitScript(const Submission& submission, const fs::path& script,
+                         const std::string& command, std::vector<std::string> options) {
+  WriteFile(script,
+            fmt::format("#!/bin/bash\nexec {} {}\n", ShellQuote(submission.program), command));
+  options.insert(options.begin(), {"sbatch", "--parsable", "--requeue"});
+  options.insert(options.end(), submission.sbatch_options.begin(), submission.sbatch_options.end());
+  options.push_back(script);
+  const std::string answer = OutputOf("sbatch", {options}, kAnswerSeconds);
+  const std::string job = answer.substr(0, answer.find_first_not_of("0123456789"));
+  if (job.empty()) throw InputError("sbatch gave no job number: " + answer);
+  return job;
+}
+
+}  // namespace
+
+SubmittedJobs Submit(const Submission& submission) {
+  const fs::path out = fs::absolute(submission.out), logs = out / "slurm";
+  CreateFolder(logs);
+
+  std::string fuzz = "fuzz";
+  for (const std::string& argument : submission.arguments) fuzz += ' ' + ShellQuote(argument);
+  // Hidden, so that `check` replays only the merged findings.
+  const std::string shards = ShellQuote((out / ".shards").string());
+  // With the job's number in their names, an earlier campaign's reports cannot stand in.
+  const std::string reports = ShellQuote(logs.string());
+  SubmittedJobs jobs = {.summary = out / "summary.txt"};
+  jobs.array =
+      SubmitScript(submission, logs / "shard.sh",
+                   fmt::format("{} --jobs {} --shard \"$SLURM_ARRAY_TASK_ID/{}\" --out {} --json "
+                               "{}/\"$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID.json\"",
+                               fuzz, submission.processors, submission.shards, shards, reports),
+                   {"--job-name=lockstep-fuzz", fmt::format("--array=1-{}", submission.shards),
+                    fmt::format("--cpus-per-task={}", submission.processors), "--open-mode=append",
+                    LogOption(logs, "%A-%a.log")});
+  const std::string json =
+      submission.json.empty() ? out / "report.json" : fs::absolute(submission.json);
+  try {
+    // A shard with a finding exits with 1, so the merge has to follow any ending.
+    jobs.merge = SubmitScript(submission, logs / "merge.sh",
+                              fmt::format("merge {}/{}-*.json --out {} --json {}", reports,
+                                          jobs.array, ShellQuote(out.string()), ShellQuote(json)),
+                              {"--job-name=lockstep-merge", "--dependency=afterany:" + jobs.array,
+                               LogOption(out, "summary.txt")});
+  } catch (const InputError&) {
+    OutputOf("scancel", {{"scancel", jobs.array}}, kAnswerSeconds);
+    throw;
+  }
+  return jobs;
+}
+
+}  // namespace lockstep::fuzz

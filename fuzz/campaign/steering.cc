@@ -1,0 +1,150 @@
+#include "fuzz/campaign/steering.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "models/recipe/generator.h"
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr int kCandidates = 3;
+constexpr int kInvalidOneIn = 60;
+constexpr int kPairBits = 17;
+constexpr int kChoices = 1024;
+
+// More arithmetic and more options leave more to go wrong.
+double ModeWeight(Mode mode) {
+  if (mode == LOCKSTEP_LSTM_INT8) return 6;
+  if (mode == LOCKSTEP_LSTM_FLOAT) return 3;
+  return IsQuantized(mode) || mode == LOCKSTEP_ADD_FLOAT32 || mode == LOCKSTEP_RNN_FLOAT ? 2 : 1;
+}
+
+// What the recipe has chosen, each as a number below kChoices that no other choice has.
+std::vector<int> ChoicesOf(const Recipe& r) {
+  const auto magnitude = [](unsigned size) { return static_cast<int>(std::bit_width(size)) / 2; };
+  const auto pattern = [](auto value) { return static_cast<int>(value); };
+  // Only the rarest kind of call counts, or long lists of calls would always seem new.
+  std::vector<int> choices = {r.activation,      pattern(r.values),
+                              pattern(r.scales), pattern(r.zeros),
+                              pattern(r.memory), pattern(std::ranges::max(r.calls))};
+  if (OpOf(r.mode) == Op::kAdd) {
+    choices.insert(choices.end(), {r.same, pattern(r.constant), pattern(r.in_place), r.pot_flag,
+                                   r.a != r.b, r.a.size() > 1, r.a.size() > 4});
+  } else {
+    choices.insert(choices.end(),
+                   {r.batch.size > 1, r.steps.size > 1, magnitude(r.inputs), magnitude(r.cells),
+                    r.outputs == 0 ? 0 : 1 + (r.outputs > r.cells), r.time_major, r.fed_weights,
+                    r.cifg, r.peephole, r.proj_bias, r.layer_norm, r.diagonal, r.inputs20,
+                    r.cell_clip > 0, r.proj_clip > 0, r.cell_exponent + 15});
+  }
+  for (int place = 0; int& choice : choices) choice += 32 * place++;
+  return choices;
+}
+
+template <typename Visit>
+void ForEachPair(Mode mode, const std::vector<int>& choices, Visit visit) {
+  for (size_t i = 0; i < choices.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      const uint64_t pair = (mode * kChoices + choices[i]) * kChoices + choices[j];
+      visit(pair * 0x9e3779b97f4a7c15 >> (64 - kPairBits));
+    }
+  }
+}
+
+}  // namespace
+
+Steering::Steering(uint64_t seed, int64_t block)
+    : random_(Random(seed).Fork("fuzz").Fork(block)),
+      focuses_(block % 2 == 1),
+      pair_counts_(1 << kPairBits),
+      records_(size_t{kModeCount} * kChoices) {}
+
+Recipe Steering::Next() {
+  const int64_t budget = DrawBudget();
+  const bool mutates = !situations_.empty() && random_.OneIn(3);
+  const Recipe* const parent = mutates ? &RareExample() : nullptr;
+  const Mode mode = parent ? parent->mode : DrawMode();
+  Recipe best;
+  double best_novelty = -1;
+  for (int drawn = 0; drawn < kCandidates; ++drawn) {
+    Recipe candidate =
+        parent ? Mutated(*parent, random_, budget) : RandomRecipe(random_, mode, budget);
+    if (const double novelty = Novelty(candidate); novelty > best_novelty) {
+      best = std::move(candidate);
+      best_novelty = novelty;
+    }
+  }
+  return random_.OneIn(kInvalidOneIn) ? WithRandomDefect(std::move(best), random_) : best;
+}
+
+void Steering::Note(const Recipe& recipe, Fate fate, const Traits& traits) {
+  if (!recipe.invalid.empty()) return;
+  ++(fate == Fate::kUnserved ? missed_by_mode_ : served_by_mode_)[recipe.mode];
+  const std::vector<int> choices = ChoicesOf(recipe);
+  ForEachPair(recipe.mode, choices,
+              [&](size_t pair) { pair_counts_[pair] += pair_counts_[pair] < UINT8_MAX; });
+  for (const int choice : choices) {
+    Record& record = records_[recipe.mode * kChoices + choice];
+    record.served |= fate == Fate::kServed;
+    record.failed |= fate != Fate::kServed;
+  }
+  if (fate != Fate::kServed) return;
+  auto& indices = situation_indices_[recipe.mode];
+  for (const std::string_view word : traits.Words()) {
+    if (!IsSituation(word)) continue;
+    auto known = indices.find(word);
+    if (known == indices.end()) {
+      known = indices.emplace(word, situations_.size()).first;
+      situations_.emplace_back();
+    }
+    Situation& situation = situations_[known->second];
+    situation = {situation.cases + 1, served_.size()};
+  }
+  served_.push_back(recipe);
+}
+
+// A mode that has never been served fades away.
+Mode Steering::DrawMode() {
+  if (focuses_ && !served_.empty()) return served_[0].mode;
+  std::array<double, kModeCount> sums;
+  double sum = 0;
+  for (const ModeInfo& info : kModes) {
+    const double doubt = served_by_mode_[info.mode] > 0 ? 1 : 1 + missed_by_mode_[info.mode];
+    sums[info.mode] = sum += ModeWeight(info.mode) / (doubt * doubt);
+  }
+  const auto index = std::ranges::lower_bound(sums, random_.Uniform(0, sum)) - sums.begin();
+  return kModes[index].mode;
+}
+
+// Most cases are small, since they are quick. The largest reach widths of 1,024 and 2^17 elements.
+int64_t Steering::DrawBudget() {
+  if (random_.OneIn(2000)) return 250 * kDefaultWork;
+  if (random_.OneIn(100)) return 100 * kDefaultWork;
+  return random_.OneIn(10) ? 10 * kDefaultWork : kDefaultWork;
+}
+
+// The latest case in a situation that few have reached.
+const Recipe& Steering::RareExample() {
+  Situation rarest = random_.Pick(situations_);
+  for (int drawn = 0; drawn < 16; ++drawn) {
+    const Situation other = random_.Pick(situations_);
+    if (other.cases < rarest.cases) rarest = other;
+  }
+  return served_[rarest.example];
+}
+
+double Steering::Novelty(const Recipe& recipe) const {
+  const std::vector<int> choices = ChoicesOf(recipe);
+  double novelty = 0;
+  ForEachPair(recipe.mode, choices,
+              [&](size_t pair) { novelty += 1.0 / (1 + pair_counts_[pair]); });
+  // A choice that has only led to refusals and crashes would otherwise stay new for ever.
+  for (const int choice : choices) {
+    const Record& record = records_[recipe.mode * kChoices + choice];
+    if (record.failed && !record.served) novelty /= 4;
+  }
+  return novelty;
+}
+
+}  // namespace lockstep::fuzz

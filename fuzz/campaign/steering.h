@@ -1,0 +1,57 @@
+// Chooses the cases of one block, by what its earlier cases have reached.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/select/traits.h"
+#include "models/base/random.h"
+#include "models/recipe/recipe.h"
+
+namespace lockstep::fuzz {
+
+// What the targets made of a case. The letters are those of a campaign's file.
+enum class Fate : char {
+  kUnserved = 'u',  // it was filtered out, or every target declined it
+  kServed = 's',
+  kFatal = 'f',  // it cost a worker, which takes as long as hundreds of cases
+};
+
+class Steering {
+ public:
+  // Even blocks take every mode. Odd ones stay in the first that is served, and so get deeper.
+  Steering(uint64_t seed, int64_t block);
+
+  Recipe Next();
+  // Follows each Next. Only a served case needs its traits.
+  void Note(const Recipe& recipe, Fate fate, const Traits& traits = {});
+
+ private:
+  struct Situation {
+    int cases = 0;
+    size_t example = 0;  // in `served_`
+  };
+
+  struct Record {
+    bool served = false, failed = false;
+  };
+
+  Mode DrawMode();
+  int64_t DrawBudget();
+  const Recipe& RareExample();
+  double Novelty(const Recipe& recipe) const;
+
+  Random random_;
+  const bool focuses_;
+  std::array<int, kModeCount> served_by_mode_ = {}, missed_by_mode_ = {};
+  std::vector<Recipe> served_;
+  std::vector<Situation> situations_;
+  std::array<std::map<std::string, size_t, std::less<>>, kModeCount> situation_indices_;
+  std::vector<uint8_t> pair_counts_;  // by the hash of a mode and two of its choices
+  std::vector<Record> records_;       // by mode and choice
+};
+
+}  // namespace lockstep::fuzz

@@ -1,0 +1,24 @@
+#include "models/base/digest.h"
+
+#include <fmt/core.h>
+#include <openssl/sha.h>
+
+#include "models/base/files.h"
+
+namespace lockstep {
+
+std::string Sha256(std::span<const uint8_t> bytes) {
+  uint8_t digest[SHA256_DIGEST_LENGTH];
+  SHA256(bytes.data(), bytes.size(), digest);
+  std::string text;
+  for (const uint8_t byte : digest) text += fmt::format("{:02x}", byte);
+  return text;
+}
+
+std::string Sha256(std::string_view text) {
+  return Sha256(std::span(reinterpret_cast<const uint8_t*>(text.data()), text.size()));
+}
+
+std::string Sha256OfFile(const std::string& path) { return Sha256(ReadFile(path, kMaxFileBytes)); }
+
+}  // namespace lockstep

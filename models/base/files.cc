@@ -1,0 +1,142 @@
+#include "models/base/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "models/base/error.h"
+
+namespace lockstep {
+namespace {
+
+[[noreturn]] void Fail(std::string_view verb, const std::string& path, std::string_view cause) {
+  throw InputError(fmt::format("cannot {} {}: {}", verb, path, cause));
+}
+
+// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+Descriptor OpenToRead(const std::string& path) {
+  return Descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+}
+
+size_t CheckedSize(const Descriptor& file, const std::string& path, int64_t max_bytes) {
+  struct stat status;
+  if (file.get() < 0 || fstat(file.get(), &status) != 0) Fail("read", path, strerror(errno));
+  if (S_ISDIR(status.st_mode)) Fail("read", path, "it is a folder, not a file");
+  if (!S_ISREG(status.st_mode)) Fail("read", path, "it is a device or a pipe, not a file");
+  if (status.st_size > max_bytes) {
+    Fail("read", path, fmt::format("it has {} bytes; the limit is {}", status.st_size, max_bytes));
+  }
+  return status.st_size;
+}
+
+// Returns 0 or the error's number. Some file systems report a full disk only on closing.
+int WriteAndClose(int file, std::span<const uint8_t> bytes) {
+  if (file < 0) return errno;
+  int error = 0;
+  while (!bytes.empty() && error == 0) {
+    const ssize_t count = write(file, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes = bytes.subspan(count);
+    } else if (errno != EINTR) {
+      error = errno;
+    }
+  }
+  return close(file) != 0 && error == 0 ? errno : error;
+}
+
+int Replace(const std::string& path, std::span<const uint8_t> bytes, mode_t permissions) {
+  static std::atomic<unsigned> counter;
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  std::string temporary;
+  int file;
+  do {
+    temporary = fmt::format("{}.lockstep-{}-{}.tmp", folder, getpid(), counter++);
+    file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+  } while (file < 0 && errno == EEXIST);
+  int error = WriteAndClose(file, bytes);
+  if (error == 0 && rename(temporary.c_str(), path.c_str()) != 0) error = errno;
+  if (error != 0) unlink(temporary.c_str());
+  return error;
+}
+
+}  // namespace
+
+Bytes ReadFile(const std::string& path, int64_t max_bytes) {
+  const Descriptor file = OpenToRead(path);
+  Bytes bytes(CheckedSize(file, path, max_bytes));
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count = read(file.get(), bytes.data() + done, bytes.size() - done);
+    if (count < 0 && errno != EINTR) Fail("read", path, strerror(errno));
+    if (count == 0) bytes.resize(done);
+    if (count > 0) done += count;
+  }
+  return bytes;
+}
+
+std::string ReadTextFile(const std::string& path, int64_t max_bytes) {
+  const Bytes bytes = ReadFile(path, max_bytes);
+  std::string text(bytes.begin(), bytes.end());
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  return text;
+}
+
+MappedFile::MappedFile(const std::string& path, int64_t max_bytes) {
+  const Descriptor file = OpenToRead(path);
+  const size_t size = CheckedSize(file, path, max_bytes);
+  if (size == 0) return;
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) Fail("read", path, strerror(errno));
+  bytes_ = {static_cast<uint8_t*>(start), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
+}
+
+void WriteFile(const std::string& path, std::span<const uint8_t> bytes) {
+  struct stat status;
+  char resolved[PATH_MAX];
+  int error;
+  if (stat(path.c_str(), &status) != 0) {
+    error = Replace(path, bytes, 0666);
+  } else if (S_ISREG(status.st_mode) && realpath(path.c_str(), resolved)) {
+    error = Replace(resolved, bytes, status.st_mode & 0777);  // a link stays a link
+  } else {
+    // Renaming onto /dev/null or /dev/stdout would replace the device.
+    error = WriteAndClose(open(path.c_str(), O_WRONLY | O_CLOEXEC), bytes);
+  }
+  if (error != 0) Fail("write", path, strerror(error));
+}
+
+void WriteFile(const std::string& path, std::string_view text) {
+  WriteFile(path, std::span(reinterpret_cast<const uint8_t*>(text.data()), text.size()));
+}
+
+void CreateFolder(const std::string& dir) {
+  std::error_code error;
+  std::filesystem::create_directories(dir, error);
+  if (error) throw InputError(fmt::format("cannot create the folder {}: {}", dir, error.message()));
+}
+
+Descriptor Lock(const std::string& path, const std::string& if_taken) {
+  Descriptor lock(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (lock.get() < 0 && errno == EISDIR) lock = OpenToRead(path);
+  if (lock.get() < 0) Fail("write", path, strerror(errno));
+  if (flock(lock.get(), if_taken.empty() ? LOCK_EX : LOCK_EX | LOCK_NB) == 0) return lock;
+  if (errno == EWOULDBLOCK) throw InputError(if_taken);
+  if (if_taken.empty()) Fail("lock", path, strerror(errno));
+  return lock;  // on a file system without locks, as some clusters have
+}
+
+}  // namespace lockstep

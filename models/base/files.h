@@ -1,0 +1,46 @@
+// Reading and writing whole files. Each function throws an InputError that names the file.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "models/base/array.h"
+#include "models/base/descriptor.h"
+
+namespace lockstep {
+
+inline constexpr int64_t kMaxFileBytes = (int64_t{1} << 31) - 1;  // FlatBuffers' own limit
+
+// Refuses a folder, a device and a file above `max_bytes`, without reading it.
+Bytes ReadFile(const std::string& path, int64_t max_bytes);
+// Drops a byte order mark.
+std::string ReadTextFile(const std::string& path, int64_t max_bytes);
+
+// As ReadFile, but only the pages that are looked at are loaded.
+class MappedFile {
+ public:
+  MappedFile(const std::string& path, int64_t max_bytes);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::span<const uint8_t> bytes() const { return bytes_; }
+
+ private:
+  std::span<uint8_t> bytes_;
+};
+
+// Atomic: the file is either as it was, or whole.
+void WriteFile(const std::string& path, std::span<const uint8_t> bytes);
+void WriteFile(const std::string& path, std::string_view text);
+
+// With its parents, unless it is there.
+void CreateFolder(const std::string& dir);
+
+// Locks a folder, or a file that it creates, until the result or the process goes. If another holds
+// the lock it throws `if_taken` or, where that is empty, waits.
+Descriptor Lock(const std::string& path, const std::string& if_taken);
+
+}  // namespace lockstep

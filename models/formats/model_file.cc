@@ -1,0 +1,261 @@
+#include "models/formats/model_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/formats/tflite_file.h"
+#include "models/ops/size_limits.h"
+#include "models/ops/validate.h"
+
+namespace lockstep {
+namespace {
+
+constexpr int kMaxOperators = 1 << 16;  // of ours, in one file
+
+// Where a constant's values come from.
+struct Origin {
+  int tensor;  // in the model that was cut out
+  const schema::Tensor* stored;
+  bool dequantized;
+};
+
+// What the operators so far have shown about a subgraph's tensors, by their indices.
+struct Knowledge {
+  std::map<int, const schema::Tensor*> dequantized_from;
+  std::map<int, Tensor> recomputed;
+};
+
+// DEQUANTIZE's result as float32, or nothing if the constant is not one that it can take.
+std::optional<Array> Dequantize(TfliteFile& file, const schema::Tensor& stored) {
+  Tensor source = file.ReadTensor(stored);
+  const int64_t count = ElementCount(source.shape);
+  const int size = TypeSize(source.type);
+  if (!source.data || (size != 1 && size != 2) || std::ssize(*source.data) / size != count) {
+    return std::nullopt;
+  }
+  const Array codes = {source.type, source.shape, std::move(*source.data)};
+  const int64_t channels = std::ssize(source.scales);
+  int64_t run = count;  // neighbouring elements that share a scale
+  if (source.type != LOCKSTEP_FLOAT16) {
+    if (channels == 0 || std::ssize(source.zero_points) != channels) return std::nullopt;
+    if (channels > 1) {
+      const size_t axis = stored.quantization()->quantized_dimension();
+      if (axis >= source.shape.size() || source.shape[axis] != channels) return std::nullopt;
+      run = ElementCount(Shape(source.shape.begin() + axis + 1, source.shape.end()));
+    }
+  }
+  if (run <= 0 || count > kMaxTensorElements) return std::nullopt;
+  file.Spend(count * sizeof(float));
+  Array values = Array::Zeros(LOCKSTEP_FLOAT32, source.shape);
+  for (int64_t i = 0; i < count; ++i) {
+    double value = codes.Get(i);
+    if (source.type != LOCKSTEP_FLOAT16) {
+      const int64_t channel = i / run % channels;
+      value = source.scales[channel] * (value - static_cast<double>(source.zero_points[channel]));
+    }
+    values.As<float>()[i] = static_cast<float>(value);
+  }
+  return values;
+}
+
+// Runtimes go by `shape`, and take from the signature only which sizes may change.
+void TidySignature(Tensor& tensor) {
+  Shape& signature = tensor.signature;
+  if (signature.size() != tensor.shape.size()) signature.clear();
+  for (size_t axis = 0; axis < signature.size(); ++axis) {
+    if (signature[axis] != kUnknown) signature[axis] = tensor.shape[axis];
+  }
+  if (signature == tensor.shape) signature.clear();
+}
+
+// The stored size of an unknown dimension is only a placeholder; other operands may dictate it.
+void Settle(Tensor& tensor, int axis_from_end, int64_t size) {
+  const int64_t axis = std::ssize(tensor.signature) - 1 - axis_from_end;
+  if (axis >= 0 && tensor.signature[axis] == kUnknown && !tensor.data && size >= 0 &&
+      size <= kMaxTensorElements) {
+    tensor.shape[axis] = static_cast<int32_t>(size);
+  }
+}
+
+void SettleUnknownSizes(Model& model) {
+  const std::optional<Inferred> output = InferStatic(model);
+  if (!output || output->shape.size() > kMaxRank) return;
+  if (model.op == Op::kAdd) {
+    for (int axis = 0; axis < std::ssize(output->shape); ++axis) {
+      const int32_t size = output->shape.rbegin()[axis];
+      for (const int position : {0, 1}) Settle(*model.Input(position), axis, size);
+    }
+    return;
+  }
+  const bool rnn = model.op == Op::kRnn;
+  Tensor& x = *model.Input(0);
+  Settle(x, 0, model.Input(rnn ? rnn_input::kW : lstm_input::kW[LOCKSTEP_OUTPUT_GATE])->shape[1]);
+  const Tensor* h = model.Input(rnn ? rnn_input::kH : lstm_input::kH);
+  if (h && output->shape[2] > 0) {
+    Settle(x, model.options.time_major ? 1 : 2, ElementCount(h->shape) / output->shape[2]);
+  }
+}
+
+// Cuts one operator out of its subgraph.
+class Cutter {
+ public:
+  Cutter(TfliteFile& file, const schema::Subgraph& subgraph, Knowledge& known, FileOperator& cut,
+         std::vector<Origin>& origins)
+      : file_(file), subgraph_(subgraph), known_(known), cut_(cut), origins_(origins) {}
+
+  void Cut(const schema::Operator& stored) {
+    Model& model = cut_.model = file_.ReadOperator(stored);
+    const std::vector<int> file_outputs = model.outputs;
+    for (int position = 0; position < std::ssize(model.inputs); ++position) {
+      int& index = model.inputs[position];
+      if (index != kAbsent) index = TakeInput(index, position);
+    }
+    for (int& index : model.outputs) index = Take(index);
+    for (int& index : model.intermediates) index = Take(index);
+    if (!widened_.empty()) {
+      cut_.notes.push_back(fmt::format("read through DEQUANTIZE:{}", widened_));
+    }
+    SettleUnknownSizes(model);
+    if (!file_outputs.empty()) RecomputeOutput(file_outputs[0]);
+    if (cut_.problems.empty()) cut_.problems = Validate(model);
+  }
+
+ private:
+  int Take(int index) {
+    const auto [entry, is_new] = taken_.try_emplace(index, std::ssize(cut_.model.tensors));
+    if (!is_new) return entry->second;
+    const schema::Tensor& stored = TensorAt(subgraph_, index);
+    Tensor tensor = file_.ReadTensor(stored);
+    TidySignature(tensor);
+    if (tensor.data) origins_.push_back({entry->second, &stored, false});
+    return cut_.model.Add(std::move(tensor));
+  }
+
+  int TakeInput(int index, int position) {
+    if (taken_.contains(index)) return taken_[index];
+    const int taken = Take(index);
+    Tensor& tensor = cut_.model.tensors[taken];
+    const std::string name = InputName(cut_.model.op, position);
+    if (const char* storage = file_.SpecialStorage(TensorAt(subgraph_, index))) {
+      cut_.problems.push_back(
+          fmt::format("the data of {} is {}, and Lockstep reads only plain values", name, storage));
+    }
+    // An ADD may read another operator's state, which to the ADD is one more input.
+    if (cut_.model.op == Op::kAdd && !tensor.data) tensor.is_variable = false;
+    if (const auto found = known_.recomputed.find(index); found != known_.recomputed.end()) {
+      const Tensor& real = found->second;
+      if (real.type != tensor.type || real.declared_shape() != tensor.declared_shape()) {
+        cut_.notes.push_back(fmt::format("{} is {}{}, as an earlier operator computes it", name,
+                                         TypeName(real.type), ShapeText(real.declared_shape())));
+      }
+      tensor.type = real.type;
+      tensor.shape = real.shape;
+      tensor.signature = real.signature;
+    }
+    const auto source = known_.dequantized_from.find(index);
+    if (source != known_.dequantized_from.end() && tensor.type == LOCKSTEP_FLOAT32 &&
+        !tensor.data && !tensor.is_variable) {
+      if (std::optional<Array> values = Dequantize(file_, *source->second)) {
+        tensor.data = std::move(values->bytes);
+        tensor.shape = values->shape;
+        tensor.signature.clear();
+        origins_.push_back({taken, source->second, true});
+        widened_ += " " + name;
+      }
+    }
+    return taken;
+  }
+
+  void RecomputeOutput(int file_index) {
+    Model& model = cut_.model;
+    Tensor& y = model.tensors[model.outputs[0]];
+    cut_.stored_output = Inferred{y.type, y.declared_shape()};
+    const std::optional<Inferred> concrete = InferConcrete(model);
+    const std::optional<Inferred> declared = InferStatic(model);
+    if (!concrete || !declared || concrete->shape.size() > kMaxRank) return;
+    if (model.op == Op::kAdd) y.type = concrete->type;  // the other two leave it as it is
+    y.shape = concrete->shape;
+    y.signature = declared->shape;
+    TidySignature(y);
+    known_.recomputed[file_index] = {.type = y.type, .shape = y.shape, .signature = y.signature};
+  }
+
+  TfliteFile& file_;
+  const schema::Subgraph& subgraph_;
+  Knowledge& known_;
+  FileOperator& cut_;
+  std::vector<Origin>& origins_;
+  std::map<int, int> taken_;  // from the file's indices to the model's
+  std::string widened_;
+};
+
+}  // namespace
+
+class ModelFile::Reader {
+ public:
+  explicit Reader(const std::string& path) : mapped(path, kMaxFileBytes) {
+    try {
+      TfliteFile budgeted = file.emplace(mapped.bytes());
+      for (int index = 0; index < SizeOf(file->root().subgraphs()); ++index) {
+        ReadSubgraph(budgeted, index);
+      }
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", path, error.what()));
+    }
+  }
+
+  MappedFile mapped;
+  std::optional<TfliteFile> file;  // with its whole budget left
+  std::vector<FileOperator> operators;
+  std::vector<std::vector<Origin>> origins;  // by operator
+  int other_operators = 0;
+
+ private:
+  void ReadSubgraph(TfliteFile& source, int index) {
+    const schema::Subgraph& subgraph = *source.root().subgraphs()->Get(index);
+    Knowledge known;
+    for (int position = 0; position < SizeOf(subgraph.operators()); ++position) {
+      const schema::Operator& op = *subgraph.operators()->Get(position);
+      if (!source.OpOf(op)) {
+        ++other_operators;
+        if (source.CodeOf(op) == schema::Code::Dequantize && SizeOf(op.inputs()) == 1 &&
+            SizeOf(op.outputs()) == 1) {
+          const schema::Tensor& input = TensorAt(subgraph, op.inputs()->Get(0));
+          if (!source.DataOf(input).empty()) known.dequantized_from[op.outputs()->Get(0)] = &input;
+        }
+        continue;
+      }
+      if (operators.size() == kMaxOperators) {
+        throw InputError(
+            fmt::format("it is past the limit of {} ADD, RNN and LSTM operators", kMaxOperators));
+      }
+      FileOperator& cut = operators.emplace_back(FileOperator{index, position});
+      Cutter(source, subgraph, known, cut, origins.emplace_back()).Cut(op);
+      for (const Origin& origin : origins.back()) cut.model.tensors[origin.tensor].data = Bytes();
+    }
+  }
+};
+
+ModelFile::ModelFile(const std::string& path) : reader_(std::make_unique<Reader>(path)) {}
+ModelFile::~ModelFile() = default;
+
+const std::vector<FileOperator>& ModelFile::operators() const { return reader_->operators; }
+int ModelFile::subgraph_count() const { return SizeOf(reader_->file->root().subgraphs()); }
+int ModelFile::other_operator_count() const { return reader_->other_operators; }
+
+Model ModelFile::Load(int index) const {
+  TfliteFile file = *reader_->file;
+  Model model = reader_->operators[index].model;
+  for (const Origin& origin : reader_->origins[index]) {
+    model.tensors[origin.tensor].data = origin.dequantized
+                                            ? Dequantize(file, *origin.stored).value().bytes
+                                            : file.ReadTensor(*origin.stored).data;
+  }
+  return model;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,44 @@
+// The instances of our operators in a user's .tflite or .circle file.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/ops/infer.h"
+#include "models/ops/model.h"
+
+namespace lockstep {
+
+struct FileOperator {
+  int subgraph = 0;
+  int position = 0;  // among all of the subgraph's operators
+  // Cut out, with the types and shapes that an interpreter would arrive at. Whatever another
+  // operator computes is fed.
+  Model model;
+  std::optional<Inferred> stored_output;  // as the file declares it
+  std::vector<std::string> notes;         // where the model departs from the file, and why
+  std::vector<std::string> problems;      // empty if it can be run
+};
+
+class ModelFile {
+ public:
+  // Throws an InputError that names the file and the cause.
+  explicit ModelFile(const std::string& path);
+  ~ModelFile();
+
+  // In the file's order. To keep the list small, the constants here have no bytes.
+  const std::vector<FileOperator>& operators() const;
+  // The model of operators()[index] with its constants' bytes. Any thread may call this.
+  Model Load(int index) const;
+
+  int subgraph_count() const;
+  int other_operator_count() const;
+
+ private:
+  class Reader;
+  std::unique_ptr<Reader> reader_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,179 @@
+#include "models/formats/tflite_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+
+#include "models/base/error.h"
+#include "models/base/files.h"
+
+namespace lockstep {
+namespace {
+
+constexpr int kHeaderBytes = 8;
+constexpr int kMaxDepth = 8;
+// The converter has been seen to write 21 operators on one set of weights.
+constexpr int64_t kBudgetPerByte = 32;
+constexpr int64_t kBaseBudget = int64_t{1} << 26;
+
+// Values that the schema does not name act as NONE.
+Activation ActivationOf(int8_t stored) {
+  return stored >= 0 && stored <= LOCKSTEP_SIGN_BIT ? Activation{stored} : LOCKSTEP_NONE;
+}
+
+// A missing table, or another operator's, leaves every option zero.
+Options ReadOptions(Op op, const schema::Operator& stored) {
+  if (const auto* add = stored.options_as_AddOptions(); add && op == Op::kAdd) {
+    return {.activation = ActivationOf(add->activation()),
+            .pot_scale_int16 = add->pot_scale_int16()};
+  }
+  if (const auto* rnn = stored.options_as_RnnOptions(); rnn && op == Op::kRnn) {
+    return {.activation = ActivationOf(rnn->activation()),
+            .time_major = rnn->time_major(),
+            .asymmetric_quantize_inputs = rnn->asymmetric_quantize_inputs()};
+  }
+  if (const auto* lstm = stored.options_as_LstmOptions(); lstm && op == Op::kLstm) {
+    return {.activation = ActivationOf(lstm->activation()),
+            .time_major = lstm->time_major(),
+            .asymmetric_quantize_inputs = lstm->asymmetric_quantize_inputs(),
+            .diagonal_recurrent_tensors = lstm->diagonal_recurrent_tensors(),
+            .cell_clip = lstm->cell_clip(),
+            .proj_clip = lstm->proj_clip()};
+  }
+  return {};
+}
+
+}  // namespace
+
+TfliteFile::TfliteFile(std::span<const uint8_t> bytes)
+    : bytes_(bytes), budget_(kBaseBudget + kBudgetPerByte * static_cast<int64_t>(bytes.size())) {
+  if (bytes.empty()) throw InputError("the file is empty");
+  if (bytes.size() < kHeaderBytes) {
+    throw InputError(fmt::format("the file is truncated: it has only {} bytes", bytes.size()));
+  }
+  if (bytes.size() >= kMaxFileBytes) throw InputError("the file is past the limit of 2 GiB");
+  is_circle_ = flatbuffers::BufferHasIdentifier(bytes.data(), "CIR0");
+  if (!is_circle_ && !schema::ModelBufferHasIdentifier(bytes.data())) {
+    throw InputError("not a .tflite or .circle model: bytes 4 to 7 are neither TFL3 nor CIR0");
+  }
+  // Each table needs a reference of 4 bytes, unless whole lists of tables are shared.
+  flatbuffers::Verifier verifier(bytes.data(), bytes.size(), kMaxDepth, bytes.size() / 4);
+  if (!verifier.VerifyBuffer<schema::Model>(nullptr)) {
+    throw InputError("the file is truncated or damaged: its tables fail FlatBuffers' verifier");
+  }
+  root_ = schema::GetModel(bytes.data());
+  if (!is_circle_ && root_->version() != 3) {
+    throw InputError(fmt::format("the schema version is {}, but must be 3", root_->version()));
+  }
+  if (SizeOf(root_->subgraphs()) == 0) throw InputError("the model has no subgraph");
+}
+
+schema::Code TfliteFile::CodeOf(const schema::Operator& op) const {
+  if (op.opcode_index() >= static_cast<uint32_t>(SizeOf(root_->operator_codes()))) {
+    throw InputError(fmt::format("operator code {} does not exist", op.opcode_index()));
+  }
+  const schema::OperatorCode& code = *root_->operator_codes()->Get(op.opcode_index());
+  // Circle's own operators are negative, in either field, and the other may be left at ADD's 0.
+  const auto [low, high] = std::minmax<int32_t>({code.short_code(), code.code()});
+  return schema::Code{low < 0 ? low : high};
+}
+
+std::optional<Op> TfliteFile::OpOf(const schema::Operator& op) const {
+  switch (CodeOf(op)) {
+    case schema::Code::Add:
+      return Op::kAdd;
+    case schema::Code::Rnn:
+      return Op::kRnn;
+    case schema::Code::Lstm:
+      return Op::kLstm;
+    default:
+      return std::nullopt;
+  }
+}
+
+Model TfliteFile::ReadOperator(const schema::Operator& op) {
+  const Op kind = OpOf(op).value();
+  return {.op = kind,
+          .options = ReadOptions(kind, op),
+          .inputs = Copy(op.inputs()),
+          .outputs = Copy(op.outputs()),
+          .intermediates = Copy(op.intermediates())};
+}
+
+Tensor TfliteFile::ReadTensor(const schema::Tensor& stored) {
+  Spend(sizeof(Tensor) + SizeOf<char>(stored.name()));
+  Tensor tensor = {.name = flatbuffers::GetString(stored.name()),
+                   .type = Type{stored.type()},
+                   .shape = Copy(stored.shape()),
+                   .signature = Copy(stored.shape_signature()),
+                   .is_variable = stored.is_variable()};
+  if (const schema::Quantization* quantization = stored.quantization()) {
+    tensor.scales = Copy(quantization->scale());
+    tensor.zero_points = Copy(quantization->zero_point());
+  }
+  std::span<const uint8_t> data = DataOf(stored);
+  if (data.empty() || SpecialStorage(stored)) return tensor;
+  const int64_t count = ElementCount(tensor.shape);
+  if (const int size = TypeSize(tensor.type); size && count >= 0 && count <= std::ssize(data)) {
+    data = data.first(std::min<int64_t>(count * size, std::ssize(data)));
+  }
+  Spend(std::ssize(data));
+  tensor.data.emplace(data.begin(), data.end());
+  return tensor;
+}
+
+std::span<const uint8_t> TfliteFile::DataOf(const schema::Tensor& stored) const {
+  if (stored.buffer() == 0) return {};
+  if (stored.buffer() >= static_cast<uint32_t>(SizeOf(root_->buffers()))) {
+    throw InputError(fmt::format("buffer {} does not exist", stored.buffer()));
+  }
+  const schema::Buffer& buffer = *root_->buffers()->Get(stored.buffer());
+  if (SizeOf(buffer.data()) > 0) return {buffer.data()->data(), buffer.data()->size()};
+  if (buffer.offset() <= 1) return {};
+  if (buffer.offset() > bytes_.size() || buffer.size() > bytes_.size() - buffer.offset()) {
+    throw InputError(
+        fmt::format("the file is truncated: buffer {} lies past its end", stored.buffer()));
+  }
+  return bytes_.subspan(buffer.offset(), buffer.size());
+}
+
+const char* TfliteFile::SpecialStorage(const schema::Tensor& stored) const {
+  if (stored.sparsity()) return "sparse";
+  if (is_circle_) return stored.storage() ? "compressed" : nullptr;
+  const uint8_t* field =
+      reinterpret_cast<const flatbuffers::Table&>(stored).GetAddressOf(schema::Tensor::VT_STORAGE);
+  if (!field) return nullptr;
+  const uint8_t* end = field + std::min<ptrdiff_t>(4, bytes_.data() + bytes_.size() - field);
+  return std::any_of(field, end, std::identity()) ? "in an external file" : nullptr;
+}
+
+void TfliteFile::Spend(int64_t bytes) {
+  budget_ -= bytes;
+  if (budget_ < 0) {
+    throw InputError(fmt::format(
+        "its operators share so much that they unfold past the limit of {} MiB plus {} times the "
+        "file's size",
+        kBaseBudget >> 20, kBudgetPerByte));
+  }
+}
+
+// Published files have 64-bit vectors at any multiple of 4, so the elements are not read in place.
+template <typename T>
+std::vector<T> TfliteFile::Copy(const flatbuffers::Vector<T>* stored) {
+  const size_t bytes = SizeOf(stored) * sizeof(T);
+  Spend(bytes);
+  std::vector<T> values(SizeOf(stored));
+  if (bytes > 0) std::memcpy(values.data(), stored->Data(), bytes);
+  return values;
+}
+
+const schema::Tensor& TensorAt(const schema::Subgraph& subgraph, int index) {
+  if (index < 0 || index >= SizeOf(subgraph.tensors())) {
+    throw InputError(fmt::format("tensor {} does not exist", index));
+  }
+  return *subgraph.tensors()->Get(index);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,57 @@
+// Checked access to a .tflite or .circle flatbuffer. Private to the readers.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/formats/schema_generated.h"
+#include "models/ops/model.h"
+
+namespace lockstep {
+
+// FlatBuffers leaves empty vectors out.
+template <typename T>
+int SizeOf(const flatbuffers::Vector<T>* vector) {
+  return vector ? static_cast<int>(vector->size()) : 0;
+}
+
+// Everything here throws InputError, with the cause but not the file's name.
+class TfliteFile {
+ public:
+  // Verifies the structure. The bytes must outlive this object.
+  explicit TfliteFile(std::span<const uint8_t> bytes);
+
+  const schema::Model& root() const { return *root_; }
+
+  // Any builtin code, not only those that the schema names.
+  schema::Code CodeOf(const schema::Operator& op) const;
+  // Empty if the operator is none of ours.
+  std::optional<Op> OpOf(const schema::Operator& op) const;
+  // The operator's options and indices, with no tensors yet.
+  Model ReadOperator(const schema::Operator& op);
+
+  // With its data, if that is there as plain values. A surplus is dropped.
+  Tensor ReadTensor(const schema::Tensor& stored);
+  // Empty unless the tensor is a constant.
+  std::span<const uint8_t> DataOf(const schema::Tensor& stored) const;
+  // Null for plain values, or else how they are kept, such as "sparse".
+  const char* SpecialStorage(const schema::Tensor& stored) const;
+
+  // Tables can be shared, so a small file can describe a vast model. Every copy is counted here.
+  void Spend(int64_t bytes);
+
+ private:
+  template <typename T>
+  std::vector<T> Copy(const flatbuffers::Vector<T>* stored);
+
+  std::span<const uint8_t> bytes_;
+  const schema::Model* root_;
+  bool is_circle_;
+  int64_t budget_;
+};
+
+// Throws if there is no such tensor.
+const schema::Tensor& TensorAt(const schema::Subgraph& subgraph, int index);
+
+}  // namespace lockstep

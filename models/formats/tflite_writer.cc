@@ -1,0 +1,134 @@
+#include "models/formats/tflite_writer.h"
+
+#include <algorithm>
+
+#include "models/formats/schema_generated.h"
+#include "models/ops/validate.h"
+
+namespace lockstep {
+namespace {
+
+using flatbuffers::FlatBufferBuilder;
+using flatbuffers::Offset;
+
+constexpr schema::Code kCodes[] = {schema::Code::Add, schema::Code::Rnn, schema::Code::Lstm};
+constexpr int kBufferAlignment = 16;
+
+// The converter's numbers, but for two that LiteRT's reference resolver has no kernel for, though
+// it computes them: 6 for float16 ADD and 4 for a diagonal LSTM.
+int OperatorVersion(const Model& model) {
+  switch (ModeOf(model).value_or(LOCKSTEP_ADD_FLOAT32)) {
+    case LOCKSTEP_ADD_INT8:
+    case LOCKSTEP_RNN_HYBRID_SYM:
+    case LOCKSTEP_LSTM_HYBRID_SYM:
+      return 2;
+    case LOCKSTEP_ADD_INT16:
+      return model.options.pot_scale_int16 ? 1 : 3;
+    case LOCKSTEP_RNN_HYBRID_ASYM:
+    case LOCKSTEP_LSTM_HYBRID_ASYM:
+      return 3;
+    case LOCKSTEP_ADD_INT64:
+      return 4;
+    case LOCKSTEP_ADD_INT16_PLAIN:
+    case LOCKSTEP_LSTM_16X8:
+      return 5;
+    default:
+      return 1;
+  }
+}
+
+template <typename T>
+Offset<flatbuffers::Vector<T>> UnlessEmpty(FlatBufferBuilder& builder,
+                                           const std::vector<T>& values) {
+  return values.empty() ? 0 : builder.CreateVector(values);
+}
+
+Offset<schema::Quantization> WriteQuantization(FlatBufferBuilder& builder, const Tensor& tensor) {
+  if (tensor.scales.empty() && tensor.zero_points.empty()) return 0;
+  // Per-channel scales only get past a loader along a dimension of their own number.
+  const auto axis = std::find(tensor.shape.begin(), tensor.shape.end(), std::ssize(tensor.scales));
+  const bool per_channel = tensor.scales.size() > 1 && axis != tensor.shape.end();
+  const auto scales = UnlessEmpty(builder, tensor.scales);
+  const auto zero_points = UnlessEmpty(builder, tensor.zero_points);
+  return schema::CreateQuantization(builder, scales, zero_points, /*details_tag=*/0,
+                                    per_channel ? axis - tensor.shape.begin() : 0);
+}
+
+Offset<schema::Tensor> WriteTensor(FlatBufferBuilder& builder, const Tensor& tensor,
+                                   uint32_t buffer) {
+  const auto shape = builder.CreateVector(tensor.shape);
+  const auto name = builder.CreateString(tensor.name);
+  const auto quantization = WriteQuantization(builder, tensor);
+  const auto signature = UnlessEmpty(builder, tensor.signature);
+  return schema::CreateTensor(builder, shape, static_cast<int8_t>(tensor.type), buffer, name,
+                              quantization, tensor.is_variable, /*sparsity=*/0, signature,
+                              /*has_rank=*/true);
+}
+
+std::pair<schema::Options, Offset<void>> WriteOptions(FlatBufferBuilder& builder,
+                                                      const Model& model) {
+  const Options& options = model.options;
+  const auto activation = static_cast<int8_t>(options.activation);
+  if (model.op == Op::kAdd) {
+    return {schema::Options::AddOptions,
+            schema::CreateAddOptions(builder, activation, options.pot_scale_int16).Union()};
+  }
+  if (model.op == Op::kRnn) {
+    return {schema::Options::RnnOptions,
+            schema::CreateRnnOptions(builder, options.time_major, activation,
+                                     options.asymmetric_quantize_inputs)
+                .Union()};
+  }
+  return {schema::Options::LstmOptions,
+          schema::CreateLstmOptions(builder, activation, options.cell_clip, options.proj_clip,
+                                    options.time_major, options.asymmetric_quantize_inputs,
+                                    options.diagonal_recurrent_tensors)
+              .Union()};
+}
+
+Offset<schema::Operator> WriteOperator(FlatBufferBuilder& builder, const Model& model) {
+  const auto inputs = builder.CreateVector(model.inputs);
+  const auto outputs = builder.CreateVector(model.outputs);
+  const auto intermediates = UnlessEmpty(builder, model.intermediates);
+  const auto [tag, options] = WriteOptions(builder, model);
+  return schema::CreateOperator(builder, /*opcode_index=*/0, inputs, outputs, tag, options,
+                                intermediates);
+}
+
+// Enough that the builder never has to grow and copy.
+size_t SizeEstimate(const Model& model) {
+  size_t size = 1024;
+  for (const Tensor& tensor : model.tensors) size += 256 + (tensor.data ? tensor.data->size() : 0);
+  return size;
+}
+
+}  // namespace
+
+// Each part is built in a statement of its own, so that the bytes do not depend on the order in
+// which a compiler evaluates arguments.
+Bytes WriteModel(const Model& model, FileFormat format) {
+  FlatBufferBuilder builder(SizeEstimate(model));
+  std::vector<Offset<schema::Buffer>> buffers = {schema::CreateBuffer(builder)};
+  std::vector<Offset<schema::Tensor>> tensors;
+  for (const Tensor& tensor : model.tensors) {
+    if (tensor.data) {
+      builder.ForceVectorAlignment(tensor.data->size(), 1, kBufferAlignment);
+      buffers.push_back(schema::CreateBuffer(builder, UnlessEmpty(builder, *tensor.data)));
+    }
+    tensors.push_back(WriteTensor(builder, tensor, tensor.data ? buffers.size() - 1 : 0));
+  }
+  const std::vector operators = {WriteOperator(builder, model)};
+  const std::vector<int> fed = model.FedTensors();
+  const std::vector subgraphs = {
+      schema::CreateSubgraphDirect(builder, &tensors, &fed, &model.outputs, &operators, "main")};
+  const auto code = static_cast<int8_t>(kCodes[static_cast<int>(model.op)]);
+  const std::vector codes = {
+      schema::CreateOperatorCode(builder, code, OperatorVersion(model), code)};
+  const bool circle = format == FileFormat::kCircle;
+  builder.Finish(
+      schema::CreateModelDirect(builder, circle ? 0 : 3, &codes, &subgraphs, "Lockstep", &buffers),
+      circle ? "CIR0" : schema::ModelIdentifier());
+  return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
+}
+
+}  // namespace lockstep

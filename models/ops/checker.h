@@ -1,0 +1,65 @@
+// The checks that the operators' validations share. Private to validate*.cc.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/ops/model.h"
+
+namespace lockstep {
+
+// A tensor with its name in the equations. The checks pass an absent one over.
+struct Operand {
+  const Tensor* tensor;
+  std::string name;
+
+  explicit operator bool() const { return tensor != nullptr; }
+  const Tensor* operator->() const { return tensor; }
+};
+
+// n if the scale counts as 2^n, as it does for LiteRT when abs(log2(scale) - n) < 0.001.
+std::optional<int> PowerOfTwoExponent(float scale);
+
+// Collects problems. Each check returns whether it passed.
+class Checker {
+ public:
+  explicit Checker(const Model& model) : model_(model) {}
+
+  const Model& model() const { return model_; }
+  Operand Input(int position) const;
+  Operand Output() const { return {&model_.tensors[model_.outputs[0]], "y"}; }
+
+  template <typename... Args>
+  bool Problem(fmt::format_string<Args...> format, Args&&... args) {
+    problems_.push_back(fmt::format(format, std::forward<Args>(args)...));
+    return false;
+  }
+  bool clean() const { return problems_.empty(); }
+  std::vector<std::string> TakeProblems() { return std::move(problems_); }
+
+  bool Present(const Operand& operand);
+  bool HasType(const Operand& operand, Type type);
+  bool HasRank(const Operand& operand, int rank);
+  bool HasShape(const Operand& operand, std::initializer_list<int32_t> shape);
+  // One scale, finite and positive.
+  bool HasScale(const Operand& operand);
+  // A scale, and a zero point that `type` can hold. For int16 it must be 0.
+  bool IsQuantizedAs(const Operand& operand, Type type);
+  bool WithinLimits(std::string_view name, const Shape& shape);
+
+ private:
+  const Model& model_;
+  std::vector<std::string> problems_;
+};
+
+// These may assume sound indices, the right number of operands, and sizes within the limits.
+void ValidateAdd(Checker& check);
+void ValidateRnn(Checker& check);
+void ValidateLstm(Checker& check);
+
+}  // namespace lockstep

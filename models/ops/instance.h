@@ -1,0 +1,33 @@
+// A valid model with the present values of its tensors, in ordinary memory.
+#pragma once
+
+#include <vector>
+
+#include "models/ops/case.h"
+
+namespace lockstep {
+
+// A state's value after a reset.
+Array InitialState(const Tensor& state);
+
+class Instance {
+ public:
+  // The state starts reset, and fed tensors as zeros.
+  explicit Instance(const Model& model);
+
+  // Does all of the call but the invocation, and sizes the output.
+  void Apply(const Call& call);
+  // The kernels' view. It holds until the next Apply or assignment to a value.
+  lockstep_op View();
+
+  Array& value(int tensor) { return values_[tensor]; }
+  Array& output() { return values_[model_.outputs[0]]; }
+
+ private:
+  void SizeOutput();
+
+  Model model_;
+  std::vector<Array> values_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,85 @@
+// The table of operators and their arithmetic modes.
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <string_view>
+
+#include "models/port/lockstep_port.h"
+
+namespace lockstep {
+
+enum class Op : uint8_t { kAdd, kRnn, kLstm };
+using Mode = lockstep_mode;
+using Activation = lockstep_activation;
+
+enum class Numerics : uint8_t {
+  kFloat,
+  kPlainInteger,
+  kQuantized,
+  kHybridSymmetric,
+  kHybridAsymmetric,
+};
+
+struct ModeInfo {
+  Mode mode;
+  Op op;
+  std::string_view name;
+  Numerics numerics;
+  lockstep_type values;   // of inputs and output
+  lockstep_type weights;  // of the matrices; for ADD, as `values`
+};
+
+inline constexpr ModeInfo kModes[] = {
+    // clang-format off
+    {LOCKSTEP_ADD_FLOAT32,         Op::kAdd,  "float32",        Numerics::kFloat,            LOCKSTEP_FLOAT32, LOCKSTEP_FLOAT32},
+    {LOCKSTEP_ADD_FLOAT16,         Op::kAdd,  "float16",        Numerics::kFloat,            LOCKSTEP_FLOAT16, LOCKSTEP_FLOAT16},
+    {LOCKSTEP_ADD_INT32,           Op::kAdd,  "int32",          Numerics::kPlainInteger,     LOCKSTEP_INT32,   LOCKSTEP_INT32},
+    {LOCKSTEP_ADD_INT64,           Op::kAdd,  "int64",          Numerics::kPlainInteger,     LOCKSTEP_INT64,   LOCKSTEP_INT64},
+    {LOCKSTEP_ADD_INT16_PLAIN,     Op::kAdd,  "int16-plain",    Numerics::kPlainInteger,     LOCKSTEP_INT16,   LOCKSTEP_INT16},
+    {LOCKSTEP_ADD_UINT8,           Op::kAdd,  "uint8",          Numerics::kQuantized,        LOCKSTEP_UINT8,   LOCKSTEP_UINT8},
+    {LOCKSTEP_ADD_INT8,            Op::kAdd,  "int8",           Numerics::kQuantized,        LOCKSTEP_INT8,    LOCKSTEP_INT8},
+    {LOCKSTEP_ADD_INT16,           Op::kAdd,  "int16",          Numerics::kQuantized,        LOCKSTEP_INT16,   LOCKSTEP_INT16},
+    {LOCKSTEP_ADD_INT16_SHIFT,     Op::kAdd,  "int16-shift",    Numerics::kQuantized,        LOCKSTEP_INT16,   LOCKSTEP_INT16},
+    {LOCKSTEP_RNN_FLOAT,           Op::kRnn,  "float",          Numerics::kFloat,            LOCKSTEP_FLOAT32, LOCKSTEP_FLOAT32},
+    {LOCKSTEP_RNN_HYBRID_SYM,      Op::kRnn,  "hybrid-sym",     Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_INT8},
+    {LOCKSTEP_RNN_HYBRID_ASYM,     Op::kRnn,  "hybrid-asym",    Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_INT8},
+    {LOCKSTEP_RNN_HYBRID_U8_SYM,   Op::kRnn,  "hybrid-u8-sym",  Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_UINT8},
+    {LOCKSTEP_RNN_HYBRID_U8_ASYM,  Op::kRnn,  "hybrid-u8-asym", Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_UINT8},
+    {LOCKSTEP_LSTM_FLOAT,          Op::kLstm, "float",          Numerics::kFloat,            LOCKSTEP_FLOAT32, LOCKSTEP_FLOAT32},
+    {LOCKSTEP_LSTM_HYBRID_SYM,     Op::kLstm, "hybrid-sym",     Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_INT8},
+    {LOCKSTEP_LSTM_HYBRID_ASYM,    Op::kLstm, "hybrid-asym",    Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_INT8},
+    {LOCKSTEP_LSTM_HYBRID_U8_SYM,  Op::kLstm, "hybrid-u8-sym",  Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_UINT8},
+    {LOCKSTEP_LSTM_HYBRID_U8_ASYM, Op::kLstm, "hybrid-u8-asym", Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_UINT8},
+    {LOCKSTEP_LSTM_INT8,           Op::kLstm, "int8",           Numerics::kQuantized,        LOCKSTEP_INT8,    LOCKSTEP_INT8},
+    {LOCKSTEP_LSTM_16X8,           Op::kLstm, "16x8",           Numerics::kQuantized,        LOCKSTEP_INT16,   LOCKSTEP_INT8},
+    // clang-format on
+};
+inline constexpr int kModeCount = std::size(kModes);
+
+constexpr const ModeInfo& Info(Mode mode) { return kModes[mode]; }
+constexpr Op OpOf(Mode mode) { return Info(mode).op; }
+constexpr bool IsQuantized(Mode mode) { return Info(mode).numerics == Numerics::kQuantized; }
+constexpr bool IsAsymmetric(Mode mode) {
+  return Info(mode).numerics == Numerics::kHybridAsymmetric;
+}
+constexpr bool IsHybrid(Mode mode) {
+  return IsAsymmetric(mode) || Info(mode).numerics == Numerics::kHybridSymmetric;
+}
+
+inline constexpr std::string_view kOpNames[] = {"add", "rnn", "lstm"};
+inline constexpr std::string_view kOpSchemaNames[] = {"ADD", "UNIDIRECTIONAL_SEQUENCE_RNN",
+                                                      "UNIDIRECTIONAL_SEQUENCE_LSTM"};
+inline constexpr std::string_view kActivationNames[] = {"none",  "relu", "relu_n1_to_1",
+                                                        "relu6", "tanh", "sign_bit"};
+
+constexpr std::string_view OpName(Op op) { return kOpNames[static_cast<int>(op)]; }
+constexpr std::string_view OpSchemaName(Op op) { return kOpSchemaNames[static_cast<int>(op)]; }
+
+// "lstm hybrid-asym"
+inline std::string ModeName(Mode mode) {
+  return std::string(OpName(OpOf(mode))).append(" ").append(Info(mode).name);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,31 @@
+"""A folder is one library, so Bazel refuses two folders that include each other."""
+
+def cc_folder(deps = [], apart = [], generated = [], test_deps = [], test_data = [], test_tags = {}, **kwargs):
+    """Makes a library with the folder's name from its C++ files, and a test from each `*_test.cc`.
+
+    Args:
+      deps: the folders and libraries that it uses.
+      apart: patterns for the files that other rules take.
+      generated: headers that rules of this folder make.
+      test_deps: what the tests use besides.
+      test_data: the files that the tests read.
+      test_tags: by the test's name.
+      **kwargs: other attributes of the library.
+    """
+    name = native.package_name().split("/")[-1]
+    native.cc_library(
+        name = name,
+        srcs = native.glob(["*.cc"], exclude = apart + ["*_test.cc"]),
+        hdrs = native.glob(["*.h"], exclude = apart) + generated,
+        deps = deps,
+        **kwargs
+    )
+    for source in native.glob(["*_test.cc"], exclude = apart, allow_empty = True):
+        test = source.removesuffix(".cc")
+        native.cc_test(
+            name = test,
+            srcs = [source],
+            data = test_data,
+            tags = test_tags.get(test, []),
+            deps = [name, Label("//tools/third_party:gtest")] + test_deps,
+        )
