@@ -7,6 +7,7 @@
 
 #include "models/base/words.h"
 #include "models/ops/infer.h"
+#include "models/ops/lstm.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {
@@ -85,14 +86,14 @@ TEST(Infer, IgnoresTheStoredOutput) {
   for (const auto& row : rows) {
     Model model = Make(row.recipe);
     Y(model) = {.type = LOCKSTEP_INT64};
-    EXPECT_EQ(InferStatic(model), (Inferred{row.type, row.declared})) << row.recipe;
-    EXPECT_EQ(InferConcrete(model), (Inferred{row.type, row.concrete})) << row.recipe;
+    EXPECT_EQ(InferStatic(model).at(0), (Inferred{row.type, row.declared})) << row.recipe;
+    EXPECT_EQ(InferConcrete(model).at(0), (Inferred{row.type, row.concrete})) << row.recipe;
   }
   Model model = Make("rnn float b=2 t=3 i=4 c=5");
   model.Input(0)->shape = {2, 3, 5};
-  EXPECT_EQ(InferStatic(model), std::nullopt);
+  EXPECT_TRUE(InferStatic(model).empty());
   model.Input(0)->signature = {2, 3, U};
-  EXPECT_EQ(InferStatic(model), (Inferred{LOCKSTEP_FLOAT32, {2, 3, 5}}));
+  EXPECT_EQ(InferStatic(model).at(0), (Inferred{LOCKSTEP_FLOAT32, {2, 3, 5}}));
 }
 
 struct Change {
@@ -139,10 +140,12 @@ const Change kChanges[] = {
     {kAdd, [](Model& m) { Y(m).zero_points = {128}; }, "outside the range"},
     {kAdd, [](Model& m) { Y(m).zero_points.clear(); }, "0 zero points"},
     {kAdd, [](Model& m) { Y(m).scales = {1, 1}, Y(m).zero_points = {0, 0}; }, "per-channel"},
-    {kAdd, [](Model& m) { SetScales(m, 1, 1, 0x1p-19f); }, "(A7)"},
+    {kAdd, [](Model& m) { SetScales(m, 1, 1, 0x1p-19f); },
+     "an output ratio that is not between 0 and 1"},
     {kAdd, [](Model& m) { SetScales(m, 1, 1, 0x1.000002p-19f); }, nullptr},
     {kAdd, [](Model& m) { Y(m).type = LOCKSTEP_FLOAT32, Y(m).shape = {}; }, nullptr},
-    {kAdd16, [](Model& m) { SetScales(m, 1, 1, 0x1p-14f); }, "(A7)"},
+    {kAdd16, [](Model& m) { SetScales(m, 1, 1, 0x1p-14f); },
+     "an output ratio that is not between 0 and 1"},
     {kAdd16, [](Model& m) { m.Input(0)->zero_points = {1}; }, "int16 needs 0"},
     {kAdd16, [](Model& m) { Y(m).scales.clear(); }, "no scale"},
     {kShift, [](Model& m) { m.Input(0)->shape = {3}; }, "cannot broadcast"},
@@ -194,9 +197,9 @@ const Change kChanges[] = {
     {kFull, [](Model& m) { m.intermediates.clear(); }, "must have 5"},
     {kFull, [](Model& m) { m.tensors[m.intermediates[0]].scales.clear(); }, "intermediate 0"},
     {kFull, [](Model& m) { m.tensors[m.intermediates[4]].scales.clear(); }, "intermediate 4"},
-    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-16f}; }, "garbage for them (L4)"},
-    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-8f}; }, "(L4)"},
-    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-12f * 1.0008f}; }, "(L4)"},
+    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-16f}; }, "garbage for them"},
+    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-8f}; }, "garbage for them"},
+    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-12f * 1.0008f}; }, "garbage for them"},
     {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-9f * 1.0006f}; }, nullptr},
     {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-15f / 1.0006f}; }, nullptr},
     {kFull, [](Model& m) { m.Input(lstm::kBias[1])->scales.clear(); }, nullptr},

@@ -13,11 +13,15 @@ bool UsesMicroLstm(const lockstep_op& op, const Arithmetic& arithmetic) {
 }
 
 void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
-  if (OpOf(op.mode) == Op::kAdd) return Add(op, arithmetic, seen);
-  if (OpOf(op.mode) == Op::kRnn) return Rnn(op, seen);
-  if (!IsQuantized(op.mode)) return FloatLstm(op, seen);
-  if (UsesMicroLstm(op, arithmetic)) return MicroLstm(op, arithmetic, seen);
-  IntegerLstm(op, arithmetic, seen);
+  switch (OpOf(op.mode)) {
+    case Op::kAdd:
+      return Add(op, arithmetic, seen);
+    case Op::kRnn:
+      return Rnn(op, seen);
+    case Op::kLstm:
+      if (!IsQuantized(op.mode)) return FloatLstm(op, seen);
+      return (UsesMicroLstm(op, arithmetic) ? MicroLstm : IntegerLstm)(op, arithmetic, seen);
+  }
 }
 
 const lockstep_port* Port() {

@@ -35,7 +35,7 @@ std::vector<Recipe> SmallSuite(const std::string& name) {
 
 void Spoil(Outcome& outcome) {
   for (CallResult& call : outcome.calls) {
-    if (!call.output.bytes.empty()) call.output.bytes.back() ^= 0x40;
+    if (!call.outputs[0].bytes.empty()) call.outputs[0].bytes.back() ^= 0x40;
   }
 }
 

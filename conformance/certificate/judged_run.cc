@@ -79,11 +79,11 @@ class Batch {
 
 // A record that has lost its states has to say so, whatever it lists itself.
 void NoteHiddenStates(const Case& test, Outcome& outcome) {
-  const size_t states = test.model.StateTensors().size();
+  const std::vector<std::string> names = StateNames(test.model.op);
   for (const CallResult& call : outcome.calls) {
-    for (size_t state = 0; state < states; ++state) {
+    for (size_t state = 0; state < names.size(); ++state) {
       if (state < call.states.size() && call.states[state]) continue;
-      const std::string check = fmt::format("read {}", "hc"[state]);
+      const std::string check = "read " + names[state];
       if (std::ranges::count(outcome.skipped, check) == 0) outcome.skipped.push_back(check);
     }
   }

@@ -36,6 +36,19 @@ std::optional<Array> Decode(const stored::Tensor& tensor) {
                Bytes(data, data + tensor.bytes()->size())};
 }
 
+// Format 1 began with one output, so the first stands apart from the others.
+std::vector<const stored::Tensor*> Joined(const stored::Tensor* first,
+                                          const flatbuffers::Vector<Offset<stored::Tensor>>* more) {
+  std::vector<const stored::Tensor*> tensors(first != nullptr, first);
+  if (more) tensors.insert(tensors.end(), more->begin(), more->end());
+  return tensors;
+}
+
+Offset<flatbuffers::Vector<Offset<stored::Tensor>>> AllButFirst(
+    FlatBufferBuilder& builder, const std::vector<Offset<stored::Tensor>>& tensors) {
+  return tensors.size() < 2 ? 0 : builder.CreateVector(tensors.data() + 1, tensors.size() - 1);
+}
+
 // The judge relies on this.
 bool IsWhole(const stored::Tensor* tensor) {
   if (!tensor->bytes()) return true;
@@ -60,10 +73,13 @@ bool IsSound(const Bytes& bytes) {
     for (const flatbuffers::String* label : *labels) decoded += label->size();
   }
   for (const stored::Call* call : *record.calls()) {
-    if (!call->output()->bytes() || !fits(call->output())) return false;
+    for (const stored::Tensor* output : Joined(call->output(), call->more_outputs())) {
+      if (!output->bytes() || !fits(output)) return false;
+    }
     if (!std::all_of(call->states()->begin(), call->states()->end(), fits)) return false;
   }
-  return decoded <= bytes.size() && record.ending() <= stored::Ending::MAX;
+  return std::ranges::all_of(Joined(record.inferred(), record.more_inferred()), fits) &&
+         decoded <= bytes.size() && record.ending() <= stored::Ending::MAX;
 }
 
 }  // namespace
@@ -76,20 +92,21 @@ Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome) {
     for (const std::optional<Array>& state : call.states) {
       states.push_back(state ? Encode(builder, *state) : stored::CreateTensor(builder));
     }
-    calls.push_back(stored::CreateCallDirect(builder, Encode(builder, call.output), &states));
+    std::vector<Offset<stored::Tensor>> outputs;
+    for (const Array& output : call.outputs) outputs.push_back(Encode(builder, output));
+    calls.push_back(stored::CreateCall(builder, outputs.at(0), builder.CreateVector(states),
+                                       AllButFirst(builder, outputs)));
   }
-  Offset<stored::Tensor> inferred;
-  if (outcome.inferred) {
-    inferred =
-        stored::CreateTensorDirect(builder, outcome.inferred->type, &outcome.inferred->shape);
-  }
+  std::vector<Offset<stored::Tensor>> inferred;
+  for (const auto& [type, shape] : outcome.inferred)
+    inferred.push_back(stored::CreateTensorDirect(builder, type, &shape));
   stored::FinishSizePrefixedRecordBuffer(
       builder,
-      stored::CreateRecord(builder, builder.CreateString(case_name),
-                           static_cast<stored::Ending>(outcome.ending),
-                           builder.CreateString(outcome.message), builder.CreateVector(calls),
-                           inferred, builder.CreateVectorOfStrings(outcome.skipped),
-                           builder.CreateVectorOfStrings(outcome.paths)));
+      stored::CreateRecord(
+          builder, builder.CreateString(case_name), static_cast<stored::Ending>(outcome.ending),
+          builder.CreateString(outcome.message), builder.CreateVector(calls),
+          inferred.empty() ? 0 : inferred[0], builder.CreateVectorOfStrings(outcome.skipped),
+          builder.CreateVectorOfStrings(outcome.paths), AllButFirst(builder, inferred)));
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
@@ -97,11 +114,13 @@ Outcome DecodeRecord(const Bytes& bytes) {
   const stored::Record& record = *stored::GetSizePrefixedRecord(bytes.data());
   Outcome outcome = {static_cast<Ending>(record.ending()), record.message()->str()};
   for (const stored::Call* call : *record.calls()) {
-    CallResult& result = outcome.calls.emplace_back(CallResult{*Decode(*call->output())});
+    CallResult& result = outcome.calls.emplace_back();
+    for (const stored::Tensor* output : Joined(call->output(), call->more_outputs()))
+      result.outputs.push_back(*Decode(*output));
     for (const stored::Tensor* state : *call->states()) result.states.push_back(Decode(*state));
   }
-  if (const stored::Tensor* inferred = record.inferred()) {
-    outcome.inferred = {static_cast<Type>(inferred->type()), ShapeOf(*inferred)};
+  for (const stored::Tensor* inferred : Joined(record.inferred(), record.more_inferred())) {
+    outcome.inferred.push_back({static_cast<Type>(inferred->type()), ShapeOf(*inferred)});
   }
   for (const auto* check : *record.skipped()) outcome.skipped.push_back(check->str());
   for (const auto* path : *record.paths()) outcome.paths.push_back(path->str());

@@ -41,17 +41,20 @@ Outcome ReadOutcome(const fs::path& folder, const Case& test) {
     return {ending, message};
   }
   Outcome outcome = {.skipped = {"repeat the calls", "read the inputs back"}};
-  const size_t states = Validate(test.model).empty() ? test.model.StateTensors().size() : 0;
+  ResultFiles suffixes = ResultSuffixes(test.model.op);
+  if (!Validate(test.model).empty()) suffixes.states.clear();
   for (size_t call = 0; call < test.calls.size(); ++call) {
-    CallResult result = {ReadNpy(folder / fmt::format("output{}.npy", call))};
-    for (size_t state = 0; state < states; ++state) {
-      const char name = "hc"[state];
-      const fs::path file = folder / fmt::format("output{}_{}.npy", call, name);
-      result.states.push_back(Exists(file) ? std::optional(ReadNpy(file)) : std::nullopt);
-      if (call == 0 && !result.states.back())
-        outcome.skipped.push_back(fmt::format("read {}", name));
+    const auto file = [&](const std::string& suffix) {
+      return folder / fmt::format("output{}{}.npy", call, suffix);
+    };
+    CallResult& result = outcome.calls.emplace_back();
+    for (const std::string& suffix : suffixes.outputs)
+      result.outputs.push_back(ReadNpy(file(suffix)));
+    for (const std::string& suffix : suffixes.states) {
+      result.states.push_back(Exists(file(suffix)) ? std::optional(ReadNpy(file(suffix)))
+                                                   : std::nullopt);
+      if (call == 0 && !result.states.back()) outcome.skipped.push_back("read " + suffix.substr(1));
     }
-    outcome.calls.push_back(std::move(result));
   }
   return outcome;
 }

@@ -32,9 +32,15 @@ class ArrayReader {
     return array;
   }
 
-  void Append(const ResultFiles& files, std::vector<CallResult>& results) {
-    if (files.output.empty()) return;
-    CallResult& result = results.emplace_back(CallResult{Read(files.output)});
+  void Append(Op op, const ResultFiles& files, std::vector<CallResult>& results) {
+    if (files.outputs.empty() || files.outputs[0].empty()) return;
+    if (files.outputs.size() > Info(op).outputs.size() ||
+        files.states.size() > StateNames(op).size()) {
+      throw InputError(fmt::format("{}: it lists more outputs or states than {} has", dir_.string(),
+                                   Info(op).short_name));
+    }
+    CallResult& result = results.emplace_back();
+    for (const std::string& output : files.outputs) result.outputs.push_back(Read(output));
     for (const std::string& state : files.states) {
       result.states.push_back(state.empty() ? std::nullopt : std::optional(Read(state)));
     }
@@ -90,8 +96,8 @@ CaseFolder ReadCaseFolder(const std::string& dir) {
   if (manifest.model_file.ends_with(".circle")) extras.format = FileFormat::kCircle;
   ArrayReader expected(dir), actual(dir), lower(dir), upper(dir);
   for (const CallEntry& call : manifest.calls) {
-    expected.Append(call.expected, extras.expected);
-    actual.Append(call.actual, extras.actual);
+    expected.Append(folder.test.model.op, call.expected, extras.expected);
+    actual.Append(folder.test.model.op, call.actual, extras.actual);
     if (!call.lower.empty())
       extras.bounds.push_back({lower.Read(call.lower), upper.Read(call.upper)});
   }

@@ -120,7 +120,7 @@ TEST(RightAnswers, BoundShortFloatCasesTightly) {
     for (size_t call = 0; call < extras.bounds.size(); ++call) {
       const auto& [lower, upper] = extras.bounds[call];
       for (int at = 0; at < lower.size(); ++at) {
-        const double y = extras.expected[call].output.Get(at);
+        const double y = extras.expected[call].outputs[0].Get(at);
         EXPECT_TRUE(lower.Get(at) <= y && y <= upper.Get(at)) << recipe;
         EXPECT_LT(upper.Get(at) - lower.Get(at), 1e-3) << recipe;
       }
@@ -138,11 +138,11 @@ TEST_F(Folder, FilesPassOnlyWithRightOutputsOfTheSameCase) {
   const std::string folder = dir_ + "000001-lstm/";
 
   EXPECT_EQ(Check(test), Status::kFail);
-  WriteNpy(folder + "output0.npy", answers.expected[0].output);
+  WriteNpy(folder + "output0.npy", answers.expected[0].outputs[0]);
   EXPECT_EQ(Check(test), Status::kFail);
-  WriteNpy(folder + "output1.npy", answers.expected[0].output);
+  WriteNpy(folder + "output1.npy", answers.expected[0].outputs[0]);
   EXPECT_EQ(Check(test), Status::kFail);
-  WriteNpy(folder + "output1.npy", answers.expected[1].output);
+  WriteNpy(folder + "output1.npy", answers.expected[1].outputs[0]);
   EXPECT_EQ(Check(test), Status::kPass);
   EXPECT_EQ(Check(ReadFolderCase(folder)), Status::kPass);
   WriteNpy(folder + "output1_c.npy", *answers.expected[0].states[1]);

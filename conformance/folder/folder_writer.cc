@@ -2,6 +2,7 @@
 
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/manifest.h"
+#include "conformance/judge/judge.h"
 #include "models/base/files.h"
 #include "models/base/staged_folder.h"
 #include "models/base/text.h"
@@ -33,7 +34,7 @@ std::string HowToCompare(const Model& model, const FolderExtras& extras) {
   if (!extras.bounds.empty()) {
     return "Every element must lie between those in \"lower\" and \"upper\", both included.";
   }
-  if (Info(*ModeOf(model)).values != LOCKSTEP_FLOAT32 || model.op == Op::kAdd) {
+  if (CriterionOf(*ModeOf(model)) != Criterion::kByBounds) {
     return "It should equal \"expected\", but for a NaN's payload and the sign of a zero.";
   }
   return "\"expected\" is one right answer. Others differ from it by rounding, which feeds back.";
@@ -41,7 +42,7 @@ std::string HowToCompare(const Model& model, const FolderExtras& extras) {
 
 std::string Readme(const Case& test, const Manifest& manifest, const FolderExtras& extras) {
   std::string text = fmt::format("A test of {} under the profile {}, written by Lockstep.\n\n",
-                                 OpSchemaName(test.model.op), extras.profile);
+                                 Info(test.model.op).schema_name, extras.profile);
   if (!test.name.empty()) text += fmt::format("Case: {}\n", test.name);
   text += fmt::format("Model: {}\n", manifest.model_file);
   for (const auto& [key, value] : extras.details) text += fmt::format("{}: {}\n", key, value);
@@ -63,11 +64,15 @@ class CallWriter {
     return name;
   }
 
-  ResultFiles Save(const std::string& role, const std::vector<CallResult>& results) const {
+  ResultFiles Save(const std::string& role, Op op, const std::vector<CallResult>& results) const {
     if (call_ >= results.size()) return {};
-    ResultFiles files = {Save(role, results[call_].output)};
+    const ResultFiles suffixes = ResultSuffixes(op);
+    ResultFiles files;
+    for (const Array& output : results[call_].outputs) {
+      files.outputs.push_back(Save(role + suffixes.outputs.at(files.outputs.size()), output));
+    }
     for (const std::optional<Array>& state : results[call_].states) {
-      files.states.push_back(state ? Save(role + (files.states.empty() ? "_h" : "_c"), *state)
+      files.states.push_back(state ? Save(role + suffixes.states.at(files.states.size()), *state)
                                    : "");
     }
     return files;
@@ -99,8 +104,8 @@ void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtra
     for (const auto& [tensor, value] : test.calls[call].writes) {
       entry.writes.push_back({tensor, writer.Save(fmt::format("tensor{}", tensor), value)});
     }
-    entry.expected = writer.Save("expected", extras.expected);
-    entry.actual = writer.Save("actual", extras.actual);
+    entry.expected = writer.Save("expected", test.model.op, extras.expected);
+    entry.actual = writer.Save("actual", test.model.op, extras.actual);
     if (call < extras.bounds.size()) {
       entry.lower = writer.Save("lower", extras.bounds[call].lower);
       entry.upper = writer.Save("upper", extras.bounds[call].upper);

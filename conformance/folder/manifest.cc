@@ -31,17 +31,23 @@ std::string OptionalFile(const Json& object, const char* key) {
 Json FileJson(const std::string& name) { return name.empty() ? Json() : Json(name); }
 
 void PutResult(Json& call, const char* key, const ResultFiles& files) {
-  if (files.output.empty()) return;
+  if (files.outputs.empty()) return;
   Json states = Json::array();
   for (const std::string& state : files.states) states.push_back(FileJson(state));
-  call[key] = {{"output", files.output}, {"states", states}};
+  call[key] = {{"output", files.outputs[0]}, {"states", states}};
+  for (const std::string& file : std::span(files.outputs).subspan(1))
+    call[key]["more_outputs"].push_back(file);
 }
 
 ResultFiles GetResult(const Json& call, const char* key) {
   if (!call.contains(key)) return {};
-  ResultFiles files = {FileName(call.at(key).at("output"))};
-  for (const Json& state : List(call.at(key), "states")) files.states.push_back(FileName(state));
-  if (files.states.size() > 2) throw InputError("no operator has more than 2 states");
+  const Json& result = call.at(key);
+  ResultFiles files = {.outputs = {FileName(result.at("output"))}};
+  if (result.contains("more_outputs")) {
+    for (const Json& output : List(result, "more_outputs"))
+      files.outputs.push_back(FileName(output));
+  }
+  for (const Json& state : List(result, "states")) files.states.push_back(FileName(state));
   return files;
 }
 
@@ -77,7 +83,7 @@ std::string ManifestText(const Manifest& manifest, const Model& model) {
   const std::vector<std::string> problems = Validate(model);
   Json json = {{"format", kFormat},
                {"name", test.name},
-               {"operator", OpSchemaName(model.op)},
+               {"operator", Info(model.op).schema_name},
                {"model", manifest.model_file},
                {"valid", problems.empty()},
                {"inputs", model.FedTensors()},
@@ -88,8 +94,10 @@ std::string ManifestText(const Manifest& manifest, const Model& model) {
                {"labels", test.labels},
                {"calls", Json::array()}};
   if (!model.outputs.empty()) json["output"] = model.outputs[0];
+  if (model.outputs.size() > 1)
+    json["more_outputs"] = std::vector(model.outputs.begin() + 1, model.outputs.end());
   if (problems.empty()) {
-    const Inferred output = InferStatic(model).value();
+    const Inferred output = InferStatic(model).at(0);
     json["mode"] = Info(ModeOf(model).value()).name;
     json["states"] = model.StateTensors();
     json["static_output"] = {{"type", TypeName(output.type)}, {"shape", output.shape}};

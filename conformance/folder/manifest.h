@@ -16,9 +16,17 @@ inline constexpr char kDeviceFile[] = "target.json";
 
 // In these, an empty file name stands for a value that is not there.
 struct ResultFiles {
-  std::string output;
-  std::vector<std::string> states;
+  std::vector<std::string> outputs, states;
 };
+
+// What follows the stem in the names of a result's files, such as "_h". The first output has none.
+inline ResultFiles ResultSuffixes(Op op) {
+  ResultFiles suffixes = {.outputs = {""}};
+  for (const std::string_view name : Info(op).outputs.subspan(1))
+    suffixes.outputs.push_back("_" + std::string(name));
+  for (const std::string& name : StateNames(op)) suffixes.states.push_back("_" + name);
+  return suffixes;
+}
 
 struct WriteEntry {
   int tensor;

@@ -5,11 +5,11 @@
 
 namespace lockstep {
 
-// ADD and the integer LSTM: as the reference, but for what the profile allows.
+// By element or by step.
 Verdict CompareExactly(const Case& test, const Expectation& expected, const Outcome& outcome,
                        const Profile& profile);
 
-// Float and hybrid RNN and LSTM: each step within bounds that start from the target's last step.
+// By bounds.
 Verdict CompareAnchored(const Case& test, const Outcome& outcome, const Profile& profile);
 
 }  // namespace lockstep

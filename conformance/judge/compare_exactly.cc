@@ -23,11 +23,12 @@ double Distance(const Array& a, const Array& b, int64_t index) {
 bool IsConstant(const std::vector<CallResult>& calls) {
   const uint8_t* first = nullptr;
   for (const CallResult& call : calls) {
-    const Bytes& bytes = call.output.bytes;
-    const size_t size = TypeSize(call.output.type);
-    for (size_t at = 0; at < bytes.size(); at += size) {
-      if (!first) first = &bytes[at];
-      if (std::memcmp(first, &bytes[at], size) != 0) return false;
+    for (const Array& output : call.outputs) {
+      const size_t size = TypeSize(output.type);
+      for (size_t at = 0; at < output.bytes.size(); at += size) {
+        if (!first) first = &output.bytes[at];
+        if (std::memcmp(first, &output.bytes[at], size) != 0) return false;
+      }
     }
   }
   return true;
@@ -70,7 +71,7 @@ class AddAllowance {
         magnitudes.model.options.activation = LOCKSTEP_NONE;
         magnitudes_ = Expect(magnitudes, {});
       }
-      return std::ldexp(magnitudes_->calls[call].output.Get(index), 1 - profile_.float_bits);
+      return std::ldexp(magnitudes_->calls[call].outputs[0].Get(index), 1 - profile_.float_bits);
     }
     const bool quantized = a.scale() != 0 && TypeSize(a.type) <= 2 && !IsFloat(a.type);
     return quantized ? profile_.add_tolerance : 0;
@@ -85,7 +86,7 @@ class AddAllowance {
                         profile_.arithmetic);
     }
     const double value = actual.Get(index);
-    const double other = flushed_->calls[call].output.Get(index);
+    const double other = flushed_->calls[call].outputs[0].Get(index);
     return value == other || value == Flushed(type, other) ||
            value == Flushed(type, exact.Get(index));
   }
@@ -128,41 +129,44 @@ void CompareAdd(int call, const Array& actual, const Array& expected, AddAllowan
   }
 }
 
-void CompareLstm(int call, bool time_major, const CallResult& actual, const CallResult& expected,
-                 Tally& tally) {
-  const Shape& shape = expected.output.shape;
-  const int steps = shape[time_major ? 0 : 1];
-  const int batch = shape[time_major ? 1 : 0];
+void CompareSteps(int call, const Model& model, const CallResult& actual,
+                  const CallResult& expected, Tally& tally) {
+  const bool time_major = model.options.time_major;
+  const Shape& first = expected.outputs[0].shape;
+  const int steps = first[time_major ? 0 : 1], batch = first[time_major ? 1 : 0];
   const auto compare = [&](FailureKind kind, const Array& got, const Array& wanted, int64_t index,
-                           Position at, const char* name) {
+                           Position at, std::string_view name) {
     const double distance = Distance(got, wanted, index);
     if (distance == 0) return;
-    if (kind == FailureKind::kValue) tally.Picture(at.step, at.element, 1 + distance);
+    if (name.empty()) tally.Picture(at.step, at.element, 1 + distance);
     tally.Wrong(kind, at, distance, [&] {
       return fmt::format("{}: got {}, allowed exactly {}", PlaceText(at, name),
                          got.ElementText(index), wanted.ElementText(index));
     });
   };
-  tally.BeginCall(call, steps, shape[2]);
-  for (int step = 0; step < steps; ++step) {
-    for (int row = 0; row < batch; ++row) {
-      const int64_t start =
-          int64_t{time_major ? step * batch + row : row * steps + step} * shape[2];
-      for (int j = 0; j < shape[2]; ++j) {
-        compare(FailureKind::kValue, actual.output, expected.output, start + j, {step, row, j}, "");
+  tally.BeginCall(call, steps, first[2]);
+  for (size_t output = 0; output < expected.outputs.size(); ++output) {
+    const Array& wanted = expected.outputs[output];
+    const std::string name = output == 0 ? "" : OutputName(model.op, output);
+    const int width = wanted.shape[2];
+    for (int step = 0; step < steps; ++step) {
+      for (int row = 0; row < batch; ++row) {
+        const int64_t start = int64_t{time_major ? step * batch + row : row * steps + step} * width;
+        for (int j = 0; j < width; ++j) {
+          compare(FailureKind::kValue, actual.outputs[output], wanted, start + j, {step, row, j},
+                  name);
+        }
       }
     }
   }
   // A wrong output makes the state wrong too, which would say nothing new.
+  const std::vector<std::string> names = StateNames(model.op);
   for (size_t state = 0; state < actual.states.size() && !tally.failed(); ++state) {
     if (!actual.states[state]) continue;
     const Array& wanted = *expected.states[state];
-    const int64_t count = wanted.size();
-    for (int64_t index = 0; index < count; ++index) {
-      const int64_t width = count / batch;
+    for (int64_t index = 0, count = wanted.size(); index < count; ++index) {
       compare(FailureKind::kState, *actual.states[state], wanted, index,
-              {.row = static_cast<int>(index / width), .element = index % width},
-              state == 0 ? "h" : "c");
+              StatePosition(index, count / batch), names[state]);
     }
   }
 }
@@ -176,14 +180,14 @@ Verdict CompareExactly(const Case& test, const Expectation& expected, const Outc
   for (int call = 0; call < std::ssize(expected.calls); ++call) {
     const CallResult& actual = outcome.calls[call];
     const CallResult& wanted = expected.calls[call];
-    if (actual == wanted || (test.model.op == Op::kAdd && actual.output == wanted.output)) {
+    if (actual == wanted) {
       tally.BeginCall(call, 0, 0);
-    } else if (test.model.op == Op::kAdd) {
-      CompareAdd(call, actual.output, wanted.output, allowance, tally);
+    } else if (CriterionOf(*ModeOf(test.model)) == Criterion::kByElement) {
+      CompareAdd(call, actual.outputs[0], wanted.outputs[0], allowance, tally);
     } else {
-      CompareLstm(call, test.model.options.time_major, actual, wanted, tally);
+      CompareSteps(call, test.model, actual, wanted, tally);
     }
-    tally.elements += wanted.output.size();
+    for (const Array& output : wanted.outputs) tally.elements += output.size();
   }
   tally.constant_passes = IsConstant(expected.calls);
   return std::move(tally).Finish(test.constant_on_purpose);

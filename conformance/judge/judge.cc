@@ -4,6 +4,7 @@
 
 #include "conformance/judge/compare.h"
 #include "conformance/judge/tally.h"
+#include "models/base/words.h"
 #include "models/ops/instance.h"
 #include "models/ops/validate.h"
 
@@ -46,29 +47,33 @@ bool SameLayout(const Array& actual, const Array& expected) {
   return actual.type == expected.type && actual.bytes.size() == expected.bytes.size();
 }
 
-std::optional<Failure> ShapeFailure(const Expectation& expected, const Outcome& outcome) {
+std::optional<Failure> ShapeFailure(Op op, const Expectation& expected, const Outcome& outcome) {
   if (outcome.calls.size() != expected.calls.size()) {
     return Failure{FailureKind::kError, fmt::format("{} of {} calls gave an output",
                                                     outcome.calls.size(), expected.calls.size())};
   }
   for (int call = 0; call < std::ssize(expected.calls); ++call) {
-    const auto failure = [&](const char* name, const Array& got, const Array& wanted) {
+    const auto failure = [&](const std::string& name, const Array& got, const Array& wanted) {
       return Failure{.kind = FailureKind::kShape,
                      .message = fmt::format("call {}, {}: got {}, expected {}", call, name,
                                             Describe(got.type, got.shape),
                                             Describe(wanted.type, wanted.shape)),
                      .call = call};
     };
-    const auto& [output, states] = outcome.calls[call];
+    const auto& [outputs, states] = outcome.calls[call];
     const CallResult& wanted = expected.calls[call];
-    if (!SameLayout(output, wanted.output) || output.shape != wanted.output.shape) {
-      return failure("output", output, wanted.output);
+    if (outputs.size() != wanted.outputs.size() || states.size() > wanted.states.size()) {
+      return Failure{FailureKind::kShape, "a wrong number of outputs or states"};
     }
-    if (states.size() > wanted.states.size())
-      return Failure{FailureKind::kShape, "too many states"};
+    for (size_t index = 0; index < outputs.size(); ++index) {
+      const Array &got = outputs[index], &right = wanted.outputs[index];
+      if (SameLayout(got, right) && got.shape == right.shape) continue;
+      return failure(outputs.size() == 1 ? "output" : "output " + OutputName(op, index), got,
+                     right);
+    }
     for (size_t state = 0; state < states.size(); ++state) {
       if (states[state] && !SameLayout(*states[state], *wanted.states[state])) {
-        return failure(state == 0 ? "state h" : "state c", *states[state], *wanted.states[state]);
+        return failure("state " + StateNames(op)[state], *states[state], *wanted.states[state]);
       }
     }
   }
@@ -76,13 +81,15 @@ std::optional<Failure> ShapeFailure(const Expectation& expected, const Outcome& 
 }
 
 std::optional<Failure> InferenceFailure(const Model& model, const Outcome& outcome) {
-  if (!outcome.inferred) return std::nullopt;
-  const Inferred right = InferStatic(model).value();
-  if (*outcome.inferred == right) return std::nullopt;
-  return Failure{FailureKind::kInference,
-                 fmt::format("the output was inferred as {}, expected {}",
-                             Describe(outcome.inferred->type, outcome.inferred->shape),
-                             Describe(right.type, right.shape))};
+  const std::vector<Inferred> right = InferStatic(model);
+  if (outcome.inferred.empty() || outcome.inferred == right) return std::nullopt;
+  const auto text = [](const std::vector<Inferred>& outputs) {
+    std::vector<std::string> parts;
+    for (const auto& [type, shape] : outputs) parts.push_back(Describe(type, shape));
+    return Join(parts, " and ");
+  };
+  return Failure{FailureKind::kInference, fmt::format("the output was inferred as {}, expected {}",
+                                                      text(outcome.inferred), text(right))};
 }
 
 bool IsFinite(const Bytes& floats) {
@@ -100,7 +107,9 @@ bool IsFinite(const Case& test, const Expectation& expected) {
       finite &= write.value.type != LOCKSTEP_FLOAT32 || IsFinite(write.value.bytes);
     }
   }
-  for (const CallResult& call : expected.calls) finite &= IsFinite(call.output.bytes);
+  for (const CallResult& call : expected.calls) {
+    for (const Array& output : call.outputs) finite &= IsFinite(output.bytes);
+  }
   return finite;
 }
 
@@ -112,14 +121,13 @@ Verdict JudgeValues(const Case& test, const Expectation& expected, const Outcome
                     const Profile& profile) {
   const Situations& seen = expected.situations;
   if (seen.HasAnywhere(kOverflow)) return NotJudged("a rescaled value overflows 32 bits");
-  if (test.model.op == Op::kAdd || test.model.Input(0)->type != LOCKSTEP_FLOAT32) {
+  if (CriterionOf(*ModeOf(test.model)) != Criterion::kByBounds) {
     return CompareExactly(test, expected, outcome, profile);
   }
   if (!IsFinite(test, expected)) return NotJudged("the data or the exact result is not finite");
   Verdict verdict = CompareAnchored(test, outcome, profile);
-  const bool minute_row =
-      seen.Has(Site::kXRow, kTiny) || seen.Has(Site::kHRow, kTiny) || seen.Has(Site::kMRow, kTiny);
-  if (verdict.failure && minute_row) return NotJudged("a row is too small to be quantized");
+  if (verdict.failure && expected.HasMinuteRow())
+    return NotJudged("a row is too small to be quantized");
   return verdict;
 }
 
@@ -131,7 +139,7 @@ Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome&
   if (outcome.ending != Ending::kCompleted) {
     return FailedVerdict({KindOf(outcome.ending), outcome.message});
   }
-  std::optional<Failure> failure = ShapeFailure(expected, outcome);
+  std::optional<Failure> failure = ShapeFailure(test.model.op, expected, outcome);
   if (failure) return FailedVerdict(std::move(*failure));
   Verdict verdict = JudgeValues(test, expected, outcome, profile);
   if (!verdict.failure) failure = InferenceFailure(test.model, outcome);
@@ -140,6 +148,16 @@ Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome&
 
 }  // namespace
 
+Criterion CriterionOf(Mode mode) {
+  switch (OpOf(mode)) {
+    case Op::kAdd:
+      return Criterion::kByElement;
+    case Op::kRnn:
+    case Op::kLstm:
+      return IsQuantized(mode) ? Criterion::kByStep : Criterion::kByBounds;
+  }
+}
+
 Expectation Expect(const Case& test, const reference::Arithmetic& arithmetic) {
   if (!Validate(test.model).empty()) return {};
   Expectation expected = {.valid = true};
@@ -147,9 +165,7 @@ Expectation Expect(const Case& test, const reference::Arithmetic& arithmetic) {
   for (const Call& call : test.calls) {
     instance.Apply(call);
     reference::Invoke(instance.View(), arithmetic, expected.situations);
-    CallResult& result = expected.calls.emplace_back(CallResult{instance.output()});
-    for (const int state : test.model.StateTensors())
-      result.states.push_back(instance.value(state));
+    expected.calls.push_back(instance.Result());
   }
   return expected;
 }

@@ -10,11 +10,24 @@
 
 namespace lockstep {
 
+enum class Criterion : uint8_t {
+  kByElement,  // equal to the reference, but for what the profile allows
+  kByStep,     // equal to the reference, states too
+  kByBounds,   // each step within bounds that start from the target's last step
+};
+Criterion CriterionOf(Mode mode);
+
 // What the reference makes of a case, whichever target runs it.
 struct Expectation {
   bool valid = false;             // if not, nothing else is set
   std::vector<CallResult> calls;  // float RNN and LSTM results are judged by bounds, not by these
   Situations situations;
+
+  // A hybrid kernel may then do anything with the row's step.
+  bool HasMinuteRow() const {
+    return situations.Has(Site::kXRow, kTiny) || situations.Has(Site::kHRow, kTiny) ||
+           situations.Has(Site::kMRow, kTiny);
+  }
 };
 
 Expectation Expect(const Case& test, const reference::Arithmetic& arithmetic);

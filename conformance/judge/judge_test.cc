@@ -19,7 +19,7 @@ struct Judged {
   Verdict verdict() const { return Judge(test, expected, outcome, profile); }
   Status status() const { return verdict().status; }
   Failure failure() const { return verdict().failure ? *verdict().failure : Failure(); }
-  Array& output() { return outcome.calls.back().output; }
+  Array& output() { return outcome.calls.back().outputs[0]; }
 
   Case test;
   Expectation expected;
@@ -109,9 +109,9 @@ TEST(Judge, ChecksShapeTypeCallsAndInference) {
   judged.outcome.calls.pop_back();
   EXPECT_EQ(judged.failure().message, "1 of 2 calls gave an output");
   judged = right;
-  judged.outcome.inferred = {LOCKSTEP_INT8, {kUnknown, 3}};
+  judged.outcome.inferred = {{LOCKSTEP_INT8, {kUnknown, 3}}};
   EXPECT_EQ(judged.status(), Status::kPass);
-  judged.outcome.inferred->shape = {2, 3};
+  judged.outcome.inferred[0].shape = {2, 3};
   EXPECT_EQ(judged.failure().kind, FailureKind::kInference);
 }
 

@@ -6,9 +6,10 @@
 
 namespace lockstep {
 
-std::string PlaceText(Position position, std::string_view state) {
+std::string PlaceText(Position position, std::string_view name) {
   const std::string tensor =
-      state.empty() ? fmt::format("step {}", position.step) : fmt::format("state {}", state);
+      position.step < 0 ? fmt::format("state {}", name)
+                        : fmt::format("{}{}step {}", name, name.empty() ? "" : ", ", position.step);
   return fmt::format("{}, row {}, element {}", tensor, position.row, position.element);
 }
 

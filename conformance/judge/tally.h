@@ -15,8 +15,13 @@ struct Position {
   int64_t element = 0;
 };
 
-// "step 3, row 0, element 5" for the output, or "state c, row 0, element 5" for a named state.
-std::string PlaceText(Position position, std::string_view state);
+inline Position StatePosition(int64_t index, int64_t width) {
+  return {.row = static_cast<int>(index / width), .element = index % width};
+}
+
+// "step 3, row 0, element 5" in an output, after its name if it is given one, or else "state c, row
+// 0, element 5".
+std::string PlaceText(Position position, std::string_view name);
 
 class Tally {
  public:

@@ -41,9 +41,9 @@ void CheckPin(const Recipe& recipe, std::span<const std::string_view> outputs,
   ASSERT_EQ(outputs.size(), expected.calls.size());
   Outcome recorded;
   for (size_t call = 0; call < outputs.size(); ++call) {
-    const Array& ours = expected.calls[call].output;
+    const Array& ours = expected.calls[call].outputs[0];
     const Array theirs = Parse(outputs[call], ours);
-    recorded.calls.push_back({theirs});
+    recorded.calls.push_back({{theirs}});
     if (!IsFloat(ours.type)) {
       EXPECT_EQ(ours.bytes, theirs.bytes);
     } else if (test.model.op != Op::kAdd) {
@@ -102,7 +102,7 @@ TEST(Pins, SeanetGoldenFiles) {
       const int tensor = test.model.inputs[position];
       test.calls[0].writes.push_back({tensor, read("input" + std::to_string(position), tensor)});
     }
-    EXPECT_TRUE(Expect(test, {}).calls.at(0).output == read("golden", test.model.outputs[0]))
+    EXPECT_TRUE(Expect(test, {}).calls.at(0).outputs[0] == read("golden", test.model.outputs[0]))
         << stem;
   }
 }

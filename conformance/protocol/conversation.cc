@@ -37,12 +37,6 @@ InputError Unexpected(const Item& item) {
       fmt::format("an entry of kind {} is out of place", static_cast<int>(item.kind)));
 }
 
-std::string TensorName(const Model& model, int tensor) {
-  const auto input = std::ranges::find(model.inputs, tensor);
-  if (input == model.inputs.end()) return "y";
-  return InputName(model.op, static_cast<int>(input - model.inputs.begin()));
-}
-
 std::optional<Ending> EndingOf(Kind kind) {
   switch (kind) {
     case Kind::Declined:
@@ -130,10 +124,8 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
   return greeting;
 }
 
-Conversation::Conversation(const Case& test) : test_(test) {
-  if (test.model.outputs.empty()) return;
-  reads_ = {test.model.outputs[0]};
-  if (test.model.op == Op::kAdd || !Validate(test.model).empty()) return;
+Conversation::Conversation(const Case& test) : test_(test), reads_(test.model.outputs) {
+  if (!HasState(test.model.op) || !Validate(test.model).empty()) return;
   for (const int state : test.model.StateTensors()) reads_.push_back(state);
 }
 
@@ -156,6 +148,7 @@ Bytes Conversation::Request(bool infer, FileFormat format) const {
 }
 
 Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
+  const size_t outputs = test_.model.outputs.size();
   const size_t per_pass = reads_.size() * test_.calls.size();
   const std::vector<Item> items = wire::ParseMessage(message);
   std::vector<const Item*> answers;
@@ -165,7 +158,7 @@ Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
     if (item.kind == Kind::Value || item.kind == Kind::Hidden) {
       if (answers.size() == wire::kPasses * per_pass) throw Unexpected(item);
       const size_t read = answers.size() % reads_.size();
-      if (item.number != reads_[read] || (read == 0 && item.kind == Kind::Hidden)) {
+      if (item.number != reads_[read] || (read < outputs && item.kind == Kind::Hidden)) {
         throw Unexpected(item);
       }
       if (item.kind == Kind::Value) RequireWholeTensor(item);
@@ -175,7 +168,8 @@ Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
       AddOnce(outcome.skipped,
               item.number == kAbsent ? "infer" : "read " + TensorName(test_.model, item.number));
     } else if (item.kind == Kind::Inferred) {
-      outcome.inferred = {item.type, item.shape};
+      if (outcome.inferred.size() >= outputs) outcome.inferred.clear();  // the last answer counts
+      outcome.inferred.push_back({item.type, item.shape});
     } else if (item.kind == Kind::Path) {
       AddOnce(outcome.paths, SafeText(item.text()));
     } else if (const auto ending = EndingOf(item.kind)) {
@@ -189,8 +183,9 @@ Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
   const size_t finished = reads_.empty() ? 0 : std::min(answers.size(), per_pass) / reads_.size();
   for (size_t call = 0; call < finished; ++call) {
     const auto of_call = std::span(answers).subspan(call * reads_.size(), reads_.size());
-    CallResult& result = outcome.calls.emplace_back(*ArrayOf(*of_call[0]));
-    for (const Item* state : of_call.subspan(1)) result.states.push_back(ArrayOf(*state));
+    CallResult& result = outcome.calls.emplace_back();
+    for (const Item* output : of_call.first(outputs)) result.outputs.push_back(*ArrayOf(*output));
+    for (const Item* state : of_call.subspan(outputs)) result.states.push_back(ArrayOf(*state));
   }
   if (outcome.ending == Ending::kDeclined && per_pass > 0 && answers.size() >= per_pass) {
     outcome.ending = Ending::kNotRepeatable;

@@ -32,7 +32,7 @@ class Conversation {
 
  private:
   const Case& test_;
-  std::vector<int> reads_;  // after each call: the output, then the state
+  std::vector<int> reads_;  // after each call: the outputs, then the state
 };
 
 }  // namespace lockstep

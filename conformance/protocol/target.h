@@ -37,19 +37,11 @@ enum class Ending : uint8_t {
   kTimedOut,
 };
 
-struct CallResult {
-  Array output;
-  // As Model::StateTensors(), after the call. Empty where the target cannot show it.
-  std::vector<std::optional<Array>> states;
-
-  bool operator==(const CallResult&) const = default;
-};
-
 struct Outcome {
   Ending ending = Ending::kCompleted;
   std::string message;               // why, for any other ending; may hold the target's own text
   std::vector<CallResult> calls;     // those that finished
-  std::optional<Inferred> inferred;  // from an importer that exposes its inference
+  std::vector<Inferred> inferred;    // by output, from an importer that exposes its inference
   std::vector<std::string> skipped;  // checks that the target could not serve, such as "read h"
   std::vector<std::string> paths;    // the distinct labels of the code paths taken
 };

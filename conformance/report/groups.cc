@@ -18,7 +18,7 @@ namespace {
 constexpr int kMaxWords = 4;
 constexpr int kMaxRules = 20;  // for one target; what is left shares one
 constexpr size_t kBeamWidth = 16;
-constexpr size_t kModeWords = std::size(kOpNames) + kModeCount;  // they come first
+constexpr size_t kModeWords = kOpCount + kModeCount;  // they come first
 
 class CaseSet {
  public:
@@ -50,7 +50,7 @@ struct Word {
 
 std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
   std::vector<std::pair<std::string, double>> words;
-  for (const std::string_view op : kOpNames) words.emplace_back(op, 1.0);
+  for (const std::string_view op : OpNames()) words.emplace_back(op, 1.0);
   for (const ModeInfo& info : kModes) words.emplace_back(info.name, 1.0);
   for (const std::string_view flag : kFlagTraits) {
     words.emplace_back(flag, flag == "unusual" ? 0.8 : 1.0);
@@ -176,7 +176,7 @@ Rule LearnRule(const std::vector<Word>& words, const CaseSet& failing, const Cas
   }
   if (!broad.rule.empty() || broad.precision() >= 0.5) return broad.rule;
   // A few failures with nothing in common are at least kept apart by operator.
-  for (const Word& op : std::span(words).first(std::size(kOpNames))) {
+  for (const Word& op : std::span(words).first(kOpCount)) {
     if (failing.CountIn(op.cases) > 0) return {&op};
   }
   return {};

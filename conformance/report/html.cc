@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "conformance/judge/judge.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/html_page.h"
 #include "conformance/report/report_json.h"
@@ -51,7 +52,7 @@ class PageData {
     const auto coverage = SituationCoverage(report_);
     for (const ModeInfo& info : kModes) {
       modes.push_back({{"name", ModeName(info.mode)},
-                       {"bounded", info.op != Op::kAdd && !IsQuantized(info.mode)},
+                       {"bounded", CriterionOf(info.mode) == Criterion::kByBounds},
                        {"reached", coverage[info.mode].reached},
                        {"missed", coverage[info.mode].missed}});
     }

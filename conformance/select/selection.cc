@@ -20,7 +20,7 @@ std::set<std::string, std::less<>> MakeVocabulary() {
   const auto add = [&](std::string_view prefix, const auto& names) {
     for (const auto& name : names) words.insert(std::string(prefix).append(name));
   };
-  add("", kOpNames);
+  add("", OpNames());
   add("", kFlagTraits);
   add("act=", kActivationNames);
   add("values=", kValuePatternNames);

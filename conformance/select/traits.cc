@@ -9,6 +9,7 @@
 #include "models/base/words.h"
 #include "models/ops/decode.h"
 #include "models/ops/infer.h"
+#include "models/ops/lstm.h"
 #include "models/ops/validate.h"
 #include "models/ops/view.h"
 #include "models/recipe/spelling.h"
@@ -21,7 +22,7 @@ class Describer {
   explicit Describer(const Case& test) : test_(test), model_(test.model) {}
 
   Traits Describe() && {
-    traits_.Add(OpName(model_.op));
+    traits_.Add(Info(model_.op).name);
     const std::optional<Mode> mode = ModeOf(model_);
     if (mode) {
       traits_.Add(Info(*mode).name);
@@ -74,14 +75,14 @@ class Describer {
       for (const Write& write : call.writes) {
         Tensor& tensor = model.tensors[write.tensor];
         writes_state |= tensor.is_variable;
-        weights |= later && !tensor.is_variable && write.tensor != model.inputs[0];
+        weights |= later && RoleOf(model, write.tensor) == InputRole::kWeight;
         resize |= std::exchange(tensor.shape, write.value.shape) != write.value.shape;
       }
       carry |= later && !call.reset && !writes_state;
       reset |= call.reset;
       warm |= writes_state;
       broadcast |= model.op == Op::kAdd && model.Input(0)->shape != model.Input(1)->shape;
-      model.tensors[model.outputs[0]].shape = InferConcrete(model).value().shape;
+      SizeOutputs(model);
       int64_t bytes = 0;
       for (const Tensor& tensor : model.tensors) {
         bytes += ElementCount(tensor.shape) * TypeSize(tensor.type);
@@ -90,10 +91,10 @@ class Describer {
     }
     const Shape& output = largest_.tensors[model.outputs[0]].shape;
     Flag("broadcast", broadcast);
-    Flag("carry", carry && model.op != Op::kAdd);
+    Flag("carry", carry && HasState(model.op));
     Flag("reset", reset);
     Flag("warm", warm);
-    Flag("new_weights", weights && model.op != Op::kAdd);
+    Flag("new_weights", weights);
     Flag("resize", resize);
     Flag("unknown", std::ranges::any_of(model.tensors, [](const Tensor& tensor) {
            return std::ranges::count(tensor.signature, kUnknown) > 0;

@@ -43,7 +43,7 @@ Evidence SmallestEvidence(Replayer& replayer, const Case& test, const Failure& f
 std::string FolderName(const std::string& target, const std::string& case_name,
                        std::optional<Mode> mode, FailureKind kind) {
   const std::string prefix =
-      mode ? fmt::format("{}-{}", OpName(OpOf(*mode)), Info(*mode).name) : "invalid";
+      mode ? fmt::format("{}-{}", Info(OpOf(*mode)).name, Info(*mode).name) : "invalid";
   return fmt::format("{}-{}-{}", prefix, FailureKindName(kind),
                      Sha256(target + '\n' + case_name).substr(0, 8));
 }

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "models/base/error.h"
+#include "models/ops/add.h"
 #include "models/ops/check_calls.h"
 #include "models/ops/infer.h"
 #include "models/ops/validate.h"
@@ -12,21 +13,6 @@
 
 namespace lockstep {
 namespace {
-
-// One letter for each axis of the tensor. Axes with the same letter have to be cut together.
-std::string AxisNames(const Model& model, int position) {
-  using namespace lstm_input;  // NOLINT(google-build-using-namespace)
-  const size_t rank = model.Input(position)->shape.size();
-  if (model.op == Op::kAdd) return std::string("01234567").substr(8 - rank);
-  if (position == 0) return model.options.time_major ? "tbi" : "bti";
-  if (model.op == Op::kRnn) return std::array{"", "ci", "cc", "c", "bc"}[position];
-  const char o = model.Input(kProjection) ? 'o' : 'c';
-  if (position == kH || position == kC) return {'b', position == kH ? o : 'c'};
-  if (position == kProjection) return "oc";
-  if (position == kProjectionBias) return "o";
-  if (rank == 1) return "c";
-  return {'c', position < kR[0] ? 'i' : o};
-}
 
 // Keeps the positions from `first` up to `end`. An axis of size 1 broadcasts, and stays.
 void Cut(Array& array, size_t axis, int first, int end) {
@@ -51,7 +37,7 @@ void ForEachAxis(const Model& model, char name, const std::function<void(int, si
   for (int position = 0; position < std::ssize(inputs); ++position) {
     const bool repeated = std::ranges::find(inputs, inputs[position]) - inputs.begin() < position;
     if (!model.Input(position) || repeated) continue;
-    const std::string names = AxisNames(model, position);
+    const std::string names = Info(model.op).axes(model, position);
     if (names.size() != model.Input(position)->shape.size()) continue;
     for (size_t axis = 0; axis < names.size(); ++axis) {
       if (names[axis] == name) visit(inputs[position], axis);
@@ -89,12 +75,7 @@ Case CutAxis(const Case& whole, char name, int first, int end) {
       }
     }
   });
-  const auto concrete = InferConcrete(test.model), declared = InferStatic(test.model);
-  if (!concrete || !declared) return whole;
-  Tensor& output = test.model.tensors[test.model.outputs[0]];
-  output.shape = concrete->shape;
-  output.signature = declared->shape == output.shape ? Shape() : declared->shape;
-  return test;
+  return SizeOutputs(test.model) ? test : whole;
 }
 
 // The next call takes over the writes that it does not repeat.

@@ -7,6 +7,7 @@
 #include "conformance/shrink/shrink_recipe.h"
 #include "models/base/error.h"
 #include "models/base/parallel.h"
+#include "models/ops/sizes.h"
 
 namespace lockstep {
 namespace {

@@ -42,7 +42,7 @@ std::vector<Place> Places(const std::string& path) {
 
 CaseSource Problem(const Place& place) {
   return {.name = place.Name(),
-          .problem = fmt::format("{} is invalid: {}", OpSchemaName(place.op().model.op),
+          .problem = fmt::format("{} is invalid: {}", Info(place.op().model.op).schema_name,
                                  Join(place.op().problems, "; "))};
 }
 

@@ -56,24 +56,16 @@ Array Fill(Type type, const Shape& shape, const Span& span, bool extremes, Rando
   return array;
 }
 
-// Whether the axis is free to change: unknown in the input, and not dictated by another operand.
-// A sequence's batch is dictated by its state.
-bool IsFree(const Model& model, const Shape& output, const Tensor& input, int axis) {
-  if (input.data || input.declared_shape()[axis] != kUnknown) return false;
-  if (model.op != Op::kAdd) return axis == (model.options.time_major ? 0 : 1);
-  return output[output.size() - input.shape.size() + axis] == kUnknown;
-}
-
-int ValueInputCount(const Model& model) { return model.op == Op::kAdd ? 2 : 1; }
-
 // Unknown axes that face each other get one size. Returns whether any axis is free.
 bool Resize(Model& model, int call, const Random& random) {
-  const Shape output = InferStatic(model).value().shape;
+  const std::vector<Inferred> declared = InferStatic(model);
   bool resized = false;
-  for (int position = 0; position < ValueInputCount(model); ++position) {
+  for (const int position : PositionsOf(model.op, InputRole::kValue)) {
     Tensor& input = *model.Input(position);
     for (int axis = 0; axis < std::ssize(input.shape); ++axis) {
-      if (!IsFree(model, output, input, axis)) continue;
+      if (input.data || input.declared_shape()[axis] != kUnknown ||
+          !Info(model.op).may_resize(model, position, axis, declared))
+        continue;
       // Growing, then shrinking, finds sizes that a kernel kept from an earlier call.
       const int least = call == 1 ? 5 : 2;
       input.shape[axis] = random.Fork(input.shape.size() - axis).Between(least, least + 2);
@@ -101,7 +93,7 @@ bool IsResizable(const Model& model) {
 std::vector<Call> GenerateCalls(const Model& model, ModelInputs inputs, const Random& random) {
   const Mode mode = ModeOf(model).value();
   // A handful of outputs could all land on an activation's bound, which would prove nothing.
-  const int64_t outputs = std::max<int64_t>(ElementCount(InferConcrete(model).value().shape), 4);
+  const int64_t outputs = std::max<int64_t>(ElementCount(InferConcrete(model).at(0).shape), 4);
   const int64_t wanted = std::max<int64_t>(inputs == ModelInputs::kResized ? 3 : 2, 64 / outputs);
   std::vector<Call> calls;
   Model sized = model;
@@ -115,7 +107,7 @@ std::vector<Call> GenerateCalls(const Model& model, ModelInputs inputs, const Ra
     std::vector<Write>& writes = calls.emplace_back().writes;
     for (const int index : model.FedTensors()) {
       const Tensor& tensor = sized.tensors[index];
-      const bool is_weight = model.op != Op::kAdd && index != model.inputs[0];
+      const bool is_weight = RoleOf(model, index) == InputRole::kWeight;
       if (is_weight && call > 0) continue;
       const Span span = is_weight ? WeightSpan(tensor) : ValueSpan(tensor, mode, inputs);
       const bool extremes = !is_weight && inputs == ModelInputs::kExtremes;

@@ -25,7 +25,7 @@ TEST(Conversation, ResponsesThatDoNotAnswerTheRequestAreRefused) {
   const int y = test.model.outputs[0];
   const Bytes two = {1, 2};
   const Item good = {Kind::Value, y, LOCKSTEP_INT8, {2}, two};
-  EXPECT_EQ(conversation.ParseResponse(MessageOf({good, good})).calls.at(0).output.bytes, two);
+  EXPECT_EQ(conversation.ParseResponse(MessageOf({good, good})).calls.at(0).outputs[0].bytes, two);
 
   const std::vector<Item> responses[] = {
       {},
@@ -59,7 +59,8 @@ TEST(Conversation, NoDamageToAResponseGetsPastTheParser) {
       damaged[at] ^= flip;
       try {
         for (const CallResult& call : conversation.ParseResponse(damaged).calls) {
-          EXPECT_EQ(std::ssize(call.output.bytes), call.output.size() * TypeSize(call.output.type));
+          EXPECT_EQ(std::ssize(call.outputs[0].bytes),
+                    call.outputs[0].size() * TypeSize(call.outputs[0].type));
         }
       } catch (const InputError&) {
       }

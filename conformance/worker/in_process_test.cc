@@ -61,9 +61,7 @@ std::vector<CallResult> WithoutAWorker(const Case& test) {
     instance.Apply(call);
     Situations seen;
     reference::Invoke(instance.View(), {}, seen);
-    CallResult& result = results.emplace_back(instance.output());
-    for (const int state : test.model.StateTensors())
-      result.states.push_back(instance.value(state));
+    results.push_back(instance.Result());
   }
   return results;
 }

@@ -116,7 +116,7 @@ void PortServer::Run(const std::vector<wire::Item>& commands, wire::MessageWrite
         // The copy aligns the file for the verifier.
         if (!model) {
           model = ReadSingleOperator(Bytes(command.bytes.begin(), command.bytes.end()));
-          ValidateAndSizeOutput(*model);
+          ValidateAndSizeOutputs(*model);
         }
         session.emplace(port_, pool_, *model, options);
       } else {

@@ -55,20 +55,17 @@ size_t ByteCount(const Tensor& tensor) {
 
 }  // namespace
 
-void ValidateAndSizeOutput(Model& model) {
+void ValidateAndSizeOutputs(Model& model) {
   if (const auto problems = Validate(model); !problems.empty()) {
     throw Refusal{Kind::Error, "invalid model: " + problems[0]};
   }
-  const Inferred inferred = InferConcrete(model).value();
-  Tensor& output = model.tensors[model.outputs[0]];
-  output.type = inferred.type;
-  output.shape = inferred.shape;
+  SizeOutputs(model);
 }
 
 PortSession::PortSession(const lockstep_port& port, BufferPool& pool, const Model& model,
                          const SessionOptions& options)
     : port_(port), pool_(pool), loaded_(model), options_(options), slots_(model.tensors.size()) {
-  slots_[output()].name = "y";
+  for (const int index : model.outputs) slots_[index].name = TensorName(model, index);
   for (int position = 0; position < std::ssize(model.inputs); ++position) {
     const int index = model.inputs[position];
     if (index == kAbsent || !slots_[index].name.empty()) continue;
@@ -109,7 +106,7 @@ void PortSession::Write(const wire::Item& value) {
     resized_->tensors[index].shape = value.shape;
     needs_prepare_ = true;
   }
-  if (tensor.data || index == output() || value.type != tensor.type ||
+  if (tensor.data || IsOutput(index) || value.type != tensor.type ||
       value.bytes.size() != ByteCount(model().tensors[index])) {
     throw Refusal{Kind::Error, fmt::format("{} cannot take this value", slot.name)};
   }
@@ -126,7 +123,7 @@ const char* PortSession::Invoke() {
     }
   }
   if (needs_prepare_) PrepareAfterResize();
-  PlaceOutput();
+  PlaceOutputs();
   Fill(scratch_->bytes(), kPoison[options_.pass]);
   const char* path = nullptr;
   const lockstep_status status = port_.invoke(View(Stage::kInvoke), persistent_->bytes().data(),
@@ -153,12 +150,12 @@ const PortSession::Slot& PortSession::SlotAt(int tensor) const {
 
 std::span<uint8_t> PortSession::Allocate(int tensor) {
   const Tensor& declared = model().tensors[tensor];
-  const bool written = tensor == output() || tensor == options_.in_place || declared.is_variable;
+  const bool written = IsOutput(tensor) || tensor == options_.in_place || declared.is_variable;
   Slot& slot = slots_[tensor];
   slot.buffer = pool_.Allocate(
       slot.name, {.size = ByteCount(declared),
                   .alignment = std::max<size_t>(port_.alignment, TypeSize(declared.type)),
-                  .overread = tensor == output() ? 0 : port_.overread,
+                  .overread = IsOutput(tensor) ? 0 : port_.overread,
                   .placement = options_.placement,
                   .canary = (written ? kCanary : kPoison)[options_.pass]});
   return slot.buffer->bytes();
@@ -184,7 +181,7 @@ const lockstep_op* PortSession::View(Stage stage) {
                                             : Stage::kInvoke;
     if (stage >= from && slots_[index].buffer) data[index] = slots_[index].buffer->bytes().data();
   }
-  if (options_.in_place != kAbsent) data[options_.in_place] = data[output()];
+  if (options_.in_place != kAbsent) data[options_.in_place] = data[loaded_.outputs[0]];
   op_ = Decode(model(), data);
   if (stage == Stage::kQuery && IsQuantized(op_.mode)) {
     derived_ = reference::Derive(op_, ArithmeticOf(port_));
@@ -207,26 +204,27 @@ void PortSession::Prepare() {
 }
 
 void PortSession::PrepareAfterResize() {
-  const bool loses_state = port_.hidden_state && loaded_.op != Op::kAdd;
+  const bool loses_state = port_.hidden_state && HasState(loaded_.op);
   if (loses_state && !state_is_initial_) {
     throw Refusal{Kind::Declined, "its state is hidden, so it cannot outlast a resize"};
   }
-  ValidateAndSizeOutput(*resized_);
+  ValidateAndSizeOutputs(*resized_);
   Prepare();
   if (loses_state) Reset();
   needs_prepare_ = false;
 }
 
-void PortSession::PlaceOutput() {
+void PortSession::PlaceOutputs() {
   if (options_.in_place == kAbsent) {
-    Fill(Allocate(output()), kPoison[options_.pass]);
+    for (const int index : loaded_.outputs) Fill(Allocate(index), kPoison[options_.pass]);
     return;
   }
   Slot& input = slots_[options_.in_place];
-  if (input.expected || input.buffer->bytes().size() != ByteCount(model().tensors[output()])) {
+  if (input.expected ||
+      input.buffer->bytes().size() != ByteCount(model().tensors[loaded_.outputs[0]])) {
     throw Refusal{Kind::Error, fmt::format("y cannot take the place of {}", input.name)};
   }
-  slots_[output()].buffer = std::move(input.buffer);
+  slots_[loaded_.outputs[0]].buffer = std::move(input.buffer);
 }
 
 void PortSession::CheckMemory() const {

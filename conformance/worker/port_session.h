@@ -1,6 +1,7 @@
 // One loaded model on a port: the calls of lockstep_port.h, in their order, on guarded memory.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,8 +18,8 @@ struct Refusal {
   std::string text;
 };
 
-// Gives the output the shape that the inputs imply. Throws a Refusal for an invalid model.
-void ValidateAndSizeOutput(Model& model);
+// Gives the outputs the shapes that the inputs imply. Throws a Refusal for an invalid model.
+void ValidateAndSizeOutputs(Model& model);
 
 struct SessionOptions {
   Placement placement = Placement::kEnd;
@@ -28,7 +29,7 @@ struct SessionOptions {
 
 class PortSession {
  public:
-  // The model has been through ValidateAndSizeOutput, and outlives the session.
+  // The model has been through ValidateAndSizeOutputs, and outlives the session.
   PortSession(const lockstep_port& port, BufferPool& pool, const Model& model,
               const SessionOptions& options);
 
@@ -44,20 +45,20 @@ class PortSession {
   enum class Stage : uint8_t { kQuery, kPrepare, kReset, kInvoke };
 
   struct Slot {
-    std::string name;  // empty for a tensor that is neither an input nor the output
+    std::string name;  // empty for a tensor that is neither an input nor an output
     BufferPool::Handle buffer;
     std::optional<wire::ByteView> expected;  // for an input that the port must leave alone
   };
 
   const Model& model() const { return resized_ ? *resized_ : loaded_; }
-  int output() const { return loaded_.outputs[0]; }
+  bool IsOutput(int tensor) const { return std::ranges::count(loaded_.outputs, tensor) > 0; }
   const Slot& SlotAt(int tensor) const;
   std::span<uint8_t> Allocate(int tensor);
   BufferPool::Handle AllocateWorkspace(const char* name, size_t size);
   const lockstep_op* View(Stage stage);
   void Prepare();
   void PrepareAfterResize();
-  void PlaceOutput();
+  void PlaceOutputs();
   void CheckMemory() const;
 
   const lockstep_port& port_;

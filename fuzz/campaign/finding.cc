@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "models/base/words.h"
+#include "models/ops/sizes.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -24,7 +25,8 @@ std::string Family(Mode mode) {
     case LOCKSTEP_ADD_INT8:
       return "add int8|uint8";
     default:
-      return IsQuantized(mode) ? ModeName(mode) : fmt::format("{} !quantized", OpName(OpOf(mode)));
+      return IsQuantized(mode) ? ModeName(mode)
+                               : fmt::format("{} !quantized", Info(OpOf(mode)).name);
   }
 }
 

@@ -5,6 +5,8 @@
 #include "conformance/shrink/shrink_case.h"
 #include "fuzz/campaign/block.h"
 #include "fuzz/campaign/steering.h"
+#include "models/ops/lstm.h"
+#include "models/ops/sizes.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -38,7 +40,7 @@ class BuggyTarget : public Target {
 };
 
 void Spoil(Outcome& outcome, int64_t element = 0) {
-  Array& output = outcome.calls.back().output;
+  Array& output = outcome.calls.back().outputs[0];
   if (output.size() > 0) output.Set(element, output.Get(element) > 50 ? 0 : 100);
 }
 

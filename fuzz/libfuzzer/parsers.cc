@@ -10,6 +10,7 @@
 #include "models/formats/model_file.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_reader.h"
+#include "models/ops/sizes.h"
 #include "models/ops/validate.h"
 #include "models/recipe/recipe.h"
 
@@ -38,7 +39,7 @@ std::vector<Case> SeedCases() {
 }
 
 bool IsQuick(const Model& model) {
-  int64_t elements = ElementCount(InferConcrete(model).value().shape);
+  int64_t elements = ElementCount(InferConcrete(model).at(0).shape);
   for (const Tensor& tensor : model.tensors) {
     elements = std::max(elements, ElementCount(tensor.shape));
   }

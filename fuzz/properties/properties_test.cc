@@ -80,11 +80,11 @@ void AssertRewriteHolds(Recipe recipe,
     RC_ASSERT(Validate(other.model).empty());
     const Outcome outcome = RunToEnd(*target, other);
     const bool may_reorder =
-        target != Targets()[0] && test.model.op != Op::kAdd && !IsQuantized(recipe.mode);
+        target != Targets()[0] && CriterionOf(recipe.mode) == Criterion::kByBounds;
     if (may_reorder) {
       AssertRight(*target, other, {.calls = predicted});
       AssertRight(*target, other, outcome);
-    } else if (outcome.calls[0].output != predicted[0].output ||
+    } else if (outcome.calls[0].outputs != predicted[0].outputs ||
                outcome.calls.back() != predicted.back()) {
       RC_FAIL(target->info().name + " gives other bits");
     }
@@ -143,11 +143,11 @@ Shape FirstOutputShape(const Recipe& recipe) {
 TEST(Property, InferredShapesEqualRealOnes) {
   Check(kAll, [](const Recipe& recipe) {
     const Case test = Logged(recipe);
-    RC_ASSERT(InferConcrete(test.model).value().shape == FirstOutputShape(recipe));
-    const Inferred inferred = InferStatic(test.model).value();
+    RC_ASSERT(InferConcrete(test.model).at(0).shape == FirstOutputShape(recipe));
+    const Inferred inferred = InferStatic(test.model).at(0);
     for (const CallResult& call : RunToEnd(*Targets()[0], test).calls) {
-      RC_ASSERT(call.output.type == inferred.type);
-      RC_ASSERT(std::ranges::equal(inferred.shape, call.output.shape, [](int said, int real) {
+      RC_ASSERT(call.outputs[0].type == inferred.type);
+      RC_ASSERT(std::ranges::equal(inferred.shape, call.outputs[0].shape, [](int said, int real) {
         return said == real || said == kUnknown;
       }));
     }

@@ -59,7 +59,12 @@ void FixSizes(Case& test) {
 
 void ApplyToSequences(const Change& change, Case& test) {
   Apply(change, test.model.inputs[0], test);
-  Apply(change, test.model.outputs[0], test);
+  for (const int output : test.model.outputs) Apply(change, output, test);
+}
+
+CallResult Changed(const Change& change, CallResult result) {
+  for (Array& output : result.outputs) output = change(output);
+  return result;
 }
 
 }  // namespace
@@ -67,12 +72,13 @@ void ApplyToSequences(const Change& change, Case& test) {
 Rewritten InPieces(const Case& test, const CallResult& result, int split) {
   const int axis = test.model.options.time_major ? 0 : 1;
   const int x = test.model.inputs[0];
-  const Change head = Slice(axis, 0, split), tail = Slice(axis, split, result.output.shape[axis]);
+  const Change head = Slice(axis, 0, split),
+               tail = Slice(axis, split, result.outputs[0].shape[axis]);
   Case pieces = test;
   ApplyToSequences(head, pieces);
   const Array& whole = std::ranges::find(test.calls[0].writes, x, &Write::tensor)->value;
   pieces.calls.push_back({.writes = {{x, tail(whole)}}});
-  return {pieces, {{head(result.output)}, {tail(result.output), result.states}}};
+  return {pieces, {Changed(head, {result.outputs}), Changed(tail, result)}};
 }
 
 Rewritten InOtherLayout(const Case& test, const CallResult& result) {
@@ -80,7 +86,7 @@ Rewritten InOtherLayout(const Case& test, const CallResult& result) {
   other.model.options.time_major = !test.model.options.time_major;
   ApplyToSequences(Transposed, other);
   FixSizes(other);
-  return {other, {{Transposed(result.output), result.states}}};
+  return {other, {Changed(Transposed, result)}};
 }
 
 Rewritten OneRow(const Case& test, const CallResult& result, int row) {
@@ -90,16 +96,14 @@ Rewritten OneRow(const Case& test, const CallResult& result, int row) {
   ApplyToSequences(of_sequence, single);
   for (const int state : test.model.StateTensors()) Apply(of_state, state, single);
   FixSizes(single);
-  CallResult predicted = {of_sequence(result.output)};
-  for (const std::optional<Array>& state : result.states) {
-    predicted.states.emplace_back(of_state(state.value()));
-  }
+  CallResult predicted = Changed(of_sequence, result);
+  for (std::optional<Array>& state : predicted.states) state = of_state(state.value());
   return {single, {predicted}};
 }
 
 Rewritten Expanded(const Case& test, const CallResult& result) {
   const Change expand = [&](const Array& from) {
-    return Gathered(from, result.output.shape, [&](Shape& at) {
+    return Gathered(from, result.outputs[0].shape, [&](Shape& at) {
       at.erase(at.begin(), at.end() - std::ssize(from.shape));
       for (size_t axis = 0; axis < at.size(); ++axis) at[axis] %= from.shape[axis];
     });

@@ -66,14 +66,16 @@ std::optional<Failure> JudgeByFixedTolerance(const Case& test, const Expectation
   if (outcome.ending != Ending::kCompleted) return Failure{FailureKind::kError, outcome.message};
   const double tolerance = FixedTolerance(ModeOf(test.model).value());
   for (size_t call = 0; call < expected.calls.size(); ++call) {
-    const Array& wanted = expected.calls[call].output;
-    const Array& got = outcome.calls[call].output;
-    for (int64_t i = 0, count = got == wanted ? 0 : wanted.size(); i < count; ++i) {
-      const bool right = tolerance == 0 ? got.GetInteger(i) == wanted.GetInteger(i)
-                                        : std::fabs(got.Get(i) - wanted.Get(i)) <= tolerance;
-      if (right) continue;
-      return Failure{FailureKind::kValue, fmt::format("element {}: got {}, expected {}", i,
-                                                      got.ElementText(i), wanted.ElementText(i))};
+    for (size_t output = 0; output < expected.calls[call].outputs.size(); ++output) {
+      const Array& wanted = expected.calls[call].outputs[output];
+      const Array& got = outcome.calls[call].outputs[output];
+      for (int64_t i = 0, count = got == wanted ? 0 : wanted.size(); i < count; ++i) {
+        const bool right = tolerance == 0 ? got.GetInteger(i) == wanted.GetInteger(i)
+                                          : std::fabs(got.Get(i) - wanted.Get(i)) <= tolerance;
+        if (right) continue;
+        return Failure{FailureKind::kValue, fmt::format("element {}: got {}, expected {}", i,
+                                                        got.ElementText(i), wanted.ElementText(i))};
+      }
     }
   }
   return std::nullopt;

@@ -43,7 +43,7 @@ TEST(Judge, AcceptsEveryOrderOfSummingOver200Steps) {
       ASSERT_EQ(verdict.status, Status::kPass)
           << variant.name << " on " << test.name << ": " << verdict.note
           << (verdict.failure ? verdict.failure->message : "");
-      outputs.insert(outcome.calls[0].output.bytes);
+      outputs.insert(outcome.calls[0].outputs[0].bytes);
     }
     // The variants really differ. A hybrid sum has so few terms that some orders coincide.
     EXPECT_GE(outputs.size(), IsHybrid(recipe.mode) ? 3 : 8) << test.name;

@@ -72,34 +72,6 @@ void TidySignature(Tensor& tensor) {
   if (signature == tensor.shape) signature.clear();
 }
 
-// The stored size of an unknown dimension is only a placeholder; other operands may dictate it.
-void Settle(Tensor& tensor, int axis_from_end, int64_t size) {
-  const int64_t axis = std::ssize(tensor.signature) - 1 - axis_from_end;
-  if (axis >= 0 && tensor.signature[axis] == kUnknown && !tensor.data && size >= 0 &&
-      size <= kMaxTensorElements) {
-    tensor.shape[axis] = static_cast<int32_t>(size);
-  }
-}
-
-void SettleUnknownSizes(Model& model) {
-  const std::optional<Inferred> output = InferStatic(model);
-  if (!output || output->shape.size() > kMaxRank) return;
-  if (model.op == Op::kAdd) {
-    for (int axis = 0; axis < std::ssize(output->shape); ++axis) {
-      const int32_t size = output->shape.rbegin()[axis];
-      for (const int position : {0, 1}) Settle(*model.Input(position), axis, size);
-    }
-    return;
-  }
-  const bool rnn = model.op == Op::kRnn;
-  Tensor& x = *model.Input(0);
-  Settle(x, 0, model.Input(rnn ? rnn_input::kW : lstm_input::kW[LOCKSTEP_OUTPUT_GATE])->shape[1]);
-  const Tensor* h = model.Input(rnn ? rnn_input::kH : lstm_input::kH);
-  if (h && output->shape[2] > 0) {
-    Settle(x, model.options.time_major ? 1 : 2, ElementCount(h->shape) / output->shape[2]);
-  }
-}
-
 // Cuts one operator out of its subgraph.
 class Cutter {
  public:
@@ -119,8 +91,9 @@ class Cutter {
     if (!widened_.empty()) {
       cut_.notes.push_back(fmt::format("read through DEQUANTIZE:{}", widened_));
     }
-    SettleUnknownSizes(model);
-    if (!file_outputs.empty()) RecomputeOutput(file_outputs[0]);
+    if (const auto declared = InferStatic(model); !declared.empty())
+      Info(model.op).settle(model, declared);
+    RecomputeOutputs(file_outputs);
     if (cut_.problems.empty()) cut_.problems = Validate(model);
   }
 
@@ -144,8 +117,8 @@ class Cutter {
       cut_.problems.push_back(
           fmt::format("the data of {} is {}, and Lockstep reads only plain values", name, storage));
     }
-    // An ADD may read another operator's state, which to the ADD is one more input.
-    if (cut_.model.op == Op::kAdd && !tensor.data) tensor.is_variable = false;
+    // It may read another operator's state, which to it is one more input.
+    if (!HasState(cut_.model.op) && !tensor.data) tensor.is_variable = false;
     if (const auto found = known_.recomputed.find(index); found != known_.recomputed.end()) {
       const Tensor& real = found->second;
       if (real.type != tensor.type || real.declared_shape() != tensor.declared_shape()) {
@@ -170,18 +143,19 @@ class Cutter {
     return taken;
   }
 
-  void RecomputeOutput(int file_index) {
+  void RecomputeOutputs(const std::vector<int>& file_indices) {
     Model& model = cut_.model;
-    Tensor& y = model.tensors[model.outputs[0]];
-    cut_.stored_output = Inferred{y.type, y.declared_shape()};
-    const std::optional<Inferred> concrete = InferConcrete(model);
-    const std::optional<Inferred> declared = InferStatic(model);
-    if (!concrete || !declared || concrete->shape.size() > kMaxRank) return;
-    if (model.op == Op::kAdd) y.type = concrete->type;  // the other two leave it as it is
-    y.shape = concrete->shape;
-    y.signature = declared->shape;
-    TidySignature(y);
-    known_.recomputed[file_index] = {.type = y.type, .shape = y.shape, .signature = y.signature};
+    const size_t count = std::min(file_indices.size(), Info(model.op).outputs.size());
+    for (const int index : std::span(model.outputs).first(count)) {
+      cut_.stored_outputs.push_back(
+          {model.tensors[index].type, model.tensors[index].declared_shape()});
+    }
+    if (!SizeOutputs(model)) return;
+    for (size_t position = 0; position < count; ++position) {
+      const Tensor& y = model.tensors[model.outputs[position]];
+      known_.recomputed[file_indices[position]] = {
+          .type = y.type, .shape = y.shape, .signature = y.signature};
+    }
   }
 
   TfliteFile& file_;

@@ -17,9 +17,9 @@ struct FileOperator {
   // Cut out, with the types and shapes that an interpreter would arrive at. Whatever another
   // operator computes is fed.
   Model model;
-  std::optional<Inferred> stored_output;  // as the file declares it
-  std::vector<std::string> notes;         // where the model departs from the file, and why
-  std::vector<std::string> problems;      // empty if it can be run
+  std::vector<Inferred> stored_outputs;  // as the file declares them
+  std::vector<std::string> notes;        // where the model departs from the file, and why
+  std::vector<std::string> problems;     // empty if it can be run
 };
 
 class ModelFile {

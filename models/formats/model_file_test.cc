@@ -18,6 +18,8 @@
 namespace lockstep {
 namespace {
 
+constexpr schema::Code kAddCode{0};
+
 using flatbuffers::Offset;
 using schema::Code;
 
@@ -102,7 +104,7 @@ TEST(ModelFile, FollowsConstantsThroughDequantize) {
   for (const int source :
        {graph.Add(LOCKSTEP_FLOAT16, {2}, {.data = {0, 0x3c, 0, 0xc1}}),
         graph.Add(LOCKSTEP_INT8, {2, 2}, {{1, 2, 3, 0xfc}, {0.5, 2}, {1, 0}, {}, /*axis=*/1})}) {
-    graph.Apply(Code::Add, {x, graph.Apply(Code::Dequantize, {source}, graph.Add({}))},
+    graph.Apply(kAddCode, {x, graph.Apply(Code::Dequantize, {source}, graph.Add({}))},
                 graph.Add({}));
   }
   const ModelFile file(Save(graph.Finish()));
@@ -117,19 +119,19 @@ TEST(ModelFile, PropagatesWhatTheInterpreterOverwrites) {
   const int x = graph.Add(LOCKSTEP_INT8, {1, 1},
                           {.scales = {1}, .zero_points = {0}, .signature = {kUnknown, kUnknown}});
   const int y = graph.Add(LOCKSTEP_INT8, {3}, quantized);
-  const int sum = graph.Apply(Code::Add, {x, y}, graph.Add(LOCKSTEP_FLOAT32, {}, quantized));
-  graph.Apply(Code::Add, {sum, y}, graph.Add(LOCKSTEP_INT8, {}, quantized));
+  const int sum = graph.Apply(kAddCode, {x, y}, graph.Add(LOCKSTEP_FLOAT32, {}, quantized));
+  graph.Apply(kAddCode, {sum, y}, graph.Add(LOCKSTEP_INT8, {}, quantized));
   const ModelFile file(Save(graph.Finish()));
-  EXPECT_EQ(file.operators()[0].stored_output, (Inferred{LOCKSTEP_FLOAT32, {}}));
+  EXPECT_EQ(file.operators()[0].stored_outputs.at(0), (Inferred{LOCKSTEP_FLOAT32, {}}));
   EXPECT_EQ(file.operators()[0].model.Input(0)->shape, (Shape{1, 3}));
   EXPECT_TRUE(file.operators()[1].problems.empty());
-  EXPECT_EQ(InferStatic(file.Load(1)), (Inferred{LOCKSTEP_INT8, {kUnknown, 3}}));
+  EXPECT_EQ(InferStatic(file.Load(1)).at(0), (Inferred{LOCKSTEP_INT8, {kUnknown, 3}}));
 }
 
 TEST(ModelFile, ReadsBuffersBehindTheFlatbuffer) {
   Graph graph;
   const int b = graph.Add(LOCKSTEP_FLOAT32, {1}, {.offset = 1001, .size = 6});
-  graph.Apply(Code::Add, {graph.Add({1}), b}, graph.Add({1}));
+  graph.Apply(kAddCode, {graph.Add({1}), b}, graph.Add({1}));
   Bytes bytes = graph.Finish();
   EXPECT_TRUE(Refuses([&] { ModelFile{Save(bytes)}; }, "past its end"));
   bytes.resize(1001);
@@ -141,9 +143,9 @@ TEST(ModelFile, ExplainsSpecialStorageAndSkipsCirclesOwnOperators) {
   Graph graph;
   const int x = graph.Add({1});
   graph.Apply(Code{-2}, {x, x}, graph.Add({1}));
-  graph.Apply(Code::Add, {x, graph.Add(LOCKSTEP_FLOAT32, {9}, {.data = {1}, .sparse = true})},
+  graph.Apply(kAddCode, {x, graph.Add(LOCKSTEP_FLOAT32, {9}, {.data = {1}, .sparse = true})},
               graph.Add({1}));
-  graph.Apply(Code::Add, {x, graph.Add(LOCKSTEP_FLOAT32, {9}, {.external = true})}, graph.Add({1}));
+  graph.Apply(kAddCode, {x, graph.Add(LOCKSTEP_FLOAT32, {9}, {.external = true})}, graph.Add({1}));
   const ModelFile file(Save(graph.Finish()));
   ASSERT_EQ(file.operators().size(), 2u);
   EXPECT_TRUE(file.operators()[0].problems.at(0).starts_with("the data of b is sparse"));
@@ -154,7 +156,7 @@ TEST(ModelFile, RefusesSmallFilesThatUnfoldIntoVastModels) {
   const auto unfold = [](const Shape& shape, const Bytes& data, int operators, int subgraphs) {
     Graph graph;
     const int x = graph.Add(LOCKSTEP_FLOAT32, shape, {.data = data});
-    graph.Apply(Code::Add, {x, x}, graph.Add({}));
+    graph.Apply(kAddCode, {x, x}, graph.Add({}));
     graph.operators.resize(operators, graph.operators[0]);
     ModelFile{Save(graph.Finish(subgraphs))};
   };

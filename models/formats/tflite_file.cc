@@ -8,6 +8,7 @@
 
 #include "models/base/error.h"
 #include "models/base/files.h"
+#include "models/ops/operator.h"
 
 namespace lockstep {
 namespace {
@@ -25,22 +26,29 @@ Activation ActivationOf(int8_t stored) {
 
 // A missing table, or another operator's, leaves every option zero.
 Options ReadOptions(Op op, const schema::Operator& stored) {
-  if (const auto* add = stored.options_as_AddOptions(); add && op == Op::kAdd) {
-    return {.activation = ActivationOf(add->activation()),
-            .pot_scale_int16 = add->pot_scale_int16()};
-  }
-  if (const auto* rnn = stored.options_as_RnnOptions(); rnn && op == Op::kRnn) {
-    return {.activation = ActivationOf(rnn->activation()),
-            .time_major = rnn->time_major(),
-            .asymmetric_quantize_inputs = rnn->asymmetric_quantize_inputs()};
-  }
-  if (const auto* lstm = stored.options_as_LstmOptions(); lstm && op == Op::kLstm) {
-    return {.activation = ActivationOf(lstm->activation()),
-            .time_major = lstm->time_major(),
-            .asymmetric_quantize_inputs = lstm->asymmetric_quantize_inputs(),
-            .diagonal_recurrent_tensors = lstm->diagonal_recurrent_tensors(),
-            .cell_clip = lstm->cell_clip(),
-            .proj_clip = lstm->proj_clip()};
+  switch (op) {
+    case Op::kAdd:
+      if (const auto* add = stored.options_as_AddOptions()) {
+        return {.activation = ActivationOf(add->activation()),
+                .pot_scale_int16 = add->pot_scale_int16()};
+      }
+      break;
+    case Op::kRnn:
+      if (const auto* rnn = stored.options_as_RnnOptions()) {
+        return {.activation = ActivationOf(rnn->activation()),
+                .time_major = rnn->time_major(),
+                .asymmetric_quantize_inputs = rnn->asymmetric_quantize_inputs()};
+      }
+      break;
+    case Op::kLstm:
+      if (const auto* lstm = stored.options_as_LstmOptions()) {
+        return {.activation = ActivationOf(lstm->activation()),
+                .time_major = lstm->time_major(),
+                .asymmetric_quantize_inputs = lstm->asymmetric_quantize_inputs(),
+                .diagonal_recurrent_tensors = lstm->diagonal_recurrent_tensors(),
+                .cell_clip = lstm->cell_clip(),
+                .proj_clip = lstm->proj_clip()};
+      }
   }
   return {};
 }
@@ -81,16 +89,10 @@ schema::Code TfliteFile::CodeOf(const schema::Operator& op) const {
 }
 
 std::optional<Op> TfliteFile::OpOf(const schema::Operator& op) const {
-  switch (CodeOf(op)) {
-    case schema::Code::Add:
-      return Op::kAdd;
-    case schema::Code::Rnn:
-      return Op::kRnn;
-    case schema::Code::Lstm:
-      return Op::kLstm;
-    default:
-      return std::nullopt;
+  for (const OperatorInfo* info : kOperators) {
+    if (CodeOf(op) == schema::Code{info->schema_code}) return info->op;
   }
+  return std::nullopt;
 }
 
 Model TfliteFile::ReadOperator(const schema::Operator& op) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "models/formats/schema_generated.h"
-#include "models/ops/validate.h"
+#include "models/ops/operator.h"
 
 namespace lockstep {
 namespace {
@@ -11,7 +11,6 @@ namespace {
 using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
 
-constexpr schema::Code kCodes[] = {schema::Code::Add, schema::Code::Rnn, schema::Code::Lstm};
 constexpr int kBufferAlignment = 16;
 
 // The converter's numbers, but for two that LiteRT's reference resolver has no kernel for, though
@@ -69,21 +68,22 @@ std::pair<schema::Options, Offset<void>> WriteOptions(FlatBufferBuilder& builder
                                                       const Model& model) {
   const Options& options = model.options;
   const auto activation = static_cast<int8_t>(options.activation);
-  if (model.op == Op::kAdd) {
-    return {schema::Options::AddOptions,
-            schema::CreateAddOptions(builder, activation, options.pot_scale_int16).Union()};
+  switch (model.op) {
+    case Op::kAdd:
+      return {schema::Options::AddOptions,
+              schema::CreateAddOptions(builder, activation, options.pot_scale_int16).Union()};
+    case Op::kRnn:
+      return {schema::Options::RnnOptions,
+              schema::CreateRnnOptions(builder, options.time_major, activation,
+                                       options.asymmetric_quantize_inputs)
+                  .Union()};
+    case Op::kLstm:
+      return {schema::Options::LstmOptions,
+              schema::CreateLstmOptions(builder, activation, options.cell_clip, options.proj_clip,
+                                        options.time_major, options.asymmetric_quantize_inputs,
+                                        options.diagonal_recurrent_tensors)
+                  .Union()};
   }
-  if (model.op == Op::kRnn) {
-    return {schema::Options::RnnOptions,
-            schema::CreateRnnOptions(builder, options.time_major, activation,
-                                     options.asymmetric_quantize_inputs)
-                .Union()};
-  }
-  return {schema::Options::LstmOptions,
-          schema::CreateLstmOptions(builder, activation, options.cell_clip, options.proj_clip,
-                                    options.time_major, options.asymmetric_quantize_inputs,
-                                    options.diagonal_recurrent_tensors)
-              .Union()};
 }
 
 Offset<schema::Operator> WriteOperator(FlatBufferBuilder& builder, const Model& model) {
@@ -121,7 +121,7 @@ Bytes WriteModel(const Model& model, FileFormat format) {
   const std::vector<int> fed = model.FedTensors();
   const std::vector subgraphs = {
       schema::CreateSubgraphDirect(builder, &tensors, &fed, &model.outputs, &operators, "main")};
-  const auto code = static_cast<int8_t>(kCodes[static_cast<int>(model.op)]);
+  const auto code = static_cast<int8_t>(Info(model.op).schema_code);
   const std::vector codes = {
       schema::CreateOperatorCode(builder, code, OperatorVersion(model), code)};
   const bool circle = format == FileFormat::kCircle;

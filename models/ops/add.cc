@@ -1,9 +1,13 @@
+// ADD
+#include "models/ops/add.h"
+
 #include <algorithm>
 #include <cmath>
 
 #include "models/ops/checker.h"
+#include "models/ops/decode.h"
 #include "models/ops/infer.h"
-#include "models/ops/validate.h"
+#include "models/ops/size_limits.h"
 
 namespace lockstep {
 namespace {
@@ -20,7 +24,7 @@ void CheckShiftPath(Checker& check, const Operand& a, const Operand& b, const Sh
   }
   const int64_t count = ElementCount(output);
   if (ElementCount(a->shape) != count || ElementCount(b->shape) != count) {
-    check.Problem("the int16 shift path cannot broadcast {} and {}: LiteRT aborts (A7)",
+    check.Problem("the int16 shift path cannot broadcast {} and {}: LiteRT aborts ",
                   ShapeText(a->shape), ShapeText(b->shape));
   }
 }
@@ -34,12 +38,10 @@ void CheckOutputRatio(Checker& check, const Operand& a, const Operand& b) {
   if (numerator >= denominator || std::isinf(denominator)) {
     check.Problem(
         "the scales {}, {} and {} give an output ratio that is not between 0 and 1: LiteRT "
-        "aborts (A7)",
+        "aborts ",
         a->scale(), b->scale(), y_scale);
   }
 }
-
-}  // namespace
 
 void ValidateAdd(Checker& check) {
   const Operand a = check.Input(add_input::kA);
@@ -65,5 +67,69 @@ void ValidateAdd(Checker& check) {
     CheckOutputRatio(check, a, b);
   }
 }
+
+std::optional<Mode> AddMode(const Model& model) {
+  const Tensor* a = model.Input(add_input::kA);
+  const Tensor* b = model.Input(add_input::kB);
+  const Tensor* y = model.outputs.empty() ? nullptr : model.Find(model.outputs[0]);
+  if (!a || !b || !y || a->type != b->type) return std::nullopt;
+  if (a->type != LOCKSTEP_INT16) return FindMode(Op::kAdd, a->type, a->type, false);
+  if (a->scales.empty() && b->scales.empty() && y->scales.empty()) return LOCKSTEP_ADD_INT16_PLAIN;
+  const bool shifts = model.options.pot_scale_int16 && PowerOfTwoExponent(a->scale()) &&
+                      PowerOfTwoExponent(b->scale()) && PowerOfTwoExponent(y->scale());
+  return shifts ? LOCKSTEP_ADD_INT16_SHIFT : LOCKSTEP_ADD_INT16;
+}
+
+std::vector<Inferred> InferAdd(const Model& model, ShapeGetter shape_of) {
+  const Tensor* a = model.Input(add_input::kA);
+  const Tensor* b = model.Input(add_input::kB);
+  if (!a || !b || a->type != b->type) return {};
+  std::optional<Shape> shape = BroadcastShapes(shape_of(*a), shape_of(*b));
+  if (!shape) return {};
+  return {{a->type, std::move(*shape)}};
+}
+
+void SettleAdd(Model& model, std::span<const Inferred> declared) {
+  const Shape& y = declared[0].shape;
+  for (int axis = 0; axis < std::min<int64_t>(std::ssize(y), kMaxRank); ++axis) {
+    for (const int position : {add_input::kA, add_input::kB})
+      Settle(*model.Input(position), axis, y.rbegin()[axis]);
+  }
+}
+
+void DecodeAdd(const Decoder& from, lockstep_op& op) {
+  op.add = {from.Input(add_input::kA), from.Input(add_input::kB), from.Output(0)};
+}
+
+std::string AddAxes(const Model& model, int position) {
+  return std::string("01234567").substr(kMaxRank - model.Input(position)->shape.size());
+}
+
+// Not where the other operand dictates the size.
+bool MayResizeAdd(const Model& model, int position, int axis, std::span<const Inferred> declared) {
+  return declared[0].shape.rbegin()[model.Input(position)->shape.size() - 1 - axis] == kUnknown;
+}
+
+constexpr InputInfo kInputs[] = {{"a", InputRole::kValue}, {"b", InputRole::kValue}};
+constexpr std::string_view kOutputs[] = {"y"};
+
+}  // namespace
+
+const OperatorInfo kAddOperator = {.op = Op::kAdd,
+                                   .name = "add",
+                                   .short_name = "ADD",
+                                   .schema_name = "ADD",
+                                   .schema_code = 0,
+                                   .inputs = kInputs,
+                                   .outputs = kOutputs,
+                                   .usual_activation = LOCKSTEP_NONE,
+                                   .retypes_outputs = true,
+                                   .mode = AddMode,
+                                   .infer = InferAdd,
+                                   .settle = SettleAdd,
+                                   .validate = ValidateAdd,
+                                   .decode = DecodeAdd,
+                                   .axes = AddAxes,
+                                   .may_resize = MayResizeAdd};
 
 }  // namespace lockstep

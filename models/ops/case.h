@@ -26,6 +26,14 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
+struct CallResult {
+  std::vector<Array> outputs;
+  // As Model::StateTensors(), after the call. Empty where the target cannot show it.
+  std::vector<std::optional<Array>> states;
+
+  bool operator==(const CallResult&) const = default;
+};
+
 // Where a worker puts each buffer, relative to the unmapped pages around it.
 enum class Placement : uint8_t { kEnd, kStart, kOdd };
 inline constexpr std::string_view kPlacementNames[] = {"end", "start", "odd"};
@@ -44,12 +52,5 @@ struct Case {
 
   bool operator==(const Case&) const = default;
 };
-
-// The elements of all the model's tensors.
-inline int64_t ElementCount(const Model& model) {
-  int64_t count = 0;
-  for (const Tensor& tensor : model.tensors) count += ElementCount(tensor.shape);
-  return count;
-}
 
 }  // namespace lockstep

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "models/base/error.h"
+#include "models/ops/add.h"
 #include "models/ops/infer.h"
 #include "models/ops/size_limits.h"
 #include "models/ops/sizes.h"
@@ -41,11 +42,12 @@ void ApplyWrites(const Call& call, Model& model) {
   if (const std::vector<std::string> problems = Validate(model); !problems.empty()) {
     throw InputError("with these sizes " + problems[0]);
   }
+  SizeOutputs(model);
 }
 
 void CheckInPlace(const Call& call, const Model& model, int position) {
   if (model.op != Op::kAdd || position > add_input::kB || !Writes(call, model.inputs[position]) ||
-      model.Input(position)->shape != InferConcrete(model).value().shape) {
+      model.Input(position)->shape != model.tensors[model.outputs[0]].shape) {
     throw InputError("in_place must name an ADD input that has the output's shape and is written");
   }
 }
@@ -87,7 +89,7 @@ void CheckCalls(const Case& test) {
     } catch (const InputError& error) {
       throw InputError(fmt::format("call {}: {}", number, error.what()));
     }
-    elements += ElementCount(InferConcrete(model).value().shape);
+    for (const int index : model.outputs) elements += ElementCount(model.tensors[index].shape);
     for (const Write& write : call.writes) elements += write.value.size();
     products += ProductsPerCall(model);
   }

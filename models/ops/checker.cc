@@ -48,12 +48,8 @@ bool Checker::HasScale(const Operand& operand) {
   if (!operand) return true;
   if (operand->scales.empty()) return Problem("{} has no scale, but needs one", operand.name);
   if (operand->scales.size() > 1) {
-    return Problem(
-        "{} has {} per-channel scales, which LiteRT's kernel takes for a scale of 0 ({})",
-        operand.name, operand->scales.size(),
-        model_.op == Op::kAdd   ? "A7"
-        : model_.op == Op::kRnn ? "R7"
-                                : "L8");
+    return Problem("{} has {} per-channel scales, which LiteRT's kernel takes for a scale of 0",
+                   operand.name, operand->scales.size());
   }
   return (std::isfinite(operand->scale()) && operand->scale() > 0) ||
          Problem("{} has the scale {}, which must be finite and positive", operand.name,

@@ -1,4 +1,4 @@
-// The checks that the operators' validations share. Private to validate*.cc.
+// The checks that the operators' validations share.
 #pragma once
 
 #include <fmt/core.h>
@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/ops/model.h"
+#include "models/ops/operator.h"
 
 namespace lockstep {
 
@@ -32,7 +32,9 @@ class Checker {
 
   const Model& model() const { return model_; }
   Operand Input(int position) const;
-  Operand Output() const { return {&model_.tensors[model_.outputs[0]], "y"}; }
+  Operand Output(size_t position = 0) const {
+    return {&model_.tensors[model_.outputs[position]], OutputName(model_.op, position)};
+  }
 
   template <typename... Args>
   bool Problem(fmt::format_string<Args...> format, Args&&... args) {
@@ -56,10 +58,5 @@ class Checker {
   const Model& model_;
   std::vector<std::string> problems_;
 };
-
-// These may assume sound indices, the right number of operands, and sizes within the limits.
-void ValidateAdd(Checker& check);
-void ValidateRnn(Checker& check);
-void ValidateLstm(Checker& check);
 
 }  // namespace lockstep

@@ -28,7 +28,7 @@ Instance::Instance(const Model& model) : model_(model), values_(model.tensors.si
       value = Array::Zeros(tensor.type, tensor.shape);
     }
   }
-  SizeOutput();
+  ClearOutputs();
 }
 
 void Instance::Apply(const Call& call) {
@@ -41,7 +41,7 @@ void Instance::Apply(const Call& call) {
     values_[write.tensor] = write.value;
     model_.tensors[write.tensor].shape = write.value.shape;
   }
-  SizeOutput();
+  ClearOutputs();
 }
 
 lockstep_op Instance::View() {
@@ -51,12 +51,18 @@ lockstep_op Instance::View() {
   return Decode(model_, data);
 }
 
-void Instance::SizeOutput() {
-  const Inferred inferred = InferConcrete(model_).value();
-  Tensor& tensor = model_.tensors[model_.outputs[0]];
-  tensor.type = inferred.type;
-  tensor.shape = inferred.shape;
-  output() = Array::Zeros(inferred.type, inferred.shape);
+CallResult Instance::Result() const {
+  CallResult result;
+  for (const int index : model_.outputs) result.outputs.push_back(values_[index]);
+  for (const int index : model_.StateTensors()) result.states.emplace_back(values_[index]);
+  return result;
+}
+
+void Instance::ClearOutputs() {
+  SizeOutputs(model_);
+  for (const int index : model_.outputs) {
+    values_[index] = Array::Zeros(model_.tensors[index].type, model_.tensors[index].shape);
+  }
 }
 
 }  // namespace lockstep

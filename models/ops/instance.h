@@ -15,16 +15,17 @@ class Instance {
   // The state starts reset, and fed tensors as zeros.
   explicit Instance(const Model& model);
 
-  // Does all of the call but the invocation, and sizes the output.
+  // Does all of the call but the invocation, and sizes the outputs.
   void Apply(const Call& call);
   // The kernels' view. It holds until the next Apply or assignment to a value.
   lockstep_op View();
 
   Array& value(int tensor) { return values_[tensor]; }
-  Array& output() { return values_[model_.outputs[0]]; }
+  // As they are now.
+  CallResult Result() const;
 
  private:
-  void SizeOutput();
+  void ClearOutputs();
 
   Model model_;
   std::vector<Array> values_;

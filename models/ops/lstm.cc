@@ -1,9 +1,10 @@
-// RNN and LSTM.
+// UNIDIRECTIONAL_SEQUENCE_LSTM
+#include "models/ops/lstm.h"
+
 #include <algorithm>
 
 #include "models/ops/checker.h"
-#include "models/ops/size_limits.h"
-#include "models/ops/validate.h"
+#include "models/ops/sequence.h"
 
 namespace lockstep {
 namespace {
@@ -14,58 +15,11 @@ using lstm_input::kPeephole;
 using lstm_input::kR;
 using lstm_input::kW;
 
+constexpr Cell kCell = {.w = kW[LOCKSTEP_OUTPUT_GATE],
+                        .r = kR[LOCKSTEP_OUTPUT_GATE],
+                        .h = lstm_input::kH,
+                        .projects = true};
 constexpr int kLowestCellExponent = -15, kHighestCellExponent = -9;
-
-struct Layer {
-  ModeInfo info;
-  int32_t batch, steps, inputs, cells, outputs;
-};
-
-// The mode and the sizes that all other operands must agree with.
-std::optional<Layer> ReadLayer(Checker& check, const Operand& w, const Operand& r) {
-  const Model& model = check.model();
-  const Operand x = check.Input(0);
-  const std::optional<Mode> mode = ModeOf(model);
-  if (!mode) {
-    check.Problem("{} has no variant for {} input with {} weights", OpSchemaName(model.op),
-                  TypeName(x->type), TypeName(w->type));
-  }
-  check.HasRank(x, 3);
-  check.HasRank(w, 2);
-  if (model.op == Op::kRnn || r->shape.size() != 1) check.HasRank(r, 2);
-  if (!check.clean()) return std::nullopt;
-  const bool time_major = model.options.time_major;
-  const Layer layer = {.info = Info(*mode),
-                       .batch = x->shape[time_major ? 1 : 0],
-                       .steps = x->shape[time_major ? 0 : 1],
-                       .inputs = x->shape[2],
-                       .cells = w->shape[0],
-                       .outputs = model.op == Op::kRnn ? w->shape[0] : r->shape.back()};
-  for (const int32_t width : {layer.inputs, layer.cells, layer.outputs}) {
-    if (width >= 1 && width <= kMaxRowWidth) continue;
-    check.Problem("it has {} inputs, {} cells and {} outputs; the limit for each is 1 to {}",
-                  layer.inputs, layer.cells, layer.outputs, kMaxRowWidth);
-    return std::nullopt;
-  }
-  // Unlike ADD's, this output keeps its stored type, and is written as if it had the right one.
-  check.HasType(check.Output(), layer.info.values);
-  return layer;
-}
-
-// The zero point of weights is ignored.
-void CheckWeights(Checker& check, const Operand& operand, Type type,
-                  std::initializer_list<int32_t> shape) {
-  check.HasShape(operand, shape);
-  if (check.HasType(operand, type) && !IsFloat(type)) check.HasScale(operand);
-}
-
-// No kernel reads the quantization of a bias.
-void CheckBias(Checker& check, const Operand& bias, Mode mode, int32_t size) {
-  check.HasShape(bias, {size});
-  check.HasType(bias, mode == LOCKSTEP_LSTM_INT8   ? LOCKSTEP_INT32
-                      : mode == LOCKSTEP_LSTM_16X8 ? LOCKSTEP_INT64
-                                                   : LOCKSTEP_FLOAT32);
-}
 
 void CheckLstmOperandSet(Checker& check) {
   const auto has = [&](int position) { return check.model().Input(position) != nullptr; };
@@ -135,7 +89,7 @@ void CheckCellScale(Checker& check, Mode mode) {
                 exponent ? fmt::format("2^{}", *exponent) : fmt::format("{}", c->scale()),
                 kLowestCellExponent, kHighestCellExponent,
                 mode == LOCKSTEP_LSTM_INT8
-                    ? ": LiteRT accepts other cell scales and computes garbage for them (L4)"
+                    ? ": LiteRT accepts other cell scales and computes garbage for them "
                     : "");
 }
 
@@ -175,31 +129,11 @@ void Check16x8(Checker& check, const Layer& layer) {
   if (check.clean()) check.HasShape(check.Input(lstm_input::kH), {layer.batch, layer.cells});
 }
 
-}  // namespace
-
-void ValidateRnn(Checker& check) {
-  for (int position = 0; position < rnn_input::kCount; ++position) {
-    check.Present(check.Input(position));
-  }
-  if (!check.clean()) return;
-  const Operand w = check.Input(rnn_input::kW);
-  const Operand r = check.Input(rnn_input::kR);
-  const Operand h = check.Input(rnn_input::kH);
-  const std::optional<Layer> layer = ReadLayer(check, w, r);
-  if (!layer) return;
-  CheckWeights(check, w, layer->info.weights, {layer->cells, layer->inputs});
-  CheckWeights(check, r, layer->info.weights, {layer->cells, layer->cells});
-  CheckBias(check, check.Input(rnn_input::kBias), layer->info.mode, layer->cells);
-  check.HasShape(h, {layer->batch, layer->cells});
-  check.HasType(h, LOCKSTEP_FLOAT32);
-}
-
 void ValidateLstm(Checker& check) {
   const Model& model = check.model();
   CheckLstmOperandSet(check);
   if (!check.clean()) return;
-  const std::optional<Layer> layer = ReadLayer(check, check.Input(kW[LOCKSTEP_OUTPUT_GATE]),
-                                               check.Input(kR[LOCKSTEP_OUTPUT_GATE]));
+  const std::optional<Layer> layer = ReadLayer(check, kCell);
   if (!layer) return;
   const Mode mode = layer->info.mode;
   for (const auto& [name, clip] : {std::pair{"cell_clip", model.options.cell_clip},
@@ -234,5 +168,78 @@ void ValidateLstm(Checker& check) {
     Check16x8(check, *layer);
   }
 }
+
+void DecodeLstm(const Decoder& from, lockstep_op& op) {
+  const Model& model = from.model;
+  const auto intermediate = [&](int position) -> const Tensor& {
+    return model.tensors[model.intermediates[position]];
+  };
+  const bool int8 = op.mode == LOCKSTEP_LSTM_INT8, norm = model.Input(kNorm[LOCKSTEP_FORGET_GATE]);
+  op.sequence = DecodeSequence(from, kCell);
+  op.lstm = {.cifg = !model.Input(kW[LOCKSTEP_INPUT_GATE]),
+             .projection = from.Input(lstm_input::kProjection),
+             .projection_bias = from.Input(lstm_input::kProjectionBias),
+             .c = from.Input(lstm_input::kC),
+             .cell_clip = model.options.cell_clip,
+             .proj_clip = model.options.proj_clip};
+  for (int gate = op.lstm.cifg; gate < 4; ++gate) {
+    op.lstm.gates[gate] = {.w = from.Input(kW[gate]),
+                           .r = from.Input(kR[gate]),
+                           .bias = from.Input(kBias[gate]),
+                           .peephole = from.Input(kPeephole[gate]),
+                           .norm = from.Input(norm ? kNorm[gate] : kAbsent),
+                           .unit = norm && int8 ? intermediate(gate).scale() : 0x1p-12f};
+  }
+  if (!IsQuantized(op.mode)) return;
+  const Tensor& hidden =
+      int8 ? intermediate(lstm_input::kHiddenIntermediate) : *model.Input(lstm_input::kH);
+  op.lstm.hidden_scale = hidden.scale();
+  op.lstm.hidden_zero_point = static_cast<int32_t>(hidden.zero_point());
+}
+
+std::string LstmAxes(const Model& model, int position) {
+  const char o = model.Input(lstm_input::kProjection) ? 'o' : 'c';
+  if (position == lstm_input::kX) return SequenceAxes(model);
+  if (position == lstm_input::kH) return {'b', o};
+  if (position == lstm_input::kC) return "bc";
+  if (position == lstm_input::kProjection) return "oc";
+  if (position == lstm_input::kProjectionBias) return "o";
+  if (model.Input(position)->shape.size() == 1) return "c";
+  return {'c', position < kR[0] ? 'i' : o};
+}
+
+// clang-format off
+constexpr InputInfo kInputs[] = {
+    {"x", InputRole::kValue},
+    {"W_i"}, {"W_f"}, {"W_c"}, {"W_o"},
+    {"R_i"}, {"R_f"}, {"R_c"}, {"R_o"},
+    {"P_i"}, {"P_f"}, {"P_o"},
+    {"b_i"}, {"b_f"}, {"b_c"}, {"b_o"},
+    {"W_p"}, {"b_p"},
+    {"h", InputRole::kState}, {"c", InputRole::kState},
+    {"L_i"}, {"L_f"}, {"L_c"}, {"L_o"}};
+// clang-format on
+
+}  // namespace
+
+const OperatorInfo kLstmOperator = {
+    .op = Op::kLstm,
+    .name = "lstm",
+    .short_name = "LSTM",
+    .schema_name = "UNIDIRECTIONAL_SEQUENCE_LSTM",
+    .schema_code = 44,
+    .inputs = kInputs,
+    .old_input_count = lstm_input::kShortCount,
+    .outputs = kSequenceOutputs,
+    .usual_activation = LOCKSTEP_TANH,
+    .mode = [](const Model& model) { return SequenceMode(model, kCell); },
+    .infer = [](const Model& model,
+                ShapeGetter shape_of) { return InferSequence(model, shape_of, kCell); },
+    .settle = [](Model& model,
+                 std::span<const Inferred> y) { SettleSequence(model, y[0].shape, kCell); },
+    .validate = ValidateLstm,
+    .decode = DecodeLstm,
+    .axes = LstmAxes,
+    .may_resize = IsTimeAxis};
 
 }  // namespace lockstep

@@ -1,9 +1,8 @@
-// The table of operators and their arithmetic modes.
+// The table of modes: an operator with its arithmetic. Rows are only ever appended.
 #pragma once
 
 #include <cstdint>
 #include <iterator>
-#include <string>
 #include <string_view>
 
 #include "models/port/lockstep_port.h"
@@ -68,18 +67,7 @@ constexpr bool IsHybrid(Mode mode) {
   return IsAsymmetric(mode) || Info(mode).numerics == Numerics::kHybridSymmetric;
 }
 
-inline constexpr std::string_view kOpNames[] = {"add", "rnn", "lstm"};
-inline constexpr std::string_view kOpSchemaNames[] = {"ADD", "UNIDIRECTIONAL_SEQUENCE_RNN",
-                                                      "UNIDIRECTIONAL_SEQUENCE_LSTM"};
 inline constexpr std::string_view kActivationNames[] = {"none",  "relu", "relu_n1_to_1",
                                                         "relu6", "tanh", "sign_bit"};
-
-constexpr std::string_view OpName(Op op) { return kOpNames[static_cast<int>(op)]; }
-constexpr std::string_view OpSchemaName(Op op) { return kOpSchemaNames[static_cast<int>(op)]; }
-
-// "lstm hybrid-asym"
-inline std::string ModeName(Mode mode) {
-  return std::string(OpName(OpOf(mode))).append(" ").append(Info(mode).name);
-}
 
 }  // namespace lockstep

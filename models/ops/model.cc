@@ -1,15 +1,14 @@
 #include "models/ops/model.h"
 
 #include <algorithm>
-#include <span>
 #include <utility>
+
+#include "models/ops/operator.h"
 
 namespace lockstep {
 
 const Tensor* Model::Input(int position) const {
-  if (position < 0 || position >= std::ssize(inputs)) return nullptr;
-  const int index = inputs[position];
-  return index >= 0 && index < std::ssize(tensors) ? &tensors[index] : nullptr;
+  return position >= 0 && position < std::ssize(inputs) ? Find(inputs[position]) : nullptr;
 }
 
 Tensor* Model::Input(int position) {
@@ -33,20 +32,15 @@ std::vector<int> Model::FedTensors() const {
 }
 
 std::vector<int> Model::StateTensors() const {
-  if (op == Op::kRnn) return {inputs[rnn_input::kH]};
-  if (op == Op::kLstm) return {inputs[lstm_input::kH], inputs[lstm_input::kC]};
-  return {};
+  std::vector<int> states;
+  for (const int position : PositionsOf(op, InputRole::kState)) states.push_back(inputs[position]);
+  return states;
 }
 
-std::string InputName(Op op, int position) {
-  static constexpr const char* kAdd[] = {"a", "b"};
-  static constexpr const char* kRnn[] = {"x", "W", "R", "b", "h"};
-  static constexpr const char* kLstm[] = {"x",   "W_i", "W_f", "W_c", "W_o", "R_i", "R_f", "R_c",
-                                          "R_o", "P_i", "P_f", "P_o", "b_i", "b_f", "b_c", "b_o",
-                                          "W_p", "b_p", "h",   "c",   "L_i", "L_f", "L_c", "L_o"};
-  static constexpr std::span<const char* const> kNames[] = {kAdd, kRnn, kLstm};
-  const auto names = kNames[static_cast<int>(op)];
-  return position < std::ssize(names) ? names[position] : "input " + std::to_string(position);
+std::string TensorName(const Model& model, int tensor) {
+  const size_t input = std::ranges::find(model.inputs, tensor) - model.inputs.begin();
+  if (input < model.inputs.size()) return InputName(model.op, input);
+  return OutputName(model.op, std::ranges::find(model.outputs, tensor) - model.outputs.begin());
 }
 
 }  // namespace lockstep

@@ -42,25 +42,6 @@ struct Options {
 
 inline constexpr int kAbsent = -1;
 
-// Positions among an operator's inputs.
-namespace add_input {
-inline constexpr int kA = 0, kB = 1;
-}
-namespace rnn_input {
-inline constexpr int kX = 0, kW = 1, kR = 2, kBias = 3, kH = 4, kCount = 5;
-}
-namespace lstm_input {
-inline constexpr int kX = 0, kProjection = 16, kProjectionBias = 17, kH = 18, kC = 19;
-inline constexpr int kShortCount = 20, kCount = 24;
-inline constexpr int kHiddenIntermediate = 4, kIntermediateCount = 5;
-// These are indexed by gate, from LOCKSTEP_INPUT_GATE.
-inline constexpr int kW[] = {1, 2, 3, 4};
-inline constexpr int kR[] = {5, 6, 7, 8};
-inline constexpr int kPeephole[] = {9, 10, kAbsent, 11};
-inline constexpr int kBias[] = {12, 13, 14, 15};
-inline constexpr int kNorm[] = {20, 21, 22, 23};
-}  // namespace lstm_input
-
 struct Model {
   Op op = Op::kAdd;
   Options options;
@@ -68,6 +49,10 @@ struct Model {
   // Indices into `tensors`. An input may be kAbsent, and one tensor may fill several inputs.
   std::vector<int> inputs, outputs, intermediates;
 
+  // The tensor with this index, or null.
+  const Tensor* Find(int index) const {
+    return index >= 0 && index < std::ssize(tensors) ? &tensors[index] : nullptr;
+  }
   // The tensor at a position among the inputs, or null.
   const Tensor* Input(int position) const;
   Tensor* Input(int position);
@@ -76,13 +61,13 @@ struct Model {
 
   // Indices of the graph's inputs: those that are neither constants nor variables.
   std::vector<int> FedTensors() const;
-  // Indices of the state: none for ADD, h for RNN, h and c for LSTM. The model must be valid.
+  // Indices of the state, in the order of StateNames. The model must be valid.
   std::vector<int> StateTensors() const;
 
   bool operator==(const Model&) const = default;
 };
 
-// The input's name in the equations, such as "W_f".
-std::string InputName(Op op, int position);
+// The name in the equations of one of the operator's tensors, such as "W_f" or "y".
+std::string TensorName(const Model& model, int tensor);
 
 }  // namespace lockstep

@@ -1,10 +1,10 @@
-// Questions about sizes that validation shares with those who resize a model.
+// How large a model is, and how much work.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
-#include "models/ops/model.h"
+#include "models/ops/operator.h"
 
 namespace lockstep {
 
@@ -14,18 +14,22 @@ inline bool Admits(const Shape& declared, const Shape& shape) {
                     [](int32_t said, int32_t size) { return said == kUnknown || said == size; });
 }
 
-// The multiplications in a sequence operator's matrix products. x must have rank 3.
+// The elements of all the model's tensors.
+inline int64_t ElementCount(const Model& model) {
+  int64_t count = 0;
+  for (const Tensor& tensor : model.tensors) count += ElementCount(tensor.shape);
+  return count;
+}
+
+// The multiplications of a valid model: each matrix of weights meets each row of the first input.
 inline int64_t ProductsPerCall(const Model& model) {
-  if (model.op == Op::kAdd) return 0;
   int64_t per_row = 0;
-  for (int position = 1; position < std::ssize(model.inputs); ++position) {
+  for (const int position : PositionsOf(model.op, InputRole::kWeight)) {
     const Tensor* input = model.Input(position);
-    if (input && input->shape.size() == 2 && !input->is_variable) {
-      per_row += ElementCount(input->shape);
-    }
+    if (input && input->shape.size() == 2) per_row += ElementCount(input->shape);
   }
   const Shape& x = model.Input(0)->shape;
-  return per_row * x[0] * x[1];
+  return per_row == 0 ? 0 : per_row * ElementCount(Shape(x.begin(), x.end() - 1));
 }
 
 }  // namespace lockstep

@@ -1,5 +1,7 @@
 #include "models/ops/validate.h"
 
+#include <algorithm>
+
 #include "models/ops/checker.h"
 #include "models/ops/infer.h"
 #include "models/ops/size_limits.h"
@@ -7,34 +9,6 @@
 
 namespace lockstep {
 namespace {
-
-const Tensor* OutputOf(const Model& model) {
-  if (model.outputs.empty()) return nullptr;
-  const int index = model.outputs[0];
-  return index >= 0 && index < std::ssize(model.tensors) ? &model.tensors[index] : nullptr;
-}
-
-std::optional<Mode> FindMode(Op op, Type values, Type weights, bool asymmetric) {
-  for (const ModeInfo& info : kModes) {
-    if (info.op == op && info.values == values && info.weights == weights &&
-        (!IsHybrid(info.mode) || IsAsymmetric(info.mode) == asymmetric)) {
-      return info.mode;
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Mode> AddMode(const Model& model) {
-  const Tensor* a = model.Input(add_input::kA);
-  const Tensor* b = model.Input(add_input::kB);
-  const Tensor* y = OutputOf(model);
-  if (!a || !b || !y || a->type != b->type) return std::nullopt;
-  if (a->type != LOCKSTEP_INT16) return FindMode(Op::kAdd, a->type, a->type, false);
-  if (a->scales.empty() && b->scales.empty() && y->scales.empty()) return LOCKSTEP_ADD_INT16_PLAIN;
-  const bool shifts = model.options.pot_scale_int16 && PowerOfTwoExponent(a->scale()) &&
-                      PowerOfTwoExponent(b->scale()) && PowerOfTwoExponent(y->scale());
-  return shifts ? LOCKSTEP_ADD_INT16_SHIFT : LOCKSTEP_ADD_INT16;
-}
 
 void CheckIndices(Checker& check, const std::vector<int>& indices, const char* role, int lowest) {
   const int64_t count = std::ssize(check.model().tensors);
@@ -48,15 +22,14 @@ void CheckIndices(Checker& check, const std::vector<int>& indices, const char* r
 void CheckOperandCounts(Checker& check) {
   const Model& model = check.model();
   const size_t count = model.inputs.size();
-  if (model.op == Op::kLstm) {
-    if (count != lstm_input::kCount && count != lstm_input::kShortCount) {
-      check.Problem("it has {} inputs, but must have 20 or 24", count);
-    }
-  } else if (const size_t needed = model.op == Op::kAdd ? 2 : rnn_input::kCount; count != needed) {
-    check.Problem("it has {} inputs, but must have {}", count, needed);
+  const OperatorInfo& info = Info(model.op);
+  if (count != info.inputs.size() && (count != info.old_input_count || count == 0)) {
+    check.Problem("it has {} inputs, but must have {}{}", count,
+                  info.old_input_count > 0 ? fmt::format("{} or ", info.old_input_count) : "",
+                  info.inputs.size());
   }
-  if (model.outputs.size() != 1) {
-    check.Problem("it has {} outputs, but must have 1", model.outputs.size());
+  if (model.outputs.size() != info.outputs.size()) {
+    check.Problem("it has {} outputs, but must have {}", model.outputs.size(), info.outputs.size());
   }
   CheckIndices(check, model.inputs, "input", kAbsent);
   CheckIndices(check, model.outputs, "output", 0);
@@ -75,7 +48,7 @@ void CheckInput(Checker& check, const Operand& input, bool is_state) {
   CheckZeroPointCount(check, input);
   if (TypeSize(input->type) == 0) {
     check.Problem("{} is {}, which {} does not take", input.name, TypeName(input->type),
-                  OpSchemaName(check.model().op));
+                  Info(check.model().op).schema_name);
   }
   if (is_state && !input->is_variable) {
     check.Problem("{} is state, so it must be a variable", input.name);
@@ -96,25 +69,22 @@ void CheckInput(Checker& check, const Operand& input, bool is_state) {
   }
 }
 
-bool IsStatePosition(Op op, int position) {
-  if (op == Op::kRnn) return position == rnn_input::kH;
-  return op == Op::kLstm && (position == lstm_input::kH || position == lstm_input::kC);
-}
-
 void CheckTensors(Checker& check) {
   const Model& model = check.model();
   for (int position = 0; position < std::ssize(model.inputs); ++position) {
     const Operand input = check.Input(position);
     if (!input) continue;
-    CheckInput(check, input, IsStatePosition(model.op, position));
-    if (model.inputs[position] == model.outputs[0]) {
+    CheckInput(check, input, Info(model.op).inputs[position].role == InputRole::kState);
+    if (std::ranges::count(model.outputs, model.inputs[position]) > 0) {
       check.Problem("the output is also the input {}", input.name);
     }
   }
-  const Operand y = check.Output();
-  CheckZeroPointCount(check, y);
-  if (y->data) check.Problem("the output is a constant");
-  if (y->is_variable) check.Problem("the output is a variable");
+  for (size_t position = 0; position < model.outputs.size(); ++position) {
+    const Operand y = check.Output(position);
+    CheckZeroPointCount(check, y);
+    if (y->data) check.Problem("the output is a constant");
+    if (y->is_variable) check.Problem("the output is a variable");
+  }
   if (model.options.activation < LOCKSTEP_NONE || model.options.activation > LOCKSTEP_SIGN_BIT) {
     check.Problem("there is no activation {}", static_cast<int>(model.options.activation));
   }
@@ -122,9 +92,11 @@ void CheckTensors(Checker& check) {
 
 void CheckTotalSize(Checker& check) {
   const Model& model = check.model();
-  const Shape output = InferConcrete(model).value().shape;
-  if (!check.WithinLimits("y", output)) return;
-  int64_t elements = ElementCount(output);
+  int64_t elements = 0;
+  for (size_t position = 0; const Inferred& output : InferConcrete(model)) {
+    if (!check.WithinLimits(OutputName(model.op, position++), output.shape)) return;
+    elements += ElementCount(output.shape);
+  }
   for (const int index : model.inputs) {
     if (index != kAbsent) elements += ElementCount(model.tensors[index].shape);
   }
@@ -138,21 +110,11 @@ void CheckTotalSize(Checker& check) {
 
 }  // namespace
 
-std::optional<Mode> ModeOf(const Model& model) {
-  if (model.op == Op::kAdd) return AddMode(model);
-  const Tensor* x = model.Input(0);
-  const Tensor* w =
-      model.Input(model.op == Op::kRnn ? rnn_input::kW : lstm_input::kW[LOCKSTEP_OUTPUT_GATE]);
-  if (!x || !w) return std::nullopt;
-  return FindMode(model.op, x->type, w->type, model.options.asymmetric_quantize_inputs);
-}
-
 std::vector<std::string> Validate(const Model& model) {
-  constexpr void (*kByOperator[])(Checker&) = {ValidateAdd, ValidateRnn, ValidateLstm};
   Checker check(model);
   // Each stage relies on those before it.
-  for (const auto stage : {CheckOperandCounts, CheckTensors,
-                           kByOperator[static_cast<int>(model.op)], CheckTotalSize}) {
+  for (const auto stage :
+       {CheckOperandCounts, CheckTensors, Info(model.op).validate, CheckTotalSize}) {
     if (check.clean()) stage(check);
   }
   return check.TakeProblems();

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "models/ops/add.h"
+#include "models/ops/lstm.h"
+
 namespace lockstep {
 namespace {
 

@@ -26,13 +26,9 @@ std::vector<std::string> Labels(const Recipe& recipe) {
 }  // namespace
 
 void AddOutput(Model& model, Tensor output) {
-  const int index = model.Add(std::move(output));
-  model.outputs = {index};
-  Tensor& tensor = model.tensors[index];
-  tensor.name = "y";
-  tensor.shape = InferConcrete(model).value().shape;
-  const Shape signature = InferStatic(model).value().shape;
-  if (signature != tensor.shape) tensor.signature = signature;
+  output.name = OutputName(model.op, model.outputs.size());
+  model.outputs.push_back(model.Add(std::move(output)));
+  SizeOutputs(model);
 }
 
 int DrawZeroPoint(ZeroPattern pattern, Type type, Random random) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "models/ops/add.h"
 #include "models/recipe/add_values.h"
 #include "models/recipe/expand.h"
 #include "models/recipe/rules.h"

@@ -2,6 +2,8 @@
 #include <bit>
 #include <cmath>
 
+#include "models/ops/lstm.h"
+#include "models/ops/rnn.h"
 #include "models/recipe/expand.h"
 #include "models/recipe/rules.h"
 #include "models/recipe/sequence_values.h"

@@ -167,7 +167,7 @@ const Word& FindWord(std::string_view name, R recipe) {
 }
 
 Mode ReadMode(std::span<const std::string_view> words) {
-  const auto op = static_cast<Op>(Choose(words.empty() ? "" : words[0], kOpNames));
+  const auto op = static_cast<Op>(Choose(words.empty() ? "" : words[0], OpNames()));
   std::vector<std::string_view> names;
   for (const ModeInfo& info : kModes) {
     if (info.op != op) continue;
@@ -228,7 +228,7 @@ std::string RecipeText(const Recipe& recipe) {
 bool LooksLikeRecipe(std::string_view text) {
   const std::string folded = Folded(text);
   const std::vector<std::string_view> words = Split(folded, kWhitespace);
-  return !words.empty() && std::ranges::count(kOpNames, words[0]) > 0;
+  return !words.empty() && std::ranges::count(OpNames(), words[0]) > 0;
 }
 
 std::string RecipeProblem(const Recipe& recipe) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/ops/case.h"
+#include "models/ops/operator.h"
 
 namespace lockstep {
 
@@ -78,7 +79,7 @@ inline constexpr std::string_view kCallKindNames[] = {"run",  "again",   "reset"
 struct Recipe {
   // Every option has its default, and every size is 1.
   explicit Recipe(Mode of = LOCKSTEP_ADD_FLOAT32)
-      : mode(of), activation(OpOf(of) == Op::kAdd ? LOCKSTEP_NONE : LOCKSTEP_TANH) {}
+      : mode(of), activation(Info(OpOf(of)).usual_activation) {}
 
   Mode mode;
   Activation activation;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "models/base/error.h"
+#include "models/ops/lstm.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {

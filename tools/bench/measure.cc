@@ -55,7 +55,7 @@ struct Bench::Contender {
       return nullptr;
     }
     auto subject = std::make_unique<PortSubject>(*port, profile.arithmetic, test);
-    if (subject->first_output() != outcome.calls[0].output) {
+    if (subject->first_output() != outcome.calls[0].outputs[0]) {
       timing.wrong = true;
       timing.note = "its output changes with the place of its buffers";
       return nullptr;
@@ -87,7 +87,7 @@ Measurement Bench::Measure(const Workload& workload) {
     owned.push_back(contender.Admit(call, result.timings.emplace_back(Timing{contender.name})));
   }
   if (peers_) {
-    for (Peers::Peer& peer : peers_->Load(call.test, call.expected.calls[0].output)) {
+    for (Peers::Peer& peer : peers_->Load(call.test, call.expected.calls[0].outputs[0])) {
       result.timings.push_back({.target = peer.name, .is_peer = true, .note = peer.note});
       owned.push_back(std::move(peer.subject));
     }

@@ -86,7 +86,7 @@ PortSubject::PortSubject(const lockstep_port& port, const reference::Arithmetic&
   if (port.reset) Require(port.reset(&op_, persistent_));
   const char* path = nullptr;
   Require(port.invoke(&op_, persistent_, scratch_, &path));
-  first_output_ = instance.output();
+  first_output_ = instance.Result().outputs[0];
   std::copy_n(static_cast<uint8_t*>(data[model.outputs[0]]), first_output_.bytes.size(),
               first_output_.bytes.begin());
 }

@@ -9,6 +9,7 @@
 #include "models/base/json.h"
 #include "models/base/text.h"
 #include "models/formats/model_file.h"
+#include "models/ops/lstm.h"
 #include "models/ops/validate.h"
 #include "tools/cli/command.h"
 
@@ -61,39 +62,38 @@ std::string TensorText(const Tensor& tensor) {
   return text;
 }
 
-// Weights and biases are left to the JSON.
-std::vector<int> ShownInputs(Op op) {
-  if (op == Op::kAdd) return {add_input::kA, add_input::kB};
-  if (op == Op::kRnn) return {rnn_input::kX, rnn_input::kH};
-  return {lstm_input::kX, lstm_input::kH, lstm_input::kC};
-}
-
 void PrintOperator(const FileOperator& op) {
   const Model& model = op.model;
   const std::optional<Mode> mode = ModeOf(model);
-  std::string title = fmt::format("#{}.{} {} {}", op.subgraph, op.position, OpSchemaName(model.op),
-                                  mode ? Info(*mode).name : "(no mode)");
+  std::string title =
+      fmt::format("#{}.{} {} {}", op.subgraph, op.position, Info(model.op).schema_name,
+                  mode ? Info(*mode).name : "(no mode)");
   for (const std::string& word : OptionWords(model)) title += " " + word;
   fmt::print("\n{}\n", title);
-  for (const int position : ShownInputs(model.op)) {
-    if (const Tensor* input = model.Input(position)) {
-      fmt::print("  {}  {}\n", InputName(model.op, position), TensorText(*input));
+  // Weights and biases are left to the JSON.
+  for (const InputRole role : {InputRole::kValue, InputRole::kState}) {
+    for (const int position : PositionsOf(model.op, role)) {
+      if (const Tensor* input = model.Input(position))
+        fmt::print("  {}  {}\n", InputName(model.op, position), TensorText(*input));
     }
   }
-  if (op.stored_output) {
-    const std::optional<Inferred> inferred = InferStatic(model);
-    const std::string stored = TypedShape(op.stored_output->type, op.stored_output->shape);
-    fmt::print("  y  {} ({})\n", TensorText(model.tensors[model.outputs[0]]),
-               inferred == op.stored_output      ? "inferred, as stored"
-               : inferred && op.problems.empty() ? "inferred; stored as " + stored
-                                                 : "stored as " + stored);
+  const std::vector<Inferred> inferred = InferStatic(model);
+  for (size_t position = 0; position < op.stored_outputs.size(); ++position) {
+    const Inferred& output = op.stored_outputs[position];
+    const std::string stored = TypedShape(output.type, output.shape);
+    fmt::print("  {}  {} ({})\n", OutputName(model.op, position),
+               TensorText(model.tensors[model.outputs[position]]),
+               position < inferred.size() && inferred[position] == output ? "inferred, as stored"
+               : op.problems.empty() ? "inferred; stored as " + stored
+                                     : "stored as " + stored);
   }
   for (const std::string& note : op.notes) fmt::print("  note: {}\n", note);
   for (const std::string& problem : op.problems) fmt::print("  INVALID: {}\n", problem);
 }
 
-Json OutputJson(const std::optional<Inferred>& output) {
-  return output ? Json{{"type", TypeName(output->type)}, {"shape", output->shape}} : Json();
+Json OutputJson(const std::vector<Inferred>& outputs) {
+  if (outputs.empty()) return nullptr;
+  return {{"type", TypeName(outputs[0].type)}, {"shape", outputs[0].shape}};
 }
 
 Json OperatorJson(const FileOperator& op) {
@@ -102,7 +102,7 @@ Json OperatorJson(const FileOperator& op) {
   Json inputs = Json::array();
   for (int position = 0; position < std::ssize(model.inputs); ++position) {
     const Tensor* input = model.Input(position);
-    if (!input || position >= lstm_input::kCount) continue;
+    if (!input || position >= std::ssize(Info(model.op).inputs)) continue;
     inputs.push_back({{"role", InputName(model.op, position)},
                       {"name", Printable(input->name)},
                       {"type", TypeName(input->type)},
@@ -111,13 +111,13 @@ Json OperatorJson(const FileOperator& op) {
                       {"scale", input->scale()},
                       {"zero_point", input->zero_point()}});
   }
-  return {{"op", OpSchemaName(model.op)},
+  return {{"op", Info(model.op).schema_name},
           {"subgraph", op.subgraph},
           {"position", op.position},
           {"mode", mode ? Json(Info(*mode).name) : Json()},
           {"options", OptionWords(model)},
           {"inputs", std::move(inputs)},
-          {"stored_output", OutputJson(op.stored_output)},
+          {"stored_output", OutputJson(op.stored_outputs)},
           {"inferred_output", OutputJson(InferStatic(model))},
           {"valid", op.problems.empty()},
           {"faults", op.problems},
@@ -144,14 +144,17 @@ class InspectCommand : public Command {
 
   int Run(const Environment&) override {
     const ModelFile file(path_);
-    int counts[std::size(kOpNames)] = {}, invalid = 0;
-    for (const FileOperator& op : file.operators()) {
-      ++counts[static_cast<int>(op.model.op)];
-      invalid += !op.problems.empty();
+    std::vector<std::string> counts;
+    for (const OperatorInfo* info : kOperators) {
+      const auto count = std::ranges::count(file.operators(), info->op,
+                                            [](const FileOperator& op) { return op.model.op; });
+      counts.push_back(fmt::format("{} {}", count, info->short_name));
     }
-    fmt::print("{}: {} ADD, {} RNN, {} LSTM and {} other operators in {} subgraph{}\n",
-               Printable(path_), counts[0], counts[1], counts[2], file.other_operator_count(),
-               file.subgraph_count(), file.subgraph_count() == 1 ? "" : "s");
+    const auto invalid = std::ranges::count_if(
+        file.operators(), [](const FileOperator& op) { return !op.problems.empty(); });
+    fmt::print("{}: {} and {} other operators in {} subgraph{}\n", Printable(path_),
+               Join(counts, ", "), file.other_operator_count(), file.subgraph_count(),
+               file.subgraph_count() == 1 ? "" : "s");
     for (const FileOperator& op : file.operators()) PrintOperator(op);
     if (!json_.empty()) {
       RefuseToOverwrite(json_, path_);
