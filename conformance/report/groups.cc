@@ -52,7 +52,7 @@ std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
   std::vector<std::pair<std::string, double>> words;
   for (const std::string_view op : OpNames()) words.emplace_back(op, 1.0);
   for (const ModeInfo& info : kModes) words.emplace_back(info.name, 1.0);
-  for (const std::string_view flag : kFlagTraits) {
+  for (const std::string_view flag : FlagTraits()) {
     words.emplace_back(flag, flag == "unusual" ? 0.8 : 1.0);
     words.emplace_back(fmt::format("!{}", flag), 0.85);
   }

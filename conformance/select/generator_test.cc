@@ -12,10 +12,11 @@ namespace {
 
 TEST(GeneratorTest, DrawsValidRecipesWithinTheBudgetThatReachEveryTrait) {
   Random random(1);
+  const Chooser choose = Chooser::From(random);
   std::set<std::string> seen;
   Recipe recipe;
   for (int drawn = 0; drawn < 3000; ++drawn) {
-    recipe = drawn % 3 ? Mutated(recipe, random) : RandomRecipe(random);
+    recipe = drawn % 3 ? Mutated(recipe, choose) : RandomRecipe(choose, random.Pick(kModes).mode);
     SCOPED_TRACE(RecipeText(recipe));
     ASSERT_EQ(RecipeProblem(recipe), "");
     ASSERT_EQ(ParseRecipe(RecipeText(recipe)), recipe);
@@ -24,16 +25,17 @@ TEST(GeneratorTest, DrawsValidRecipesWithinTheBudgetThatReachEveryTrait) {
     if (!traits.Has("unknown")) ASSERT_LE(Work(recipe), kDefaultWork);
     for (const std::string_view word : traits.Words()) seen.emplace(word);
   }
-  for (const std::string_view flag : kFlagTraits) {
+  for (const std::string_view flag : FlagTraits()) {
     EXPECT_EQ(seen.contains(std::string(flag)), flag != "invalid") << flag;
   }
 }
 
 TEST(GeneratorTest, KeepsToAModeAndToTheLimitsOfARecipe) {
   Random random(2);
+  const Chooser choose = Chooser::From(random);
   for (int drawn = 0; drawn < 4000; ++drawn) {
     const Mode mode = kModes[drawn % kModeCount].mode;
-    const Recipe recipe = RandomRecipe(random, mode, drawn % 2 ? 0 : INT64_MAX);
+    const Recipe recipe = RandomRecipe(choose, mode, drawn % 2 ? 0 : INT64_MAX);
     ASSERT_EQ(recipe.mode, mode);
     ASSERT_EQ(RecipeProblem(recipe), "") << RecipeText(recipe);
   }
@@ -41,8 +43,10 @@ TEST(GeneratorTest, KeepsToAModeAndToTheLimitsOfARecipe) {
 
 TEST(GeneratorTest, ADefectCanBePlantedInAnyRecipe) {
   Random random(3);
+  const Chooser choose = Chooser::From(random);
   for (int drawn = 0; drawn < 2000; ++drawn) {
-    const Recipe recipe = WithRandomDefect(RandomRecipe(random, std::nullopt, 2000), random);
+    const Recipe recipe =
+        WithRandomDefect(RandomRecipe(choose, random.Pick(kModes).mode, 2000), choose);
     SCOPED_TRACE(RecipeText(recipe));
     ASSERT_EQ(RecipeProblem(recipe), "");
     EXPECT_FALSE(Validate(RecipeCase(recipe).model).empty());

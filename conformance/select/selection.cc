@@ -21,7 +21,7 @@ std::set<std::string, std::less<>> MakeVocabulary() {
     for (const auto& name : names) words.insert(std::string(prefix).append(name));
   };
   add("", OpNames());
-  add("", kFlagTraits);
+  add("", FlagTraits());
   add("act=", kActivationNames);
   add("values=", kValuePatternNames);
   add("scales=", kScalePatternNames);

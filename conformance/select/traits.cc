@@ -9,10 +9,8 @@
 #include "models/base/words.h"
 #include "models/ops/decode.h"
 #include "models/ops/infer.h"
-#include "models/ops/lstm.h"
 #include "models/ops/validate.h"
-#include "models/ops/view.h"
-#include "models/recipe/spelling.h"
+#include "models/recipe/word_table.h"
 
 namespace lockstep {
 namespace {
@@ -48,16 +46,20 @@ class Describer {
   }
 
   void DescribeValid() {
-    traits_.Add("act=" + spelling::Text(model_.options.activation));
-    traits_.Add("memory=" + spelling::Text(test_.placement));
     DescribeCalls();
-    const lockstep_op op = Decode(largest_, std::vector<void*>(model_.tensors.size()));
-    if (model_.op == Op::kAdd) {
-      DescribeAdd(op);
-    } else {
-      DescribeSequence(op.sequence);
+    const Recipe options = OptionsOf(test_);
+    for (const RecipeWord& word : RecipeWords()) {
+      Flag(word.name, word.IsFlag() && !word.IsDefault(options));
+      if (word.kind == WordKind::kSetting && word.Fits(options)) traits_.Add(word.Text(options));
     }
-    if (model_.op == Op::kLstm) DescribeLstm(op);
+    const lockstep_op op = Decode(largest_, std::vector<void*>(model_.tensors.size()));
+    switch (model_.op) {
+      case Op::kAdd:
+        return DescribeAdd(op);
+      case Op::kRnn:
+      case Op::kLstm:
+        return DescribeSequence(op.sequence);
+    }
   }
 
   // Also finds the model as it is in the call with the most bytes, which sizes are taken from.
@@ -108,11 +110,7 @@ class Describer {
 
   void DescribeAdd(const lockstep_op& op) {
     const auto& [a, b, y] = op.add;
-    Flag("const", a.constant || b.constant);
-    Flag("same", model_.inputs[0] == model_.inputs[1]);
     Flag("scalar", a.rank == 0 || b.rank == 0);
-    Flag("in_place", test_.in_place != kAbsent);
-    Flag("pot_flag", op.mode == LOCKSTEP_ADD_INT16 && model_.options.pot_scale_int16);
     if (op.mode == LOCKSTEP_ADD_INT16_SHIFT) {
       Number("shift", std::lround(std::log2(double{y.scale} / std::min(a.scale, b.scale))));
     }
@@ -124,30 +122,6 @@ class Describer {
     Number("i", sequence.inputs);
     Number("c", sequence.cells);
     Number("o", sequence.outputs);
-    Flag("time_major", sequence.time_major);
-    Flag("fed_weights", model_.FedTensors().size() > (sequence.x.constant ? 0 : 1));
-  }
-
-  void DescribeLstm(const lockstep_op& op) {
-    const lockstep_lstm& lstm = op.lstm;
-    const lockstep_gate& forget = lstm.gates[LOCKSTEP_FORGET_GATE];
-    const auto diagonals = std::ranges::count_if(lstm.gates, IsDiagonal);
-    const bool ignored_norm = std::ranges::any_of(lstm_input::kNorm, [&](int position) {
-      return !forget.norm.present && model_.Input(position);
-    });
-    Flag("cifg", lstm.cifg);
-    Flag("peephole", forget.peephole.present);
-    Flag("projection", lstm.projection.present);
-    Flag("proj_bias", lstm.projection_bias.present);
-    Flag("layer_norm", forget.norm.present);
-    Flag("diagonal", diagonals > 0);
-    Flag("half_diagonal", diagonals > 0 && diagonals < 4 - lstm.cifg);
-    Flag("inputs20", model_.inputs.size() == lstm_input::kShortCount);
-    Flag("ignored_inputs", ignored_norm || (lstm.cifg && model_.Input(lstm_input::kPeephole[0])));
-    Flag("flat_state", op.sequence.h.rank != 2 || lstm.c.rank != 2);
-    Flag("cell_clip", lstm.cell_clip > 0);
-    Flag("proj_clip", lstm.proj_clip > 0);
-    if (IsQuantized(op.mode)) Number("cell_scale", std::lround(std::log2(lstm.c.scale)));
   }
 
   const Case& test_;
@@ -182,6 +156,20 @@ std::optional<int64_t> Traits::Number(std::string_view key) const {
 }
 
 std::vector<std::string_view> Traits::Words() const { return Split(text_, " "); }
+
+const std::vector<std::string_view>& FlagTraits() {
+  static const auto flags = [] {
+    std::vector<std::string_view> names = {"hybrid", "asymmetric", "quantized", "broadcast",
+                                           "scalar"};
+    for (const RecipeWord& word : RecipeWords()) {
+      if (word.IsFlag()) names.push_back(word.name);
+    }
+    names.insert(names.end(), {"carry", "reset", "warm", "new_weights", "resize", "unknown",
+                               "empty", "unusual", "invalid"});
+    return names;
+  }();
+  return flags;
+}
 
 Traits TraitsOf(const Case& test) { return Describer(test).Describe(); }
 

@@ -43,13 +43,7 @@ inline bool IsSituation(std::string_view word) { return word.find('/') != word.n
 Traits TraitsOf(const Case& test);
 
 // The vocabulary, apart from the names of operators, modes, patterns and situations.
-inline constexpr std::string_view kFlagTraits[] = {
-    "hybrid",         "asymmetric", "quantized",   "broadcast",  "const",         "same",
-    "scalar",         "in_place",   "pot_flag",    "time_major", "cifg",          "peephole",
-    "projection",     "proj_bias",  "layer_norm",  "diagonal",   "half_diagonal", "inputs20",
-    "ignored_inputs", "flat_state", "cell_clip",   "proj_clip",  "fed_weights",   "carry",
-    "reset",          "warm",       "new_weights", "resize",     "unknown",       "empty",
-    "unusual",        "invalid"};
+const std::vector<std::string_view>& FlagTraits();
 inline constexpr std::string_view kNumberTraits[] = {
     "b", "t", "i", "c", "o", "rank", "elements", "bytes", "calls", "shift", "cell_scale"};
 

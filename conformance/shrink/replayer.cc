@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "models/ops/sizes.h"
-#include "models/recipe/generator.h"
+#include "models/recipe/rules.h"
 
 namespace lockstep {
 namespace {
@@ -111,9 +111,7 @@ MaybeFailure Search::Try(const Recipe& recipe) {
 }
 
 MaybeFailure Search::Try(const Case& test) {
-  const int64_t work = 10 * ElementCount(test.model) + ProductsPerCall(test.model);
-  if (!Spend(work * std::ssize(test.calls))) return nullptr;
-  return IfSame(replayer_.Try(test, options_.confirm));
+  return Spend(Work(test)) ? IfSame(replayer_.Try(test, options_.confirm)) : nullptr;
 }
 
 bool Search::IsSame(const MaybeFailure& failure) const {

@@ -5,11 +5,10 @@
 #include <deque>
 
 #include "models/base/error.h"
-#include "models/ops/add.h"
 #include "models/ops/check_calls.h"
 #include "models/ops/infer.h"
 #include "models/ops/validate.h"
-#include "models/recipe/rules.h"
+#include "models/recipe/word_table.h"
 
 namespace lockstep {
 namespace {
@@ -194,68 +193,27 @@ class CaseShrinker {
   Case best_;
 };
 
-Dimensions DimensionsOf(const Tensor& tensor) {
-  Dimensions dimensions = Known(tensor.shape);
-  for (size_t axis = 0; axis < tensor.signature.size(); ++axis) {
-    dimensions[axis].unknown = tensor.signature[axis] == kUnknown;
-  }
-  return dimensions;
-}
-
-void CopyAdd(const Case& test, Recipe& recipe) {
-  const Tensor &a = *test.model.Input(add_input::kA), &b = *test.model.Input(add_input::kB);
-  recipe.a = DimensionsOf(a);
-  recipe.b = DimensionsOf(b);
-  recipe.constant = a.data ? Side::kA : b.data ? Side::kB : Side::kNeither;
-  if (test.in_place != kAbsent)
-    recipe.in_place = test.in_place == add_input::kA ? Side::kA : Side::kB;
-}
-
-void CopySequence(const Case& test, const Traits& traits, Recipe& recipe) {
-  const auto number = [&](const char* key) { return static_cast<int>(*traits.Number(key)); };
-  const Dimensions x = DimensionsOf(*test.model.Input(0));
-  recipe.batch = {number("b"), x[recipe.time_major ? 1 : 0].unknown};
-  recipe.steps = {number("t"), x[recipe.time_major ? 0 : 1].unknown};
-  recipe.inputs = number("i");
-  recipe.cells = number("c");
-  recipe.outputs = traits.Has("projection") ? number("o") : 0;
-  recipe.cell_clip = test.model.options.cell_clip;
-  recipe.proj_clip = test.model.options.proj_clip;
-  if (traits.Number("cell_scale")) recipe.cell_exponent = number("cell_scale");
-}
-
 }  // namespace
 
 std::optional<Recipe> RecipeLike(const Case& test) {
-  constexpr std::pair<const char*, bool Recipe::*> kFlags[] = {
-      {"same", &Recipe::same},
-      {"pot_flag", &Recipe::pot_flag},
-      {"time_major", &Recipe::time_major},
-      {"fed_weights", &Recipe::fed_weights},
-      {"cifg", &Recipe::cifg},
-      {"peephole", &Recipe::peephole},
-      {"proj_bias", &Recipe::proj_bias},
-      {"layer_norm", &Recipe::layer_norm},
-      {"diagonal", &Recipe::diagonal},
-      {"half_diagonal", &Recipe::half_diagonal},
-      {"inputs20", &Recipe::inputs20},
-      {"ignored_inputs", &Recipe::ignored_inputs},
-      {"flat_state", &Recipe::flat_state}};
   constexpr std::pair<const char*, CallKind> kCalls[] = {{"carry", CallKind::kRun},
                                                          {"reset", CallKind::kReset},
                                                          {"warm", CallKind::kWarm},
                                                          {"new_weights", CallKind::kWeights},
                                                          {"resize", CallKind::kResize}};
   const Traits traits = TraitsOf(test);
-  Recipe recipe(*ModeOf(test.model));
-  for (const auto& [word, flag] : kFlags) recipe.*flag = traits.Has(word);
+  Recipe recipe = OptionsOf(test);
   for (const auto& [word, call] : kCalls) {
     if (traits.Has(word)) recipe.calls.push_back(call);
   }
   recipe.diagonal &= !recipe.half_diagonal;
-  recipe.activation = test.model.options.activation;
-  recipe.memory = test.placement;
-  test.model.op == Op::kAdd ? CopyAdd(test, recipe) : CopySequence(test, traits, recipe);
+  // Those of the largest call.
+  for (const auto& [key, size] : {std::pair{"b", &recipe.batch.size},
+                                  {"t", &recipe.steps.size},
+                                  {"i", &recipe.inputs},
+                                  {"c", &recipe.cells}}) {
+    *size = static_cast<int>(traits.Number(key).value_or(*size));
+  }
   recipe = WithoutMisfits(std::move(recipe));
   if (!RecipeProblem(recipe).empty()) return std::nullopt;
   return recipe;

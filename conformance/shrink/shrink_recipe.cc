@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "conformance/shrink/simplifications.h"
-#include "models/recipe/generator.h"
+#include "models/recipe/rules.h"
 
 namespace lockstep {
 namespace {

@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "models/ops/infer.h"
-#include "models/ops/size_limits.h"
 #include "models/recipe/rules.h"
+#include "models/recipe/word_table.h"
 
 namespace lockstep {
 namespace {
-
-bool IsAdd(const Recipe& recipe) { return OpOf(recipe.mode) == Op::kAdd; }
 
 template <auto... members>
 void Reset(Recipe& recipe) {
@@ -21,15 +19,10 @@ Shape OutputShape(const Recipe& recipe) {
   return BroadcastShapes(SizesOf(recipe.a), SizesOf(recipe.b)).value();
 }
 
-// Null where the shape's rank is lower.
-Dimension* FromRight(Dimensions& shape, size_t axis) {
-  return axis < shape.size() ? &shape[shape.size() - 1 - axis] : nullptr;
-}
-
 void SmallestSizes(Recipe& recipe) {
   Reset<&Recipe::batch, &Recipe::steps, &Recipe::inputs, &Recipe::cells>(recipe);
   recipe.outputs = std::min(recipe.outputs, 1);
-  if (IsAdd(recipe)) recipe.a = recipe.b = Known({1});
+  if (OpOf(recipe.mode) == Op::kAdd) recipe.a = recipe.b = Known({1});
 }
 
 void NoOptions(Recipe& recipe) {
@@ -112,21 +105,19 @@ std::vector<Edit> LeapEdits() {
           all({SmallestSizes, PlainValues}), NoOptions, PlainValues};
 }
 
+// Later words may need earlier ones, so they go first.
 std::vector<Edit> OptionEdits() {
-  return {Reset<&Recipe::memory>, AllKnown, [](Recipe& recipe) { recipe.batch.unknown = false; },
-          Reset<&Recipe::same>, Reset<&Recipe::constant>, Reset<&Recipe::in_place>,
-          Reset<&Recipe::pot_flag>, Reset<&Recipe::fed_weights>, Reset<&Recipe::ignored_inputs>,
-          Reset<&Recipe::flat_state>, Reset<&Recipe::inputs20>, Reset<&Recipe::half_diagonal>,
-          Reset<&Recipe::diagonal>, Reset<&Recipe::layer_norm>, Reset<&Recipe::proj_bias>,
-          Reset<&Recipe::outputs>, Reset<&Recipe::peephole>, Reset<&Recipe::cifg>,
-          Reset<&Recipe::time_major>, Reset<&Recipe::proj_clip>, Reset<&Recipe::cell_clip>,
-          Reset<&Recipe::cell_exponent>, Reset<&Recipe::activation>,
-          // So that a bug in every activation is always shown with the same one.
-          [](Recipe& recipe) {
-            if (recipe.activation != Recipe(recipe.mode).activation) {
-              recipe.activation = std::min(recipe.activation, LOCKSTEP_RELU);
-            }
-          }};
+  std::vector<Edit> edits = {AllKnown, [](Recipe& recipe) { recipe.batch.unknown = false; }};
+  for (const RecipeWord& word : RecipeWords()) {
+    if (!word.IsFlag() && word.kind != WordKind::kSetting) continue;
+    edits.emplace(edits.begin() + 2, std::bind_front(&RecipeWord::Reset, &word));
+  }
+  // So that a bug in every activation is always shown with the same one.
+  edits.emplace_back([](Recipe& recipe) {
+    if (recipe.activation != Recipe(recipe.mode).activation)
+      recipe.activation = std::min(recipe.activation, LOCKSTEP_RELU);
+  });
+  return edits;
 }
 
 std::vector<Edit> CallEdits(const Recipe& recipe) {
@@ -145,7 +136,13 @@ std::vector<Edit> CallEdits(const Recipe& recipe) {
 }
 
 std::vector<Edit> ShapeEdits(const Recipe& recipe) {
-  if (!IsAdd(recipe)) return {CallsToSteps, WidthToInputs, NarrowingProjection};
+  switch (OpOf(recipe.mode)) {
+    case Op::kRnn:
+    case Op::kLstm:
+      return {CallsToSteps, WidthToInputs, NarrowingProjection};
+    case Op::kAdd:
+      break;
+  }
   std::vector<Edit> edits = {Flatten};
   for (size_t axis = std::max(recipe.a.size(), recipe.b.size()); axis-- > 0;) {
     edits.emplace_back([axis](Recipe& edited) { DropAxis(edited, axis); });
@@ -165,29 +162,6 @@ std::vector<Edit> OtherPatternEdits() {
   AppendEarlier(&Recipe::scales, std::size(kScalePatternNames), edits);
   AppendEarlier(&Recipe::zeros, std::size(kZeroPatternNames), edits);
   return edits;
-}
-
-std::vector<SizeGroup> SizeGroups(const Recipe& recipe) {
-  using Sizes = std::vector<int*>;
-  if (!IsAdd(recipe)) {
-    return {[](Recipe& r) { return Sizes{&r.steps.size}; },
-            [](Recipe& r) { return Sizes{&r.batch.size}; },
-            [](Recipe& r) { return Sizes{&r.inputs}; },
-            [](Recipe& r) { return r.outputs == r.cells ? Sizes{&r.cells, &r.outputs} : Sizes{}; },
-            [](Recipe& r) { return r.outputs > 0 ? Sizes{&r.outputs} : Sizes{}; },
-            [](Recipe& r) { return Sizes{&r.cells}; }};
-  }
-  std::vector<SizeGroup> groups;
-  for (size_t axis = kMaxRank; axis-- > 0;) {
-    groups.emplace_back([axis](Recipe& r) {
-      Sizes sizes;
-      for (Dimension* dimension : {FromRight(r.a, axis), FromRight(r.b, axis)}) {
-        if (dimension && dimension->size != 1) sizes.push_back(&dimension->size);
-      }
-      return sizes;
-    });
-  }
-  return groups;
 }
 
 Recipe CutAround(Recipe recipe, int64_t element, int size) {

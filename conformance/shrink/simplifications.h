@@ -19,10 +19,6 @@ std::vector<Edit> ShapeEdits(const Recipe& recipe);
 std::vector<Edit> ValueEdits();
 std::vector<Edit> OtherPatternEdits();
 
-// Sizes that change together: steps, rows, then columns.
-using SizeGroup = std::function<std::vector<int*>(Recipe&)>;
-std::vector<SizeGroup> SizeGroups(const Recipe& recipe);
-
 // An ADD of `size` elements, whose first has the operands of this element of the recipe's output.
 Recipe CutAround(Recipe recipe, int64_t element, int size);
 

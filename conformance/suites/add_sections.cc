@@ -155,8 +155,8 @@ bool Shows(ValuePattern values, ScalePattern scales) {
 
 void Values(Section& section) {
   const int repeats = IsQuantized(section.mode) ? 2 : 6;
-  for (const ValuePattern values : ValuePatternsOf(section.mode)) {
-    for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
+  for (const ValuePattern values : ValuePatternsOf(section)) {
+    for (const ScalePattern scales : ScalePatternsOf(section)) {
       for (int repeat = 0; repeat < repeats && Shows(values, scales); ++repeat) {
         const int length = section.random.Between(40, 100);
         Recipe recipe = Varied(section, {3, length}, {section.random.Pick({3, 3, 1}), length});
@@ -198,10 +198,10 @@ void AddRepeatedOperand(Section& section, ValuePattern values, ScalePattern scal
 
 void RepeatedOperands(Section& section) {
   if (section.mode == LOCKSTEP_ADD_INT16_SHIFT) return;
-  for (const ValuePattern values : ValuePatternsOf(section.mode)) {
+  for (const ValuePattern values : ValuePatternsOf(section)) {
     if (values != ValuePattern::kSweep) AddRepeatedOperand(section, values, ScalePattern::kTypical);
   }
-  for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
+  for (const ScalePattern scales : ScalePatternsOf(section)) {
     AddRepeatedOperand(section, ValuePattern::kUniform, scales);
   }
 }
@@ -224,7 +224,7 @@ void LikeQuantization(Section& section) {
 // Each scale pattern against each activation's bounds.
 void Bounds(Section& section) {
   if (!IsQuantized(section.mode)) return;
-  for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
+  for (const ScalePattern scales : ScalePatternsOf(section)) {
     for (const Activation activation : {LOCKSTEP_RELU, LOCKSTEP_RELU_N1_TO_1, LOCKSTEP_RELU6}) {
       Recipe recipe = Varied(section, {99}, {99});
       recipe.values = ValuePattern::kUniform;
@@ -239,7 +239,7 @@ void Bounds(Section& section) {
 // Every pair of 8-bit values, or every 16-bit value.
 void Sweeps(Section& section) {
   if (TypeSize(Info(section.mode).values) > 2) return;
-  for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
+  for (const ScalePattern scales : ScalePatternsOf(section)) {
     if (scales == ScalePattern::kCoarse) continue;  // it is about the activations
     Recipe recipe(section.mode);
     recipe.a = recipe.b = Known({256, 256});
@@ -267,6 +267,10 @@ void Resizes(Section& section) {
   }
 }
 
+void Flags(Section& section) {
+  AddEachFlag(section, [](Section& of) { return Varied(of, {3, 19}, {3, 19}); });
+}
+
 }  // namespace
 
 std::vector<SectionEntry> AddSections() {
@@ -280,7 +284,8 @@ std::vector<SectionEntry> AddSections() {
           {"repeated", RepeatedOperands},
           {"alike", LikeQuantization},
           {"sweeps", Sweeps},
-          {"resizes", Resizes}};
+          {"resizes", Resizes},
+          {"flags", Flags, 2}};
 }
 
 }  // namespace lockstep

@@ -12,7 +12,7 @@
 namespace lockstep {
 namespace {
 
-// Roughly the work of one call.
+// Roughly the work of one call. Not Work(), which may be tuned: this is part of a suite's order.
 int64_t Cost(const Recipe& recipe) {
   if (OpOf(recipe.mode) == Op::kAdd) {
     return 8 * std::max(ElementCount(SizesOf(recipe.a)), ElementCount(SizesOf(recipe.b)));

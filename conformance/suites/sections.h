@@ -9,11 +9,18 @@
 
 namespace lockstep {
 
+// How far each table reached when a version of the suites was frozen. Rows are only ever appended,
+// so later ones stay out of it.
+struct TableSizes {
+  size_t modes = kModeCount, value_patterns = std::size(kValuePatternNames),
+         scale_patterns = std::size(kScalePatternNames), defects = SIZE_MAX;
+};
+
 // One kind of case in one mode. It has its own random stream, so sections do not move each other.
 class Section {
  public:
-  Section(Mode of, bool in_full, Random stream, std::vector<Recipe>& recipes)
-      : mode(of), full(in_full), random(stream), recipes_(recipes) {}
+  Section(Mode of, bool in_full, TableSizes sizes, Random stream, std::vector<Recipe>& recipes)
+      : mode(of), full(in_full), tables(sizes), random(stream), recipes_(recipes) {}
 
   // Gives the recipe a seed and a placement, and drops the options that do not go with the rest.
   void Add(Recipe recipe);
@@ -23,6 +30,7 @@ class Section {
 
   const Mode mode;
   const bool full;
+  const TableSizes tables;
   Random random;
 
  private:
@@ -33,6 +41,7 @@ class Section {
 struct SectionEntry {
   std::string_view name;
   void (*fill)(Section&);
+  int since = 1;  // the first version that has it
 };
 
 std::vector<SectionEntry> AddSections();
@@ -42,7 +51,10 @@ std::vector<SectionEntry> SequenceSections();
 std::vector<int> AroundPowersOfTwo(int low, int high);
 
 // The patterns that the mode has, but for values that are not judged.
-std::vector<ValuePattern> ValuePatternsOf(Mode mode);
-std::vector<ScalePattern> ScalePatternsOf(Mode mode);
+std::vector<ValuePattern> ValuePatternsOf(const Section& section);
+std::vector<ScalePattern> ScalePatternsOf(const Section& section);
+
+// Turns on each flag of the mode in some of the recipes that `base` draws.
+void AddEachFlag(Section& section, Recipe (*base)(Section&));
 
 }  // namespace lockstep

@@ -243,13 +243,15 @@ Recipe Varied(Section& section) {
 
 std::vector<SectionEntry> SequenceSections() {
   std::vector<SectionEntry> sections = SequenceValueSections();
-  sections.insert(sections.end(), {{"structures", Structures},
-                                   {"activations", Activations},
-                                   {"ones", SizesOfOne},
-                                   {"widths", Widths},
-                                   {"rows", BatchesAndSteps},
-                                   {"calls", Calls},
-                                   {"oddities", Oddities}});
+  sections.insert(sections.end(),
+                  {{"structures", Structures},
+                   {"activations", Activations},
+                   {"ones", SizesOfOne},
+                   {"widths", Widths},
+                   {"rows", BatchesAndSteps},
+                   {"calls", Calls},
+                   {"oddities", Oddities},
+                   {"flags", [](Section& section) { AddEachFlag(section, Varied); }, 2}});
   return sections;
 }
 

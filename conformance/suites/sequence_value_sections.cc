@@ -40,7 +40,7 @@ void AddPattern(Section& section, Recipe recipe, ValuePattern values) {
 void Values(Section& section) {
   // The integer kernels have many more roundings to hit.
   const int repeats = IsQuantized(section.mode) ? 16 : 6;
-  for (const ValuePattern values : ValuePatternsOf(section.mode)) {
+  for (const ValuePattern values : ValuePatternsOf(section)) {
     for (int repeat = 0; repeat < (values == kTies ? 3 * repeats : repeats); ++repeat) {
       Recipe recipe = repeat % 3 == 0 ? Plain(section) : Varied(section);
       const bool for_norm = values == kTiny || values == kOffset || values == kZero;
@@ -116,7 +116,7 @@ void ManyRoundings(Section& section) {
 }
 
 void Scales(Section& section) {
-  for (const ScalePattern scales : ScalePatternsOf(section.mode)) {
+  for (const ScalePattern scales : ScalePatternsOf(section)) {
     // An extreme scale is drawn from both ends of a long range.
     const int repeats =
         IsQuantized(section.mode) ? 24 : (scales == ScalePattern::kExtreme ? 16 : 6);

@@ -11,6 +11,7 @@
 #include "models/base/words.h"
 #include "models/recipe/defects.h"
 #include "models/recipe/rules.h"
+#include "models/recipe/word_table.h"
 
 namespace lockstep {
 namespace {
@@ -18,8 +19,12 @@ namespace {
 constexpr int kSeedsPerSuiteSeed = 1000;
 constexpr int kFullRounds = 6;
 
+// From version 1 on. A version that is not here yet takes every row.
+constexpr TableSizes kFrozen[] = {
+    {.modes = 21, .value_patterns = 20, .scale_patterns = 13, .defects = 32}};
+
 void InvalidModels(Section& section) {
-  for (const std::string_view defect : DefectNames(section.mode)) {
+  for (const std::string_view defect : DefectNames(section.mode, section.tables.defects)) {
     Recipe recipe(section.mode);
     recipe.a = recipe.b = Known({2, 3});
     recipe.batch = {2};
@@ -31,26 +36,28 @@ void InvalidModels(Section& section) {
   }
 }
 
-// The first round is the gate, so the full suite holds it.
-void AddRound(int round, std::vector<Recipe>& recipes) {
-  for (const ModeInfo& info : kModes) {
-    std::vector<SectionEntry> entries = info.op == Op::kAdd ? AddSections() : SequenceSections();
-    if (round == 0) entries.push_back({"invalid", InvalidModels});
-    for (const auto& [name, fill] : entries) {
-      Section section(info.mode, round > 0, Random(round).Fork(ModeName(info.mode)).Fork(name),
-                      recipes);
-      fill(section);
-    }
+std::vector<SectionEntry> SectionsOf(Op op) {
+  switch (op) {
+    case Op::kAdd:
+      return AddSections();
+    case Op::kRnn:
+    case Op::kLstm:
+      return SequenceSections();
   }
 }
 
-template <typename Pattern>
-std::vector<Pattern> PatternsOf(Mode mode, Pattern last) {
-  std::vector<Pattern> patterns;
-  for (int index = 0; index <= static_cast<int>(last); ++index) {
-    if (Fits(static_cast<Pattern>(index), mode)) patterns.push_back(static_cast<Pattern>(index));
+// The first round is the gate, so the full suite holds it.
+void AddRound(int version, int round, std::vector<Recipe>& recipes) {
+  const TableSizes tables = version <= std::ssize(kFrozen) ? kFrozen[version - 1] : TableSizes();
+  for (const ModeInfo& info : std::span(kModes).first(tables.modes)) {
+    std::vector<SectionEntry> entries = SectionsOf(info.op);
+    if (round == 0) entries.push_back({"invalid", InvalidModels});
+    for (const auto& [name, fill, since] : entries) {
+      Section section(info.mode, round > 0, tables,
+                      Random(round).Fork(ModeName(info.mode)).Fork(name), recipes);
+      if (since <= version) fill(section);
+    }
   }
-  return patterns;
 }
 
 }  // namespace
@@ -71,15 +78,27 @@ std::vector<int> AroundPowersOfTwo(int low, int high) {
   return sizes;
 }
 
-// These name version 1's last patterns, so that a new pattern does not change it.
-std::vector<ValuePattern> ValuePatternsOf(Mode mode) {
-  std::vector<ValuePattern> patterns = PatternsOf(mode, ValuePattern::kPlateau);
-  if (OpOf(mode) != Op::kAdd) std::erase(patterns, ValuePattern::kNonFinite);
+std::vector<ValuePattern> ValuePatternsOf(const Section& section) {
+  auto patterns = PatternsOf<ValuePattern>(section.mode, section.tables.value_patterns);
+  if (HasState(OpOf(section.mode))) std::erase(patterns, ValuePattern::kNonFinite);
   return patterns;
 }
 
-std::vector<ScalePattern> ScalePatternsOf(Mode mode) {
-  return PatternsOf(mode, ScalePattern::kUnlike);
+std::vector<ScalePattern> ScalePatternsOf(const Section& section) {
+  return PatternsOf<ScalePattern>(section.mode, section.tables.scale_patterns);
+}
+
+void AddEachFlag(Section& section, Recipe (*base)(Section&)) {
+  constexpr int kCases = 6, kTries = 200;  // a flag may need others to be on or off
+  for (const RecipeWord& word : RecipeWords()) {
+    if (!word.IsFlag() || !word.IsOf(OpOf(section.mode))) continue;
+    const int wanted = section.count() + kCases;
+    for (int tried = 0; tried < kTries && section.count() < wanted; ++tried) {
+      Recipe recipe = base(section);
+      word.read(word.example, recipe);
+      if (!word.IsDefault(WithoutMisfits(recipe))) section.Add(recipe);
+    }
+  }
 }
 
 SuiteId SuiteId::Parse(std::string_view text) {
@@ -98,7 +117,8 @@ std::string SuiteId::Text() const { return fmt::format("{}@{}", full ? "full" : 
 
 std::vector<Recipe> SuiteRecipes(SuiteId suite, uint64_t seed) {
   std::vector<Recipe> recipes;
-  for (int round = 0; round < (suite.full ? kFullRounds : 1); ++round) AddRound(round, recipes);
+  for (int round = 0; round < (suite.full ? kFullRounds : 1); ++round)
+    AddRound(suite.version, round, recipes);
   std::unordered_set<std::string> seen;
   std::erase_if(recipes, [&](const Recipe& r) { return !seen.insert(RecipeText(r)).second; });
   PutNoveltyFirst(recipes);

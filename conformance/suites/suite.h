@@ -11,7 +11,8 @@
 
 namespace lockstep {
 
-// A version's recipes never change once released; suite_test.cc holds their digests.
+// A version's recipes never change once released; suite_test.cc holds their digests. Users cannot
+// name a later one, which is open to change.
 inline constexpr int kLatestSuiteVersion = 1;
 
 struct SuiteId {

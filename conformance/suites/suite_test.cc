@@ -10,6 +10,7 @@
 #include "conformance/select/selection.h"
 #include "conformance/suites/suite_digest.h"
 #include "models/base/error.h"
+#include "models/recipe/word_table.h"
 
 namespace lockstep {
 namespace {
@@ -46,6 +47,22 @@ TEST(Suite, Version1IsFrozen) {
   EXPECT_EQ(SuiteDigest(full), "cf8b77a8a2047885456610bbb8d1065f17c49732c72b49676a5c8b49625a0f23");
 }
 
+TEST(Suite, TheNextVersionAddsCasesForEveryFlagAndLosesNone) {
+  std::set<std::string> names;
+  for (const Recipe& recipe : SuiteRecipes({.version = 1})) names.insert(RecipeText(recipe));
+  std::set<std::string> flags;
+  for (const Recipe& recipe : SuiteRecipes({.version = 2})) {
+    if (names.erase(RecipeText(recipe)) > 0) continue;
+    ASSERT_EQ(RecipeProblem(recipe), "");
+    const Traits traits = TraitsOf(RecipeCase(recipe));
+    for (const std::string_view word : traits.Words()) flags.emplace(word);
+  }
+  EXPECT_EQ(names.size(), 0);
+  for (const RecipeWord& word : RecipeWords()) {
+    EXPECT_TRUE(!word.IsFlag() || flags.contains(std::string(word.name))) << word.name;
+  }
+}
+
 TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
   std::set<std::string> names;
   size_t passing = 0, recurrent = 0;
@@ -58,7 +75,7 @@ TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
     passing += entry.status == Status::kPass;
     recurrent += entry.status == Status::kPass && OpOf(entry.recipe.mode) != Op::kAdd;
   }
-  EXPECT_GE(passing, 10000);
+  EXPECT_EQ(passing, 17368);
   EXPECT_GE(2 * recurrent, names.size());
 }
 

@@ -35,7 +35,7 @@ Words OptionWords(const Recipe& recipe, const Traits& traits) {
   constexpr std::string_view kImplied[] = {"hybrid", "asymmetric", "quantized", "unusual",
                                            "invalid"};
   Words words;
-  for (const std::string_view flag : kFlagTraits) {
+  for (const std::string_view flag : FlagTraits()) {
     if (traits.Has(flag) && std::ranges::count(kImplied, flag) == 0) words.emplace(flag);
   }
   const Recipe defaults(recipe.mode);

@@ -1,9 +1,9 @@
 #include "fuzz/campaign/steering.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "models/recipe/generator.h"
+#include "models/recipe/word_table.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 constexpr int kCandidates = 3;
 constexpr int kInvalidOneIn = 60;
 constexpr int kPairBits = 17;
-constexpr int kChoices = 1024;
+constexpr int kChoices = 64 * kMaxWordLevel;  // room for that many words
 
 // More arithmetic and more options leave more to go wrong.
 double ModeWeight(Mode mode) {
@@ -22,23 +22,13 @@ double ModeWeight(Mode mode) {
 
 // What the recipe has chosen, each as a number below kChoices that no other choice has.
 std::vector<int> ChoicesOf(const Recipe& r) {
-  const auto magnitude = [](unsigned size) { return static_cast<int>(std::bit_width(size)) / 2; };
-  const auto pattern = [](auto value) { return static_cast<int>(value); };
-  // Only the rarest kind of call counts, or long lists of calls would always seem new.
-  std::vector<int> choices = {r.activation,      pattern(r.values),
-                              pattern(r.scales), pattern(r.zeros),
-                              pattern(r.memory), pattern(std::ranges::max(r.calls))};
-  if (OpOf(r.mode) == Op::kAdd) {
-    choices.insert(choices.end(), {r.same, pattern(r.constant), pattern(r.in_place), r.pot_flag,
-                                   r.a != r.b, r.a.size() > 1, r.a.size() > 4});
-  } else {
-    choices.insert(choices.end(),
-                   {r.batch.size > 1, r.steps.size > 1, magnitude(r.inputs), magnitude(r.cells),
-                    r.outputs == 0 ? 0 : 1 + (r.outputs > r.cells), r.time_major, r.fed_weights,
-                    r.cifg, r.peephole, r.proj_bias, r.layer_norm, r.diagonal, r.inputs20,
-                    r.cell_clip > 0, r.proj_clip > 0, r.cell_exponent + 15});
+  std::vector<int> choices = {r.a != r.b || r.outputs > r.cells};
+  for (const RecipeWord& word : RecipeWords()) {
+    const bool counts =
+        word.spelled && word.kind != WordKind::kOddity && word.kind != WordKind::kOther;
+    if (counts && word.IsOf(OpOf(r.mode)))
+      choices.push_back(static_cast<int>(choices.size()) * kMaxWordLevel + word.level(r));
   }
-  for (int place = 0; int& choice : choices) choice += 32 * place++;
   return choices;
 }
 
@@ -65,17 +55,18 @@ Recipe Steering::Next() {
   const bool mutates = !situations_.empty() && random_.OneIn(3);
   const Recipe* const parent = mutates ? &RareExample() : nullptr;
   const Mode mode = parent ? parent->mode : DrawMode();
+  const Chooser choose = Chooser::From(random_);
   Recipe best;
   double best_novelty = -1;
   for (int drawn = 0; drawn < kCandidates; ++drawn) {
     Recipe candidate =
-        parent ? Mutated(*parent, random_, budget) : RandomRecipe(random_, mode, budget);
+        parent ? Mutated(*parent, choose, budget) : RandomRecipe(choose, mode, budget);
     if (const double novelty = Novelty(candidate); novelty > best_novelty) {
       best = std::move(candidate);
       best_novelty = novelty;
     }
   }
-  return random_.OneIn(kInvalidOneIn) ? WithRandomDefect(std::move(best), random_) : best;
+  return random_.OneIn(kInvalidOneIn) ? WithRandomDefect(std::move(best), choose) : best;
 }
 
 void Steering::Note(const Recipe& recipe, Fate fate, const Traits& traits) {

@@ -13,7 +13,6 @@ cc_binary(
     deps = [
         "//conformance/judge",
         "//conformance/worker",
-        "//fuzz/properties:chosen_recipe",
         "//optimized:avx2",
     ],
 )

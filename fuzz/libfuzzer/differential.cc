@@ -5,15 +5,15 @@
 #include "conformance/judge/judge.h"
 #include "conformance/worker/in_process.h"
 #include "fuzz/libfuzzer/fuzzers.h"
-#include "fuzz/properties/chosen_recipe.h"
 #include "models/base/random.h"
 #include "models/ops/validate.h"
+#include "models/recipe/generator.h"
 #include "optimized/ports.h"
 
 namespace lockstep {
 namespace {
 
-void Edit(const Pick& choose, Case& test) {
+void Edit(const Chooser& choose, Case& test) {
   std::vector<Bytes*> buffers;
   for (Tensor& tensor : test.model.tensors) {
     if (tensor.data) buffers.push_back(&*tensor.data);
@@ -21,14 +21,16 @@ void Edit(const Pick& choose, Case& test) {
   for (Call& call : test.calls) {
     for (Write& write : call.writes) buffers.push_back(&write.value.bytes);
   }
-  const auto any = [&](const auto& items) { return choose(0, static_cast<int>(items.size()) - 1); };
-  for (int edits = choose(0, 16); edits > 0; --edits) {
+  const auto any = [&](const auto& items) {
+    return choose.Between(0, static_cast<int>(items.size()) - 1);
+  };
+  for (int edits = choose.Between(0, 16); edits > 0; --edits) {
     Bytes& bytes = *buffers[any(buffers)];
-    if (!bytes.empty()) bytes[any(bytes)] = choose(0, 255);
+    if (!bytes.empty()) bytes[any(bytes)] = choose.Between(0, 255);
   }
-  for (int edits = choose(0, 2); edits > 0; --edits) {
+  for (int edits = choose.Between(0, 2); edits > 0; --edits) {
     for (float& scale : test.model.tensors[any(test.model.tensors)].scales) {
-      scale *= static_cast<float>(choose(1, 4096)) / 256;
+      scale *= static_cast<float>(choose.Between(1, 4096)) / 256;
     }
   }
 }
@@ -37,8 +39,10 @@ void Run(Input input) {
   Require(optimized::Avx2Port() != nullptr, "this fuzzer needs a processor with AVX2");
   static const std::unique_ptr<Target> target = InProcessTarget(*optimized::Avx2Port());
   FuzzedDataProvider bytes(input.data(), input.size());
-  const Pick choose = [&](int low, int high) { return bytes.ConsumeIntegralInRange(low, high); };
-  const Recipe recipe = ChosenRecipe(static_cast<Mode>(choose(0, kModeCount - 1)), choose);
+  const Chooser choose = {
+      [&](int low, int high) { return bytes.ConsumeIntegralInRange(low, high); }};
+  const Recipe recipe =
+      RandomRecipe(choose, static_cast<Mode>(choose.Between(0, kModeCount - 1)), 5 * kDefaultWork);
   Require(RecipeProblem(recipe).empty(), RecipeText(recipe));
   Case test = RecipeCase(recipe);
   Edit(choose, test);
@@ -50,7 +54,7 @@ void Run(Input input) {
 
 std::vector<Bytes> Seeds() {
   Random random(0);
-  std::vector<Bytes> seeds(4 * kModeCount, Bytes(160));
+  std::vector<Bytes> seeds(4 * kModeCount, Bytes(320));
   for (size_t index = 0; index < seeds.size(); ++index) {
     for (uint8_t& byte : seeds[index]) byte = random.Between(0, 255);
     seeds[index].back() = index % kModeCount;  // numbers are taken from the end

@@ -12,7 +12,7 @@
 #include "models/formats/tflite_reader.h"
 #include "models/ops/sizes.h"
 #include "models/ops/validate.h"
-#include "models/recipe/recipe.h"
+#include "models/recipe/recipe_sizes.h"
 
 namespace lockstep {
 namespace {
@@ -72,21 +72,12 @@ std::vector<Bytes> ModelSeeds() {
   return seeds;
 }
 
-bool IsQuick(const Recipe& recipe) {
-  double elements = 1.0 * (recipe.batch.size + 1) * (recipe.steps.size + 1) * recipe.cells *
-                    (1.0 * recipe.inputs + recipe.cells + recipe.outputs);
-  for (const Dimensions& operand : {recipe.a, recipe.b}) {
-    for (const Dimension& dimension : operand) elements *= std::max(dimension.size, 1);
-  }
-  return elements <= kQuickElements;
-}
-
 void RunRecipe(Input input) {
   const Recipe recipe = ParseRecipe({reinterpret_cast<const char*>(input.data()), input.size()});
   const std::string text = RecipeText(recipe);
   try {
     Require(ParseRecipe(text) == recipe, text + " does not round-trip");
-    if (!IsQuick(recipe)) return;
+    if (Work(recipe) > 10 * kQuickElements) return;
     const bool valid = Expect(RecipeCase(recipe), {}).valid;
     Require(valid == recipe.invalid.empty(), text + " is not as valid as it says");
   } catch (const InputError& error) {

@@ -1,12 +1,3 @@
-cc_library(
-    name = "chosen_recipe",
-    testonly = True,
-    srcs = ["chosen_recipe.cc"],
-    hdrs = ["chosen_recipe.h"],
-    visibility = ["//fuzz:__subpackages__"],
-    deps = ["//models/recipe"],
-)
-
 cc_test(
     name = "properties_test",
     srcs = [
@@ -31,7 +22,6 @@ cc_test(
     # libFuzzer's differential target takes the same recipes under the sanitizers.
     tags = ["no-sanitize"],
     deps = [
-        ":chosen_recipe",
         "//conformance/targets",
         "//conformance/worker",
         "//tools/third_party:gtest",

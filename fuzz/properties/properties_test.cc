@@ -9,12 +9,12 @@
 #include "conformance/judge/judge.h"
 #include "conformance/targets/registry.h"
 #include "conformance/worker/in_process.h"
-#include "fuzz/properties/chosen_recipe.h"
 #include "fuzz/properties/rewrites.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_reader.h"
 #include "models/formats/tflite_writer.h"
 #include "models/ops/validate.h"
+#include "models/recipe/generator.h"
 #include "models/recipe/rules.h"
 
 namespace lockstep {
@@ -45,15 +45,16 @@ Case Logged(const Recipe& recipe) {
 }
 
 // Holds for recipes of each of the operators' modes.
-void Check(std::initializer_list<Op> ops, const std::function<void(Recipe)>& property) {
+void Check(bool (*is_for)(Op), const std::function<void(Recipe)>& property) {
   for (const ModeInfo& info : kModes) {
-    if (std::ranges::count(ops, info.op) == 0) continue;
-    EXPECT_TRUE(
-        rc::check(ModeName(info.mode), [&] { property(ChosenRecipe(info.mode, Between)); }));
+    if (!is_for(info.op)) continue;
+    EXPECT_TRUE(rc::check(ModeName(info.mode), [&] {
+      property(RandomRecipe({Between}, info.mode, 10 * kDefaultWork));
+    }));
   }
 }
-constexpr auto kSequences = {Op::kRnn, Op::kLstm};
-constexpr auto kAll = {Op::kAdd, Op::kRnn, Op::kLstm};
+constexpr auto kSequences = HasState;
+constexpr auto kAll = [](Op) { return true; };
 
 Outcome RunToEnd(Target& target, const Case& test) {
   Outcome outcome = target.Run(test);
@@ -101,7 +102,7 @@ TEST(Property, OptimizedKernelsAgreeWithTheReference) {
 
 TEST(Property, ASequenceInPiecesEqualsTheWhole) {
   Check(kSequences, [](Recipe recipe) {
-    recipe.steps = {.size = recipe.steps.size + 1, .unknown = true};
+    recipe.steps = {.size = std::max(recipe.steps.size, 1) + 1, .unknown = true};
     const int split = Between(1, recipe.steps.size - 1);
     AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
       return InPieces(test, result, split);
@@ -123,7 +124,8 @@ TEST(Property, BatchRowsAreIndependent) {
 }
 
 TEST(Property, ABroadcastEqualsItsExpandedForm) {
-  Check({Op::kAdd}, [](const Recipe& recipe) { AssertRewriteHolds(recipe, Expanded); });
+  Check([](Op op) { return op == Op::kAdd; },
+        [](const Recipe& recipe) { AssertRewriteHolds(recipe, Expanded); });
 }
 
 // From the recipe's words alone, since the kernels size their outputs by the inference.
@@ -136,7 +138,7 @@ Shape FirstOutputShape(const Recipe& recipe) {
   Shape longer = SizesOf(recipe.a), shorter = SizesOf(recipe.same ? recipe.a : recipe.b);
   if (longer.size() < shorter.size()) std::swap(longer, shorter);
   std::transform(shorter.rbegin(), shorter.rend(), longer.rbegin(), longer.rbegin(),
-                 std::ranges::max);
+                 [](int one, int other) { return one == 1 ? other : one; });
   return longer;
 }
 

@@ -4,41 +4,12 @@
 
 #include <cmath>
 
-#include "models/base/random.h"
 #include "models/ops/validate.h"
+#include "models/recipe/generator.h"
+#include "models/recipe/word_table.h"
 
 namespace lockstep::faults {
 namespace {
-
-constexpr int kMaxWidth = 24;
-
-void DrawAdd(Random& random, Recipe& recipe) {
-  const bool broadcasts = random.OneIn(2) && recipe.mode != LOCKSTEP_ADD_INT16_SHIFT;
-  for (int rank = random.Between(0, 4); rank > 0; --rank) {
-    const int size = random.Between(1, 8);
-    recipe.a.push_back({broadcasts && random.OneIn(3) ? 1 : size});
-    recipe.b.push_back({broadcasts && random.OneIn(3) ? 1 : size});
-  }
-  Dimensions& shorter = random.OneIn(2) ? recipe.a : recipe.b;
-  if (broadcasts && !shorter.empty() && random.OneIn(2)) shorter.erase(shorter.begin());
-  recipe.constant = random.Pick({Side::kNeither, Side::kA, Side::kB});
-}
-
-void DrawSequence(Random& random, Recipe& recipe) {
-  recipe.batch = {random.Between(1, 4)};
-  recipe.steps = {random.Between(1, 5)};
-  recipe.inputs = random.Between(1, kMaxWidth);
-  recipe.cells = random.Between(1, kMaxWidth);
-  if (random.OneIn(2)) recipe.outputs = random.Between(1, kMaxWidth);
-  for (bool* option : {&recipe.time_major, &recipe.cifg, &recipe.peephole, &recipe.proj_bias,
-                       &recipe.layer_norm, &recipe.diagonal}) {
-    *option = random.OneIn(2);
-  }
-  for (float* clip : {&recipe.cell_clip, &recipe.proj_clip}) {
-    if (random.OneIn(2)) *clip = static_cast<float>(random.Uniform(0.1, 4));
-  }
-  recipe.cell_exponent = random.Between(-15, -9);
-}
 
 double FixedTolerance(Mode mode) {
   if (IsHybrid(mode)) return 0.0157651;
@@ -49,13 +20,16 @@ double FixedTolerance(Mode mode) {
 }  // namespace
 
 std::vector<Recipe> UniformRecipes(size_t count, uint64_t seed) {
-  Random random = Random(seed).Fork("baseline");
+  Random random = Random(seed).Fork("naive");
   std::vector<Recipe> recipes;
   while (recipes.size() < count) {
-    Recipe recipe(random.Pick(kModes).mode);
-    recipe.activation = static_cast<Activation>(random.Between(0, LOCKSTEP_TANH));
-    recipe.seed = random.Next();
-    (OpOf(recipe.mode) == Op::kAdd ? DrawAdd : DrawSequence)(random, recipe);
+    Recipe recipe = RandomRecipe(Chooser::From(random), random.Pick(kModes).mode);
+    for (const RecipeWord& word : RecipeWords()) {
+      const bool usual = word.kind == WordKind::kSize || word.kind == WordKind::kStructure ||
+                         word.name == "act" || word.name == "cell_scale" || word.name == "const" ||
+                         word.name == "seed";
+      if (!usual) word.Reset(recipe);
+    }
     recipes.push_back(WithoutMisfits(recipe));
   }
   return recipes;

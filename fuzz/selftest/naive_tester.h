@@ -9,7 +9,7 @@
 
 namespace lockstep::faults {
 
-// Modes, options, small sizes and values all drawn uniformly, with one call each.
+// The fuzzer's shapes and ordinary options, with uniform values, typical scales and one call each.
 std::vector<Recipe> UniformRecipes(size_t count, uint64_t seed);
 
 // Compares the outputs as LiteRT's tests do: within 1e-5 for float, 0.0157651 for hybrid and one

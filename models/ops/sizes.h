@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "models/ops/case.h"
 #include "models/ops/operator.h"
 
 namespace lockstep {
@@ -30,6 +31,26 @@ inline int64_t ProductsPerCall(const Model& model) {
   }
   const Shape& x = model.Input(0)->shape;
   return per_row == 0 ? 0 : per_row * ElementCount(Shape(x.begin(), x.end() - 1));
+}
+
+// How much there is to one call. In doubles, since a recipe may ask for any size.
+struct Extent {
+  double weights = 0, values = 0;  // elements that stay, and elements that every call makes anew
+  double products = 0;
+
+  // About what it costs to make, run and judge that many calls, in multiply-adds.
+  int64_t Work(size_t calls) const {
+    return static_cast<int64_t>(std::min(3 * weights + (10 * values + products) * calls, 0x1p62));
+  }
+};
+
+inline int64_t Work(const Case& test) {
+  Extent extent = {.products = static_cast<double>(ProductsPerCall(test.model))};
+  for (const Tensor& tensor : test.model.tensors) {
+    (tensor.data ? extent.weights : extent.values) +=
+        static_cast<double>(ElementCount(tensor.shape));
+  }
+  return extent.Work(test.calls.size());
 }
 
 }  // namespace lockstep

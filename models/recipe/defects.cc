@@ -14,7 +14,7 @@ constexpr int kInput = LOCKSTEP_INPUT_GATE, kForget = LOCKSTEP_FORGET_GATE;
 bool IsAdd(Mode mode) { return OpOf(mode) == Op::kAdd; }
 bool IsRnn(Mode mode) { return OpOf(mode) == Op::kRnn; }
 bool IsLstm(Mode mode) { return OpOf(mode) == Op::kLstm; }
-bool IsSequence(Mode mode) { return !IsAdd(mode); }
+bool IsSequence(Mode mode) { return IsRnn(mode) || IsLstm(mode); }
 bool IsShiftAdd(Mode mode) { return mode == LOCKSTEP_ADD_INT16_SHIFT; }
 bool IsGeneralAdd(Mode mode) { return IsAdd(mode) && IsQuantized(mode) && !IsShiftAdd(mode); }
 bool IsInt8Add(Mode mode) { return mode == LOCKSTEP_ADD_INT8; }
@@ -84,6 +84,7 @@ struct Defect {
   void (*plant)(Model&);
 };
 
+// Rows are only ever appended.
 constexpr Defect kDefects[] = {
     {"shapes", IsAdd, [](Model& m) { SetShapes(m, {2, 3}, {2, 4}); }},
     {"zero-against-two", IsAdd, [](Model& m) { SetShapes(m, {0, 3}, {2, 3}); }},
@@ -146,9 +147,9 @@ const Defect* Find(const Recipe& recipe) {
 
 }  // namespace
 
-std::vector<std::string_view> DefectNames(Mode mode) {
+std::vector<std::string_view> DefectNames(Mode mode, size_t rows) {
   std::vector<std::string_view> names;
-  for (const Defect& defect : kDefects) {
+  for (const Defect& defect : std::span(kDefects).first(std::min(rows, std::size(kDefects)))) {
     if (defect.fits(mode)) names.push_back(defect.name);
   }
   return names;

@@ -23,6 +23,16 @@ std::vector<std::string> Labels(const Recipe& recipe) {
   return labels;
 }
 
+Case Expand(const Recipe& recipe) {
+  switch (OpOf(recipe.mode)) {
+    case Op::kAdd:
+      return ExpandAdd(recipe);
+    case Op::kRnn:
+    case Op::kLstm:
+      return ExpandSequence(recipe);
+  }
+}
+
 }  // namespace
 
 void AddOutput(Model& model, Tensor output) {
@@ -59,7 +69,7 @@ int DrawOtherSize(int first, int present, Random& random) {
 }
 
 Case RecipeCase(const Recipe& recipe) {
-  Case test = OpOf(recipe.mode) == Op::kAdd ? ExpandAdd(recipe) : ExpandSequence(recipe);
+  Case test = Expand(recipe);
   test.name = RecipeText(recipe);
   test.placement = recipe.memory;
   test.constant_on_purpose = recipe.values == ValuePattern::kSaturate ||

@@ -37,7 +37,8 @@ class Expansion {
                       .diagonal_recurrent_tensors = recipe.diagonal,
                       .cell_clip = recipe.cell_clip,
                       .proj_clip = recipe.proj_clip};
-    model_.op == Op::kRnn ? AddRnnInputs() : AddLstmInputs();
+    if (model_.op == Op::kRnn) AddRnnInputs();
+    if (model_.op == Op::kLstm) AddLstmInputs();
     const Tensor& h = model_.tensors[model_.StateTensors()[0]];
     Tensor y = {.name = "y", .type = h.type, .scales = h.scales, .zero_points = h.zero_points};
     if (recipe.scales == ScalePattern::kUnlike) {

@@ -1,7 +1,7 @@
 // Which of a recipe's options go together.
 #pragma once
 
-#include "models/recipe/recipe.h"
+#include "models/recipe/recipe_sizes.h"
 
 namespace lockstep {
 
@@ -12,12 +12,14 @@ bool Fits(CallKind call, const Recipe& recipe);
 // Legal, but no converter would write it.
 bool IsUnusual(const Recipe& recipe);
 
-// The sizes that the first call uses, and the same with kUnknown.
-Shape SizesOf(const Dimensions& dimensions);
-Shape SignatureOf(const Dimensions& dimensions);
-Dimensions Known(const Shape& shape);
-
-// What is wrong with the recipe's shapes or sizes, or nothing.
-std::string SizeProblem(const Recipe& recipe);
+// Those of the first `count` patterns that the mode has.
+template <typename Pattern>
+std::vector<Pattern> PatternsOf(Mode mode, size_t count) {
+  std::vector<Pattern> patterns;
+  for (size_t index = 0; index < count; ++index) {
+    if (Fits(static_cast<Pattern>(index), mode)) patterns.push_back(static_cast<Pattern>(index));
+  }
+  return patterns;
+}
 
 }  // namespace lockstep

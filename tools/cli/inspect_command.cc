@@ -9,8 +9,8 @@
 #include "models/base/json.h"
 #include "models/base/text.h"
 #include "models/formats/model_file.h"
-#include "models/ops/lstm.h"
 #include "models/ops/validate.h"
+#include "models/recipe/word_table.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {
@@ -18,32 +18,18 @@ namespace {
 
 // In the words of recipes.
 std::vector<std::string> OptionWords(const Model& model) {
-  const Options& options = model.options;
+  const Recipe options = OptionsOf({.model = model});
   std::vector<std::string> words = {fmt::format("act={}", kActivationNames[options.activation])};
-  const auto add = [&](bool set, const std::string& word) {
-    if (set) words.push_back(word);
-  };
-  if (model.op == Op::kAdd) {
-    add(options.pot_scale_int16 && model.Input(0) && model.Input(0)->type == LOCKSTEP_INT16,
-        "pot_scale_int16");
-    add(model.Input(0) && model.Input(0) == model.Input(1), "same");
-    return words;
+  if (model.options.pot_scale_int16 && model.Input(0) && model.Input(0)->type == LOCKSTEP_INT16)
+    words.emplace_back("pot_scale_int16");
+  for (const RecipeWord& word : RecipeWords()) {
+    if (word.kind != WordKind::kStructure || !word.IsOf(model.op)) continue;
+    if (!word.IsDefault(options)) {
+      words.push_back(word.Text(options));
+    } else if (word.name == "time_major") {
+      words.emplace_back("batch_major");
+    }
   }
-  words.emplace_back(options.time_major ? "time_major" : "batch_major");
-  if (model.op == Op::kRnn) return words;
-  bool diagonal = false;
-  for (const int position : lstm_input::kR) {
-    diagonal |= model.Input(position) && model.Input(position)->shape.size() == 1;
-  }
-  add(!model.Input(lstm_input::kW[LOCKSTEP_INPUT_GATE]), "cifg");
-  add(model.Input(lstm_input::kPeephole[LOCKSTEP_FORGET_GATE]), "peephole");
-  add(model.Input(lstm_input::kProjection), "projection");
-  add(model.Input(lstm_input::kProjectionBias), "proj_bias");
-  add(model.Input(lstm_input::kNorm[LOCKSTEP_FORGET_GATE]), "layer_norm");
-  add(diagonal, "diagonal");
-  add(model.inputs.size() == lstm_input::kShortCount, "inputs20");
-  add(options.cell_clip != 0, fmt::format("cell_clip={}", options.cell_clip));
-  add(options.proj_clip != 0, fmt::format("proj_clip={}", options.proj_clip));
   return words;
 }
 

@@ -1,0 +1,110 @@
+#include "models/recipe/draws.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "models/ops/size_limits.h"
+#include "models/recipe/rules.h"
+
+namespace lockstep::draws {
+namespace {
+
+// Every power of two is about as likely, and so are its two neighbours.
+int DrawSize(const Chooser& choose, int largest) {
+  const int power = 1 << choose.Between(0, std::bit_width(static_cast<unsigned>(largest)) - 1);
+  const int size = choose.Pick({choose.Between(1, 3), choose.Between(1, 9), choose.Between(1, 40),
+                                power + choose.Between(-1, 1), choose.Between(power, 2 * power)});
+  return std::clamp(size, 1, largest + 1);
+}
+
+Dimension Rows(const Chooser& choose, int largest, int unknown_one_in) {
+  const int size = choose.OneIn(2) ? DrawSize(choose, largest) : choose.Between(1, 3);
+  return {choose.OneIn(200) ? 0 : size, choose.OneIn(unknown_one_in)};
+}
+
+}  // namespace
+
+void Shapes(Recipe& recipe, const Chooser& choose) {
+  const int rank = choose.Pick({1, 1, 2, 3, 4, choose.Between(0, kMaxRank)});
+  const bool broadcasts = recipe.mode != LOCKSTEP_ADD_INT16_SHIFT && choose.OneIn(2);
+  const bool resizable = choose.OneIn(6);
+  const int long_axis = choose.OneIn(4) ? choose.Between(0, std::max(rank - 1, 0)) : rank - 1;
+  recipe.a = recipe.b = {};
+  for (int axis = 0; axis < rank; ++axis) {
+    const int size = axis == long_axis ? DrawSize(choose, 1 << 17)
+                     : rank > 4        ? choose.Between(1, 3)
+                                       : DrawSize(choose, 16);
+    const Dimension full = {choose.OneIn(150) ? 0 : size, resizable && choose.OneIn(2)};
+    const Side spread = broadcasts ? choose.Pick({Side::kNeither, Side::kA, Side::kB}) : Side{};
+    const Dimension one = {1, broadcasts && resizable && choose.OneIn(4)};
+    recipe.a.push_back(spread == Side::kA ? one : full);
+    recipe.b.push_back(spread == Side::kB ? one : full);
+  }
+  if (broadcasts && choose.OneIn(3)) {
+    Dimensions& shorter = choose.OneIn(2) ? recipe.a : recipe.b;
+    shorter.erase(shorter.begin(), shorter.begin() + choose.Between(0, rank));
+  }
+}
+
+void Batch(Recipe& recipe, const Chooser& choose) { recipe.batch = Rows(choose, 16, 16); }
+void Steps(Recipe& recipe, const Chooser& choose) { recipe.steps = Rows(choose, 256, 6); }
+int Width(const Chooser& choose) { return DrawSize(choose, 1024); }
+
+void Outputs(Recipe& recipe, const Chooser& choose) {
+  recipe.outputs =
+      choose.OneIn(2)
+          ? choose.Pick({recipe.cells, DrawSize(choose, 16), DrawSize(choose, 64), Width(choose)})
+          : 0;
+}
+
+Side RareSide(const Chooser& choose) {
+  return choose.OneIn(4) ? choose.Pick({Side::kA, Side::kB}) : Side::kNeither;
+}
+
+float Clip(const Chooser& choose) {
+  if (!choose.OneIn(3)) return 0;
+  return choose.Pick({0.5f, 1.0f, 8.0f, 100.0f, 0.001f, choose.Between(1, 300) / 100.0f});
+}
+
+int CellExponent(const Chooser& choose) {
+  return choose.Pick({Recipe().cell_exponent, choose.Between(-15, -9), choose.Between(-15, -9)});
+}
+
+void AnyActivation(Recipe& recipe, const Chooser& choose) {
+  const bool any = choose.OneIn(OpOf(recipe.mode) == Op::kLstm ? 4 : 2);
+  recipe.activation = any ? static_cast<Activation>(choose.Between(0, LOCKSTEP_SIGN_BIT))
+                          : Recipe(recipe.mode).activation;
+}
+
+void Values(Recipe& recipe, const Chooser& choose) {
+  const auto patterns = PatternsOf<ValuePattern>(recipe.mode, std::size(kValuePatternNames));
+  recipe.values = choose.OneIn(5) ? ValuePattern::kUniform : choose.Pick(patterns);
+}
+
+void Scales(Recipe& recipe, const Chooser& choose) {
+  const auto patterns = PatternsOf<ScalePattern>(recipe.mode, std::size(kScalePatternNames));
+  const bool typical = IsQuantized(recipe.mode) ? choose.OneIn(4) : !choose.OneIn(3);
+  recipe.scales = typical ? ScalePattern::kTypical : choose.Pick(patterns);
+}
+
+ZeroPattern Zeros(const Chooser& choose) {
+  return static_cast<ZeroPattern>(choose.Between(0, std::size(kZeroPatternNames) - 1));
+}
+
+// Those that do not fit become plain runs.
+void Calls(Recipe& recipe, const Chooser& choose) {
+  recipe.calls.resize(choose.Pick({1, 1, 1, 2, 2, 3, choose.Between(1, 8)}));
+  for (CallKind& call : recipe.calls) {
+    call = static_cast<CallKind>(choose.Between(0, std::size(kCallKindNames) - 1));
+    for (const CallKind rare : {CallKind::kWeights, CallKind::kResize}) {
+      if (Fits(rare, recipe) && choose.OneIn(4)) call = rare;
+    }
+  }
+  if (recipe.calls[0] != CallKind::kWarm && !choose.OneIn(4)) recipe.calls[0] = CallKind::kRun;
+}
+
+Placement Memory(const Chooser& choose) {
+  return choose.Pick({Placement::kEnd, Placement::kEnd, Placement::kStart, Placement::kOdd});
+}
+
+}  // namespace lockstep::draws
