@@ -6,39 +6,24 @@
 #include <string>
 #include <vector>
 
-#include "conformance/protocol/message.h"
 #include "conformance/worker/guarded_memory.h"
-#include "models/ops/case.h"
+#include "conformance/worker/session.h"
 
 namespace lockstep {
-
-// Thrown to end a case early.
-struct Refusal {
-  wire::Kind kind;
-  std::string text;
-};
 
 // Gives the outputs the shapes that the inputs imply. Throws a Refusal for an invalid model.
 void ValidateAndSizeOutputs(Model& model);
 
-struct SessionOptions {
-  Placement placement = Placement::kEnd;
-  int in_place = kAbsent;  // a tensor
-  int pass = 0;
-};
-
-class PortSession {
+class PortSession : public Session {
  public:
   // The model has been through ValidateAndSizeOutputs, and outlives the session.
   PortSession(const lockstep_port& port, BufferPool& pool, const Model& model,
               const SessionOptions& options);
 
-  void Reset();
-  // The item's bytes outlive the session: they show later whether the input changed.
-  void Write(const wire::Item& value);
-  // Returns the label of the path taken, or null.
-  const char* Invoke();
-  wire::Item Read(int tensor) const;
+  void Reset() override;
+  void Write(const wire::Item& value) override;
+  const char* Invoke() override;
+  wire::Item Read(int tensor) const override;
 
  private:
   // Which tensors' data a call may see.

@@ -1,0 +1,40 @@
+// The worker's half of the protocol. It knows neither how messages travel nor what runs the model.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "conformance/worker/guarded_memory.h"
+#include "conformance/worker/session.h"
+
+namespace lockstep {
+
+class Server {
+ public:
+  virtual ~Server() = default;
+
+  // `program` is the path of the worker, if there is one.
+  Bytes Greeting(const std::string& program = "") const;
+  // Throws InputError if the request is not a message.
+  Bytes Respond(wire::ByteView request);
+
+  const BufferPool& pool() const { return pool_; }
+
+ protected:
+  struct Description {
+    std::map<std::string, std::string> properties;
+    bool runs_in_place = false;
+  };
+
+  virtual Description Describe() const = 0;
+  // Called for each pass of a request, in order, once the session before is gone.
+  virtual std::unique_ptr<Session> Load(wire::ByteView file, const SessionOptions& options) = 0;
+
+  BufferPool pool_;
+
+ private:
+  void Run(const std::vector<wire::Item>& commands, wire::MessageWriter& response);
+};
+
+}  // namespace lockstep

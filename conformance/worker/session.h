@@ -1,0 +1,36 @@
+// One loaded model on whatever a worker drives. Each call may throw a Refusal.
+#pragma once
+
+#include <string>
+
+#include "conformance/protocol/message.h"
+#include "models/ops/case.h"
+
+namespace lockstep {
+
+// Thrown to end a case early.
+struct Refusal {
+  wire::Kind kind;
+  std::string text;
+};
+
+struct SessionOptions {
+  Placement placement = Placement::kEnd;
+  int in_place = kAbsent;  // a tensor
+  int pass = 0;
+};
+
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  virtual void Reset() = 0;
+  // The item's bytes outlive the session: they show later whether the input changed.
+  virtual void Write(const wire::Item& value) = 0;
+  // Returns the label of the path taken, or null.
+  virtual const char* Invoke() = 0;
+  // Its bytes hold until the next call.
+  virtual wire::Item Read(int tensor) const = 0;
+};
+
+}  // namespace lockstep
