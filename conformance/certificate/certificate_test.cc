@@ -1,5 +1,5 @@
 // On the start of the gate, so that each way of cheating costs little.
-// //tools/cli:certify_test has the whole of it, and real targets.
+// //tools/e2e:certify_test has the whole of it, and real targets.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -56,10 +56,10 @@ class Certificates : public testing::Test {
       if (bug) bug(TraitsOf(test), outcome);
       return outcome;
     };
-    return Certify(claim_, dir_, {.run = run}, SmallSuite);
+    return Certify(claim_, dir_, {.run = run}, published_);
   }
 
-  Verification Check() const { return Verify(dir_, {}, SmallSuite); }
+  Verification Check() const { return Verify(dir_, {}, published_); }
   std::string Text(const std::string& file) const { return ReadTextFile(dir_ / file, 1 << 24); }
 
   void Replace(const std::string& file, std::string_view from, std::string_view to) const {
@@ -106,6 +106,7 @@ class Certificates : public testing::Test {
                   .target = {.name = "port:mine.so", .identity = {{"chip", "M55"}}},
                   .profile_toml = ProfileText({}),
                   .waivers_toml = WaiversText({})};
+  Published published_ = {SmallSuite};
   int ran_ = 0;
 };
 
@@ -153,7 +154,7 @@ TEST_F(Certificates, ForgedVerdictsAreRejectedEvenIfAllDocumentsAgree) {
   JudgedRun forged = Make(SpoilIn("add int8")).run;
   forged.report = honest.report;
   forged.modes = honest.modes;
-  for (const auto& [file, text] : Documents(claim_, forged)) WriteFile(dir_ / file, text);
+  for (const auto& [file, text] : Documents(claim_, forged, Wording1)) WriteFile(dir_ / file, text);
   EXPECT_TRUE(RejectedAfterRehash("wrong verdict: listed as pass"));
   EXPECT_EQ(LevelOf(*Check().certificate, LOCKSTEP_ADD_INT8), Level::kNone);
 }
@@ -163,7 +164,7 @@ TEST_F(Certificates, ACaseLeftOutOfTheListAndTheOutputsIsMissed) {
   const CaseResults dropped = forged.report.cases[0];
   forged.report.cases.erase(forged.report.cases.begin());
   forged.digests.erase(forged.digests.begin());
-  for (const auto& [file, text] : Documents(claim_, forged)) WriteFile(dir_ / file, text);
+  for (const auto& [file, text] : Documents(claim_, forged, Wording1)) WriteFile(dir_ / file, text);
   EXPECT_TRUE(RejectedAfterRehash("results.tsv leaves out " + dropped.name));
 
   Records records = ReadRecords(dir_ / "outputs/0000.zst");
@@ -193,6 +194,34 @@ TEST_F(Certificates, NoEditOfADocumentGoesUnseen) {
     EXPECT_TRUE(RejectedAfterRehash(cause)) << file << ": " << to;
     WriteFile(dir_ / file, original);
   }
+}
+
+TEST_F(Certificates, AfterARewordingOldAndNewOnesVerifyAndForgedOnesDoNot) {
+  const auto verifies_until_forged = [&] {
+    EXPECT_EQ(Join(Check().problems, "\n"), "");
+    EXPECT_TRUE(Says(*Check().certificate, "Reworded"));
+    Replace(kTextFile, "M55", "M85");
+    EXPECT_TRUE(RejectedAfterRehash("says 'Identity     chip: M85'"));
+  };
+  Make();
+  published_.wordings.push_back(
+      [](const Claim& claim, const JudgedRun& run) { return "Reworded\n" + Wording1(claim, run); });
+  verifies_until_forged();
+  Make();
+  EXPECT_TRUE(Text(kTextFile).starts_with("Reworded"));
+  verifies_until_forged();
+}
+
+TEST(Records, HoldEveryOutput) {
+  const Array first = Array::Zeros(LOCKSTEP_INT8, {2}),
+              second = Array::Zeros(LOCKSTEP_FLOAT32, {3});
+  const Outcome outcome = {.calls = {{{first, second}, {std::nullopt, first}}},
+                           .inferred = {{LOCKSTEP_INT8, {2}}, {LOCKSTEP_FLOAT32, {kUnknown}}}};
+  const std::string path = testing::TempDir() + "/records.zst";
+  WriteRecords(path, {{"case", EncodeRecord("case", outcome)}});
+  const Outcome read = DecodeRecord(ReadRecords(path).at("case"));
+  EXPECT_EQ(read.calls, outcome.calls);
+  EXPECT_EQ(read.inferred, outcome.inferred);
 }
 
 TEST_F(Certificates, MissingAndAddedFilesAreNamed) {

@@ -5,24 +5,30 @@
 #include <string>
 #include <vector>
 
-#include "conformance/certificate/judged_run.h"
+#include "conformance/certificate/documents.h"
 
 namespace lockstep {
 
 // The recipes of the suite of this name. Throws InputError.
-using SuiteLookup = std::function<std::vector<Recipe>(const std::string& suite)>;
+
 std::vector<Recipe> PublishedSuite(const std::string& suite);
+
+// What releases have published, and certificates therefore rest on.
+struct Published {
+  std::function<std::vector<Recipe>(const std::string&)> suite = PublishedSuite;
+  std::vector<Wording> wordings = {Wording1};  // `certify` writes the last, and `verify` takes any
+};
 
 struct Certificate {
   JudgedRun run;
-  std::string text;         // the readable certificate, as the stored outputs bear it out
+  std::string text;         // the readable certificate, in the last wording
   std::string fingerprint;  // the SHA-256 of the checksums, and so of the whole folder
 };
 
 // Goes on with an unfinished run of the same claim in `dir`. An earlier certificate there stays
 // until the new one is whole. Throws InputError.
 Certificate Certify(const Claim& given, const std::string& dir, const RunOptions& options,
-                    const SuiteLookup& lookup = PublishedSuite);
+                    const Published& published = {});
 
 struct Verification {
   std::optional<Certificate> certificate;  // none if the claim cannot be read
@@ -32,6 +38,6 @@ struct Verification {
 
 // Throws InputError if `dir` is no certificate at all, or needs a later Lockstep.
 Verification Verify(const std::string& dir, const RunOptions& options,
-                    const SuiteLookup& lookup = PublishedSuite);
+                    const Published& published = {});
 
 }  // namespace lockstep

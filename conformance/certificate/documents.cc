@@ -5,7 +5,6 @@
 #include "models/base/digest.h"
 #include "models/base/error.h"
 #include "models/base/json.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -28,11 +27,10 @@ Json ClaimObject(const Claim& claim) {
           {"waivers_sha256", Sha256(claim.waivers_toml)}};
 }
 
-std::string CertificateJson(const Claim& claim, const JudgedRun& run,
-                            const std::string& outputs_digest) {
+std::string CertificateJson(const Claim& claim, const JudgedRun& run) {
   Json json = ClaimObject(claim);
   json["suite_digest"] = run.suite_digest;
-  json["outputs_digest"] = outputs_digest;
+  json["outputs_digest"] = run.OutputsDigest();
   json["certified"] = run.Holds();
   json["loosened"] = Loosenings(run.report.targets[0].profile);
   for (const ModeInfo& info : kModes) {
@@ -65,10 +63,10 @@ std::string ResultsText(const JudgedRun& run) {
 
 }  // namespace
 
-std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun& run) {
-  const std::string outputs_digest = Sha256(Join(run.digests, "\n"));
-  return {{kTextFile, CertificateText(claim, run, outputs_digest)},
-          {kJsonFile, CertificateJson(claim, run, outputs_digest)},
+std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun& run,
+                                             Wording wording) {
+  return {{kTextFile, wording(claim, run)},
+          {kJsonFile, CertificateJson(claim, run)},
           {kResultsFile, ResultsText(run)},
           {kProfileFile, claim.profile_toml},
           {kWaiversFile, claim.waivers_toml}};

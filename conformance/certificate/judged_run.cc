@@ -14,6 +14,7 @@
 #include "models/base/digest.h"
 #include "models/base/error.h"
 #include "models/base/parallel.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -167,6 +168,8 @@ Level ModeResult::level() const {
   }
   return has_core ? Level::kCore : Level::kNone;
 }
+
+std::string JudgedRun::OutputsDigest() const { return Sha256(Join(digests, "\n")); }
 
 bool JudgedRun::Holds() const {
   return !report.cases.empty() && std::ranges::none_of(modes, [](const ModeResult& mode) {

@@ -35,6 +35,7 @@ struct JudgedRun {
 
   // Some mode is in scope, each that is has a level, and nothing failed beyond the waivers.
   bool Holds() const;
+  std::string OutputsDigest() const;
 };
 
 struct RunOptions {

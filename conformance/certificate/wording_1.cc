@@ -1,4 +1,5 @@
-// The readable certificate. What weakens the verdict comes before the table of modes.
+// The readable certificate as release 0.1.0 words it, which must not change. What weakens the
+// verdict comes before the table of modes.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -143,8 +144,7 @@ std::string VerdictLine(const JudgedRun& run) {
   return text;
 }
 
-std::string CertificateText(const Claim& claim, const JudgedRun& run,
-                            const std::string& outputs_digest) {
+std::string Wording1(const Claim& claim, const JudgedRun& run) {
   const TargetRecord& target = run.report.targets[0];
   const TargetSummary summary = Summarize(run.report, 0);
   std::string text = "Lockstep certificate\n\n";
@@ -166,7 +166,7 @@ std::string CertificateText(const Claim& claim, const JudgedRun& run,
   for (const auto& [key, value] : claim.target.identity)
     text += Line("Identity", key + ": " + value);
   text += Line("Made by", "Lockstep " + claim.lockstep);
-  text += Line("Suite digest", run.suite_digest) + Line("Outputs", outputs_digest);
+  text += Line("Suite digest", run.suite_digest) + Line("Outputs", run.OutputsDigest());
   return text +
          "\n`lockstep verify` judges the stored outputs again. It cannot prove which hardware or\n"
          "program produced them, so the target and its identity are the word of whoever ran it.\n";
