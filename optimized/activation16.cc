@@ -1,3 +1,4 @@
+// A real constant r in Qm.n is round(r * 2^n). They are in Q0.15 unless a comment says otherwise.
 #include "optimized/activation16.h"
 
 #include "optimized/simd/simd.h"
@@ -20,12 +21,14 @@ I16 ExpOfNegative(I16 a) {
   constexpr int16_t kQuarter = 1 << kQuarterBit;
   const I16 remainder = (a & Splat<I16>(kQuarter - 1)) - kQuarter;
 
-  // A Taylor series around -1/8 covers the remainder, which is in [-1/4, 0).
+  // A Taylor series around -1/8 covers the remainder, which is in [-1/4, 0):
+  // exp(t - 1/8) = exp(-1/8) (1 + series), where series = t + ((t^4/4 + t^3) / 3 + t^2) / 2.
   const I16 exp_of_minus_eighth = Splat<I16>(28918);
-  const I16 t = (remainder << kIntegerBits) + 4096;
+  const I16 third = Splat<I16>(10923);
+  const I16 t = (remainder << kIntegerBits) + 4096;  // + 1/8
   const I16 t2 = MulHigh(t, t);
   const I16 high_terms = ShiftAway16<2>(MulHigh(t2, t2)) + MulHigh(t2, t);
-  const I16 series = t + ShiftAway16<1>(MulHigh(high_terms, Splat<I16>(10923)) + t2);
+  const I16 series = t + ShiftAway16<1>(MulHigh(high_terms, third) + t2);
   I16 y = AddSaturated(exp_of_minus_eighth, MulHigh(series, exp_of_minus_eighth));
 
   // Each bit of what is left multiplies by exp(-1/4), exp(-1/2), ... exp(-16).
@@ -41,22 +44,24 @@ I16 ExpOfNegative(I16 a) {
   return y;
 }
 
-// 2 / (1 + y) in Q2.13 for y >= 0, by three Newton steps.
+// 2 / (1 + y) in Q2.13 for y >= 0, by three Newton steps z += z (1 - half_sum z).
 I16 TwoOverOnePlus(I16 y) {
-  const I16 half_sum = (y >> 1) + 16384;
-  I16 z = 23130 + MulHigh(half_sum, Splat<I16>(-15420));
-  // The corrections are far too small for the factor 4 to saturate.
+  const I16 half_sum = (y >> 1) + 16384;                  // y/2 + 1/2
+  I16 z = 23130 + MulHigh(half_sum, Splat<I16>(-15420));  // 48/17 - 32/17 half_sum in Q2.13
+  // 8192 is 1 in Q2.13. The shift restores that format from Q4.11.
+  // The corrections are far too small for it to saturate.
 #pragma unroll
   for (int step = 0; step < 3; ++step) z += MulHigh(z, 8192 - MulHigh(half_sum, z)) << 2;
   return z;
 }
 
-// x is in Q3.12.
+// 1 / (1 + exp(-x)) for x in Q3.12. 16384 is 1/2, and 32767 stands for 1.
 I16 SigmoidOfLanes(I16 x) {
   const I16 upper = Doubled(TwoOverOnePlus(ExpOfNegative<3>(-Abs(x))));
   return x == 0 ? Splat<I16>(16384) : (x < 0 ? 32767 - upper : upper);
 }
 
+// 2 / (1 + exp(-2x)) - 1, worked out in Q2.13, where 1 is 8192.
 template <int kIntegerBits>
 I16 TanhOfLanes(I16 x) {
   // Read with one more integer bit, the same lanes hold 2x.

@@ -23,13 +23,16 @@ class ActivationTable {
     for (int i = 0; i < kLast; ++i) entries_[i] |= (entries_[i + 1] - entries_[i]) << 16;
   }
 
-  // x is in Q3.12.
+  // For x in Q3.12, u is the index 24x with 9 fraction bits, and v is in Q0.25: 1 is 1 << 25, and
+  // 512 is half of what is shifted out. Beyond the table, v is 1 - 2^-15.
   I32 Sigmoid(I32 x) const {
     const I32 u = x * 3;
     const I32 v = Interpolate<9>(Abs(u), 32767 << 10);
     return (u < 0 ? (1 << 25) + 511 - v : v + 512) >> 10;
   }
 
+  // 2 sigmoid(2x) - 1. With 8 fraction bits u is the index of 2x, and twice the sigmoid is in
+  // Q1.23: 1 is 1 << 23, and 128 is half of what is shifted out. The sigmoid ends at 1 - 2^-16.
   I32 Tanh(I32 x, int integer_bits) const {
     const int left = integer_bits > 3 ? integer_bits - 3 : 0;
     const int right = integer_bits < 3 ? 3 - integer_bits : 0;
@@ -50,7 +53,7 @@ class ActivationTable {
     return index == kLast ? Splat<I32>(beyond_table) : value;
   }
 
-  int32_t entries_[kLast + 1];  // 65536 * sigmoid(i / 24), and above it the step to the next entry
+  int32_t entries_[kLast + 1];  // sigmoid(i / 24) in Q0.16, and above it the step to the next one
 };
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

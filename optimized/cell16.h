@@ -8,6 +8,8 @@
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 
+inline constexpr double kGateProductScale = 0x1p-30;  // Q0.15 times Q0.15 is Q0.30
+
 // trunc(min(value, limit)) for a value that is not negative.
 inline int32_t TruncateUpTo(float value, int32_t limit) {
   return value < static_cast<float>(limit) ? static_cast<int32_t>(value) : limit;

@@ -33,6 +33,7 @@ Moments SumRow(const int16_t* values, int count) {
 
 }  // namespace
 
+// 10000 times the scale is LiteRT's stand-in for a variance below 1. The 12 gives Q3.12.
 LayerNorm16::LayerNorm16(float weight_scale)
     : variance_floor_(std::max(1, TruncateUpTo(10000 * weight_scale, INT32_MAX))) {
   const Ratio scale = SplitRatio(weight_scale);
@@ -41,7 +42,7 @@ LayerNorm16::LayerNorm16(float weight_scale)
 
 void LayerNorm16::Apply(int16_t* values, const int16_t* weights, const int32_t* bias,
                         int count) const {
-  constexpr int kOne = 1 << 20;  // the square of the mean's 10 fraction bits
+  constexpr int kOne = 1 << 20;  // the mean has 10 fraction bits (1024 = 2^10), its square 20
   const Moments moments = SumRow(values, count);
   const int64_t mean = 1024 * moments.sum / count;
   const int64_t variance = (moments.squares * (kOne / count) - mean * mean) / kOne;

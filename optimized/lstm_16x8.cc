@@ -36,6 +36,7 @@ class Int16Product {
   void Pack(int gate, const lockstep_tensor& weights, float row_scale,
             const lockstep_tensor& bias) {
     matrix_.Pack(gate, weights);
+    // 4096 = 2^12 gives Q3.12. The mantissa is then rounded from Q0.31 to Q0.15.
     const Ratio ratio = SplitRatio(double{weights.scale} * row_scale * 4096);
     const Scale scale{std::min(((ratio.mantissa >> 15) + 1) >> 1, 32767),
                       std::max(15 - ratio.exponent, 0)};
@@ -121,8 +122,8 @@ class Int16LstmKernel {
       r_.Pack(g, lstm_.gates[g].r, s_.h.scale, {});
     }
     table_->Fill();
-    *scaling_ = {Rescaler(0x1p-30 / lstm_.c.scale),
-                 Rescaler(0x1p-30 / s_.h.scale),
+    *scaling_ = {Rescaler(kGateProductScale / lstm_.c.scale),
+                 Rescaler(kGateProductScale / s_.h.scale),
                  CellIntegerBits(lstm_),
                  {INT16_MIN, INT16_MAX}};
     // Unlike in LiteRT, a positive clip whose code is 0 still clips.
@@ -152,7 +153,7 @@ class Int16LstmKernel {
         const I32 sum = Saturate16(w_.Rescaled(input_row, g, j) + r_.Rescaled(row, g, j));
         gates[g] = g == kCell ? table_->Tanh(sum, 3) : table_->Sigmoid(sum);
       }
-      constexpr Ratio kQ15 = {1 << 30, -14};
+      constexpr Ratio kQ15 = {1 << 30, -14};  // 1/2 * 2^-14, the scale of Q0.15
       const I32 kept = Saturate16(Rescaler(kQ15)(gates[kForget] * LoadCells(c_[row] + j)));
       const I32 added = Saturate16(scaling.update(gates[kInput] * gates[kCell]));
       const I32 c = Clamp(kept + added, scaling.cell_range.low, scaling.cell_range.high);

@@ -43,7 +43,7 @@ Scaling DeriveScaling(const lockstep_op& op) {
                         Rescaler(static_cast<float>(cell_scale * gate.peephole.scale / gate.unit)),
                         LayerNorm16(gate.norm.scale)};
   }
-  scaling.hidden = Rescaler(static_cast<float>(0x1p-30 / lstm.hidden_scale));
+  scaling.hidden = Rescaler(static_cast<float>(kGateProductScale / lstm.hidden_scale));
   scaling.cell_range = ClipRange(CellClipCode(lstm));
   if (lstm.projection.present) {
     scaling.projection = Rescaler(lstm.projection.scale * lstm.hidden_scale / s.h.scale);
@@ -169,11 +169,11 @@ class Int8LstmKernel {
   void UpdateCell(int16_t* c) const {
     const Rows<int16_t> gates = gates_;
     const Range range = scaling_->cell_range;
-    const int update_shift = 15 + scaling_->cell_bits;
+    const int update_shift = 15 + scaling_->cell_bits;  // from Q0.30 to the format of c
     const bool coupled = lstm_.cifg;
     for (int j = 0, width = layout_.width; j < width; j += kPanel) {
       const I16 f = Load(gates[kForget] + j);
-      const I16 i = coupled ? 32767 - f : Load(gates[kInput] + j);
+      const I16 i = coupled ? 32767 - f : Load(gates[kInput] + j);  // 1 - f in Q0.15
       const auto kept = MultiplyWide(f, Load(c + j));
       const auto added = MultiplyWide(i, Load(gates[kCell] + j));
       const I16 sum = Narrow(ShiftAway(kept[0], 15) + ShiftAway(added[0], update_shift),

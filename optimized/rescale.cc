@@ -28,18 +28,18 @@ int NearestExponent(float scale) { return std::ilogb(scale * 1.5); }
 
 Ratio InverseSqrt(int32_t value) {
   if (value <= 1) return {INT32_MAX, 0};
-  int shift = 11;
+  int shift = 11;  // v = value / 2^29, and 2^-14.5 = 2^-11 * sqrt(1/2) * 2^(28 - 31)
   for (; value >= 1 << 29; ++shift) value >>= 2;
   for (; value < 1 << 27; --shift) value <<= 2;
 
-  // Newton's iteration z = 3/2 z - value/2 z^3, in Q3.28.
+  // Newton's iteration z = 3/2 z - v/2 z^3 in Q3.28, which 64 restores from Q9.22 and 8 from Q6.25.
   const int64_t half_value = ((value >> 1) + 1) >> 1;
   int64_t z = 1 << 28;
   for (int step = 0; step < 5; ++step) {
     const int64_t cube = Saturate32(64 * MulHigh32(MulHigh32(z, z), z));
     z = Saturate32(8 * (MulHigh32(3 << 27, z) - MulHigh32(half_value, cube)));
   }
-  constexpr int32_t kSqrtHalf = 1518500250;
+  constexpr int32_t kSqrtHalf = 1518500250;  // round(sqrt(1/2) * 2^31), in Q0.31
   const auto mantissa = static_cast<int32_t>(MulHigh32(z, kSqrtHalf));
   return shift < 0 ? Ratio{mantissa << -shift, 0} : Ratio{mantissa, -shift};
 }

@@ -4,13 +4,11 @@
 
 #include "models/base/array.h"
 #include "models/ops/mode.h"
-#include "reference/fixed_point.h"
+#include "reference/integer_math.h"
 #include "reference/kernels.h"
 
 namespace lockstep::reference {
 namespace {
-
-int Log2(float scale) { return static_cast<int>(std::lround(std::log2(scale))); }
 
 int32_t Code(float real, const lockstep_tensor& y) {
   const IntegerRange range = RangeOf(y.type);
@@ -20,6 +18,7 @@ int32_t Code(float real, const lockstep_tensor& y) {
 
 lockstep_derived_add DeriveAdd(const lockstep_op& op) {
   const auto& [a, b, y] = op.add;
+  // The fraction bits of the common scale. A shifted operand of 9 or 16 bits still fits 32.
   const int left_shift = y.type == LOCKSTEP_INT16 ? 15 : 20;
   const double common = 2.0 * std::max(a.scale, b.scale);
   const auto [low, high] = ActivationRange(op.activation);
@@ -34,10 +33,6 @@ lockstep_derived_add DeriveAdd(const lockstep_op& op) {
           .max = Code(high, y)};
 }
 
-int32_t ClipCode(float clip, float scale, float max) {
-  return static_cast<int32_t>(std::min(clip / scale, max));
-}
-
 int32_t OffIfZero(int32_t clip) { return clip == 0 ? -1 : clip; }
 
 lockstep_derived_lstm DeriveLiteRtLstm(const lockstep_op& op) {
@@ -45,7 +40,7 @@ lockstep_derived_lstm DeriveLiteRtLstm(const lockstep_op& op) {
   const lockstep_lstm& lstm = op.lstm;
   const int cell_exponent = Log2(lstm.c.scale);
   lockstep_derived_lstm derived = {
-      .hidden = Split(static_cast<float>(0x1p-30 / lstm.hidden_scale)),
+      .hidden = Split(static_cast<float>(kGateProductScale / lstm.hidden_scale)),
       .projection = Split(lstm.projection.scale * lstm.hidden_scale / sequence.h.scale),
       .cell_exponent = cell_exponent,
       .cell_clip = OffIfZero(ClipCode(lstm.cell_clip, lstm.c.scale, 32767)),
@@ -59,26 +54,8 @@ lockstep_derived_lstm DeriveLiteRtLstm(const lockstep_op& op) {
         .r = Split(gate.r.scale * sequence.h.scale / gate.unit),
         .peephole = Split(static_cast<float>(peephole)),
         .norm = Split(gate.norm.scale),
+        // LiteRT's stand-in for a variance below 1; 2e9 only keeps it within 32 bits.
         .variance_floor = static_cast<int32_t>(std::clamp(10000 * gate.norm.scale, 1.0f, 2e9f))};
-  }
-  return derived;
-}
-
-lockstep_derived_lstm DeriveMicroLstm(const lockstep_op& op) {
-  const lockstep_sequence& sequence = op.sequence;
-  const lockstep_lstm& lstm = op.lstm;
-  lockstep_derived_lstm derived = {
-      .forget = Split(0x1p-15),
-      .update = Split(0x1p-30 / lstm.c.scale),
-      .hidden = Split(0x1p-30 / sequence.h.scale),
-      .cell_exponent = Log2(lstm.c.scale),
-      .cell_clip = lstm.cell_clip > 0 ? ClipCode(lstm.cell_clip, lstm.c.scale, 32767) : -1,
-      .proj_clip = -1};
-  for (int index = 0; index < 4; ++index) {
-    const lockstep_gate& gate = lstm.gates[index];
-    // Unlike LiteRT's, these products are not rounded to float32.
-    derived.gates[index] = {.w = Split(double{gate.w.scale} * sequence.x.scale * 4096),
-                            .r = Split(double{gate.r.scale} * sequence.h.scale * 4096)};
   }
   return derived;
 }
@@ -87,8 +64,14 @@ lockstep_derived_lstm DeriveMicroLstm(const lockstep_op& op) {
 
 lockstep_derived Derive(const lockstep_op& op, const Arithmetic& arithmetic) {
   if (!IsQuantized(op.mode)) return {};
-  if (OpOf(op.mode) == Op::kAdd) return {.add = DeriveAdd(op)};
-  return {.lstm = UsesMicroLstm(op, arithmetic) ? DeriveMicroLstm(op) : DeriveLiteRtLstm(op)};
+  switch (OpOf(op.mode)) {
+    case Op::kAdd:
+      return {.add = DeriveAdd(op)};
+    case Op::kRnn:
+      return {};
+    case Op::kLstm:
+      return {.lstm = UsesMicroLstm(op, arithmetic) ? DeriveMicroLstm(op) : DeriveLiteRtLstm(op)};
+  }
 }
 
 }  // namespace lockstep::reference

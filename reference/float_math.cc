@@ -7,15 +7,6 @@
 #include "reference/kernels.h"
 
 namespace lockstep::reference {
-namespace {
-
-// Past the first the function is flat in float32, and past the second exp overflows.
-void NoteSaturation(Site site, double v, Situations& seen) {
-  seen.NoteOutside(site, v, -17.0, 17.0);
-  seen.NoteIf(std::fabs(v) > 89, site, v > 0 ? kFarAbove : kFarBelow);
-}
-
-}  // namespace
 
 Operand FloatMath::Prepare(Site site, std::span<const float> row) const {
   float low = 0;

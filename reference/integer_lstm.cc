@@ -22,8 +22,9 @@ class Cell {
     const Integers pre_g = GateArgument(LOCKSTEP_CELL_GATE, x, h, c);
     for (int j = 0; j < sequence_.cells; ++j) {
       const int64_t f = Sigmoid(pre_f[j]);
-      const int64_t i = lstm_.cifg ? 32767 - f : Sigmoid(pre_i[j]);
+      const int64_t i = lstm_.cifg ? 32767 - f : Sigmoid(pre_i[j]);  // 2^15 - 1 stands for 1
       const int64_t g = Tanh(pre_g[j], 3);
+      // f·c has 15 fraction bits too many for c, whose scale is 2^n, and i·g is Q0.30.
       const int64_t sum =
           math_.Away(Site::kForget, f * c[j], 15) + math_.Away(Site::kUpdate, i * g, 30 + n);
       c[j] = math_.Clip(Site::kCellClip, math_.Saturate(Site::kCell, sum, 16), derived_.cell_clip);
@@ -75,6 +76,8 @@ class Cell {
     return v;
   }
 
+  // The mean and the normalized values have 10 fraction bits (1024 = 2^10), so squares have 20.
+  // The last shift of 12 gives Q3.12.
   void Normalize(const lockstep_gate& gate, const lockstep_derived_gate& ratios,
                  Integers& v) const {
     const int64_t count = sequence_.cells;
@@ -87,8 +90,7 @@ class Cell {
     const int64_t mean = 1024 * sum / count;
     // 2^20 / count is rounded down, so a large mean can make this negative.
     const int64_t variance = (squares * (Pow2(20) / count) - mean * mean) / Pow2(20);
-    math_.seen().NoteIf(variance < 16, Site::kVariance,
-                        variance > 0 ? kTiny : (variance == 0 ? kZero : kNegative));
+    NoteVariance(variance, math_.seen());
     const Multiplier inverse_deviation =
         InverseSqrt(variance < 1 ? ratios.variance_floor : variance);
 

@@ -1,10 +1,21 @@
 // The rounding steps of the integer kernels. Each notes the situations that it meets at its site.
 #pragma once
 
+#include <cmath>
+#include <limits>
+
 #include "reference/fixed_point.h"
 #include "reference/situations.h"
 
 namespace lockstep::reference {
+
+inline constexpr double kGateProductScale = 0x1p-30;  // Q0.15 times Q0.15 is Q0.30
+
+inline int Log2(float scale) { return static_cast<int>(std::lround(std::log2(scale))); }
+
+inline int32_t ClipCode(float clip, float scale, float max) {
+  return static_cast<int32_t>(std::min(clip / scale, max));
+}
 
 class IntegerMath {
  public:
@@ -21,7 +32,7 @@ class IntegerMath {
     return Away(site, Mul32(shifted, ratio.multiplier), right);
   }
 
-  // The same for an x of 48 bits, with the ratio cut to 16 bits.
+  // The same for an x of 48 bits, with the ratio cut from Q0.31 to Q0.15.
   int64_t Rescale64(Site site, int64_t x, Multiplier ratio) const {
     if (x != reference::Saturate(x, 48) || ratio.shift >= 8) return Overflow(site);
     const int64_t fraction = std::min<int64_t>(ShiftUp(ratio.multiplier, 16), 32767);
@@ -45,6 +56,21 @@ class IntegerMath {
 
   int64_t Saturate(Site site, int64_t x, int bits) const {
     return Clamp(site, x, -Pow2(bits - 1), Pow2(bits - 1) - 1);
+  }
+
+  // Saturates ADD's sum. It is far out near where a kernel that narrows in two steps would wrap.
+  template <typename T>
+  int64_t Narrow(Site site, int64_t x) const {
+    const int64_t far = sizeof(T) == 1 ? Pow2(15) - 256 : Pow2(23);
+    seen_.NoteIf(std::abs(x) >= far, site, x > 0 ? kFarAbove : kFarBelow);
+    return Clamp(site, x, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+  }
+
+  template <typename T>
+  T WrappingSum(Site site, T a, T b) const {
+    T sum = 0;
+    seen_.NoteIf(__builtin_add_overflow(a, b, &sum), site, a > 0 ? kAbove : kBelow);
+    return sum;
   }
 
   // A limit below zero turns clipping off.

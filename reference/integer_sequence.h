@@ -23,14 +23,6 @@ int64_t Dot(const lockstep_tensor& matrix, int row, std::span<T> v, int zero_poi
   return sum;
 }
 
-// Returns the argument of a sigmoid or tanh, after noting its special values.
-inline int64_t Argument(Site site, int64_t v, Situations& seen) {
-  seen.NoteIf(v == 0, site, kZero);
-  seen.NoteIf(v == INT16_MAX, site, kMax);
-  seen.NoteIf(v == INT16_MIN, site, kMin);
-  return v;
-}
-
 // Calls step(x, h, c) for each step of each batch row. The output is the new h.
 template <typename T, typename Step>
 void ForEachStep(const lockstep_op& op, Situations& seen, Step step) {

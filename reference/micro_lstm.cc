@@ -76,6 +76,33 @@ void Run(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) 
 
 }  // namespace
 
+bool UsesMicroLstm(const lockstep_op& op, const Arithmetic& arithmetic) {
+  const lockstep_gate& gate = op.lstm.gates[LOCKSTEP_FORGET_GATE];
+  const bool plain =
+      !op.lstm.cifg && !op.lstm.projection.present && !gate.peephole.present && !gate.norm.present;
+  return op.mode == LOCKSTEP_LSTM_16X8 || (arithmetic.micro_lstm && plain);
+}
+
+// As in derive.cc, working in float or in double is part of the definition.
+lockstep_derived_lstm DeriveMicroLstm(const lockstep_op& op) {
+  const lockstep_sequence& sequence = op.sequence;
+  const lockstep_lstm& lstm = op.lstm;
+  lockstep_derived_lstm derived = {
+      .forget = Split(0x1p-15),  // f is Q0.15
+      .update = Split(kGateProductScale / lstm.c.scale),
+      .hidden = Split(kGateProductScale / sequence.h.scale),
+      .cell_exponent = Log2(lstm.c.scale),
+      .cell_clip = lstm.cell_clip > 0 ? ClipCode(lstm.cell_clip, lstm.c.scale, 32767) : -1,
+      .proj_clip = -1};
+  for (int index = 0; index < 4; ++index) {
+    const lockstep_gate& gate = lstm.gates[index];
+    // 4096 = 2^12 gives Q3.12. Unlike LiteRT's, these products are not rounded to float32.
+    derived.gates[index] = {.w = Split(double{gate.w.scale} * sequence.x.scale * 4096),
+                            .r = Split(double{gate.r.scale} * sequence.h.scale * 4096)};
+  }
+  return derived;
+}
+
 void MicroLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
   if (op.mode == LOCKSTEP_LSTM_16X8) return Run<int16_t, int64_t>(op, arithmetic, seen);
   Run<int8_t, int32_t>(op, arithmetic, seen);

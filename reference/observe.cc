@@ -1,10 +1,8 @@
 #include "reference/observe.h"
 
-#include <algorithm>
-#include <limits>
+#include <cmath>
 
-#include "models/ops/mode.h"
-#include "models/ops/view.h"
+#include "reference/kernels.h"
 
 namespace lockstep::reference {
 namespace {
@@ -40,6 +38,50 @@ void NoteIntegerInput(const lockstep_sequence& sequence, Situations& seen) {
 
 }  // namespace
 
+void NoteScales(std::initializer_list<float> scales, Situations& seen) {
+  const auto [smallest, largest] = std::minmax(scales);
+  seen.NoteIf(smallest == largest, Site::kScales, kEqual);
+  seen.NoteIf(largest >= smallest * 0x1p10, Site::kScales, kExtreme);
+}
+
+void NoteFloatSum(const lockstep_op& op, float a, float b, float sum, Situations& seen) {
+  const FloatFormat format = FormatOf(op.add.y.type);
+  for (const float operand : {a, b}) {
+    seen.NoteIf(std::fabs(operand) == format.max, Site::kOperand, operand > 0 ? kMax : kMin);
+    seen.NoteIf(std::isinf(operand), Site::kOperand, kInfinite);
+    seen.NoteIf(std::isnan(operand), Site::kOperand, kNan);
+    seen.NoteIf(operand != 0 && std::fabs(operand) < format.min_normal, Site::kOperand, kTiny);
+  }
+  seen.NoteOutside(Site::kSum, sum, -format.max, format.max);
+  seen.NoteIf(sum == 0 && a != 0, Site::kSum, kZero);
+  seen.NoteIf(sum != 0 && std::fabs(sum) < format.min_normal, Site::kSum, kTiny);
+  // At a tie, the number as far from the exact sum on its other side is representable too.
+  const double mirrored = 2 * (double{a} + b) - sum;
+  const bool tie = mirrored != sum && std::fabs(mirrored) <= format.max &&
+                   format.round(static_cast<float>(mirrored)) == mirrored;
+  seen.NoteIf(tie, Site::kSum, sum > 0 ? kTiePositive : kTieNegative);
+  const auto [low, high] = ActivationRange(op.activation);
+  seen.NoteOutside(Site::kActivation, sum, low, high);
+}
+
+// Past the first the function is flat in float32, and past the second exp overflows.
+void NoteSaturation(Site site, double v, Situations& seen) {
+  seen.NoteOutside(site, v, -17.0, 17.0);
+  seen.NoteIf(std::fabs(v) > 89, site, v > 0 ? kFarAbove : kFarBelow);
+}
+
+int64_t Argument(Site site, int64_t v, Situations& seen) {
+  seen.NoteIf(v == 0, site, kZero);
+  seen.NoteIf(v == INT16_MAX, site, kMax);
+  seen.NoteIf(v == INT16_MIN, site, kMin);
+  return v;
+}
+
+void NoteVariance(int64_t variance, Situations& seen) {
+  seen.NoteIf(variance < 16, Site::kVariance,
+              variance > 0 ? kTiny : (variance == 0 ? kZero : kNegative));
+}
+
 void NoteRowKind(Site site, double low, double high, Situations& seen) {
   seen.NoteIf(low == 0 && high == 0, site, kZero);
   seen.NoteIf(low == 0 && high > 0, site, kPositive);
@@ -55,15 +97,14 @@ void NoteOperands(const lockstep_op& op, Situations& seen) {
   NoteWeights(op.lstm.projection, seen);
   if (!IsQuantized(op.mode)) return;
 
-  if (op.mode == LOCKSTEP_LSTM_INT8) {
+  if (op.sequence.x.type == LOCKSTEP_INT8) {
     NoteIntegerInput<int8_t>(op.sequence, seen);
   } else {
     NoteIntegerInput<int16_t>(op.sequence, seen);
   }
-  const auto [smallest, largest] = std::minmax(
-      {gates[1].w.scale, gates[2].w.scale, gates[3].w.scale, gates[1].r.scale, gates[3].r.scale});
-  seen.NoteIf(smallest == largest, Site::kScales, kEqual);
-  seen.NoteIf(largest >= smallest * 0x1p10, Site::kScales, kExtreme);
+  NoteScales(
+      {gates[1].w.scale, gates[2].w.scale, gates[3].w.scale, gates[1].r.scale, gates[3].r.scale},
+      seen);
 }
 
 }  // namespace lockstep::reference

@@ -1,17 +1,48 @@
-// Situations of the recurrent kernels that belong to no single rounding step.
+// The coverage probes that belong to no single rounding step.
 #pragma once
 
+#include <algorithm>
+#include <initializer_list>
+#include <limits>
 #include <vector>
 
-#include "models/port/lockstep_port.h"
+#include "models/ops/mode.h"
+#include "models/ops/view.h"
 #include "reference/situations.h"
 
 namespace lockstep::reference {
 
+// Scales that are all equal, or far apart.
+void NoteScales(std::initializer_list<float> scales, Situations& seen);
+
+// The scales and extreme operands of an integer ADD.
+template <typename T>
+void NoteAddOperands(const lockstep_op& op, Situations& seen) {
+  const auto& [a, b, y] = op.add;
+  if (IsQuantized(op.mode)) NoteScales({a.scale, b.scale, y.scale}, seen);
+  if (y.count == 0) return;  // no element is read
+  for (const auto values : {Values<T>(a), Values<T>(b)}) {
+    seen.NoteIf(std::ranges::max(values) == std::numeric_limits<T>::max(), Site::kOperand, kMax);
+    seen.NoteIf(std::ranges::min(values) == std::numeric_limits<T>::min(), Site::kOperand, kMin);
+  }
+}
+
+// Special operands of a float ADD, and where their rounded sum lies.
+void NoteFloatSum(const lockstep_op& op, float a, float b, float sum, Situations& seen);
+
+// The argument of a float sigmoid or tanh.
+void NoteSaturation(Site site, double v, Situations& seen);
+
+// Returns the argument of a 16-bit sigmoid or tanh, after noting its special values.
+int64_t Argument(Site site, int64_t v, Situations& seen);
+
+// The variance in the integer layer norm.
+void NoteVariance(int64_t variance, Situations& seen);
+
 // A row that is all zero or of one sign. `low` and `high` are its range, widened to hold 0.
 void NoteRowKind(Site site, double low, double high, Situations& seen);
 
-// Extreme 8-bit weights and, for an integer LSTM, its scales and kinds of input row.
+// A sequence's extreme 8-bit weights and, for an integer LSTM, its scales and kinds of input row.
 void NoteOperands(const lockstep_op& op, Situations& seen);
 
 // Notes when one unit's tanh stays saturated step after step.

@@ -5,13 +5,6 @@
 
 namespace lockstep::reference {
 
-bool UsesMicroLstm(const lockstep_op& op, const Arithmetic& arithmetic) {
-  const lockstep_gate& gate = op.lstm.gates[LOCKSTEP_FORGET_GATE];
-  const bool plain =
-      !op.lstm.cifg && !op.lstm.projection.present && !gate.peephole.present && !gate.norm.present;
-  return op.mode == LOCKSTEP_LSTM_16X8 || (arithmetic.micro_lstm && plain);
-}
-
 void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
   switch (OpOf(op.mode)) {
     case Op::kAdd:

@@ -71,7 +71,10 @@ void RequireForFloatSequence(Mode mode, Situations& required) {
     required.Note(Site::kHRow, kTies);
   }
   if (IsAsymmetric(mode)) required.Note(Site::kZeroPoint, kTies);
-  if (OpOf(mode) != Op::kLstm) return;
+}
+
+void RequireForFloatLstm(Mode mode, Situations& required) {
+  RequireForFloatSequence(mode, required);
   required.Note(Site::kSigmoid, kFarOutside);
   required.Note(Site::kCellClip, kOutside);
   required.Note(Site::kProjClip, kOutside);
@@ -128,12 +131,16 @@ std::vector<std::string> Situations::Names() const {
 
 Situations RequiredSituations(lockstep_mode mode) {
   Situations required;
-  if (OpOf(mode) == Op::kAdd) {
-    RequireForAdd(mode, required);
-  } else if (IsQuantized(mode)) {
-    RequireForIntegerLstm(mode, required);
-  } else {
-    RequireForFloatSequence(mode, required);
+  switch (OpOf(mode)) {
+    case Op::kAdd:
+      RequireForAdd(mode, required);
+      break;
+    case Op::kRnn:
+      RequireForFloatSequence(mode, required);
+      break;
+    case Op::kLstm:
+      (IsQuantized(mode) ? RequireForIntegerLstm : RequireForFloatLstm)(mode, required);
+      break;
   }
   return required;
 }
