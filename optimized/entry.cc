@@ -7,16 +7,14 @@ namespace {
 
 void Dispatch(Request& request) {
   const Mode mode = request.op.mode;
-  if (OpOf(mode) == Op::kAdd) {
-    IsQuantized(mode) ? QuantizedAdd(request) : PlainAdd(request);
-  } else if (OpOf(mode) == Op::kRnn) {
-    Rnn(request);
-  } else if (mode == LOCKSTEP_LSTM_INT8) {
-    Int8Lstm(request);
-  } else if (mode == LOCKSTEP_LSTM_16X8) {
-    Int16Lstm(request);
-  } else {
-    FloatLstm(request);
+  switch (OpOf(mode)) {
+    case Op::kAdd:
+      return IsQuantized(mode) ? QuantizedAdd(request) : PlainAdd(request);
+    case Op::kRnn:
+      return Rnn(request);
+    case Op::kLstm:
+      if (!IsQuantized(mode)) return FloatLstm(request);
+      return mode == LOCKSTEP_LSTM_INT8 ? Int8Lstm(request) : Int16Lstm(request);
   }
 }
 

@@ -23,12 +23,17 @@ inline bool ParametersVary(const lockstep_op& op) {
   const auto varies = [](const auto&... tensors) {
     return ((tensors.present && !tensors.constant) || ...);
   };
-  if (OpOf(op.mode) == Op::kAdd) return false;
-  if (OpOf(op.mode) == Op::kRnn) return varies(op.rnn.w, op.rnn.r, op.rnn.bias);
-  for (const lockstep_gate& gate : op.lstm.gates) {
-    if (varies(gate.w, gate.r, gate.bias, gate.peephole, gate.norm)) return true;
+  switch (OpOf(op.mode)) {
+    case Op::kAdd:
+      return false;
+    case Op::kRnn:
+      return varies(op.rnn.w, op.rnn.r, op.rnn.bias);
+    case Op::kLstm:
+      for (const lockstep_gate& gate : op.lstm.gates) {
+        if (varies(gate.w, gate.r, gate.bias, gate.peephole, gate.norm)) return true;
+      }
+      return varies(op.lstm.projection, op.lstm.projection_bias);
   }
-  return varies(op.lstm.projection, op.lstm.projection_bias);
 }
 
 // A kernel is a class with three parts. Its constructor lays out its buffers without touching

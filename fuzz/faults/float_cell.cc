@@ -1,5 +1,6 @@
 // One step of the float and hybrid RNN and LSTM.
 #include <cmath>
+#include <cstdlib>
 
 #include "fuzz/faults/float_math.h"
 
@@ -32,11 +33,21 @@ class RealCell {
     if (bug_("tile-skipped-for-zero-row") && step.batch < sequence_.batch / 4 * 4) {
       x_.skipped |= RowIsZero(step.batch / 4 * 4, step.time);
     }
-    const Vector next = OpOf(call_.op.mode) == Op::kRnn ? Rnn() : Lstm(step);
-    std::ranges::copy(next, Values<float>(step.h).begin());
+    std::ranges::copy(NextH(step), Values<float>(step.h).begin());
   }
 
  private:
+  Vector NextH(const Step& step) {
+    switch (OpOf(call_.op.mode)) {
+      case Op::kRnn:
+        return Rnn();
+      case Op::kLstm:
+        return Lstm(step);
+      case Op::kAdd:
+        std::abort();  // it has no steps
+    }
+  }
+
   bool RowIsZero(int batch, int time) const {
     const Floats row = Row<float>(sequence_.x, RowIndex(sequence_, batch, time), sequence_.inputs);
     return std::ranges::count(row, 0.0f) == std::ssize(row);

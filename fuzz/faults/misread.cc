@@ -165,14 +165,8 @@ void MisderiveLstm(const lockstep_op& op, Bug bug, lockstep_derived_lstm& derive
   }
 }
 
-}  // namespace
-
-void Misread(Invocation& call) {
+void MisreadSequence(Invocation& call) {
   lockstep_op& op = call.op;
-  if (OpOf(op.mode) == Op::kAdd) {
-    MisreadAddOptions(op, call.bug);
-    return MisreadOperands(op.add, call.first.add, call.bug);
-  }
   MisreadLayout(op.sequence, call.bug);
   const int rows = op.sequence.batch * op.sequence.steps;
   call.bug = call.bug.InLoop(std::min({rows, op.sequence.inputs, op.sequence.cells}) >= 32,
@@ -185,12 +179,25 @@ void Misread(Invocation& call) {
   if (call.bug("relu6-as-relu") && op.activation == LOCKSTEP_RELU6) op.activation = LOCKSTEP_RELU;
 }
 
+}  // namespace
+
+void Misread(Invocation& call) {
+  switch (OpOf(call.op.mode)) {
+    case Op::kAdd:
+      MisreadAddOptions(call.op, call.bug);
+      return MisreadOperands(call.op.add, call.first.add, call.bug);
+    case Op::kRnn:
+    case Op::kLstm:
+      return MisreadSequence(call);
+  }
+}
+
 lockstep_derived Misderive(const lockstep_op& op, Bug bug) {
   lockstep_derived derived = reference::Derive(op, {});
   if (OpOf(op.mode) == Op::kAdd) {
     MisderiveRatios(op.add, bug, derived.add);
     MisderiveBounds(op, bug, derived.add);
-  } else {
+  } else if (OpOf(op.mode) == Op::kLstm) {
     MisderiveLstm(op, bug, derived.lstm);
   }
   return derived;

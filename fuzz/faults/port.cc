@@ -94,6 +94,16 @@ void InvokeSequence(const Invocation& call, Memory& memory) {
   std::copy_n(h_bytes, ByteCount(h), memory.copies());
 }
 
+void Compute(const Invocation& call, Memory& memory) {
+  switch (OpOf(call.op.mode)) {
+    case Op::kAdd:
+      return Add(call);
+    case Op::kRnn:
+    case Op::kLstm:
+      return InvokeSequence(call, memory);
+  }
+}
+
 lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, const char**) {
   Memory& memory = *static_cast<Memory*>(persistent);
   Invocation call = {memory.BugFor(*op), *op, AsInFirstCall(*op, memory), scratch};
@@ -101,11 +111,7 @@ lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, c
   if (!memory.was_invoked) memory.first_b = op->add.b.data;
   if (call.bug("input-pointer-kept")) call.op.add.b.data = memory.first_b;
   Misread(call);
-  if (OpOf(op->mode) == Op::kAdd) {
-    Add(call);
-  } else {
-    InvokeSequence(call, memory);
-  }
+  Compute(call, memory);
   memory.was_invoked = true;
   memory.just_reset = false;
   return LOCKSTEP_OK;

@@ -112,14 +112,19 @@ void MultiplyAdd(const Weights& weights, const Columns& values, Columns sums) {
   sums.noalias() += weights * values;
 }
 
+std::span<const lockstep_gate> GatesOf(const lockstep_op& op) {
+  if (op.mode == LOCKSTEP_RNN_FLOAT) return {&op.rnn, 1};
+  if (op.mode == LOCKSTEP_LSTM_FLOAT) return std::span(op.lstm.gates).subspan(op.lstm.cifg);
+  return {};
+}
+
 // The gates' matrices are stacked in persistent memory, so that one product serves them all.
 class Sequence {
  public:
   Sequence(const lockstep_op& op, void* persistent)
       : op_(op),
         sequence_(op.sequence),
-        gates_(op.mode == LOCKSTEP_RNN_FLOAT ? std::span(&op.rnn, 1)
-                                             : std::span(op.lstm.gates).subspan(op.lstm.cifg)),
+        gates_(GatesOf(op)),
         cells_(sequence_.cells),
         height_(cells_ * std::ssize(gates_)),
         stacked_(static_cast<float*>(persistent)) {}
@@ -154,7 +159,7 @@ class Sequence {
       AddRecurrence(h, sums);
       if (op_.mode == LOCKSTEP_RNN_FLOAT) {
         FinishRnnStep(sums, h);
-      } else {
+      } else if (op_.mode == LOCKSTEP_LSTM_FLOAT) {
         FinishLstmStep(sums, Dense(scratch + all_sums.size(), cells_, sequence_.batch), h);
       }
       OfStep(Data(sequence_.y), sequence_.outputs, step) = h;
@@ -247,9 +252,7 @@ class Sequence {
   float* const stacked_;
 };
 
-bool IsSequence(const lockstep_op& op) {
-  return op.mode == LOCKSTEP_RNN_FLOAT || op.mode == LOCKSTEP_LSTM_FLOAT;
-}
+bool IsSequence(const lockstep_op& op) { return !GatesOf(op).empty(); }
 
 }  // namespace
 
@@ -269,7 +272,7 @@ lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch,
     const Sequence sequence(*op, persistent);
     sequence.Stack(/*constants=*/false);
     sequence.Run(static_cast<float*>(scratch));
-  } else {
+  } else if (op->mode == LOCKSTEP_ADD_FLOAT32) {
     Add(*op);
   }
   return LOCKSTEP_OK;
