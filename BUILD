@@ -28,7 +28,10 @@ package_group(
 package_group(
     name = "conformance_and_above",
     includes = [":fuzz_and_above"],
-    packages = ["//conformance/..."],
+    packages = [
+        "//conformance/...",
+        "//optimized/reach",  # only tests
+    ],
 )
 
 package_group(

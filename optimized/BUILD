@@ -1,10 +1,17 @@
-load(":kernels.bzl", "instruction_set")
+load(":instruction_sets.bzl", "HOST_SETS", "INSTRUCTION_SETS")
+load(":kernels.bzl", "kernels")
+load(":ports.bzl", "ports_table")
+
+package(default_visibility = ["//:optimized_and_above"])
 
 filegroup(
     name = "sources",
     srcs = glob(
         ["*.cc"],
-        exclude = ["*_test.cc"],
+        exclude = [
+            "*_test.cc",
+            "port.cc",
+        ],
     ),
 )
 
@@ -17,52 +24,22 @@ cc_library(
     deps = ["//models/ops:view"],
 )
 
-instruction_set(
-    name = "avx2",
-    cpu = "x86_64",
-    flags = [
-        "-mavx2",
-        "-mfma",
-        "-mf16c",
-    ],
-    header = "simd/avx2.h",
-    vector_bytes = 32,
+ports_table(
+    name = "ports_table",
+    out = "ports_table.inc",
 )
 
-instruction_set(
-    name = "neon",
-    cpu = "aarch64",
-    emulator = "qemu-aarch64 -cpu cortex-a53",
-    flags = ["-march=armv8-a"],
-    header = "simd/aarch64.h",
-    vector_bytes = 16,
+# The table without any kernels.
+cc_library(
+    name = "ports",
+    hdrs = ["ports.h"],
+    textual_hdrs = ["ports_table.inc"],
+    deps = ["//models/port"],
 )
 
-instruction_set(
-    name = "neon_dot",
-    cpu = "aarch64",
-    emulator = "qemu-aarch64 -cpu max",
-    flags = ["-march=armv8.2-a+dotprod"],
-    header = "simd/aarch64.h",
-    vector_bytes = 16,
+cc_library(
+    name = "host_ports",
+    deps = [isa.id for isa in HOST_SETS],
 )
 
-instruction_set(
-    name = "armv7",
-    cpu = "armv7",
-    emulator = "qemu-arm -cpu cortex-a7",
-    flags = ["-mfpu=neon-vfpv4"],
-    header = "simd/armv7.h",
-    vector_bytes = 16,
-)
-
-sh_test(
-    name = "symbols_test",
-    srcs = ["symbols_test.sh"],
-    args = [
-        "avx2",
-        "$(rootpaths :avx2_kernels)",
-    ],
-    data = [":avx2_kernels"],
-    tags = ["no-sanitize"],
-)
+[kernels(isa = isa) for isa in INSTRUCTION_SETS]

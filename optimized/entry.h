@@ -10,18 +10,4 @@ lockstep_status Query(const lockstep_op* op, lockstep_sizes* sizes);
 lockstep_status Prepare(const lockstep_op* op, void* persistent);
 lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, const char** path);
 
-consteval lockstep_port DescribePort(const char* name, const char* chip,
-                                     const char* profile = nullptr) {
-  return {.version = LOCKSTEP_PORT_VERSION,
-          .name = name,
-          .chip = chip,
-          .compiler = "clang " __clang_version__,
-          .flags = LOCKSTEP_ISA_FLAGS,
-          .scope = "add; rnn; lstm",
-          .profile = profile,
-          .query = Query,
-          .prepare = Prepare,
-          .invoke = Invoke};
-}
-
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -8,11 +8,9 @@ inline constexpr const char* kEmpty = "empty";
 inline constexpr const char* kFlat = "flat";
 inline constexpr const char* kByRows = "broadcast by rows";
 inline constexpr const char* kByBlocks = "broadcast by blocks";
-inline constexpr const char* kOfAdd[] = {kEmpty, kFlat, kByRows, kByBlocks};
 
 inline constexpr const char* kOneChunk = "one chunk";
 inline constexpr const char* kStepChunks = "steps in chunks";
 inline constexpr const char* kBatchBlocks = "batch in blocks";
-inline constexpr const char* kOfSequence[] = {kEmpty, kOneChunk, kStepChunks, kBatchBlocks};
 
 }  // namespace lockstep::optimized::path

@@ -1,14 +1,25 @@
-// The optimized kernels, one port per instruction set. See docs/kernels.md.
+// The optimized kernels, one port per row of instruction_sets.bzl. See docs/kernels.md.
 #pragma once
+
+#include <sys/auxv.h>
 
 #include "models/port/lockstep_port.h"
 
 namespace lockstep::optimized {
 
-// Each is defined by the library named beside it, and is null if this processor cannot run it.
-const lockstep_port* Avx2Port();     // //optimized:avx2
-const lockstep_port* NeonPort();     // //optimized:neon
-const lockstep_port* NeonDotPort();  // //optimized:neon_dot
-const lockstep_port* Armv7Port();    // //optimized:armv7
+struct InstructionSet {
+  const char *name, *chip, *summary, *flags, *profile, *emulator, *emulated_cpu;
+  bool (*runs_here)();
+};
+
+struct NamedPort {
+  const char* name;
+  const lockstep_port* (*port)();
+};
+
+// Each row becomes a namespace such as `neon_dot`, with its kInstructionSet, RunsHere() and Port().
+// Port() is null unless RunsHere(), and is defined by the library //optimized:neon_dot.
+// kInstructionSets lists all rows, and kHostPorts those in //optimized:host_ports.
+#include "optimized/ports_table.inc"
 
 }  // namespace lockstep::optimized

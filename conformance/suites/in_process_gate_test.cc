@@ -10,8 +10,8 @@ namespace lockstep {
 namespace {
 
 TEST(Gate, EveryThirdCasePassesOnAvx2) {
-  ASSERT_NE(optimized::Avx2Port(), nullptr) << "this test needs a processor with AVX2";
-  const std::unique_ptr<Target> target = InProcessTarget(*optimized::Avx2Port());
+  ASSERT_NE(optimized::avx2::Port(), nullptr) << "this test needs a processor with AVX2";
+  const std::unique_ptr<Target> target = InProcessTarget(*optimized::avx2::Port());
   const std::vector<Recipe> recipes = SuiteRecipes({});
   int passed = 0;
   for (size_t index = 0; index < recipes.size(); index += 3) {

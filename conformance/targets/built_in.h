@@ -1,29 +1,31 @@
-// The targets whose workers ship with Lockstep. A row here, a worker in built_in/BUILD and a line
-// in tools/share/BUILD add one.
+// The targets whose workers ship with Lockstep. built_in/BUILD makes the workers.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
+
+#include "optimized/ports.h"
 
 namespace lockstep {
 
 struct BuiltInTarget {
   std::string_view name;  // also that of its worker in share/workers
-  std::string_view summary;
-  bool optimized = false;
-  std::string_view emulator;      // empty for a worker that runs on any host
-  std::string_view emulated_cpu;  // a Cortex-A53 traps on dot products, so `neon` has none
-  bool (*runs_natively)() = nullptr;
+  std::string summary;
+  const optimized::InstructionSet* needs = nullptr;  // null for a worker that runs on any host
+
+  bool IsEmulated() const { return needs && !needs->runs_here(); }
 };
 
-inline bool HasAvx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
-
-inline constexpr BuiltInTarget kBuiltInTargets[] = {
-    {"avx2", "optimized kernels for x86-64 with AVX2 and FMA", true, "qemu-x86_64", "max", HasAvx2},
-    {"neon", "optimized kernels for AArch64", true, "qemu-aarch64", "cortex-a53"},
-    {"neon-dot", "optimized kernels for AArch64 with dot product", true, "qemu-aarch64", "max"},
-    {"armv7", "optimized kernels for ARMv7 with NEON", true, "qemu-arm", "max"},
-    {"reference", "the naive kernels"},
-    {"eigen", "float kernels written with Eigen", false, "qemu-x86_64", "max", HasAvx2},
-};
+inline std::vector<BuiltInTarget> BuiltInTargets() {
+  std::vector<BuiltInTarget> targets;
+  for (const optimized::InstructionSet& set : optimized::kInstructionSets) {
+    targets.push_back({set.name, std::string("optimized kernels for ") + set.summary, &set});
+  }
+  targets.push_back({"reference", "the naive kernels"});
+  targets.push_back(
+      {"eigen", "float kernels written with Eigen", &optimized::avx2::kInstructionSet});
+  return targets;
+}
 
 }  // namespace lockstep

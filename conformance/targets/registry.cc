@@ -40,19 +40,15 @@ std::string HostCpu() {
   return Printable(brand);
 }
 
-bool IsEmulated(const BuiltInTarget& target) {
-  return !target.emulator.empty() && !(target.runs_natively && target.runs_natively());
-}
-
 Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options) {
   const std::string worker = InShare(options, "workers", target.name);
   Launch launch = {.command = {{worker}},
-                   .emulated = IsEmulated(target),
+                   .emulated = target.IsEmulated(),
                    .identity = {{"sha256", Sha256OfFile(worker)}, {"cpu", HostCpu()}}};
   if (launch.emulated) {
-    launch.command = {
-        {std::string(target.emulator), "-cpu", std::string(target.emulated_cpu), worker}};
-    launch.identity["cpu"] = fmt::format("{} -cpu {}", target.emulator, target.emulated_cpu);
+    const optimized::InstructionSet& set = *target.needs;
+    launch.command = {{set.emulator, "-cpu", set.emulated_cpu, worker}};
+    launch.identity["cpu"] = fmt::format("{} -cpu {}", set.emulator, set.emulated_cpu);
   }
   return launch;
 }
@@ -125,7 +121,7 @@ Launch LaunchOf(const std::string& name, const TargetOptions& options) {
   std::string lower = name;
   for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
   std::string known;
-  for (const BuiltInTarget& target : kBuiltInTargets) {
+  for (const BuiltInTarget& target : BuiltInTargets()) {
     if (lower == target.name) return BuiltInLaunch(target, options);
     known += fmt::format("{}, ", target.name);
   }
@@ -151,18 +147,16 @@ std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions&
 
 std::vector<std::string> DefaultTargets() {
   std::vector<std::string> names;
-  for (const BuiltInTarget& target : kBuiltInTargets) {
-    if (target.optimized) names.emplace_back(target.name);
-  }
+  for (const auto& set : optimized::kInstructionSets) names.emplace_back(set.name);
   return names;
 }
 
 std::vector<ListedTarget> ListTargets(const TargetOptions& options) {
   std::vector<ListedTarget> targets;
-  for (const BuiltInTarget& target : kBuiltInTargets) {
+  for (const BuiltInTarget& target : BuiltInTargets()) {
     targets.emplace_back(
-        std::string(target.name), std::string(target.summary),
-        IsEmulated(target) ? fmt::format("under {}", target.emulator) : "natively");
+        std::string(target.name), target.summary,
+        target.IsEmulated() ? fmt::format("under {}", target.needs->emulator) : "natively");
   }
   for (const Runtime& runtime : kRuntimes) {
     const bool installed = IsInstalled(InShare(options, "adapters", runtime.requirements));

@@ -36,8 +36,8 @@ void Edit(const Chooser& choose, Case& test) {
 }
 
 void Run(Input input) {
-  Require(optimized::Avx2Port() != nullptr, "this fuzzer needs a processor with AVX2");
-  static const std::unique_ptr<Target> target = InProcessTarget(*optimized::Avx2Port());
+  Require(optimized::avx2::Port() != nullptr, "this fuzzer needs a processor with AVX2");
+  static const std::unique_ptr<Target> target = InProcessTarget(*optimized::avx2::Port());
   FuzzedDataProvider bytes(input.data(), input.size());
   const Chooser choose = {
       [&](int low, int high) { return bytes.ConsumeIntegralInRange(low, high); }};

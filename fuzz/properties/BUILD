@@ -1,3 +1,5 @@
+load("//optimized:instruction_sets.bzl", "INSTRUCTION_SETS")
+
 cc_test(
     name = "properties_test",
     srcs = [
@@ -5,18 +7,14 @@ cc_test(
         "rewrites.cc",
         "rewrites.h",
     ],
-    data = [
-        "//conformance/targets/built_in:armv7",
-        "//conformance/targets/built_in:avx2",
-        "//conformance/targets/built_in:neon",
-        "//conformance/targets/built_in:neon-dot",
-    ],
+    data = ["//conformance/targets/built_in:" + isa.name for isa in INSTRUCTION_SETS],
     env = {
         "WORKERS": "\n".join([
-            "$(rootpath //conformance/targets/built_in:avx2)",
-            "qemu-aarch64 -cpu cortex-a53 $(rootpath //conformance/targets/built_in:neon)",
-            "qemu-aarch64 -cpu max $(rootpath //conformance/targets/built_in:neon-dot)",
-            "qemu-arm $(rootpath //conformance/targets/built_in:armv7)",
+            "%s$(rootpath //conformance/targets/built_in:%s)" % (
+                isa.launcher,
+                isa.name,
+            )
+            for isa in INSTRUCTION_SETS
         ]),
     },
     # libFuzzer's differential target takes the same recipes under the sanitizers.

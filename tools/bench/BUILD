@@ -1,3 +1,5 @@
+load("//tools/toolchain:folder.bzl", "cc_folder")
+
 package(default_visibility = ["//:tools_layer"])
 
 filegroup(
@@ -8,54 +10,13 @@ filegroup(
     ],
 )
 
-cc_library(
-    name = "timing",
-    srcs = [
-        "limit.cc",
-        "subject.cc",
-    ],
-    hdrs = [
-        "limit.h",
-        "subject.h",
-    ],
+cc_folder(
     deps = [
-        "//models/ops",
-        "//optimized:avx2",
-        "//tools/third_party:benchmark",
-    ],
-)
-
-cc_library(
-    name = "bench",
-    srcs = [
-        "json.cc",
-        "measure.cc",
-        "peers.cc",
-        "peers.h",
-        "port_subject.cc",
-        "port_subject.h",
-        "table.cc",
-        "workloads.cc",
-    ],
-    hdrs = [
-        "measure.h",
-        "table.h",
-        "workloads.h",
-    ],
-    deps = [
-        ":timing",
         "//conformance/suites",
         "//conformance/targets",
         "//conformance/targets/eigen",
-    ],
-)
-
-cc_test(
-    name = "table_test",
-    srcs = ["table_test.cc"],
-    deps = [
-        ":bench",
-        "//tools/third_party:gtest",
+        "//optimized:host_ports",
+        "//tools/third_party:benchmark",
     ],
 )
 
@@ -66,44 +27,3 @@ cc_binary(
     linkshared = True,
     deps = ["//models:port"],
 )
-
-cc_binary(
-    name = "path_labels",
-    testonly = True,
-    srcs = ["path_labels_test.cc"],
-    linkopts = ["-fprofile-instr-generate"],
-    deps = [
-        "//conformance/suites",
-        "//conformance/worker",
-        "//optimized:avx2_traced",
-        "//tools/third_party:gtest",
-    ],
-)
-
-sh_test(
-    name = "reach_test",
-    srcs = ["reach_test.sh"],
-    data = [":path_labels"],
-    tags = ["no-sanitize"],
-)
-
-[
-    sh_test(
-        name = "reach_%s_test" % target,
-        srcs = ["reach_arm_test.sh"],
-        args = [target],
-        data = [
-            "//tools:lockstep",
-            "//tools/share",
-        ],
-        tags = [
-            "no-sanitize",
-            "slow",
-        ],
-    )
-    for target in [
-        "neon",
-        "neon-dot",
-        "armv7",
-    ]
-]

@@ -40,24 +40,28 @@ rate() {
     'BEGIN { printf "%.1f", work / cycles }'
 }
 
-./lockstep --help >/dev/null # builds the workers
+# Prints TARGET PRODUCT ROWS PANELS for the tallest tile, and for the widest that has one row.
+tiles() {
+  for target in $targets; do
+    for product in Float Int8; do
+      "$llvm/llvm-nm" --demangle "bazel-bin/tools/share/workers/$target" |
+        grep -oP "MultiplyTile<.*${product}Product, \K\d+, \d+(?=>\()" | tr -d , | sort -k1,1nr -k2,2nr |
+        awk -v name="$target $product" 'NR == 1 || ($1 == 1 && !one_row++) { print name, $0 }'
+    done
+  done
+}
+
+targets=$(./lockstep targets | awk '/^\*.* under qemu-aarch64 / { print $2 }') # this builds the workers
 printf '%-36s' 'estimated multiply-adds per cycle'
 printf '%16s' "${cores[@]}"
 echo
-while read -r target product rows panels; do
+tiles | while read -r target product rows panels; do
   loop=$(inner_loop "$target" "${product}Product, $rows, $panels")
-  [[ -n $loop ]] || { echo "$target has no $product tile of $rows x $panels" >&2; exit 1; }
+  [[ -n $loop ]] || { echo "$target has no loop in its $product tile of $rows x $panels" >&2; exit 1; }
   arithmetic=$(grep -E 'fmla|smull|sadalp|sdot' <<<"$loop")
   printf '%-36s' "$target ${product,,}, $rows x $((8 * panels)) outputs"
   for core in "${cores[@]}"; do
     printf '%16s' "$(rate "$core" "$loop") of $(rate "$core" "$arithmetic")"
   done
   echo
-done <<'TILES'
-neon Float 6 2
-neon Float 1 4
-neon Int8 4 1
-neon Int8 1 4
-neon-dot Int8 6 2
-neon-dot Int8 1 4
-TILES
+done | awk '{ line = $0; $1 = "" } !seen[$0]++ { print line }' # targets may share a loop

@@ -1,4 +1,4 @@
-#include <nlohmann/json.hpp>
+#include "models/base/json.h"
 
 #include "models/base/text.h"
 #include "tools/bench/table.h"
@@ -6,7 +6,6 @@
 namespace lockstep::bench {
 
 std::string JsonText(std::span<const Measurement> measurements) {
-  using Json = nlohmann::json;
   Json results = Json::array(), untimed = Json::array(), families = Json::array();
   for (const Measurement& measurement : measurements) {
     for (const Timing& timing : measurement.timings) {
@@ -25,9 +24,9 @@ std::string JsonText(std::span<const Measurement> measurements) {
       } else {
         result["scratch_bytes"] = timing.scratch_bytes;
       }
-      if (measurement.limit) {
-        result["limit_ns"] = measurement.limit->nanoseconds;
-        result["limit"] = measurement.limit->kind;
+      if (measurement.roofline) {
+        result["limit_ns"] = measurement.roofline->nanoseconds;
+        result["limit"] = measurement.roofline->kind;
       }
       results.push_back(std::move(result));
     }
@@ -36,9 +35,7 @@ std::string JsonText(std::span<const Measurement> measurements) {
     families.push_back(
         {{"name", speed.family}, {"geometric_mean", speed.geometric_mean}, {"worst", speed.worst}});
   }
-  const Json document = {
-      {"format", 1}, {"results", results}, {"untimed", untimed}, {"speeds", families}};
-  return document.dump(1) + "\n";
+  return Dump({{"format", 1}, {"results", results}, {"untimed", untimed}, {"speeds", families}}, 1);
 }
 
 }  // namespace lockstep::bench

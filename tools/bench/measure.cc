@@ -4,7 +4,7 @@
 #include "conformance/targets/registry.h"
 #include "models/ops/instance.h"
 #include "tools/bench/peers.h"
-#include "tools/bench/port_subject.h"
+#include "tools/bench/timed_port.h"
 
 namespace lockstep::bench {
 
@@ -34,7 +34,7 @@ void Timing::Record(double gross, double overhead) {
   }
 }
 
-struct Bench::Contender {
+struct Bench::NativeTarget {
   std::string name;
   std::unique_ptr<Target> worker;
   const lockstep_port* port;
@@ -42,7 +42,7 @@ struct Bench::Contender {
 
   // The worker goes first, so that a port that crashes is a result and not the end of the run.
   // What is timed must then give the very bits that were judged.
-  std::unique_ptr<Subject> Admit(const FirstCall& call, Timing& timing) {
+  std::unique_ptr<Timed> Admit(const FirstCall& call, Timing& timing) {
     const Case& test = call.test;
     const Outcome outcome = worker->Run(test);
     const Verdict verdict = profile.arithmetic == reference::Arithmetic{}
@@ -54,14 +54,14 @@ struct Bench::Contender {
           timing.wrong ? verdict.failure->message : std::string(StatusName(verdict.status));
       return nullptr;
     }
-    auto subject = std::make_unique<PortSubject>(*port, profile.arithmetic, test);
-    if (subject->first_output() != outcome.calls[0].outputs[0]) {
+    auto timed = std::make_unique<TimedPort>(*port, profile.arithmetic, test);
+    if (timed->first_output() != outcome.calls[0].outputs[0]) {
       timing.wrong = true;
       timing.note = "its output changes with the place of its buffers";
       return nullptr;
     }
-    timing.scratch_bytes = subject->sizes().scratch;
-    return subject;
+    timing.scratch_bytes = timed->sizes().scratch;
+    return timed;
   }
 };
 
@@ -70,7 +70,7 @@ Bench::Bench(const BenchOptions& options) : seconds_(options.seconds) {
     RequireNative(name);
     std::unique_ptr<Target> worker = OpenTarget(name, {.share = options.share});
     const Profile profile = LoadProfile(worker->info().profile, options.share);
-    contenders_.push_back({name, std::move(worker), &NativePort(name), profile});
+    targets_.push_back({name, std::move(worker), &NativePort(name), profile});
   }
   if (options.peers) peers_ = std::make_unique<Peers>(options.share);
 }
@@ -82,41 +82,41 @@ Measurement Bench::Measure(const Workload& workload) {
   const lockstep_op op = call.instance.View();
   Measurement result{workload, MultiplyAdds(op)};
 
-  std::vector<std::unique_ptr<Subject>> owned;  // one for each timing, or null
-  for (Contender& contender : contenders_) {
-    owned.push_back(contender.Admit(call, result.timings.emplace_back(Timing{contender.name})));
+  std::vector<std::unique_ptr<Timed>> owned;  // one for each timing, or null
+  for (NativeTarget& target : targets_) {
+    owned.push_back(target.Admit(call, result.timings.emplace_back(Timing{target.name})));
   }
   if (peers_) {
     for (Peers::Peer& peer : peers_->Load(call.test, call.expected.calls[0].outputs[0])) {
       result.timings.push_back({.target = peer.name, .is_peer = true, .note = peer.note});
-      owned.push_back(std::move(peer.subject));
+      owned.push_back(std::move(peer.timed));
     }
   }
   // The machine's speed drifts by more than an option costs, so an earlier time would not do.
-  std::unique_ptr<Subject> plain;
+  std::unique_ptr<Timed> plain;
   if (workload.plain) {
     FirstCall plain_call(*workload.plain);
     result.plain_multiply_adds = MultiplyAdds(plain_call.instance.View());
-    plain = contenders_.back().Admit(plain_call, result.plain);
+    plain = targets_.back().Admit(plain_call, result.plain);
   }
 
-  std::vector<Subject*> subjects;
-  for (const auto& subject : owned) {
-    if (subject) subjects.push_back(subject.get());
+  std::vector<Timed*> all;
+  for (const auto& timed : owned) {
+    if (timed) all.push_back(timed.get());
   }
-  if (plain) subjects.push_back(plain.get());
-  const std::unique_ptr<Limit> limit = Limit::Of(op);
-  if (limit) {
-    for (const auto& probe : limit->probes()) subjects.push_back(probe.get());
+  if (plain) all.push_back(plain.get());
+  const std::unique_ptr<Roofline> roofline = Roofline::Of(op);
+  if (roofline) {
+    for (const auto& probe : roofline->probes()) all.push_back(probe.get());
   }
-  Subject* const last_target = owned[contenders_.size() - 1].get();
-  const std::vector<double> times = LeastTimes(subjects, last_target, seconds_);
+  Timed* const last_target = owned[targets_.size() - 1].get();
+  const std::vector<double> times = LeastTimes(all, last_target, seconds_);
   size_t next = 0;
   for (size_t i = 0; i < owned.size(); ++i) {
     if (owned[i]) result.timings[i].Record(times[next++], owned[i]->Overhead());
   }
   if (plain) result.plain.nanoseconds = times[next++];
-  if (limit) result.limit = limit->Combine(std::span(times).subspan(next));
+  if (roofline) result.roofline = roofline->Combine(std::span(times).subspan(next));
   return result;
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/bench/limit.h"
+#include "tools/bench/roofline.h"
 #include "tools/bench/workloads.h"
 
 namespace lockstep::bench {
@@ -26,7 +26,7 @@ struct Timing {
 struct Measurement {
   Workload workload;
   int64_t multiply_adds = 0;
-  std::optional<Limit::Bound> limit;
+  std::optional<Roofline::Bound> roofline;
   std::vector<Timing> timings;  // the targets in order, then the peers
 
   // For a variant: the last target on the plain case, timed in turn with it.
@@ -50,10 +50,10 @@ class Bench {
   Measurement Measure(const Workload& workload);
 
  private:
-  struct Contender;
+  struct NativeTarget;
 
   double seconds_;
-  std::vector<Contender> contenders_;
+  std::vector<NativeTarget> targets_;
   std::unique_ptr<class Peers> peers_;
 };
 

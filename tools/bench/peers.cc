@@ -23,9 +23,9 @@ namespace {
 
 constexpr double kReplySeconds = 300;
 
-class PeerSubject : public Subject {
+class TimedPeer : public Timed {
  public:
-  PeerSubject(Peers& peers, std::string name) : peers_(peers), name_(std::move(name)) {}
+  TimedPeer(Peers& peers, std::string name) : peers_(peers), name_(std::move(name)) {}
 
   double Time(int64_t count) override {
     const std::string reply = peers_.Ask(fmt::format("time {} {}", name_, count));
@@ -125,7 +125,7 @@ std::vector<Peers::Peer> Peers::Load(const Case& test, const Array& expected) {
     const std::string reply = Ask("load " + name);
     peers.push_back(
         {name, reply.substr(reply.find(' ') + 1),
-         reply.starts_with("ready") ? std::make_unique<PeerSubject>(*this, name) : nullptr});
+         reply.starts_with("ready") ? std::make_unique<TimedPeer>(*this, name) : nullptr});
   }
   return peers;
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "models/ops/case.h"
-#include "tools/bench/subject.h"
+#include "tools/bench/timed.h"
 
 namespace lockstep {
 class Process;
@@ -18,15 +18,15 @@ class Peers {
  public:
   struct Peer {
     std::string name;
-    std::string note;                  // its version, or why it has no subject
-    std::unique_ptr<Subject> subject;  // holds until the next Load
+    std::string note;              // its version, or why it cannot be timed
+    std::unique_ptr<Timed> timed;  // holds until the next Load
   };
 
   // Installs the pinned packages on first use. Throws InputError.
   explicit Peers(const std::string& share);
   ~Peers();
 
-  // The peers that have the case's operator. Each must come near `expected` to get a subject.
+  // The peers that have the case's operator. Each must come near `expected` to be timed.
   std::vector<Peer> Load(const Case& test, const Array& expected);
 
   // One line of the protocol in peers.py, and its reply.

@@ -129,9 +129,9 @@ std::string Table::Row(const Measurement& measurement) const {
   }
   const std::optional<double> speed = Speed(measurement);
   text += fmt::format("{:>9}", speed ? fmt::format("{:.2f}x", *speed) : "-");
-  if (const auto time = Focus(measurement).nanoseconds; time && measurement.limit) {
-    text += fmt::format("{:>5.0f}% {}", 100 * measurement.limit->nanoseconds / *time,
-                        measurement.limit->kind);
+  if (const auto time = Focus(measurement).nanoseconds; time && measurement.roofline) {
+    text += fmt::format("{:>5.0f}% {}", 100 * measurement.roofline->nanoseconds / *time,
+                        measurement.roofline->kind);
   }
   return text + "\n";
 }

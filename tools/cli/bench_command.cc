@@ -1,5 +1,5 @@
 // `bench`: how fast the kernels are that pass the judge.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -10,6 +10,7 @@
 #include "models/base/text.h"
 #include "models/base/words.h"
 #include "tools/bench/table.h"
+#include "tools/bench/timed_port.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {
@@ -23,7 +24,8 @@ class BenchCommand : public Command {
     return {
         {"MODEL", &models_, "FILE", "Time these files' operators instead of the standard shapes"},
         {"--target", &options_.targets, "T",
-         "reference, eigen and avx2 by default, or port:LIBRARY. Ratios are about the last one."},
+         fmt::format("{} by default, or port:LIBRARY. Ratios are about the last one.",
+                     fmt::join(bench::NativeTargets(), ", "))},
         {"--peers", &options_.peers, "", "Also time LiteRT and ONNX Runtime, installing them once"},
         {"--variants", &variants_, "", "Time LSTM options and larger sizes beside a plain case"},
         {"--filter", &filter_, "TEXT", "Only names with all of these words, such as lstm/float"},
@@ -34,7 +36,7 @@ class BenchCommand : public Command {
   int Run(const Environment& environment) override {
     CheckFlags();
     options_.share = environment.share;
-    if (options_.targets.empty()) options_.targets = {"reference", "eigen", "avx2"};
+    if (options_.targets.empty()) options_.targets = bench::NativeTargets();
     bool any_invalid = false;
     const std::vector<bench::Workload> workloads = Select(any_invalid);
 

@@ -19,8 +19,8 @@ if [[ ${1-} == --peers ]]; then
   exit
 fi
 
-expect_timed 0 "reference eigen avx2" "geometric mean" --filter lstm/float/mnist
-expect_timed 0 "reference avx2" lstm/int8/mnist --filter "INT8 mnist"
+expect_timed 0 "reference eigen $HOST_TARGETS" "geometric mean" --filter lstm/float/mnist
+expect_timed 0 "reference $HOST_TARGETS" lstm/int8/mnist --filter "INT8 mnist"
 expect_timed 0 avx2 "rnn_float.tflite#0.0" "$samples/rnn_float.tflite" --target avx2
 expect_timed 0 avx2 "against plain" --target avx2 --variants --filter int8/peephole
 expect_timed 0 "$port" add/float32/same --target "$port" --filter float32/same

@@ -1,3 +1,4 @@
+load("//optimized:instruction_sets.bzl", "CROSS_SETS", "HOST_SETS")
 load(":share.bzl", "share_tree")
 
 share_tree(
@@ -11,18 +12,13 @@ share_tree(
     visibility = ["//visibility:public"],
     waivers = ["//tools/adapters:waivers"],
     workers = [
-        "//conformance/targets/built_in:avx2",
         "//conformance/targets/built_in:eigen",
         "//conformance/targets/built_in:reference",
         "//conformance/worker:library_worker",
         "//fuzz/faults:fault_worker",
-    ] + select({
+    ] + ["//conformance/targets/built_in:" + isa.name for isa in HOST_SETS] + select({
         # They would be built again, and no sanitizer reaches them.
         "//:sanitize": [],
-        "//conditions:default": [
-            "//conformance/targets/built_in:armv7",
-            "//conformance/targets/built_in:neon",
-            "//conformance/targets/built_in:neon-dot",
-        ],
+        "//conditions:default": ["//conformance/targets/built_in:" + isa.name for isa in CROSS_SETS],
     }),
 )

@@ -1,43 +1,21 @@
+load("//optimized:instruction_sets.bzl", "INSTRUCTION_SETS")
 load(":built_in.bzl", "built_in_worker")
 
 package(default_visibility = ["//:conformance_and_above"])
+
+[built_in_worker(
+    name = isa.name,
+    cpu = None if isa.on_host else isa.cpu,
+    function = "optimized::%s::Port" % isa.id,
+    header = "optimized/ports.h",
+    library = "//optimized:" + isa.id,
+) for isa in INSTRUCTION_SETS]
 
 built_in_worker(
     name = "reference",
     function = "reference::Port",
     header = "reference/reference.h",
     library = "//reference",
-)
-
-built_in_worker(
-    name = "avx2",
-    function = "optimized::Avx2Port",
-    header = "optimized/ports.h",
-    library = "//optimized:avx2",
-)
-
-built_in_worker(
-    name = "neon",
-    cpu = "aarch64",
-    function = "optimized::NeonPort",
-    header = "optimized/ports.h",
-    library = "//optimized:neon",
-)
-
-built_in_worker(
-    name = "neon-dot",
-    cpu = "aarch64",
-    function = "optimized::NeonDotPort",
-    header = "optimized/ports.h",
-    library = "//optimized:neon_dot",
-)
-
-built_in_worker(
-    name = "armv7",
-    cpu = "armv7",
-    function = "optimized::Armv7Port",
-    header = "optimized/ports.h",
-    library = "//optimized:armv7",
 )
 
 built_in_worker(

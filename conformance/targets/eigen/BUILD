@@ -26,6 +26,6 @@ cc_library(
     visibility = ["//:conformance_and_above"],
     deps = [
         ":kernels",
-        "//models/port",
+        "//optimized:ports",
     ],
 )

@@ -1,6 +1,7 @@
 #include "conformance/targets/eigen/eigen_port.h"
 
 #include "conformance/targets/eigen/kernels.h"
+#include "optimized/ports.h"
 
 namespace lockstep {
 
@@ -14,7 +15,7 @@ const lockstep_port* EigenPort() {
                                           .query = eigen::Query,
                                           .prepare = eigen::Prepare,
                                           .invoke = eigen::Invoke};
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? &kPort : nullptr;
+  return optimized::avx2::RunsHere() ? &kPort : nullptr;
 }
 
 }  // namespace lockstep

@@ -5,7 +5,7 @@
 namespace lockstep {
 
 // Float kernels written with Eigen: a third opinion, and a speed baseline. They are built for the
-// same instructions as the `avx2` target, so this is null on a processor without AVX2 and FMA.
+// same instructions as the `avx2` target, so this is null where that cannot run.
 const lockstep_port* EigenPort();
 
 }  // namespace lockstep

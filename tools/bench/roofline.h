@@ -1,4 +1,4 @@
-// The least time that this processor could take for an operator.
+// The roofline: the least time that this processor could take for an operator.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "models/port/lockstep_port.h"
-#include "tools/bench/subject.h"
+#include "tools/bench/timed.h"
 
 namespace lockstep::bench {
 
@@ -17,17 +17,17 @@ int64_t MultiplyAdds(const lockstep_op& op);
 
 // Loops that do only the arithmetic, or only the memory traffic, that an operator cannot avoid.
 // They are timed in turn with the kernels, so they see the same machine.
-class Limit {
+class Roofline {
  public:
   // Null without AVX2.
-  static std::unique_ptr<Limit> Of(const lockstep_op& op);
+  static std::unique_ptr<Roofline> Of(const lockstep_op& op);
 
   struct Bound {
     double nanoseconds;
     std::string kind;  // "arithmetic" or "memory", whichever accounts for more of it
   };
 
-  const std::vector<std::unique_ptr<Subject>>& probes() const { return probes_; }
+  const std::vector<std::unique_ptr<Timed>>& probes() const { return probes_; }
   // From the times of the probes.
   Bound Combine(std::span<const double> times) const;
 
@@ -39,7 +39,7 @@ class Limit {
   };
 
   std::vector<Phase> phases_;
-  std::vector<std::unique_ptr<Subject>> probes_;  // arithmetic, then the memory of each phase
+  std::vector<std::unique_ptr<Timed>> probes_;  // arithmetic, then the memory of each phase
 };
 
 }  // namespace lockstep::bench

@@ -1,7 +1,7 @@
-#include "tools/bench/port_subject.h"
+#include "tools/bench/timed_port.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -20,16 +20,10 @@ namespace {
 
 constexpr std::string_view kLibraryPrefix = "port:";
 
-struct BuiltIn {
-  std::string_view name;
-  const lockstep_port* (*port)();
-};
-constexpr BuiltIn kBuiltIns[] = {
-    {"reference", reference::Port}, {"eigen", EigenPort}, {"avx2", optimized::Avx2Port}};
-
-const BuiltIn* FindBuiltIn(const std::string& target) {
-  const auto* found = std::ranges::find(kBuiltIns, Folded(target), &BuiltIn::name);
-  return found == std::end(kBuiltIns) ? nullptr : found;
+std::vector<optimized::NamedPort> BuiltInPorts() {
+  std::vector<optimized::NamedPort> ports = {{"reference", reference::Port}, {"eigen", EigenPort}};
+  std::ranges::copy(optimized::kHostPorts, std::back_inserter(ports));
+  return ports;
 }
 
 const lockstep_port* LoadLibrary(const std::string& target) {
@@ -46,23 +40,36 @@ void Require(lockstep_status status) {
 
 }  // namespace
 
+std::vector<std::string> NativeTargets() {
+  std::vector<std::string> names = {"reference", "eigen"};
+  for (const auto& [name, port] : optimized::kHostPorts) {
+    if (port()) names.emplace_back(name);
+  }
+  return names;
+}
+
 void RequireNative(const std::string& target) {
-  if (FindBuiltIn(target) || Folded(target).starts_with(kLibraryPrefix)) return;
+  if (Folded(target).starts_with(kLibraryPrefix)) return;
+  std::vector<std::string> names;
+  for (const auto& [name, port] : BuiltInPorts()) {
+    if (names.emplace_back(name) == Folded(target)) return;
+  }
   throw InputError(fmt::format(
-      "cannot time {}: only reference, eigen, avx2 and port:LIBRARY run in this process, and an "
-      "emulator's time says nothing. --peers adds LiteRT and ONNX Runtime.",
-      Printable(target)));
+      "cannot time {}: only {} and port:LIBRARY run in this process, and an emulator's time says "
+      "nothing. --peers adds LiteRT and ONNX Runtime.",
+      Printable(target), fmt::join(names, ", ")));
 }
 
 const lockstep_port& NativePort(const std::string& target) {
-  const BuiltIn* built_in = FindBuiltIn(target);
-  const lockstep_port* port = built_in ? built_in->port() : LoadLibrary(target);
+  const auto ports = BuiltInPorts();
+  const auto built_in = std::ranges::find(ports, Folded(target), &optimized::NamedPort::name);
+  const lockstep_port* port = built_in != ports.end() ? built_in->port() : LoadLibrary(target);
   if (!port) throw InputError(fmt::format("this processor cannot run {}", Printable(target)));
   return *port;
 }
 
-PortSubject::PortSubject(const lockstep_port& port, const reference::Arithmetic& arithmetic,
-                         const Case& test)
+TimedPort::TimedPort(const lockstep_port& port, const reference::Arithmetic& arithmetic,
+                     const Case& test)
     : port_(port) {
   Instance instance(test.model);
   instance.Apply(test.calls[0]);
@@ -91,13 +98,13 @@ PortSubject::PortSubject(const lockstep_port& port, const reference::Arithmetic&
               first_output_.bytes.begin());
 }
 
-double PortSubject::Time(int64_t count) {
+double TimedPort::Time(int64_t count) {
   const char* path = nullptr;
   return MeanNanoseconds(count, [&] { port_.invoke(&op_, persistent_, scratch_, &path); });
 }
 
 // Aligned to a cache line, as LiteRT's tensors are.
-void* PortSubject::Allocate(size_t bytes) {
+void* TimedPort::Allocate(size_t bytes) {
   const size_t alignment = std::max<size_t>(port_.alignment, LOCKSTEP_WORKSPACE_ALIGNMENT);
   size_t space = bytes + port_.overread + alignment;
   void* start = buffers_.emplace_back(space).data();

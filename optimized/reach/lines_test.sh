@@ -1,10 +1,11 @@
 #!/bin/bash
 # A fast path that the gate suite never takes is a path that nobody checks. This fails unless the
-# suite runs every line of the AVX2 kernels, and every instance of a template, such as a tile size.
+# suite runs every line of the kernels, and every instance of a template, such as a tile size.
+# Usage: lines_test.sh PATH_LABELS_PROGRAM
 set -euo pipefail
 
 llvm=/usr/lib/llvm-19/bin
-program=tools/bench/path_labels counts=$TEST_TMPDIR/counts
+program=$1 counts=$TEST_TMPDIR/counts
 
 LLVM_PROFILE_FILE=$counts.raw "$program"
 "$llvm/llvm-profdata" merge "$counts.raw" -o "$counts"

@@ -1,4 +1,4 @@
-#include "tools/bench/limit.h"
+#include "tools/bench/roofline.h"
 
 #include <immintrin.h>
 
@@ -73,13 +73,13 @@ constexpr int kChains = 12;
 }
 
 template <typename Measure>
-std::unique_ptr<Subject> Probe(Measure measure) {
-  struct Timed : Subject {
-    explicit Timed(Measure&& function) : measure(std::move(function)) {}
+std::unique_ptr<Timed> Probe(Measure measure) {
+  struct TimedProbe : Timed {
+    explicit TimedProbe(Measure&& function) : measure(std::move(function)) {}
     double Time(int64_t count) override { return measure(count); }
     Measure measure;
   };
-  return std::make_unique<Timed>(std::move(measure));
+  return std::make_unique<TimedProbe>(std::move(measure));
 }
 
 std::vector<Line> Lines(int64_t bytes) { return std::vector<Line>(bytes / sizeof(Line) + 1); }
@@ -97,11 +97,21 @@ struct Weights {
   }
 };
 
+std::span<const lockstep_gate> GatesOf(const lockstep_op& op) {
+  switch (OpOf(op.mode)) {
+    case Op::kAdd:
+      return {};
+    case Op::kRnn:
+      return {&op.rnn, 1};
+    case Op::kLstm:
+      return op.lstm.gates;
+  }
+}
+
 // Those that meet x, and those that each step must wait for.
 std::pair<Weights, Weights> WeightsOf(const lockstep_op& op) {
   Weights input, recurrent;
-  for (const lockstep_gate& gate :
-       OpOf(op.mode) == Op::kRnn ? std::span(&op.rnn, 1) : std::span(op.lstm.gates, 4)) {
+  for (const lockstep_gate& gate : GatesOf(op)) {
     input.Add(gate.w);
     recurrent.Add(gate.r);
   }
@@ -112,34 +122,44 @@ std::pair<Weights, Weights> WeightsOf(const lockstep_op& op) {
 }  // namespace
 
 int64_t MultiplyAdds(const lockstep_op& op) {
-  if (OpOf(op.mode) == Op::kAdd) return op.add.y.count;
   const auto [input, recurrent] = WeightsOf(op);
-  return (input.count + recurrent.count) * op.sequence.batch * op.sequence.steps;
+  switch (OpOf(op.mode)) {
+    case Op::kAdd:
+      return op.add.y.count;
+    case Op::kRnn:
+    case Op::kLstm:
+      return (input.count + recurrent.count) * op.sequence.batch * op.sequence.steps;
+  }
 }
 
-std::unique_ptr<Limit> Limit::Of(const lockstep_op& op) {
-  if (!optimized::Avx2Port()) return nullptr;
-  auto limit = std::make_unique<Limit>();
+std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
+  if (!optimized::avx2::RunsHere()) return nullptr;
+  auto roofline = std::make_unique<Roofline>();
   const auto arithmetic = IsFloat(Info(op.mode).weights) ? FloatArithmetic : ByteArithmetic;
-  limit->probes_.push_back(
+  roofline->probes_.push_back(
       Probe([arithmetic](int64_t count) { return MeanNanoseconds(count, arithmetic); }));
   const double per_probe = arithmetic();
 
-  if (OpOf(op.mode) == Op::kAdd) {
-    limit->phases_ = {{0, 1}};
-    limit->probes_.push_back(Probe([a = Lines(BytesOf(op.add.a)), b = Lines(BytesOf(op.add.b)),
-                                    y = Lines(BytesOf(op.add.y))](int64_t count) mutable {
-      return MeanNanoseconds(count, [&] { Stream(a, b, y); });
-    }));
-    return limit;
+  switch (OpOf(op.mode)) {
+    case Op::kAdd:
+      roofline->phases_ = {{0, 1}};
+      roofline->probes_.push_back(Probe([a = Lines(BytesOf(op.add.a)), b = Lines(BytesOf(op.add.b)),
+                                         y = Lines(BytesOf(op.add.y))](int64_t count) mutable {
+        return MeanNanoseconds(count, [&] { Stream(a, b, y); });
+      }));
+      return roofline;
+    case Op::kRnn:
+    case Op::kLstm:
+      break;
   }
 
   const auto add_phase = [&](int64_t weights, int64_t bytes, int sweeps) {
     const int64_t products = weights * op.sequence.batch * op.sequence.steps;
-    limit->phases_.push_back({static_cast<double>(products) / per_probe, sweeps});
-    limit->probes_.push_back(Probe([lines = Lines(bytes), backward = false](int64_t count) mutable {
-      return MeanNanoseconds(count, [&] { Sweep(lines, backward = !backward); });
-    }));
+    roofline->phases_.push_back({static_cast<double>(products) / per_probe, sweeps});
+    roofline->probes_.push_back(
+        Probe([lines = Lines(bytes), backward = false](int64_t count) mutable {
+          return MeanNanoseconds(count, [&] { Sweep(lines, backward = !backward); });
+        }));
   };
   const auto [input, recurrent] = WeightsOf(op);
   if (op.sequence.steps == 1) {
@@ -148,10 +168,10 @@ std::unique_ptr<Limit> Limit::Of(const lockstep_op& op) {
     add_phase(input.count, input.bytes, 1);
     add_phase(recurrent.count, recurrent.bytes, op.sequence.steps);
   }
-  return limit;
+  return roofline;
 }
 
-Limit::Bound Limit::Combine(std::span<const double> times) const {
+Roofline::Bound Roofline::Combine(std::span<const double> times) const {
   double arithmetic = 0, memory = 0;
   for (size_t i = 0; i < phases_.size(); ++i) {
     const double computing = phases_[i].arithmetic_probes * times[0];

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Each instruction set has tile sizes of its own. This fails unless the gate suite passes on an ARM
 # target and calls every function of its kernels. qemu logs the name of each one that it translates.
-# Usage: reach_arm_test.sh TARGET
+# Usage: functions_test.sh TARGET
 set -euo pipefail
 
 llvm=/usr/lib/llvm-19/bin

@@ -7,9 +7,9 @@
 
 namespace lockstep::bench {
 
-class Subject {
+class Timed {
  public:
-  virtual ~Subject() = default;
+  virtual ~Timed() = default;
 
   // The mean CPU time in nanoseconds of `count` invocations, after one that warms the caches.
   virtual double Time(int64_t count) = 0;
@@ -17,11 +17,11 @@ class Subject {
   virtual double Overhead() const { return 0; }
 };
 
-// The least time of each subject. The subjects take turns in random order for
-// about `seconds` each, so that whatever else the machine does falls on all of them alike.
+// The least time of each. They take turns in random order for about `seconds` each, so that
+// whatever else the machine does falls on all of them alike.
 // A short turn is more likely to pass undisturbed, so none is shorter than an invocation of `pace`,
 // which may be null.
-std::vector<double> LeastTimes(std::span<Subject* const> subjects, Subject* pace, double seconds);
+std::vector<double> LeastTimes(std::span<Timed* const> all, Timed* pace, double seconds);
 
 double ThreadNanoseconds();
 

@@ -1,4 +1,4 @@
-#include "tools/bench/subject.h"
+#include "tools/bench/timed.h"
 
 #include <benchmark/benchmark.h>
 
@@ -38,7 +38,7 @@ double ThreadNanoseconds() {
   return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
 }
 
-std::vector<double> LeastTimes(std::span<Subject* const> subjects, Subject* pace, double seconds) {
+std::vector<double> LeastTimes(std::span<Timed* const> all, Timed* pace, double seconds) {
   static char program[] = "lockstep", interleave[] = "--benchmark_enable_random_interleaving=true";
   static char* arguments[] = {program, interleave};
   static int argument_count = std::size(arguments);
@@ -46,21 +46,21 @@ std::vector<double> LeastTimes(std::span<Subject* const> subjects, Subject* pace
 
   const double turn_nanoseconds =
       std::max(kShortestTurnNanoseconds, pace ? std::min(pace->Time(1), seconds * 1e9) : 0);
-  std::vector<double> least(subjects.size(), HUGE_VAL);
+  std::vector<double> least(all.size(), HUGE_VAL);
   bool any_turns = false;
-  for (size_t i = 0; i < subjects.size(); ++i) {
-    Subject* const subject = subjects[i];
-    const double once = std::max(subject->Time(1), 1.0);
+  for (size_t i = 0; i < all.size(); ++i) {
+    Timed* const timed = all[i];
+    const double once = std::max(timed->Time(1), 1.0);
     if (once > seconds * 1e9) {
       least[i] = once;
       continue;
     }
     const double count = std::max(std::round(turn_nanoseconds / once), 1.0);
     const double turns = std::ceil(seconds * 1e9 / (once * (count + 1)));
-    const auto turn = [subject](benchmark::State& state) {
+    const auto turn = [timed](benchmark::State& state) {
       const int64_t invocations = state.max_iterations;
       while (state.KeepRunningBatch(invocations)) {
-        state.SetIterationTime(subject->Time(invocations) * static_cast<double>(invocations) / 1e9);
+        state.SetIterationTime(timed->Time(invocations) * static_cast<double>(invocations) / 1e9);
       }
     };
     benchmark::RegisterBenchmark(std::to_string(i).c_str(), turn)

@@ -7,20 +7,23 @@
 #include "models/ops/case.h"
 #include "models/port/lockstep_port.h"
 #include "reference/reference.h"
-#include "tools/bench/subject.h"
+#include "tools/bench/timed.h"
 
 namespace lockstep::bench {
 
-// Throws InputError unless the target is reference, eigen, avx2 or port:LIBRARY.
+// The built-in targets that this process can time: reference, eigen, and then each instruction set
+// that the processor has.
+std::vector<std::string> NativeTargets();
+// Throws InputError unless the target is built for the host, or is port:LIBRARY.
 void RequireNative(const std::string& target);
 // The port behind such a target.
 const lockstep_port& NativePort(const std::string& target);
 
 // A port that repeats the first call of a case. The state carries on between invocations.
-class PortSubject : public Subject {
+class TimedPort : public Timed {
  public:
   // Prepares the port and invokes it once. Throws InputError if it refuses.
-  PortSubject(const lockstep_port& port, const reference::Arithmetic& arithmetic, const Case& test);
+  TimedPort(const lockstep_port& port, const reference::Arithmetic& arithmetic, const Case& test);
 
   double Time(int64_t count) override;
 
