@@ -24,7 +24,7 @@ void CheckShiftPath(Checker& check, const Operand& a, const Operand& b, const Sh
   }
   const int64_t count = ElementCount(output);
   if (ElementCount(a->shape) != count || ElementCount(b->shape) != count) {
-    check.Problem("the int16 shift path cannot broadcast {} and {}: LiteRT aborts ",
+    check.Problem("the int16 shift path cannot broadcast {} and {}: LiteRT aborts",
                   ShapeText(a->shape), ShapeText(b->shape));
   }
 }
@@ -38,7 +38,7 @@ void CheckOutputRatio(Checker& check, const Operand& a, const Operand& b) {
   if (numerator >= denominator || std::isinf(denominator)) {
     check.Problem(
         "the scales {}, {} and {} give an output ratio that is not between 0 and 1: LiteRT "
-        "aborts ",
+        "aborts",
         a->scale(), b->scale(), y_scale);
   }
 }

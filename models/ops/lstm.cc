@@ -89,7 +89,7 @@ void CheckCellScale(Checker& check, Mode mode) {
                 exponent ? fmt::format("2^{}", *exponent) : fmt::format("{}", c->scale()),
                 kLowestCellExponent, kHighestCellExponent,
                 mode == LOCKSTEP_LSTM_INT8
-                    ? ": LiteRT accepts other cell scales and computes garbage for them "
+                    ? ": LiteRT accepts other cell scales and computes garbage for them"
                     : "");
 }
 
