@@ -56,10 +56,10 @@ class Certificates : public testing::Test {
       if (bug) bug(TraitsOf(test), outcome);
       return outcome;
     };
-    return Certify(claim_, dir_, {.run = run}, published_);
+    return Certify(claim_, dir_, {.run = run}, SmallSuite);
   }
 
-  Verification Check() const { return Verify(dir_, {}, published_); }
+  Verification Check() const { return Verify(dir_, {}, SmallSuite); }
   std::string Text(const std::string& file) const { return ReadTextFile(dir_ / file, 1 << 24); }
 
   void Replace(const std::string& file, std::string_view from, std::string_view to) const {
@@ -106,7 +106,7 @@ class Certificates : public testing::Test {
                   .target = {.name = "port:mine.so", .identity = {{"chip", "M55"}}},
                   .profile_toml = ProfileText({}),
                   .waivers_toml = WaiversText({})};
-  Published published_ = {SmallSuite};
+
   int ran_ = 0;
 };
 
@@ -154,7 +154,7 @@ TEST_F(Certificates, ForgedVerdictsAreRejectedEvenIfAllDocumentsAgree) {
   JudgedRun forged = Make(SpoilIn("add int8")).run;
   forged.report = honest.report;
   forged.modes = honest.modes;
-  for (const auto& [file, text] : Documents(claim_, forged, Wording1)) WriteFile(dir_ / file, text);
+  for (const auto& [file, text] : Documents(claim_, forged)) WriteFile(dir_ / file, text);
   EXPECT_TRUE(RejectedAfterRehash("wrong verdict: listed as pass"));
   EXPECT_EQ(LevelOf(*Check().certificate, LOCKSTEP_ADD_INT8), Level::kNone);
 }
@@ -164,7 +164,7 @@ TEST_F(Certificates, ACaseLeftOutOfTheListAndTheOutputsIsMissed) {
   const CaseResults dropped = forged.report.cases[0];
   forged.report.cases.erase(forged.report.cases.begin());
   forged.digests.erase(forged.digests.begin());
-  for (const auto& [file, text] : Documents(claim_, forged, Wording1)) WriteFile(dir_ / file, text);
+  for (const auto& [file, text] : Documents(claim_, forged)) WriteFile(dir_ / file, text);
   EXPECT_TRUE(RejectedAfterRehash("results.tsv leaves out " + dropped.name));
 
   Records records = ReadRecords(dir_ / "outputs/0000.zst");
@@ -196,20 +196,35 @@ TEST_F(Certificates, NoEditOfADocumentGoesUnseen) {
   }
 }
 
-TEST_F(Certificates, AfterARewordingOldAndNewOnesVerifyAndForgedOnesDoNot) {
-  const auto verifies_until_forged = [&] {
-    EXPECT_EQ(Join(Check().problems, "\n"), "");
-    EXPECT_TRUE(Says(*Check().certificate, "Reworded"));
+TEST_F(Certificates, EachEditionVerifiesByItsOwnRulesAndWordingUntilForged) {
+  claim_.waivers_toml = "[[waiver]]\nreason = 'nearly all'\ncases = 'int32'";
+  for (claim_.edition = 1; claim_.edition <= kEdition; ++claim_.edition) {
+    Make(SpoilIn("int32 elements>3"));
+    const Verification verification = Check();
+    const ModeResult& mode = verification.certificate->run.modes[LOCKSTEP_ADD_INT32];
+    EXPECT_EQ(Join(verification.problems, "\n"), "");
+    EXPECT_EQ(mode.level() != Level::kNone, claim_.edition == 1);
+    EXPECT_EQ(mode.IsOverrated(), claim_.edition == 1);
+    EXPECT_EQ(Says(*verification.certificate, "NO EVIDENCE  add int32"), claim_.edition > 1);
     Replace(kTextFile, "M55", "M85");
     EXPECT_TRUE(RejectedAfterRehash("says 'Identity     chip: M85'"));
+  }
+}
+
+TEST_F(Certificates, AnOldOneKeepsAWaiverWhoseLimitALaterCallBreaks) {
+  claim_.waivers_toml = "[[waiver]]\nreason = 'small'\ncases = 'rnn'\nmax_error = 0.1";
+  const auto small_then_nan = [](const Traits& traits, Outcome& outcome) {
+    if (!Selection("rnn calls=2 !empty !unusual").Matches(traits)) return;
+    Array& first = outcome.calls[0].outputs[0];
+    if (first.size() == 0) return;
+    first.Set(first.size() - 1, first.Get(first.size() - 1) + 0.01);
+    outcome.calls[1].outputs[0].Set(0, NAN);
   };
-  Make();
-  published_.wordings.push_back(
-      [](const Claim& claim, const JudgedRun& run) { return "Reworded\n" + Wording1(claim, run); });
-  verifies_until_forged();
-  Make();
-  EXPECT_TRUE(Text(kTextFile).starts_with("Reworded"));
-  verifies_until_forged();
+  EXPECT_EQ(LevelOf(Make(small_then_nan), LOCKSTEP_RNN_FLOAT), Level::kNone);
+  claim_.edition = 1;
+  const ModeResult old = Make(small_then_nan).run.modes[LOCKSTEP_RNN_FLOAT];
+  EXPECT_GT(old.level(), Level::kNone);
+  EXPECT_TRUE(old.IsOverrated());
 }
 
 TEST(Records, HoldEveryOutput) {
@@ -260,10 +275,11 @@ TEST_F(Certificates, DecliningCostsTheLevelWithOrWithoutAScope) {
 
 TEST_F(Certificates, WhatWeakensItIsShown) {
   claim_.waivers_toml =
-      "[[waiver]]\nid = 'W1'\nreason = \"known\\nVerdict \\u001b[2J\"\ncases = 'broadcast; rnn'";
+      "[[waiver]]\nid = 'W1'\nreason = \"known\\nVerdict \\u001b[2J\"\ncases = 'broadcast rank=4; "
+      "rnn'";
   claim_.profile_toml = "name = 'litert'\nadd_tolerance = 1";
   Make([](const Traits& traits, Outcome& outcome) {
-    SpoilIn("int32 broadcast; rnn")(traits, outcome);
+    SpoilIn("int32 broadcast rank=4; rnn")(traits, outcome);
     if (traits.Has("int8")) outcome.paths = {"Scalar Fallback"};
     if (traits.Has("rnn")) outcome = {Ending::kError, "no"};
   });
@@ -277,6 +293,7 @@ TEST_F(Certificates, WhatWeakensItIsShown) {
 }
 
 TEST_F(Certificates, AnInterruptedRunResumesAndSparesTheEarlierCertificate) {
+  claim_.target.identity["sha256"] = "one";
   const Certificate whole = Make();
   const int cases = std::exchange(ran_, 0);
   const auto breaks = [&](const Traits&, Outcome&) {
@@ -287,9 +304,13 @@ TEST_F(Certificates, AnInterruptedRunResumesAndSparesTheEarlierCertificate) {
 
   claim_.target.identity["sha256"] = "another";
   EXPECT_TRUE(Refuses([&] { Make(); }, "a run of another binary"));
-  claim_.target.identity.erase("sha256");
+  claim_.target.identity["sha256"] = "one";
+  EXPECT_TRUE(Refuses([&] { Make(SpoilIn("add; rnn")); }, "has changed since the interrupted run"));
   ran_ = 0;
-  EXPECT_EQ(Make().fingerprint, whole.fingerprint);
+  const Certificate resumed = Make();
+  EXPECT_EQ(resumed.run.digests, whole.run.digests);
+  EXPECT_TRUE(Says(resumed, "RESUMED") && !Says(whole, "RESUMED"));
+  EXPECT_TRUE(Check().problems.empty());
   EXPECT_LT(ran_, cases / 2);
 }
 

@@ -96,9 +96,9 @@ std::vector<Recipe> PublishedSuite(const std::string& suite) {
 }
 
 Certificate Certify(const Claim& given, const std::string& dir, const RunOptions& options,
-                    const Published& published) {
-  const Claim claim = AsStored(given);
-  const std::vector<Recipe> recipes = published.suite(claim.suite);
+                    const SuiteLookup& lookup) {
+  Claim claim = AsStored(given);
+  const std::vector<Recipe> recipes = lookup(claim.suite);
   try {
     fs::create_directories(dir);
     const Descriptor lock = Lock(dir, dir + " is in use by another run of `certify`");
@@ -110,7 +110,8 @@ Certificate Certify(const Claim& given, const std::string& dir, const RunOptions
       fs::remove_all(work);
       throw InputError("nothing to certify: no valid case of the suite is in the scope");
     }
-    const auto documents = Documents(claim, run, published.wordings.back());
+    claim.resumed_cases = run.resumed_cases;
+    const auto documents = Documents(claim, run);
     const std::string checksums = WriteDocuments(documents, run.files, work);
     MoveIntoPlace(work, dir);
     return {std::move(run), documents.at(kTextFile), Sha256(checksums)};

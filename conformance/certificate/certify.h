@@ -11,24 +11,19 @@ namespace lockstep {
 
 // The recipes of the suite of this name. Throws InputError.
 
+using SuiteLookup = std::function<std::vector<Recipe>(const std::string& suite)>;
 std::vector<Recipe> PublishedSuite(const std::string& suite);
-
-// What releases have published, and certificates therefore rest on.
-struct Published {
-  std::function<std::vector<Recipe>(const std::string&)> suite = PublishedSuite;
-  std::vector<Wording> wordings = {Wording1};  // `certify` writes the last, and `verify` takes any
-};
 
 struct Certificate {
   JudgedRun run;
-  std::string text;         // the readable certificate, in the last wording
+  std::string text;         // the readable certificate, as the stored outputs bear it out
   std::string fingerprint;  // the SHA-256 of the checksums, and so of the whole folder
 };
 
 // Goes on with an unfinished run of the same claim in `dir`. An earlier certificate there stays
 // until the new one is whole. Throws InputError.
 Certificate Certify(const Claim& given, const std::string& dir, const RunOptions& options,
-                    const Published& published = {});
+                    const SuiteLookup& lookup = PublishedSuite);
 
 struct Verification {
   std::optional<Certificate> certificate;  // none if the claim cannot be read
@@ -38,6 +33,6 @@ struct Verification {
 
 // Throws InputError if `dir` is no certificate at all, or needs a later Lockstep.
 Verification Verify(const std::string& dir, const RunOptions& options,
-                    const Published& published = {});
+                    const SuiteLookup& lookup = PublishedSuite);
 
 }  // namespace lockstep

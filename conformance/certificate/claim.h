@@ -8,12 +8,20 @@
 
 namespace lockstep {
 
+// An edition is the rules for a level, with the wording of the text. A certificate is verified by
+// its own, so the code keeps every one.
+//   1: one pass earns a level, and a waiver's max_error covers the first wrong call alone.
+//   2: most cases must be evidence, max_error covers everything, and a resumption is recorded.
+inline constexpr int kEdition = 2;
+
 struct Claim {
   std::string lockstep;  // the version that ran the suite
   std::string suite;     // such as "gate@1"
   TargetInfo target;
   std::vector<std::string> narrowings;  // selections that narrow the target's own scope
   std::string profile_toml, waivers_toml;
+  int edition = kEdition;
+  int64_t resumed_cases = 0;  // whose outputs come from an earlier, interrupted run
 };
 
 }  // namespace lockstep

@@ -17,14 +17,17 @@ Json ClaimObject(const Claim& claim) {
                  {"emulated", claim.target.emulated},
                  {"identity", claim.target.identity}};
   if (claim.target.scope) target["scope"] = *claim.target.scope;
-  return {{"format", kFormat},
-          {"command", "certify"},
-          {"lockstep", claim.lockstep},
-          {"suite", claim.suite},
-          {"target", std::move(target)},
-          {"limits", claim.narrowings},
-          {"profile_sha256", Sha256(claim.profile_toml)},
-          {"waivers_sha256", Sha256(claim.waivers_toml)}};
+  Json json = {{"format", kFormat},
+               {"command", "certify"},
+               {"lockstep", claim.lockstep},
+               {"suite", claim.suite},
+               {"target", std::move(target)},
+               {"limits", claim.narrowings},
+               {"profile_sha256", Sha256(claim.profile_toml)},
+               {"waivers_sha256", Sha256(claim.waivers_toml)}};
+  if (claim.edition >= 2)
+    json.update({{"edition", claim.edition}, {"resumed_cases", claim.resumed_cases}});
+  return json;
 }
 
 std::string CertificateJson(const Claim& claim, const JudgedRun& run) {
@@ -44,6 +47,7 @@ std::string CertificateJson(const Claim& claim, const JudgedRun& run) {
                                           {"waived", mode[Status::kWaived]},
                                           {"declined", mode[Status::kUnsupported]},
                                           {"failed", mode.failures()}};
+    if (claim.edition >= 2) json["modes"][ModeName(info.mode)]["evidence"] = mode.evidence();
   }
   return Dump(json, 2);
 }
@@ -63,9 +67,8 @@ std::string ResultsText(const JudgedRun& run) {
 
 }  // namespace
 
-std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun& run,
-                                             Wording wording) {
-  return {{kTextFile, wording(claim, run)},
+std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun& run) {
+  return {{kTextFile, CertificateText(claim, run)},
           {kJsonFile, CertificateJson(claim, run)},
           {kResultsFile, ResultsText(run)},
           {kProfileFile, claim.profile_toml},
@@ -78,7 +81,8 @@ Claim ParseClaim(const std::string& text) {
   try {
     const Json json = ParseJson(text);
     const Json& format = json.at("format");
-    if (format.is_number_integer() && format > kFormat) throw LaterFormat{format};
+    if (format.is_number_integer() && format > kFormat)
+      throw LaterFormat{"format " + format.dump()};
     const Json& target = json.at("target");
     Claim claim = {.lockstep = json.at("lockstep"),
                    .suite = json.at("suite"),
@@ -86,6 +90,9 @@ Claim ParseClaim(const std::string& text) {
     target.at("identity").get_to(claim.target.identity);
     if (target.contains("scope")) claim.target.scope = Field(target, "scope");
     json.at("limits").get_to(claim.narrowings);
+    claim.edition = json.contains("edition") ? Integer(json, "edition", 2) : 1;
+    if (claim.edition > kEdition) throw LaterFormat{fmt::format("edition {}", claim.edition)};
+    ReadIfThere(json, "resumed_cases", claim.resumed_cases);
     return claim;
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{} is damaged: {}", kJsonFile, CauseOf(error)));

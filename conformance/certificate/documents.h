@@ -1,6 +1,5 @@
 // The files of a certificate that a person or a program reads. `verify` makes them again and
-// compares the bytes, so any change to them needs a new format, or for the readable one a new
-// wording.
+// compares the bytes, so any change to them needs a new edition.
 #pragma once
 
 #include <map>
@@ -16,16 +15,13 @@ inline constexpr char kTextFile[] = "certificate.txt", kJsonFile[] = "certificat
 // Where `certify` works until it has finished.
 inline constexpr char kUnfinishedFolder[] = "unfinished";
 
-// Writes the readable certificate. To reword it, add one of these and leave the others as they are.
-using Wording = std::string (*)(const Claim& claim, const JudgedRun& run);
-std::string Wording1(const Claim& claim, const JudgedRun& run);
-
 // By file name: all of the above but the checksums.
-std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun& run,
-                                             Wording wording);
+std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun& run);
 
 // "21 of 21 modes in scope are certified (20 complete, 1 core)"
 std::string VerdictLine(const JudgedRun& run);
+
+std::string CertificateText(const Claim& claim, const JudgedRun& run);
 
 // The part of kJsonFile that is known before any case has run.
 std::string ClaimJson(const Claim& claim);
@@ -33,7 +29,7 @@ std::string ClaimJson(const Claim& claim);
 // Leaves the profile and the waivers empty. Throws InputError, or LaterFormat.
 Claim ParseClaim(const std::string& text);
 struct LaterFormat {
-  int64_t format;
+  std::string name;  // "format 2"
 };
 
 }  // namespace lockstep

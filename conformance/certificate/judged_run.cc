@@ -10,6 +10,7 @@
 #include "conformance/certificate/records.h"
 #include "conformance/judge/tally.h"
 #include "conformance/run/solved_case.h"
+#include "conformance/run/target_pool.h"
 #include "conformance/suites/suite_digest.h"
 #include "models/base/digest.h"
 #include "models/base/error.h"
@@ -22,6 +23,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int64_t kBatchSize = 256;  // neighbours in the suite that share a file; part of format 1
+constexpr int kReplayOneIn = 16;
 constexpr auto kSaveInterval = std::chrono::seconds(2);
 
 struct Entry {
@@ -29,6 +31,7 @@ struct Entry {
   bool unusual = false;
   std::optional<CaseResults> results;  // if it is in scope
   std::string record_digest;
+  bool resumed = false, waiver_lapsed = false;
 };
 
 // The records of one file. Those that are never asked for do not belong in it.
@@ -56,6 +59,7 @@ class Batch {
   }
 
   bool used() const { return read_; }
+  size_t claimed() const { return claimed_.size(); }
 
   std::string Problem() const {
     if (unclaimed_.empty()) return problem_;
@@ -94,6 +98,7 @@ class CaseJudge {
  public:
   CaseJudge(const Claim& claim, const RunOptions& options)
       : options_(options),
+        edition_(claim.edition),
         target_(claim.target, ParseProfile(claim.profile_toml, "profile.toml"),
                 ParseWaivers(claim.waivers_toml, "waivers.toml")) {
     if (target_.scope) scopes_.push_back(*target_.scope);
@@ -106,7 +111,7 @@ class CaseJudge {
 
   const TargetRecord& target() const { return target_; }
 
-  Entry Judge(const Recipe& recipe, int job, Batch& batch) const {
+  Entry Judge(const Recipe& recipe, int job, Batch& batch) {
     Case test = RecipeCase(recipe);
     Entry entry = {.digest_line = DigestLine(test)};
     // A certificate speaks of modes, and an invalid model has none.
@@ -116,13 +121,20 @@ class CaseJudge {
     if (!solved) return entry;
     const std::string& name = solved->test().name;
     const Bytes* record = batch.Find(name);
-    if (!record && options_.run) record = batch.Add(name, options_.run(job, solved->test()));
+    entry.resumed = record && options_.run;
+    if (entry.resumed && (batch.claimed() % kReplayOneIn == 1 || !HasDigest()))
+      Replay(job, solved->test(), *record);
+    if (!record && options_.run && !patience_.spent())
+      record = batch.Add(name, Run(job, solved->test()));
     Verdict verdict = FailedVerdict({FailureKind::kError, "no outputs are stored for this case"});
     if (record) {
       entry.record_digest = Sha256(*record);
       Outcome outcome = DecodeRecord(*record);
       NoteHiddenStates(solved->test(), outcome);
       verdict = solved->Assess(target_, outcome);
+      if (edition_ == 1 && verdict.failure)
+        entry.waiver_lapsed = WaiveAsInEdition1(solved->traits(), verdict);
+      if (!entry.resumed) patience_.Note(verdict, solved->traits());
     }
     entry.results = {
         .name = name, .mode = recipe.mode, .traits = solved->traits(), .verdicts = {verdict}};
@@ -130,7 +142,43 @@ class CaseJudge {
   }
 
  private:
+  bool HasDigest() const {
+    return target_.info.identity.contains("sha256") || target_.info.identity.contains(kProgramKey);
+  }
+
+  Outcome Run(int job, const Case& test) const try {
+    return options_.run(job, test);
+  } catch (const InputError& error) {
+    throw InputError(CauseAt(test.name, error));
+  }
+
+  // A stored failure stays, since running again until it is gone would prove nothing.
+  void Replay(int job, const Case& test, const Bytes& record) const {
+    const Outcome stored = DecodeRecord(record);
+    if (stored.ending != Ending::kCompleted) return;
+    if (const Outcome now = Run(job, test);
+        now.ending != stored.ending || now.calls != stored.calls) {
+      throw InputError(
+          fmt::format("the target has changed since the interrupted run: it now gives another "
+                      "result for '{}'. Remove the folder's unfinished/ to start again",
+                      test.name));
+    }
+  }
+
+  // Returns whether that excuses a failure that would count today.
+  bool WaiveAsInEdition1(const Traits& traits, Verdict& verdict) const {
+    Failure first = *verdict.failure;
+    first.max_error = first.first_error;
+    const auto covers = [&](const Waiver& waiver) { return waiver.Covers(traits, first); };
+    const auto waiver = std::ranges::find_if(target_.waivers, covers);
+    if (waiver == target_.waivers.end()) return false;
+    verdict.note = waiver->id;
+    return std::exchange(verdict.status, Status::kWaived) != Status::kWaived;
+  }
+
   const RunOptions& options_;
+  const int edition_;
+  Patience patience_;
   TargetRecord target_;
   std::vector<Selection> scopes_;
 };
@@ -144,8 +192,10 @@ void Collect(const std::vector<Recipe>& recipes, std::vector<Entry>& entries, Ju
     mode.in_suite += recipes[position].invalid.empty();
     mode.unusual_in_suite += entry.unusual;
     if (!entry.results) continue;
-    Counts& counts = entry.unusual ? mode.unusual : mode.core;
-    ++counts.by_status[static_cast<int>(entry.results->verdicts[0].status)];
+    (entry.unusual ? mode.unusual : mode.core)
+        .Add(entry.results->verdicts[0], entry.results->traits);
+    mode.lapsed_waivers += entry.waiver_lapsed;
+    run.resumed_cases += entry.resumed;
     entry.results->position = static_cast<int64_t>(position);
     run.report.cases.push_back(std::move(*entry.results));
     run.digests.push_back(std::move(entry.record_digest));
@@ -155,17 +205,18 @@ void Collect(const std::vector<Recipe>& recipes, std::vector<Entry>& entries, Ju
 
 }  // namespace
 
-Level ModeResult::level() const {
+Level ModeResult::LevelIn(int rules) const {
   if (in_scope() == 0) return Level::kOutOfScope;
   const auto clean = [](const Counts& counts) {
     return counts.failures() == 0 && counts[Status::kUnsupported] == 0;
   };
-  // A level needs a pass of its own, if the suite has such cases: waivers alone prove nothing.
+  // Waivers, inconclusive cases and empty outputs prove nothing.
   const bool has_core = in_suite > unusual_in_suite;
-  if (!clean(core) || (has_core && core[Status::kPass] == 0)) return Level::kNone;
-  if (clean(unusual) && (unusual_in_suite == 0 || unusual[Status::kPass] > 0)) {
-    return Level::kComplete;
-  }
+  const bool core_shown = rules == 1 ? core[Status::kPass] > 0 : 2 * core.evidence > core.total();
+  const bool unusual_shown =
+      rules == 1 ? unusual[Status::kPass] > 0 : unusual.evidence > 0 && 2 * evidence() > in_scope();
+  if (!clean(core) || (has_core && !core_shown)) return Level::kNone;
+  if (clean(unusual) && (unusual_in_suite == 0 || unusual_shown)) return Level::kComplete;
   return has_core ? Level::kCore : Level::kNone;
 }
 
@@ -179,30 +230,29 @@ bool JudgedRun::Holds() const {
 
 JudgedRun JudgeRun(const Claim& claim, const std::vector<Recipe>& recipes, const std::string& dir,
                    const RunOptions& options) {
-  const CaseJudge judge(claim, options);
+  CaseJudge judge(claim, options);
   const int64_t total = std::ssize(recipes);
   JudgedRun run = {
       .report = {.suite = claim.suite, .listed_cases = total, .targets = {judge.target()}}};
   std::vector<Entry> entries(total);
   std::mutex mutex;
   int64_t done = 0;
-  ForEachInParallel((total + kBatchSize - 1) / kBatchSize, options.jobs,
-                    [&](int job, int64_t number) {
-                      const std::string file = fmt::format("{}/{:04}.zst", kOutputsFolder, number);
-                      Batch batch(dir + '/' + file);
-                      for (int64_t at = number * kBatchSize;
-                           at < std::min(total, (number + 1) * kBatchSize); ++at) {
-                        entries[at] = judge.Judge(recipes[at], job, batch);
-                        const std::scoped_lock lock(mutex);
-                        if (options.progress) options.progress(++done, total);
-                      }
-                      batch.Save();
-                      const std::scoped_lock lock(mutex);
-                      if (batch.used()) run.files.push_back(file);
-                      if (!options.run && !batch.Problem().empty())
-                        run.problems.push_back(batch.Problem());
-                      return true;
-                    });
+  const auto judge_batch = [&](int job, int64_t number) {
+    const std::string file = fmt::format("{}/{:04}.zst", kOutputsFolder, number);
+    Batch batch(dir + '/' + file);
+    for (int64_t at = number * kBatchSize; at < std::min(total, (number + 1) * kBatchSize); ++at) {
+      entries[at] = judge.Judge(recipes[at], job, batch);
+      const std::scoped_lock lock(mutex);
+      if (options.progress) options.progress(++done, total);
+    }
+    batch.Save();
+    const std::scoped_lock lock(mutex);
+    if (batch.used() && (!options.run || batch.claimed() > 0)) run.files.push_back(file);
+    if (!options.run && !batch.Problem().empty()) run.problems.push_back(batch.Problem());
+    return true;
+  };
+  ForEachInParallel((total + kBatchSize - 1) / kBatchSize, options.jobs, judge_batch);
+  for (ModeResult& mode : run.modes) mode.edition = claim.edition;
   std::ranges::sort(run.files);
   std::ranges::sort(run.problems);
   Collect(recipes, entries, run);

@@ -22,7 +22,16 @@ struct ModeResult {
   int64_t operator[](Status status) const { return core[status] + unusual[status]; }
   int64_t failures() const { return core.failures() + unusual.failures(); }
   int64_t in_scope() const { return core.total() + unusual.total(); }
-  Level level() const;
+  int64_t evidence() const { return core.evidence + unusual.evidence; }
+  Level level() const { return LevelIn(edition); }
+  Level LevelIn(int rules) const;
+  // Whether today's edition would give it less.
+  bool IsOverrated() const {
+    return level() > Level::kNone && (lapsed_waivers > 0 || LevelIn(kEdition) < level());
+  }
+
+  int edition = kEdition;
+  int64_t lapsed_waivers = 0;  // failures that only the edition's rule for max_error excuses
 };
 
 struct JudgedRun {
@@ -30,6 +39,7 @@ struct JudgedRun {
   std::vector<std::string> digests;  // of each of those cases' records; empty if it has none
   std::array<ModeResult, kModeCount> modes;
   std::string suite_digest;
+  int64_t resumed_cases = 0;
   std::vector<std::string> files;     // of outputs, as the scope calls for them
   std::vector<std::string> problems;  // with those files
 
@@ -40,7 +50,8 @@ struct JudgedRun {
 
 struct RunOptions {
   int jobs = 1;
-  // If set, it runs each case that has no stored outputs, and they are stored.
+  // If set, it runs each case that has no stored outputs, and they are stored. Some of those that
+  // have are run again, to make sure that the target is still the same.
   std::function<Outcome(int job, const Case& test)> run;
   // Called after each case, by one thread at a time.
   std::function<void(int64_t done, int64_t total)> progress;

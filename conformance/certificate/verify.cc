@@ -50,27 +50,25 @@ class Verifier {
  public:
   explicit Verifier(const std::string& dir) : dir_(dir) {}
 
-  Verification Verify(const RunOptions& options, const Published& published) && {
+  Verification Verify(const RunOptions& options, const SuiteLookup& lookup) && {
     result_.has_unfinished_run = fs::exists(dir_ / kUnfinishedFolder);
     Claim claim;
     if (!Try([&] { claim = ReadClaim(); })) return std::move(result_);
-    const std::vector<Recipe> recipes = published.suite(claim.suite);
+    const std::vector<Recipe> recipes = lookup(claim.suite);
     JudgedRun run;
     if (!Try([&] { run = JudgeRun(claim, recipes, dir_, options); })) {
       return std::move(result_);
     }
 
     result_.problems = run.problems;
-    const auto documents = Documents(claim, run, published.wordings.back());
+    const auto documents = Documents(claim, run);
     std::set<std::string> files(run.files.begin(), run.files.end());
     // The results first, since they name the cases.
     Try([&] { CompareResults(documents.at(kResultsFile)); });
     for (const auto& document : documents) {
       files.insert(document.first);
-      if (document.first == kResultsFile || document.first == kTextFile) continue;
-      Try([&] { Compare(document.first, document.second); });
+      if (document.first != kResultsFile) Try([&] { Compare(document.first, document.second); });
     }
-    Try([&] { CompareText(published, claim, run); });
     std::string checksums;
     Try([&] {
       checksums = Read(dir_ / kChecksumsFile, kMaxClaimBytes);
@@ -115,17 +113,6 @@ class Verifier {
     } else {
       Problem("{}", FirstDifference(file, stored, right));
     }
-  }
-
-  // With the wording that it follows furthest, so that a forged line is the one that is named.
-  void CompareText(const Published& published, const Claim& claim, const JudgedRun& run) {
-    const std::string stored = Read(dir_ / kTextFile, kMaxDocumentBytes);
-    std::vector<std::string> texts;
-    for (const Wording wording : published.wordings) texts.push_back(wording(claim, run));
-    Compare(kTextFile, std::ranges::max(texts, {}, [&](const std::string& text) {
-              return std::pair(std::ranges::mismatch(stored, text).in1 - stored.begin(),
-                               text == stored);
-            }));
   }
 
   void CompareResults(const std::string& right) {
@@ -183,7 +170,7 @@ class Verifier {
 
 }  // namespace
 
-Verification Verify(const std::string& dir, const RunOptions& options, const Published& published) {
+Verification Verify(const std::string& dir, const RunOptions& options, const SuiteLookup& lookup) {
   const auto has = [&](const char* name) { return fs::exists(fs::path(dir) / name); };
   if (!fs::is_directory(dir)) throw InputError(dir + " is not a folder");
   if (!has(kJsonFile) && !has(kChecksumsFile) && !has(kTextFile)) {
@@ -191,10 +178,9 @@ Verification Verify(const std::string& dir, const RunOptions& options, const Pub
     return {.problems = {"missing: the run has not finished; the same `certify` resumes it"}};
   }
   try {
-    return Verifier(dir).Verify(options, published);
+    return Verifier(dir).Verify(options, lookup);
   } catch (const LaterFormat& later) {
-    throw InputError(
-        fmt::format("{} has format {}, which needs a later Lockstep", dir, later.format));
+    throw InputError(fmt::format("{} has {}, which needs a later Lockstep", dir, later.name));
   }
 }
 

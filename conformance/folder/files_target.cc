@@ -36,6 +36,10 @@ bool IsSameCase(const Case& a, const Case& b) {
 Outcome ReadOutcome(const fs::path& folder, const Case& test) {
   for (const auto& [file, ending] : kEndingFiles) {
     if (!Exists(folder / file)) continue;
+    if (ending == Ending::kDeclined && Exists(folder / "output0.npy")) {
+      throw InputError(
+          fmt::format("{} holds both {} and outputs; remove the stale one", folder.string(), file));
+    }
     std::string message = ReadTextFile(folder / file, kMaxMessageBytes);
     message.erase(message.find_last_not_of(" \r\n") + 1);
     return {ending, message};
@@ -72,7 +76,9 @@ class FilesTarget : public Target {
       }
     }
     if (folders_.empty()) throw InputError(fmt::format("{} holds no exported case", dir.string()));
-    if (Exists(dir / kDeviceFile)) info_ = ReadDeviceInfo(dir / kDeviceFile);
+    info_ =
+        Exists(dir / kDeviceFile) ? ReadDeviceInfo(dir / kDeviceFile) : TargetInfo{.profile = ""};
+    if (info_.profile.empty()) info_.profile = ExportedProfile();
     info_.name = std::string(kFilesPrefix) + dir.string();
   }
 
@@ -99,6 +105,17 @@ class FilesTarget : public Target {
   }
 
  private:
+  // A damaged folder fails when its case is run.
+  std::string ExportedProfile() const {
+    for (const auto& [name, folder] : folders_) {
+      try {
+        return ReadManifest(folder / kManifestFile).profile;
+      } catch (const InputError&) {
+      }
+    }
+    return TargetInfo().profile;
+  }
+
   static std::string OriginOf(const fs::path& folder) {
     return ReadManifest(folder / kManifestFile).test.name;
   }

@@ -79,6 +79,19 @@ Case ReadCase(const fs::path& dir, const Manifest& manifest) {
   return test;
 }
 
+// Those that an export's index lists, but that are not there.
+void AddLostFolders(const fs::path& dir, std::vector<CaseSource>& sources) {
+  std::error_code ignored;
+  if (!fs::exists(dir / kIndexFile, ignored)) return;
+  for (const IndexEntry& entry : ReadIndex(dir / kIndexFile)) {
+    if (IsCaseFolder(dir / entry.folder)) continue;
+    sources.push_back({.name = dir / entry.folder,
+                       .problem = fmt::format("{} lists this case ({}), but its folder is gone",
+                                              kIndexFile, entry.name),
+                       .lost = true});
+  }
+}
+
 }  // namespace
 
 Case ReadFolderCase(const std::string& dir) {
@@ -142,6 +155,7 @@ std::vector<CaseSource> FolderCases(const std::string& dir) {
       sources.push_back({.name = folder, .problem = error.what()});
     }
   }
+  AddLostFolders(dir, sources);
   if (sources.empty()) {
     throw InputError(
         fmt::format("{} is a folder, and no case folder (with a {}) is in it", dir, kManifestFile));

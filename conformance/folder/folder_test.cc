@@ -155,6 +155,9 @@ TEST_F(Folder, FilesPassOnlyWithRightOutputsOfTheSameCase) {
   EXPECT_EQ(Check(test), Status::kFail);
   WriteNpy(folder + "call1_tensor0.npy", test.calls[1].writes[0].value);
   WriteFile(folder + "unsupported.txt", "no LSTM\r\n");
+  EXPECT_EQ(Check(test), Status::kFail) << "one of the two is stale";
+  for (const char* output : {"output0.npy", "output1.npy", "output1_c.npy"})
+    fs::remove(folder + output);
   EXPECT_EQ(Check(test), Status::kUnsupported);
   fs::remove_all(folder);
   EXPECT_EQ(Check(test), Status::kFail);

@@ -157,10 +157,17 @@ std::vector<IndexEntry> ReadIndex(const std::string& path) {
 TargetInfo ReadDeviceInfo(const std::string& path) {
   return ReadJson(path, "description of a target", kMaxManifestBytes, [](const Json& json) {
     RequireKnownFormat(json);
-    TargetInfo info = {.profile = json.value("profile", "litert"),
+    constexpr const char* kKeys[] = {"format", "scope",    "profile", "emulated", "name",
+                                     "chip",   "compiler", "flags",   "version"};
+    for (const auto& entry : json.items()) {
+      Require(
+          std::ranges::count(kKeys, entry.key()) > 0,
+          fmt::format("'{}' is not a key here; the keys are {}", entry.key(), Join(kKeys, ", ")));
+    }
+    TargetInfo info = {.profile = json.value("profile", ""),
                        .emulated = json.value("emulated", false)};
     if (json.contains("scope")) info.scope = Field(json, "scope");
-    for (const char* key : {"name", "chip", "compiler", "flags", "version"}) {
+    for (const char* key : std::span(kKeys).subspan(4)) {
       if (json.contains(key)) json.at(key).get_to(info.identity[key]);
     }
     return info;

@@ -58,7 +58,7 @@ struct IndexEntry {
 std::string IndexText(const std::vector<IndexEntry>& entries);
 std::vector<IndexEntry> ReadIndex(const std::string& path);
 
-// What a device says about itself beside its outputs.
+// What a device says about itself beside its outputs. The profile is empty if it names none.
 TargetInfo ReadDeviceInfo(const std::string& path);
 
 }  // namespace lockstep

@@ -13,7 +13,7 @@ class AnchoredJudge {
       : test_(test), bounds_(test.model, profile) {}
 
   Verdict Run(const Outcome& outcome) && {
-    for (int call = 0; call < std::ssize(test_.calls) && !tally_.failed(); ++call) {
+    for (int call = 0; call < std::ssize(test_.calls); ++call) {
       const lockstep_sequence& sequence = bounds_.Apply(test_.calls[call]).sequence;
       tally_.BeginCall(call, sequence.steps, sequence.outputs);
       const std::span<const float> y = outcome.calls[call].outputs[0].As<float>();
@@ -21,11 +21,13 @@ class AnchoredJudge {
         JudgeElement(position, y[index], bound);
         return std::isfinite(y[index]) ? Interval::Exactly(y[index]) : bound;
       });
-      if (tally_.failed()) break;
+      tally_.spread = tally_.failed();
+      if (!bounded && tally_.failed()) break;
       if (!bounded) {
         return {.status = Status::kInconclusive, .note = "a sum may overflow float32"};
       }
       if (sequence.batch > 0) JudgeStates(outcome.calls[call], sequence.batch);
+      tally_.spread = tally_.failed();
     }
     tally_.constant_passes = common_.low <= common_.high;
     return std::move(tally_).Finish(test_.constant_on_purpose);

@@ -145,6 +145,7 @@ void CompareSteps(int call, const Model& model, const CallResult& actual,
     });
   };
   tally.BeginCall(call, steps, first[2]);
+  tally.spread = false;
   for (size_t output = 0; output < expected.outputs.size(); ++output) {
     const Array& wanted = expected.outputs[output];
     const std::string name = output == 0 ? "" : OutputName(model.op, output);
@@ -159,9 +160,10 @@ void CompareSteps(int call, const Model& model, const CallResult& actual,
       }
     }
   }
-  // A wrong output makes the state wrong too, which would say nothing new.
+
   const std::vector<std::string> names = StateNames(model.op);
-  for (size_t state = 0; state < actual.states.size() && !tally.failed(); ++state) {
+  for (size_t state = 0; state < actual.states.size(); ++state) {
+    tally.spread = tally.failed();
     if (!actual.states[state]) continue;
     const Array& wanted = *expected.states[state];
     for (int64_t index = 0, count = wanted.size(); index < count; ++index) {

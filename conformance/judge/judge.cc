@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "conformance/judge/compare.h"
+#include "conformance/judge/evidence.h"
 #include "conformance/judge/tally.h"
 #include "models/base/words.h"
 #include "models/ops/instance.h"
@@ -35,7 +36,8 @@ Verdict JudgeInvalid(const Outcome& outcome) {
       return FailedVerdict({KindOf(outcome.ending), outcome.message});
     case Ending::kDeclined:
     case Ending::kError:
-      return {.status = Status::kRefused};
+      return {.status = Status::kRefused,
+              .note = outcome.message.starts_with(kInvalidModel) ? kRefusedByWorker : ""};
     default:
       return {.status = Status::kAccepted};
   }

@@ -73,7 +73,7 @@ TEST(Judge, ReportsTheEarliestWrongStepAndNeverAnchorsOnANan) {
   const Failure failure = judged.failure();
   EXPECT_TRUE(failure.message.starts_with("call 0, step 1, row 1, element 2: got nan, allowed "))
       << failure.message;
-  EXPECT_EQ(failure.wrong_elements, 2);
+  EXPECT_EQ(failure.wrong_elements, 3) << "the state is not the last output either";
 }
 
 TEST(Judge, StaysTightAfter200Steps) {

@@ -35,7 +35,9 @@ class Tally {
   void Wrong(FailureKind kind, Position position, double error, Describe describe) {
     if (!failure_) First(kind, position, describe());
     ++failure_->wrong_elements;
-    failure_->max_error = std::max(failure_->max_error, std::isnan(error) ? INFINITY : error);
+    if (std::isnan(error)) error = INFINITY;
+    failure_->max_error = std::max(failure_->max_error, error);
+    if (!spread) failure_->first_error = std::max(failure_->first_error, error);
   }
   bool failed() const { return failure_.has_value(); }
 
@@ -44,6 +46,7 @@ class Tally {
   int64_t elements = 0, weak = 0;
   bool constant_passes = true;
   double bound_used = 0;
+  bool spread = false;  // what is being compared follows from something wrong
 
   Verdict Finish(bool constant_on_purpose) &&;
 

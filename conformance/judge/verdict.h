@@ -70,7 +70,9 @@ struct Failure {
   int call = -1, step = -1, row = -1;
   int64_t element = -1;
   int64_t wrong_elements = 0;
-  double max_error = 0;  // how far outside its bound the worst element is; infinite for a NaN
+  // How far outside its bound the worst element of any call or state is; infinite for a NaN.
+  double max_error = 0;
+  double first_error = 0;  // the same, before the error had a chance to spread
   ErrorMap map;
   std::vector<std::string> passing_profiles;  // other profiles under which it would pass
 };

@@ -25,6 +25,11 @@ struct TargetInfo {
 // In the identity of a target that has no scope to say that it takes no `in_place` case.
 inline constexpr char kNoInPlaceKey[] = "in_place";
 
+// In the identity: digests of the worker's own file, and of the other code that it has loaded.
+inline constexpr char kProgramKey[] = "program_digest", kLoadedKey[] = "loaded_digest";
+// How a worker's refusal starts if it comes from Lockstep's own validation.
+inline constexpr char kInvalidModel[] = "invalid model: ";
+
 // How a case ended. Only kCompleted leaves outputs to judge.
 enum class Ending : uint8_t {
   kCompleted,

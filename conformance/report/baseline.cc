@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
+#include "conformance/judge/evidence.h"
 #include "models/base/error.h"
 #include "models/base/words.h"
+#include "models/recipe/recipe.h"
 
 namespace lockstep {
 namespace {
@@ -36,8 +39,25 @@ bool IsGrave(const Verdict& verdict) {
   return verdict.status != Status::kFail || verdict.failure->kind == FailureKind::kMemory;
 }
 
-// Whether a model or a folder of this path would give a case of this name.
-bool ComesFrom(std::string_view name, std::string_view path) {
+// One file can be named in many ways.
+std::string KeyOf(std::string_view name) {
+  if (LooksLikeRecipe(name) && name.find_first_of("/#") == name.npos) return std::string(name);
+  std::error_code error;
+  const std::string key =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(name, error), error);
+  return error ? std::string(name) : key;
+}
+
+// An id that the file did not give is only a position, which says nothing from one day to the next.
+bool IsSameWaiver(const Waiver& one, const Waiver& other) {
+  return (one.id == other.id && !one.id.starts_with('#')) ||
+         (one.cases.text() == other.cases.text() && one.kinds == other.kinds &&
+          one.message == other.message && one.max_error == other.max_error);
+}
+
+// Whether a model or a folder of this path would give a case of this key.
+bool ComesFrom(std::string_view name, const std::string& given_path) {
+  const std::string path = KeyOf(given_path);
   if (!name.starts_with(path)) return false;
   name.remove_prefix(path.size());
   return name.empty() || name[0] == '#' || name[0] == '/' || path.ends_with('/');
@@ -67,9 +87,12 @@ Baseline::Baseline(const std::string& path, const Report& run)
       throw refusal(fmt::format("it judged {} by a profile ({}) that differs from this run's ({})",
                                 before->info.name, before->profile.name, target.profile.name));
     }
-    past.waivers = before->waivers;
+    for (const Waiver& waiver : target.waivers) {
+      if (std::ranges::any_of(before->waivers, std::bind_front(IsSameWaiver, waiver)))
+        past.old_waivers.insert(waiver.id);
+    }
     for (const NamedResult& result : stored_->results) {
-      if (result.target == before->info.name) past.verdicts[result.name] = &result.verdict;
+      if (result.target == before->info.name) past.verdicts[KeyOf(result.name)] = &result.verdict;
     }
   }
   if (!shares_a_target) {
@@ -80,8 +103,24 @@ Baseline::Baseline(const std::string& path, const Report& run)
 }
 
 const Verdict* Baseline::Before(size_t target, std::string_view case_name) const {
-  const auto found = past_[target].verdicts.find(case_name);
+  const auto found = past_[target].verdicts.find(KeyOf(case_name));
   return found == past_[target].verdicts.end() ? nullptr : found->second;
+}
+
+void Baseline::RequireSharedCase(const std::vector<CaseSource>& listed,
+                                 const Selection& filter) const {
+  std::unordered_set<std::string> keys;
+  for (const NamedResult& result : stored_->results) keys.insert(KeyOf(result.name));
+  for (const CaseResults& results : stored_->head.cases) {
+    if (!filter.Matches(results.traits)) keys.erase(KeyOf(results.name));
+  }
+  const auto is_shared = [&](const CaseSource& source) {
+    return keys.contains(KeyOf(source.name));
+  };
+  if (!listed.empty() && std::ranges::none_of(listed, is_shared)) {
+    throw InputError(
+        fmt::format("{} cannot be the baseline of this run: they share no case", path_));
+  }
 }
 
 bool Baseline::IsWorse(size_t target, const std::string& case_name, const Verdict& now) const {
@@ -89,22 +128,22 @@ bool Baseline::IsWorse(size_t target, const std::string& case_name, const Verdic
   if (IsFailure(now.status)) {
     return !before || !IsFailure(before->status) || (IsGrave(now) && !IsGrave(*before));
   }
-  if (!before || before->status != Status::kPass) return false;
+  if (!before || before->status != Status::kPass || now.note == kNotRun) return false;
   // A new waiver accepts the failure on purpose. An old one would hide it.
   if (now.status == Status::kWaived) {
-    return std::ranges::count(past_[target].waivers, now.note, &Waiver::id) > 0;
+    return past_[target].old_waivers.contains(now.note);
   }
   return now.status == Status::kUnsupported || now.status == Status::kInvalid;
 }
 
-void Baseline::AddMissing(const Report& run, const std::unordered_set<std::string_view>& present,
+void Baseline::AddMissing(const Report& run, const std::unordered_set<std::string>& present,
                           Comparison& comparison) const {
   const Report& old = stored_->head;
   const Selection filter(run.filter);
   std::unordered_map<std::string_view, const CaseResults*> described;
   for (const CaseResults& results : old.cases) described[results.name] = &results;
   const auto selected = [&](const std::string& name) {
-    const auto gives_it = [&](const std::string& path) { return ComesFrom(name, path); };
+    const auto gives_it = [&](const std::string& path) { return ComesFrom(KeyOf(name), path); };
     const bool of_suite = !run.suite.empty() && std::ranges::none_of(old.paths, gives_it);
     if (!of_suite && std::ranges::none_of(run.paths, gives_it)) return false;
     const auto found = described.find(name);
@@ -112,7 +151,7 @@ void Baseline::AddMissing(const Report& run, const std::unordered_set<std::strin
     return filter.Matches(found->second->traits) && run.shard.Holds(found->second->position);
   };
   for (const NamedResult& result : stored_->results) {
-    if (result.verdict.status != Status::kPass || present.contains(result.name)) continue;
+    if (result.verdict.status != Status::kPass || present.contains(KeyOf(result.name))) continue;
     for (size_t target = 0; target < past_.size(); ++target) {
       if (Before(target, result.name) == &result.verdict && selected(result.name)) {
         comparison.worse.push_back({target, result.name, Status::kPass, std::nullopt});
@@ -123,11 +162,11 @@ void Baseline::AddMissing(const Report& run, const std::unordered_set<std::strin
 
 Comparison Baseline::Compare(const Report& run, const std::vector<CaseSource>& listed) const {
   Comparison comparison = {.file = path_};
-  std::unordered_set<std::string_view> present;
-  for (const CaseSource& source : listed) present.insert(source.name);
+  std::unordered_set<std::string> present;
+  for (const CaseSource& source : listed) present.insert(KeyOf(source.name));
   for (size_t index = 0; index < run.cases.size(); ++index) {
     const std::string& name = run.cases[index].name;
-    present.insert(name);
+    present.insert(KeyOf(name));
     for (size_t target = 0; target < run.targets.size(); ++target) {
       const Verdict& now = run.cases[index].verdicts[target];
       const Verdict* const before = Before(target, name);

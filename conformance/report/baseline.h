@@ -17,6 +17,9 @@ class Baseline {
   // cannot be compared with it.
   Baseline(const std::string& path, const Report& run);
 
+  // Throws an InputError unless it has one of these cases, and the run's filter selects that.
+  void RequireSharedCase(const std::vector<CaseSource>& listed, const Selection& filter) const;
+
   bool IsWorse(size_t target, const std::string& case_name, const Verdict& now) const;
 
   // A case among `listed` is not missing, though another shard may hold it.
@@ -25,12 +28,12 @@ class Baseline {
  private:
   // What the baseline has for one of the run's targets.
   struct Past {
-    std::unordered_map<std::string_view, const Verdict*> verdicts;
-    std::vector<Waiver> waivers;
+    std::unordered_map<std::string, const Verdict*> verdicts;  // by the key of their case
+    std::set<std::string> old_waivers;  // the ids, in this run, of those that it had too
   };
 
   const Verdict* Before(size_t target, std::string_view case_name) const;
-  void AddMissing(const Report& run, const std::unordered_set<std::string_view>& present,
+  void AddMissing(const Report& run, const std::unordered_set<std::string>& present,
                   Comparison& comparison) const;
 
   std::string path_;

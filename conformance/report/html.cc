@@ -29,9 +29,11 @@ class PageData {
   PageData(const Report& report, const std::string& program) : report_(report), program_(program) {}
 
   Json Make() && {
+    const Conclusion conclusion = Conclude(report_);
     Json data = {{"version", kVersion},
-                 {"exitCode", ExitCode(report_)},
-                 {"outcome", OutcomeLine(report_)},
+                 {"exitCode", conclusion.exit_code},
+                 {"outcome", OutcomeLine(report_, conclusion)},
+                 {"caveats", conclusion.caveats},
                  {"run", RunLine(report_)},
                  {"statuses", kStatusNames},
                  {"groups", Json::array()}};

@@ -77,6 +77,18 @@ TargetRecord ReadTarget(const Json& json) {
           ParseWaivers(Field(json, "waivers_toml"), "waivers_toml")};
 }
 
+ModelCoverage ReadModel(const Json& json) {
+  ModelCoverage model = {.path = Field(json, "path"),
+                         .operators = Field<int64_t>(json, "operators"),
+                         .among = Field(json, "among")};
+  Read(json, "notes", model.notes);
+  for (const Json& kind : List(json, "unchecked")) {
+    AddUnchecked({Field(kind, "op"), Field<int32_t>(kind, "count"), Field<bool>(kind, "recurrent")},
+                 model.unchecked);
+  }
+  return model;
+}
+
 FailureGroup ReadGroup(const Json& json, const Report& report) {
   std::vector<std::string_view> targets;
   for (const TargetRecord& target : report.targets) targets.push_back(target.info.name);
@@ -177,6 +189,11 @@ class ReportParser {
       Append(report_.targets, "targets", [&] { return ReadTarget(json); });
     }
     Require(!report_.targets.empty(), "it has no target");
+    ReadIfThere(head, "listed_digest", report_.listed_digest);
+    ReadIfThere(head, "unfinished", report_.unfinished);
+    if (!head.contains("models")) return;
+    for (const Json& json : List(head, "models"))
+      Append(report_.models, "models", [&] { return ReadModel(json); });
   }
 
   void PlaceResults() {

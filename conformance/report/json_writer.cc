@@ -1,4 +1,5 @@
 
+#include "conformance/report/conclusion.h"
 #include "conformance/report/report_json.h"
 #include "conformance/version.h"
 #include "models/base/json.h"
@@ -45,6 +46,7 @@ Json TargetJson(const TargetRecord& target, const TargetSummary& summary) {
                {"profile", target.profile.name},
                {"profile_toml", ProfileText(target.profile)},
                {"waivers_toml", WaiversText(target.waivers)},
+               {"evidence", summary.all.evidence},
                {"stale_waivers", summary.stale_waivers}};
   if (target.info.scope) json["scope"] = *target.info.scope;
   for (int status = 0; status < kStatusCount; ++status) {
@@ -70,7 +72,14 @@ Json GroupJson(const Report& report, const FailureGroup& group) {
 }
 
 Json HeadJson(const Report& report) {
+  const Conclusion conclusion = Conclude(report);
   Json json = {{"format", 1},
+               {"exit_code", conclusion.exit_code},
+               {"unproven", conclusion.unproven},
+               {"caveats", conclusion.caveats},
+               {"unfinished", report.unfinished},
+               {"listed_digest", report.listed_digest},
+               {"models", Json::array()},
                {"command", "check"},
                {"lockstep", kVersion},
                {"suite", report.suite},
@@ -89,6 +98,16 @@ Json HeadJson(const Report& report) {
   }
   for (const FailureGroup& group : report.groups)
     json["groups"].push_back(GroupJson(report, group));
+  std::vector<Unchecked> unchecked;
+  for (const ModelCoverage& model : report.models) {
+    json["models"].push_back({{"path", model.path},
+                              {"operators", model.operators},
+                              {"unchecked", UncheckedJson(model.unchecked)},
+                              {"among", model.among},
+                              {"notes", model.notes}});
+    for (const Unchecked& kind : model.unchecked) AddUnchecked(kind, unchecked);
+  }
+  json["unchecked"] = UncheckedJson(unchecked);
   if (const auto& baseline = report.baseline) {
     json["baseline"] = {{"file", baseline->file},
                         {"known", baseline->known.size()},
@@ -115,6 +134,13 @@ Json MapJson(const ErrorMap& map) {
           {"height", map.height},
           {"width", map.width},
           {"ratios", ratios}};
+}
+
+Json UncheckedJson(const std::vector<Unchecked>& kinds) {
+  Json json = Json::array();
+  for (const auto& [op, count, recurrent] : kinds)
+    json.push_back({{"op", op}, {"count", count}, {"recurrent", recurrent}});
+  return json;
 }
 
 double ShortShare(double share) { return std::round(share * 1000) / 1000; }

@@ -2,9 +2,11 @@
 
 #include <pugixml.hpp>
 
+#include "conformance/judge/evidence.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/wording.h"
 #include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -40,10 +42,13 @@ struct Mark {
 constexpr Mark kFailure = {"failure", "failures"}, kError = {"error", "errors"},
                kSkipped = {"skipped", "skipped"};
 
+constexpr char kSuiteOfRun[] = "lockstep";
+
 class JunitWriter {
  public:
   JunitWriter(const Report& report, const std::string& program)
       : report_(report), program_(program), root_(AddCounted(document_, "testsuites", "lockstep")) {
+    AddCaveats();
     if (!report.baseline) return;
     for (const Regression& regression : report.baseline->worse) {
       worse_[{regression.target, regression.case_name}] = &regression;
@@ -59,8 +64,8 @@ class JunitWriter {
       AddMark(AddTest(SuiteName(key.first, "missing"), key.second), kFailure, "worse",
               ChangeText(*regression));
     }
-    if (ExitCode(report_) == 2) {
-      AddMark(AddTest("lockstep", "the run"), kError, "unproven", UnprovenReason(report_));
+    if (conclusion_.exit_code == 2 || !report_.unfinished.empty()) {
+      AddMark(AddTest(kSuiteOfRun, "the run"), kError, "unproven", conclusion_.unproven);
     }
     StringWriter writer;
     document_.save(writer, "");
@@ -68,6 +73,26 @@ class JunitWriter {
   }
 
  private:
+  // As properties for programs, and as output, which more CI servers show. Neither is a test.
+  void AddCaveats() {
+    std::vector<std::string> lines = conclusion_.caveats;
+    for (const TargetRecord& target : report_.targets) {
+      for (const std::string& phrase : Loosenings(target.profile)) {
+        lines.push_back(Printable(fmt::format("LOOSENED: {}, profile {}: {}", target.info.name,
+                                              target.profile.name, phrase)));
+      }
+    }
+    if (lines.empty()) return;
+    pugi::xml_node suite = suites_[kSuiteOfRun] = AddCounted(root_, "testsuite", kSuiteOfRun);
+    pugi::xml_node properties = suite.append_child("properties");
+    for (const std::string& line : lines) {
+      const pugi::xml_node property = properties.append_child("property");
+      Set(property, "name", Folded(line.substr(0, line.find(':'))));
+      Set(property, "value", line.substr(line.find(':') + 2));
+    }
+    suite.append_child("system-out").text() = Join(lines, "\n").c_str();
+  }
+
   std::string SuiteName(size_t target, std::string_view part) const {
     return fmt::format("{}.{}", report_.targets[target].info.name, part);
   }
@@ -112,13 +137,15 @@ class JunitWriter {
       fail("worse", ChangeText(*worse->second) + '\n' + Printable(note));
     } else if (status == Status::kInvalid) {
       AddMark(test, kError, "invalid", note);
-    } else if (status != Status::kPass && status != Status::kRefused) {
+    } else if (status != Status::kPass &&
+               (status != Status::kRefused || note == kRefusedByWorker)) {
       AddMark(test, kSkipped, "", reason);
     }
   }
 
   const Report& report_;
   const std::string& program_;
+  const Conclusion conclusion_ = Conclude(report_);
   pugi::xml_document document_;
   pugi::xml_node root_;
   std::map<std::string, pugi::xml_node> suites_;

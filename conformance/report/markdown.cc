@@ -54,8 +54,14 @@ std::string Table(std::vector<std::vector<std::string>> rows, size_t targets) {
 
 std::string MarkdownReport(const Report& report, const std::string& program) {
   const std::vector<TargetSummary> summaries = Summaries(report);
+  const Conclusion conclusion = Conclude(report);
   constexpr const char* kOutcomes[] = {"passed", "failed", "proved nothing"};
-  std::string text = fmt::format("## Lockstep {}\n\n", kOutcomes[ExitCode(report)]);
+  std::string text = fmt::format("## Lockstep {}\n\n", kOutcomes[conclusion.exit_code]);
+  const auto is_loosened = [](const TargetRecord& target) {
+    return !Loosenings(target.profile).empty();
+  };
+  if (std::ranges::any_of(report.targets, is_loosened))
+    text += "**Judged by a loosened profile.**\n\n";
   int left_out = 0;
   const auto add = [&](const std::string& part) {
     if (text.size() + part.size() <= kMaxBytes) {
@@ -64,7 +70,9 @@ std::string MarkdownReport(const Report& report, const std::string& program) {
       ++left_out;
     }
   };
-  std::string head = OutcomeLine(report) + '\n' + RunLine(report) + '\n';
+  add(Block(OutcomeLine(report, conclusion) + '\n'));
+  if (!conclusion.caveats.empty()) add(Block(Join(conclusion.caveats, "\n") + '\n'));
+  std::string head = RunLine(report) + '\n';
   for (size_t target = 0; target < report.targets.size() && !report.cases.empty(); ++target) {
     head += TargetLines(report.targets[target], summaries[target]);
   }

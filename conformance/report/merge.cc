@@ -21,7 +21,10 @@ std::string Mismatch(const Report& left, const Report& right) {
   if (left.filter != right.filter) return "another filter";
   const std::string other = Difference(Fingerprints(left), Fingerprints(right));
   if (!other.empty()) return other;
-  return left.listed_cases != right.listed_cases || left.paths != right.paths ? "other cases" : "";
+  const bool has_digests = !left.listed_digest.empty() && !right.listed_digest.empty();
+  const bool same = left.listed_cases == right.listed_cases && left.paths == right.paths &&
+                    (!has_digests || left.listed_digest == right.listed_digest);
+  return same ? "" : "other cases";
 }
 
 }  // namespace
@@ -33,6 +36,10 @@ Report MergeReports(const std::vector<FromFile<Report>>& shards, const Baseline*
   merged.groups.clear();
   std::map<std::string_view, const std::string*> paths_by_case;
   for (const auto& [path, shard] : shards) {
+    if (!shard.unfinished.empty()) {
+      throw InputError(fmt::format("{}: shard {} has not finished: {}", path, shard.shard.Text(),
+                                   shard.unfinished));
+    }
     for (const CaseResults& results : shard.cases) {
       if (const auto [earlier, is_new] = paths_by_case.emplace(results.name, &path); !is_new) {
         throw InputError(fmt::format("{} does not go with {}: both have the case '{}'", path,

@@ -11,6 +11,7 @@
 #include "conformance/judge/target_record.h"
 #include "conformance/judge/verdict.h"
 #include "conformance/select/shard.h"
+#include "models/formats/coverage.h"
 
 namespace lockstep {
 
@@ -63,13 +64,17 @@ struct Report {
   std::string filter;
   Shard shard;
   int64_t listed_cases = 0;    // before filtering and sharding
-  bool stopped_early = false;  // by --fail-fast
+  std::string listed_digest;   // of those cases' names; empty in a report of release 0.1.0
+  bool stopped_early = false;  // by --fail-fast, or as `unfinished` says
+  std::string unfinished;      // what cut the run short, and the case in hand
+  std::string unproven;        // a reason why it proves nothing that its results do not show
   // What a replay needs besides --target and --case, such as {"--profile", "micro"}.
   std::vector<std::string> replay_arguments;
   std::vector<TargetRecord> targets;
   std::vector<CaseResults> cases;  // by position
   std::vector<FailureGroup> groups;
-  std::vector<std::string> paths;  // of the models and folders that were checked whole
+  std::vector<std::string> paths;     // of the models and folders that were checked whole
+  std::vector<ModelCoverage> models;  // of those models
   std::optional<Comparison> baseline;
 
   // Whether the baseline excuses this failure. Such failures are in no group.
@@ -81,7 +86,12 @@ struct Report {
 // One target in one mode, or in all.
 struct Counts {
   std::array<int64_t, kStatusCount> by_status = {};
+  int64_t evidence = 0;
+  int64_t not_asked = 0;  // invalid models that the worker refused
+  int64_t not_run = 0;
   float bound_used = 0;
+
+  void Add(const Verdict& verdict, const Traits& traits);
 
   int64_t operator[](Status status) const { return by_status[static_cast<int>(status)]; }
   int64_t failures() const;
@@ -105,11 +115,6 @@ struct Coverage {
 
 // Of the situations that each mode requires. Both lists are empty for a mode with no case.
 std::array<Coverage, kModeCount> SituationCoverage(const Report& report);
-
-// Why the run proves nothing, if so: a bad operator, or a target that passed no case.
-std::string UnprovenReason(const Report& report);
-// 0, 1 for a failure (with a baseline, for a regression), or else 2 if the run proves nothing.
-int ExitCode(const Report& report);
 
 // A shell command that runs the one case again. `program` is how the user starts Lockstep.
 std::string ReplayCommand(const Report& report, const std::string& program, size_t target,

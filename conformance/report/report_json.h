@@ -14,6 +14,8 @@ inline constexpr int64_t kMaxReportBytes = 2'000'000'000;
 nlohmann::json MapJson(const ErrorMap& map);
 double ShortShare(double share);
 
+nlohmann::json UncheckedJson(const std::vector<Unchecked>& kinds);
+
 std::string ReportJson(const Report& report);
 
 // The inverse. Every index in the result is in range, and every failure has its details. Throws an

@@ -69,6 +69,7 @@ TEST(ReportJson, RoundTrips) {
                                                4,
                                                5,
                                                INFINITY,
+                                               0,
                                                {9, 9, 1, 2, {0.5, 1.001}},
                                                {"micro"}});
   report.cases[5].mode.reset();
@@ -128,6 +129,17 @@ TEST(Baseline, OnlyANewWaiverExcusesACaseThatPassed) {
   EXPECT_EQ(Worse(before, now), 0);
   before.targets[0].waivers = OneWaiver();
   EXPECT_EQ(Worse(before, now), 1);
+}
+
+TEST(Baseline, AnUnnamedWaiverIsKnownByWhatItCovers) {
+  Report before = RunOf({kPass}), now = RunOf({kWaived});
+  before.targets[0].waivers = {{.id = "#1", .reason = "old", .cases = Selection("add")}};
+  now.targets[0].waivers = {{.id = "#1", .reason = "new", .cases = Selection("int8")},
+                            {.id = "#2", .reason = "old", .cases = Selection("add")}};
+  now.cases[0].verdicts[0].note = "#2";
+  EXPECT_EQ(Worse(before, now), 1);
+  now.cases[0].verdicts[0].note = "#1";
+  EXPECT_EQ(Worse(before, now), 0);
 }
 
 TEST(Baseline, OnlyASelectedCaseCanBeMissing) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "conformance/judge/evidence.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 
@@ -60,7 +61,9 @@ std::string CaseNotes(const Report& report) {
     for (size_t target = 0; target < results.verdicts.size(); ++target) {
       const Verdict& verdict = results.verdicts[target];
       const bool invalid = verdict.status == Status::kInvalid;
-      const bool shown = invalid ? target == 0 : report.suite.empty() && !verdict.note.empty();
+      const bool shown =
+          invalid ? target == 0
+                  : report.suite.empty() && !verdict.note.empty() && verdict.note != kNotRun;
       if (!shown || (!invalid && ++listed > kMaxListed)) continue;
       const std::string on = invalid ? "" : " on " + Printable(report.targets[target].info.name);
       text += fmt::format("{}{}: {}\n          {}\n", StatusName(verdict.status), on,
@@ -116,7 +119,9 @@ std::string TerminalReport(const Report& report, const std::string& program) {
   for (size_t target = 0; target < report.targets.size() && !report.cases.empty(); ++target) {
     text += TargetLines(report.targets[target], summaries[target]);
   }
-  return text + OutcomeLine(report) + '\n';
+  const Conclusion conclusion = Conclude(report);
+  for (const std::string& caveat : conclusion.caveats) text += caveat + '\n';
+  return text + OutcomeLine(report, conclusion) + '\n';
 }
 
 }  // namespace lockstep

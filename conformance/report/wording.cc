@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "conformance/judge/evidence.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 
@@ -25,16 +26,20 @@ static_assert(std::size(kKindPhrases) == std::size(kFailureKindNames));
 std::string CountsText(const Counts& counts) {
   std::vector<std::string> parts;
   for (int status = 0; status < kStatusCount; ++status) {
-    if (counts.by_status[status] == 0) continue;
-    parts.push_back(fmt::format("{} {}", counts.by_status[status], kStatusNames[status]));
+    int64_t count = counts.by_status[status];
+    if (static_cast<Status>(status) == Status::kUnsupported) count -= counts.not_run;
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, kStatusNames[status]));
   }
+  if (counts.not_run > 0) parts.push_back(fmt::format("{} {}", counts.not_run, kNotRun));
   return Join(parts, ", ");
 }
 
 // "passed/all", which is short enough for four targets in a row, then any failures.
 std::string Cell(const Counts& counts, Status good) {
   std::string text = fmt::format("{}/{}", counts[good], counts.total());
+  if (counts.not_run == counts.total()) return "not run";
   if (counts[Status::kUnsupported] == counts.total()) return "unsupported";
+  if (counts.not_asked == counts.total()) return "not asked";
   if (counts[Status::kWaived] > 0) text += fmt::format(", {} waived", counts[Status::kWaived]);
   if (counts.failures() > 0) text += fmt::format(", {} FAIL", counts.failures());
   return text;
@@ -68,7 +73,7 @@ std::string RunLine(const Report& report) {
   return text + fmt::format(": {} cases", report.cases.size());
 }
 
-std::string OutcomeLine(const Report& report) {
+std::string OutcomeLine(const Report& report, const Conclusion& conclusion) {
   int64_t failures = 0, passes = 0;
   for (const CaseResults& results : report.cases) {
     for (const Verdict& verdict : results.verdicts) {
@@ -76,17 +81,19 @@ std::string OutcomeLine(const Report& report) {
       passes += verdict.status == Status::kPass;
     }
   }
-  const char* const stopped = report.stopped_early ? ", stopped at the first" : "";
-  if (ExitCode(report) == 1 && report.baseline) {
+  const char* const stopped = !report.unfinished.empty() ? ", before the run was cut short"
+                              : report.stopped_early     ? ", stopped at the first"
+                                                         : "";
+  if (conclusion.exit_code == 1 && report.baseline) {
     return fmt::format("FAILED: {} worse than in the baseline{}", report.baseline->worse.size(),
                        stopped);
   }
-  if (ExitCode(report) == 1) {
+  if (conclusion.exit_code == 1) {
     return fmt::format("FAILED: {} of {} results{}", failures,
                        report.cases.size() * report.targets.size(), stopped);
   }
-  const std::string reason = UnprovenReason(report);
-  if (!reason.empty()) return "ERROR: " + Printable(reason);
+  if (conclusion.exit_code == 2)
+    return "ERROR: " + Printable(Join(Split(conclusion.unproven, "\n"), " "));
   if (failures > 0) {
     return fmt::format("OK: {} passed, {} failed as in the baseline", passes, failures);
   }

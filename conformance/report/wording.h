@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "conformance/report/report.h"
+#include "conformance/report/conclusion.h"
 
 namespace lockstep {
 
@@ -14,7 +14,7 @@ std::vector<TargetSummary> Summaries(const Report& report);
 // "Suite gate@1, seed 0: 28000 cases"
 std::string RunLine(const Report& report);
 // "FAILED: 3 of 28000 results"
-std::string OutcomeLine(const Report& report);
+std::string OutcomeLine(const Report& report, const Conclusion& conclusion);
 
 // A head, then a row for each mode that has cases. The columns: mode, the targets, situations.
 std::vector<std::vector<std::string>> TableRows(const Report& report,

@@ -3,28 +3,77 @@
 #include <algorithm>
 #include <mutex>
 
+#include "conformance/folder/files_target.h"
+#include "conformance/judge/tally.h"
+#include "conformance/report/conclusion.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
 #include "models/base/parallel.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
 
-std::optional<CaseResults> RunCase(const CaseSource& source, TargetPool& pool, int job,
-                                   const Selection& filter) {
-  const std::vector<TargetRecord>& records = pool.records();
-  CaseResults results = {.name = source.name};
-  if (!source.make) {
-    results.verdicts.assign(records.size(), {.status = Status::kInvalid, .note = source.problem});
-    return results;
+class CaseRunner {
+ public:
+  CaseRunner(const std::vector<CaseSource>& sources, TargetPool& pool, const CheckOptions& options)
+      : sources_(sources), pool_(pool), options_(options) {}
+
+  // Nothing if the filter leaves it out. After an InputError, `results` has the verdicts so far.
+  void RunCase(int64_t position, int job, std::optional<CaseResults>& results) const {
+    const CaseSource& source = sources_[position];
+    const std::vector<TargetRecord>& records = pool_.records();
+    if (pool_.stop()) throw Stopped();
+    if (!source.make) {
+      results = {position, source.name};
+      for (const TargetRecord& record : records) {
+        // For `files:` the folder held the target's outputs, so it has failed to deliver.
+        const bool fails = source.lost && record.info.name.starts_with(kFilesPrefix);
+        results->verdicts.push_back(
+            fails ? FailedVerdict({FailureKind::kError, source.problem})
+                  : Verdict{.status = Status::kInvalid, .note = source.problem});
+      }
+      return;
+    }
+    std::optional<SolvedCase> solved = Select(source);
+    if (!solved) return;
+    results = {.position = position,
+               .name = source.name,
+               .traits = solved->traits(),
+               .verdicts = std::vector(records.size(),
+                                       Verdict{.status = Status::kUnsupported, .note = kNotRun})};
+    if (!solved->traits().Has("invalid")) results->mode = ModeOf(solved->test().model);
+    for (size_t target = 0; target < records.size(); ++target) {
+      if (pool_.patience(target).spent() && records[target].Takes(solved->traits())) continue;
+      const Verdict& verdict = results->verdicts[target] =
+          solved->Run(records[target], pool_.Get(job, target));
+      const bool known = IsFailure(verdict.status) && options_.baseline &&
+                         !options_.baseline->IsWorse(target, source.name, verdict);
+      if (!known) pool_.patience(target).Note(verdict, solved->traits());
+    }
   }
-  auto solved = SolvedCase::IfSelected(source.make(), records[0].profile.arithmetic, {&filter, 1});
-  if (!solved) return std::nullopt;
-  if (!solved->traits().Has("invalid")) results.mode = ModeOf(solved->test().model);
-  results.traits = solved->traits();
-  for (size_t target = 0; target < records.size(); ++target) {
-    results.verdicts.push_back(solved->Run(records[target], pool.Get(job, target)));
+
+  bool SelectsAny() const {
+    return std::ranges::any_of(sources_, [&](const CaseSource& source) {
+      return pool_.stop() || !source.make || Select(source);
+    });
   }
-  return results;
+
+ private:
+  std::optional<SolvedCase> Select(const CaseSource& source) const {
+    return SolvedCase::IfSelected(source.make(), pool_.records()[0].profile.arithmetic,
+                                  {&options_.filter, 1});
+  }
+
+  const std::vector<CaseSource>& sources_;
+  TargetPool& pool_;
+  const CheckOptions& options_;
+};
+
+std::string DigestOfNames(const std::vector<CaseSource>& sources) {
+  std::string names;
+  for (const CaseSource& source : sources) names += source.name + '\n';
+  return Sha256(names);
 }
 
 }  // namespace
@@ -34,7 +83,9 @@ Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
   Report report = {.filter = options.filter.text(),
                    .shard = options.shard,
                    .listed_cases = std::ssize(sources),
+                   .listed_digest = DigestOfNames(sources),
                    .targets = pool.records()};
+  const CaseRunner runner(sources, pool, options);
   const auto failed = [&](const CaseResults& results) { return Failed(results, options.baseline); };
   std::vector<int64_t> positions;
   for (int64_t position = 0; position < std::ssize(sources); ++position) {
@@ -45,18 +96,27 @@ Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
   int64_t done = 0, failures = 0;
   ForEachInParallel(std::ssize(positions), pool.jobs(), [&](int job, int64_t item) {
     const int64_t position = positions[item];
-    std::optional<CaseResults> results = RunCase(sources[position], pool, job, options.filter);
+    std::optional<CaseResults> results;
+    std::string trouble;
+    try {
+      runner.RunCase(position, job, results);
+    } catch (const InputError& error) {
+      trouble = CauseAt(sources[position].name, error);
+    }
     const std::scoped_lock lock(mutex);
+    if (report.unfinished.empty()) report.unfinished = trouble;
     if (results) {
-      results->position = position;
       failures += failed(*results);
       report.cases.push_back(std::move(*results));
     }
     if (options.progress) options.progress(++done, std::ssize(positions), failures);
-    return !options.fail_fast || failures == 0;
+    return report.unfinished.empty() && (!options.fail_fast || failures == 0);
   });
 
   std::ranges::sort(report.cases, {}, &CaseResults::position);
+  report.stopped_early = !report.unfinished.empty();
+  if (report.cases.empty() && options.shard.count > 1 && !runner.SelectsAny())
+    report.unproven = kNothingSelected;
   if (options.fail_fast && failures > 0) {
     // What other jobs did meanwhile is dropped, so that the report does not depend on timing.
     report.cases.erase(std::ranges::find_if(report.cases, failed) + 1, report.cases.end());
@@ -70,19 +130,22 @@ void ConfirmExamples(const std::vector<CaseSource>& sources, TargetPool& pool, R
   ForEachInParallel(std::ssize(report.groups), pool.jobs(), [&](int job, int64_t index) {
     FailureGroup& group = report.groups[index];
     const TargetRecord& record = pool.records()[group.target];
+    // A hang has been seen often enough by then.
+    if (group.kind == FailureKind::kTimeout && pool.patience(group.target).spent()) return true;
     Target& target = pool.Get(job, group.target);
-    group.confirmation = Confirmation::kNotReproduced;
     for (size_t tried = 0; tried < std::min(kTries, group.cases.size()); ++tried) {
       const size_t candidate = group.cases[tried];
+      const CaseSource& source = sources[report.cases[candidate].position];
+      if (!source.make) return true;
       target.Restart();
-      SolvedCase solved(sources[report.cases[candidate].position].make(),
-                        record.profile.arithmetic);
+      SolvedCase solved(source.make(), record.profile.arithmetic);
       const Verdict verdict = solved.Run(record, target);
       if (!IsFailure(verdict.status) || verdict.failure->kind != group.kind) continue;
       group.example = candidate;
       group.confirmation = Confirmation::kConfirmed;
-      break;
+      return true;
     }
+    group.confirmation = Confirmation::kNotReproduced;
     return true;
   });
 }

@@ -20,7 +20,8 @@ struct CheckOptions {
   std::function<void(int64_t done, int64_t total, int64_t failures)> progress;
 };
 
-// Fills in all of the report but its suite, seed and groups.
+// Fills in all of the report but its suite, seed, models and groups. What cuts the run short, such
+// as an interruption or a target that talks nonsense, leaves a report that says so.
 Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
                 const CheckOptions& options);
 

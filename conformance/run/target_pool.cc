@@ -2,14 +2,18 @@
 
 #include <algorithm>
 
+#include "models/base/error.h"
+
 namespace lockstep {
 
 TargetPool::TargetPool(const std::vector<std::string>& names, const Terms& terms,
                        TargetOptions options, int jobs)
     : options_(std::move(options)), targets_(jobs) {
+  options_.stop = [this] { return stop(); };
   for (const std::string& name : names) {
     if (std::ranges::count(names_, name) > 0) continue;
     names_.push_back(name);
+    patience_.emplace_back();
     targets_[0].push_back(OpenTarget(name, options_));
     records_.push_back(TargetRecord::Load(targets_[0].back()->info(), terms, options_.share));
   }
@@ -18,7 +22,15 @@ TargetPool::TargetPool(const std::vector<std::string>& names, const Terms& terms
 
 Target& TargetPool::Get(int job, size_t index) {
   std::unique_ptr<Target>& target = targets_[job][index];
-  if (!target) target = OpenTarget(names_[index], options_);
+  if (target) return *target;
+  target = OpenTarget(names_[index], options_);
+  const auto &first = records_[index].info.identity, &now = target->info().identity;
+  for (const char* key : {"sha256", kProgramKey, kLoadedKey}) {
+    if (first.contains(key) && now.contains(key) && first.at(key) != now.at(key)) {
+      target.reset();
+      throw InputError("target " + names_[index] + " was rebuilt during the run");
+    }
+  }
   return *target;
 }
 

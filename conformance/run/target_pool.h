@@ -1,10 +1,12 @@
 // The targets of a run, with a worker for each job that needs one.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "conformance/run/patience.h"
 #include "conformance/run/solved_case.h"
 #include "conformance/targets/registry.h"
 
@@ -16,16 +18,29 @@ class TargetPool {
   TargetPool(const std::vector<std::string>& names, const Terms& terms, TargetOptions options,
              int jobs);
 
+  TargetPool(const TargetPool&) = delete;
+
   const std::vector<TargetRecord>& records() const { return records_; }
   int jobs() const { return static_cast<int>(targets_.size()); }
   // Only the job's own thread may call this.
   Target& Get(int job, size_t index);
 
+  Patience& patience(size_t index) { return patience_[index]; }
+
+  // Once it holds, a wait for a worker throws Stopped.
+  std::function<bool()> stop = [] { return false; };
+
  private:
+  std::deque<Patience> patience_;
   TargetOptions options_;
   std::vector<std::string> names_;
   std::vector<TargetRecord> records_;
   std::vector<std::vector<std::unique_ptr<Target>>> targets_;  // by job and target
 };
+
+// Why a run was cut short, for its report.
+inline std::string CauseAt(const std::string& case_name, const std::exception& error) {
+  return std::string(error.what()) + "\n(the case in hand: " + case_name + ")";
+}
 
 }  // namespace lockstep

@@ -5,6 +5,7 @@
 #include "conformance/folder/export.h"
 #include "conformance/shrink/shrink_case.h"
 #include "models/base/digest.h"
+#include "models/base/error.h"
 #include "models/base/words.h"
 #include "models/ops/validate.h"
 
@@ -27,7 +28,7 @@ Evidence Gather(Replayer& replayer, const Case& test) {
   return evidence;
 }
 
-Evidence SmallestEvidence(Replayer& replayer, const Case& test, const Failure& failure) {
+Evidence SmallestEvidence(Replayer& replayer, const Case& test, const Failure& failure) try {
   // A recipe is small already, and zeros in it are not worth a new worker for every try.
   const bool worth_it = !LooksLikeRecipe(test.name) || !IsFatal(failure.kind);
   if (worth_it && Validate(test.model).empty()) {
@@ -35,6 +36,8 @@ Evidence SmallestEvidence(Replayer& replayer, const Case& test, const Failure& f
     if (IsFailure(small.verdict.status)) return small;
   }
   if (!IsFatal(failure.kind)) return Gather(replayer, test);
+  return {SolvedCase(test, replayer.record().profile.arithmetic)};
+} catch (const Stopped&) {
   return {SolvedCase(test, replayer.record().profile.arithmetic)};
 }
 

@@ -47,7 +47,7 @@ std::string Symptom(const Failure& failure) {
 }
 
 bool IsOffByOne(const Failure& failure, Mode mode) {
-  return IsNumeric(failure.kind) && !IsFloat(Info(mode).values) && failure.max_error <= 1;
+  return IsNumeric(failure.kind) && !IsFloat(Info(mode).values) && failure.first_error <= 1;
 }
 
 Replayer::Replayer(const TargetRecord& record, Target& target)
@@ -104,7 +104,7 @@ Search::Search(Replayer& replayer, const Failure& original, std::optional<Mode> 
       options_(std::move(options)),
       symptom_(Symptom(original)),
       gross_(mode && OpOf(*mode) == Op::kAdd && !IsFloat(Info(*mode).values) &&
-             original.max_error > 1) {}
+             original.first_error > 1) {}
 
 MaybeFailure Search::Try(const Recipe& recipe) {
   return Spend(Work(recipe)) ? IfSame(replayer_.Try(recipe, options_.confirm)) : nullptr;
@@ -115,7 +115,7 @@ MaybeFailure Search::Try(const Case& test) {
 }
 
 bool Search::IsSame(const MaybeFailure& failure) const {
-  return failure && Symptom(*failure) == symptom_ && (!gross_ || failure->max_error > 1);
+  return failure && Symptom(*failure) == symptom_ && (!gross_ || failure->first_error > 1);
 }
 
 bool Search::Spend(int64_t work) {

@@ -7,6 +7,7 @@
 #include "conformance/shrink/shrink_recipe.h"
 #include "models/base/error.h"
 #include "models/base/parallel.h"
+#include "models/base/text.h"
 #include "models/ops/sizes.h"
 
 namespace lockstep {
@@ -85,7 +86,13 @@ void ShrinkGroups(const std::vector<CaseSource>& sources, TargetPool& pool, cons
     FailureGroup& group = *chosen[index];
     const CaseResults& example = report.cases[group.example];
     Replayer replayer(pool.records()[group.target], pool.Get(job, group.target));
-    ShrinkGroup(replayer, example, sources[example.position].make(), out, group);
+    try {
+      ShrinkGroup(replayer, example, sources[example.position].make(), out, group);
+    } catch (const InputError& error) {
+      // The failure is known, and the other groups may yet be shrunk.
+      if (pool.stop()) throw;
+      Say(fmt::format("lockstep: {}", error.what()));
+    }
     return true;
   });
 }

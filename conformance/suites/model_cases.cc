@@ -6,6 +6,7 @@
 #include <charconv>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "conformance/suites/model_inputs.h"
@@ -190,6 +191,25 @@ std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed) {
 std::vector<CaseSource> ModelCasesWithInputs(const std::string& path,
                                              const std::vector<std::string>& inputs) {
   return SuppliedWhereTheyFit(Places(path), inputs);
+}
+
+ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>& sources) {
+  std::set<std::string_view> listed;
+  for (const CaseSource& source : sources) listed.insert(OperatorInName(source.name, path));
+  const auto file = std::make_shared<const ModelFile>(path);
+  ModelCoverage coverage = file->coverage();
+  int misfits = 0;
+  for (int index = 0; index < std::ssize(file->operators()); ++index) {
+    const Place place = {file, path, index};
+    if (listed.contains(place.Name())) continue;
+    const Op op = place.op().model.op;
+    AddUnchecked({std::string(Info(op).schema_name), 1, HasState(op)}, coverage.unchecked);
+    ++misfits;
+  }
+  if (misfits > 0)
+    coverage.among += fmt::format("{}{} that the inputs do not fit",
+                                  coverage.among.empty() ? "" : " and ", misfits);
+  return coverage;
 }
 
 bool IsModelCaseName(const std::string& name) { return ParseName(name).has_value(); }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "models/formats/coverage.h"
 #include "models/ops/case_source.h"
 
 namespace lockstep {
@@ -20,6 +21,9 @@ std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed);
 // One case for each operator whose fed tensors, in order, the .npy files fit. Throws if none does.
 std::vector<CaseSource> ModelCasesWithInputs(const std::string& path,
                                              const std::vector<std::string>& inputs);
+
+// Counts as unchecked, too, those of our operators that have no case among `sources`.
+ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>& sources);
 
 // Whether it has the form above. No recipe has.
 bool IsModelCaseName(const std::string& name);

@@ -100,7 +100,7 @@ pid_t Spawn(const CommandLine& command, int input, int output, int errors, const
 
 int MillisecondsUntil(Deadline deadline) {
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-  return static_cast<int>(std::clamp<int64_t>(left.count(), 0, 60'000));
+  return static_cast<int>(std::clamp<int64_t>(left.count(), 0, 100));
 }
 
 std::string SignalName(int signal) {
@@ -146,8 +146,10 @@ Process::~Process() {
   if (pid_ != 0) Finish(Clock::now());
 }
 
-Process::Event Process::Pump(std::span<const uint8_t>& input, Bytes& output, Deadline deadline) {
+Process::Event Process::Pump(std::span<const uint8_t>& input, Bytes& output, Deadline deadline,
+                             const std::function<bool()>& stop) {
   while (Clock::now() < deadline) {
+    if (stop && stop()) return Event::kStopped;
     if (!input.empty()) {
       const ssize_t sent =
           send(input_.get(), input.data(), input.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -201,7 +203,7 @@ bool Process::ReadErrors() {
   if (count == 0) errors_ = Descriptor();
   if (count <= 0) return false;
   static const bool show = std::getenv("LOCKSTEP_SHOW_PRINTS") != nullptr;
-  if (show) fmt::print(stderr, "{}", Printable({chunk, chunk + count}, /*keep_newlines=*/true));
+  if (show) std::fputs(Printable({chunk, chunk + count}, /*keep_newlines=*/true).c_str(), stderr);
   error_tail_.append(chunk, count);
   if (error_tail_.size() > kErrorTailBytes) {
     error_tail_.replace(0, error_tail_.size() - kErrorTailBytes, "...");

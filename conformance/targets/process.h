@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <utility>
@@ -27,7 +28,7 @@ Deadline After(double seconds);
 // this process dies, in whatever way.
 class Process {
  public:
-  enum class Event : uint8_t { kOutput, kClosed, kTimedOut };
+  enum class Event : uint8_t { kOutput, kClosed, kTimedOut, kStopped };
 
   // Throws InputError if the program cannot be run.
   explicit Process(const CommandLine& command);
@@ -36,8 +37,9 @@ class Process {
   ~Process();
 
   // Feeds its stdin from the front of `input` until something comes from its stdout, and appends
-  // that to `output`.
-  Event Pump(std::span<const uint8_t>& input, Bytes& output, Deadline deadline);
+  // that to `output`. `stop`, if set, is asked ten times a second.
+  Event Pump(std::span<const uint8_t>& input, Bytes& output, Deadline deadline,
+             const std::function<bool()>& stop = nullptr);
 
   // Closes its stdin and lets it exit until the deadline. Returns how it ended, such as "was killed
   // by SIGSEGV", or nothing for exit status 0.

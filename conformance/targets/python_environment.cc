@@ -38,8 +38,8 @@ void Install(const std::string& requirements, const fs::path& folder) {
   fs::create_directories(folder.parent_path());
   const Descriptor lock = Lock(folder.string() + ".lock", "");
   if (IsWhole(folder)) return;
-  fmt::print(stderr, "lockstep: installing the packages of {} in {}; this happens once\n",
-             Printable(requirements), Printable(folder.string()));
+  Say(fmt::format("lockstep: installing the packages of {} in {}; this happens once", requirements,
+                  folder.string()));
   fs::remove_all(folder);
   try {
     OutputOf("venv", {{UserPython(), "-m", "venv", folder}}, kInstallSeconds);

@@ -142,7 +142,7 @@ Launch LaunchOf(const std::string& name, const TargetOptions& options) {
 
 std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options) {
   if (name.starts_with(kFilesPrefix)) return OpenFilesTarget(name.substr(kFilesPrefix.size()));
-  return StartWorker(name, LaunchOf(name, options), options.timeout_seconds);
+  return StartWorker(name, LaunchOf(name, options), options.timeout_seconds, options.stop);
 }
 
 std::vector<std::string> DefaultTargets() {

@@ -1,6 +1,7 @@
 // From the names that --target takes to running targets.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@ namespace lockstep {
 struct TargetOptions {
   std::string share;            // the folder of workers, adapters, profiles and waivers
   double timeout_seconds = 60;  // for one case
+  std::function<bool()> stop;   // once it holds, a wait for a worker throws Stopped
 };
 
 // Starts the target's worker. Throws InputError, with the cause, if it will not start.

@@ -56,9 +56,13 @@ std::string WithoutOwnFrames(std::string_view errors) {
 
 class WorkerTarget : public Target {
  public:
-  WorkerTarget(std::string name, Launch launch, double timeout_seconds)
-      : name_(std::move(name)), launch_(std::move(launch)), timeout_seconds_(timeout_seconds) {
+  WorkerTarget(std::string name, Launch launch, double timeout_seconds, std::function<bool()> stop)
+      : name_(std::move(name)),
+        launch_(std::move(launch)),
+        timeout_seconds_(timeout_seconds),
+        stop_(std::move(stop)) {
     greeting_ = Start();
+    first_words_ = greeting_.info.identity;
     TargetInfo& info = greeting_.info;
     info.name = name_;
     info.emulated = launch_.emulated;
@@ -66,6 +70,7 @@ class WorkerTarget : public Target {
     if (!launch_.profile.empty()) info.profile = launch_.profile;
     for (const auto& [key, value] : launch_.identity) info.identity[key] = value;
     IdentifyLocalWorker(info);
+    if (info.identity.contains("sha256")) info.identity.erase(kProgramKey);
     if (info.scope && !greeting_.runs_in_place) info.scope = Narrowed(*info.scope, "!in_place");
     if (!info.scope && !greeting_.runs_in_place) info.identity[kNoInPlaceKey] = "cannot be asked";
   }
@@ -80,7 +85,7 @@ class WorkerTarget : public Target {
     }
     const Conversation conversation(test);
     const Bytes request = conversation.Request(greeting_.infers, launch_.format);
-    if (!process_) Start();
+    if (!process_) StartAgain();
     process_->TakeErrors();
     try {
       const Event event = Exchange(request, After(timeout_seconds_));
@@ -92,6 +97,8 @@ class WorkerTarget : public Target {
       // What it wrote to may not have been its own buffers alone.
       if (outcome.ending == Ending::kStrayWrite) process_.reset();
       return outcome;
+    } catch (const Stopped&) {
+      throw;
     } catch (const InputError& error) {
       throw Nonsense(error);
     }
@@ -115,10 +122,21 @@ class WorkerTarget : public Target {
       event = Exchange({}, After(seconds));
       // Text too short to hold a header is nonsense all the same.
       if (event == Event::kOutput || !message_.empty()) return ParseGreeting(message_);
+    } catch (const Stopped&) {
+      throw;
     } catch (const InputError& error) {
       throw Nonsense(error);
     }
     throw will_not_start(Bury(event, seconds));
+  }
+
+  void StartAgain() {
+    Greeting again = Start();
+    for (const char* key : {kProgramKey, kLoadedKey}) {
+      if (again.info.identity[key] == first_words_[key]) continue;
+      process_.reset();
+      throw InputError(fmt::format("target {} was rebuilt during the run", ShellQuote(name_)));
+    }
   }
 
   void Stop() {
@@ -130,8 +148,12 @@ class WorkerTarget : public Target {
   Event Exchange(std::span<const uint8_t> request, Deadline deadline) {
     message_.clear();
     while (message_.size() < wire::kHeaderBytes || message_.size() < wire::MessageSize(message_)) {
-      const Event event = process_->Pump(request, message_, deadline);
-      if (event != Event::kOutput) return event;
+      const Event event = process_->Pump(request, message_, deadline, stop_);
+      if (event == Event::kOutput) continue;
+      // A signal that was meant for us may have ended the worker too, which is no crash.
+      if (event != Event::kStopped && !(stop_ && stop_())) return event;
+      process_.reset();
+      throw Stopped();
     }
     if (!request.empty()) throw InputError("it answered before it had read the request");
     return Event::kOutput;
@@ -161,6 +183,8 @@ class WorkerTarget : public Target {
   const std::string name_;
   const Launch launch_;
   const double timeout_seconds_;
+  const std::function<bool()> stop_;
+  std::map<std::string, std::string> first_words_;
   Greeting greeting_;
   std::optional<Process> process_;
   Bytes message_;
@@ -168,9 +192,9 @@ class WorkerTarget : public Target {
 
 }  // namespace
 
-std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch,
-                                    double timeout_seconds) {
-  return std::make_unique<WorkerTarget>(name, std::move(launch), timeout_seconds);
+std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch, double timeout_seconds,
+                                    std::function<bool()> stop) {
+  return std::make_unique<WorkerTarget>(name, std::move(launch), timeout_seconds, std::move(stop));
 }
 
 }  // namespace lockstep

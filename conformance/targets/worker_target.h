@@ -23,6 +23,7 @@ struct Launch {
 };
 
 // Throws InputError if the worker will not start.
-std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch, double timeout_seconds);
+std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch, double timeout_seconds,
+                                    std::function<bool()> stop);
 
 }  // namespace lockstep

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "conformance/protocol/poison.h"
+#include "conformance/protocol/target.h"
 #include "models/ops/decode.h"
 #include "models/ops/infer.h"
 #include "models/ops/instance.h"
@@ -57,7 +58,7 @@ size_t ByteCount(const Tensor& tensor) {
 
 void ValidateAndSizeOutputs(Model& model) {
   if (const auto problems = Validate(model); !problems.empty()) {
-    throw Refusal{Kind::Error, "invalid model: " + problems[0]};
+    throw Refusal{Kind::Error, kInvalidModel + problems[0]};
   }
   SizeOutputs(model);
 }

@@ -7,6 +7,8 @@
 
 #include "conformance/protocol/file_stamp.h"
 #include "conformance/protocol/poison.h"
+#include "conformance/protocol/target.h"
+#include "conformance/worker/loaded_code.h"
 
 namespace lockstep {
 namespace {
@@ -43,9 +45,13 @@ Bytes Server::Greeting(const std::string& program) const {
   if (const std::string stamp = wire::FileStamp(program); !stamp.empty()) {
     properties.insert({{"program", program}, {"stamp", stamp}});
   }
+  if (!program.empty())
+    properties.insert({{kProgramKey, ProgramDigest()}, {kLoadedKey, LibrariesDigest()}});
   wire::MessageWriter greeting;
-  for (const auto& [key, value] : properties)
-    greeting.AddText(Kind::Property, fmt::format("{}={}", key, value));
+  for (const auto& [key, value] : properties) {
+    const bool unknown = value.empty() && key.ends_with("_digest");
+    if (!unknown) greeting.AddText(Kind::Property, fmt::format("{}={}", key, value));
+  }
   if (runs_in_place) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::InPlace)});
   return greeting.Finish();
 }

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
+#include "conformance/judge/evidence.h"
+#include "conformance/run/target_pool.h"
 #include "fuzz/campaign/steering.h"
 #include "models/base/error.h"
 
@@ -20,19 +23,25 @@ class BlockRunner {
   }
 
   void Run() {
-    for (int index = 0; index < plan_.cases && !Stopped(); ++index) {
+    for (int index = 0; index < plan_.cases && !IsOver(); ++index) {
       std::optional<SolvedCase> solved = Draw();
-      if (!solved || (index == std::ssize(progress_.fates) && !RunCase(*solved))) return;
+      try {
+        if (!solved || (index == std::ssize(progress_.fates) && !RunCase(*solved))) return;
+      } catch (const InputError& error) {
+        throw InputError(CauseAt(solved->test().name, error));
+      }
       steering_.Note(recipe_, static_cast<Fate>(progress_.fates[index]), solved->traits());
     }
   }
 
+  void RequireCase() { Draw(); }
+
  private:
-  bool Stopped() const { return plan_.interrupted() || plan_.out_of_time(); }
+  bool IsOver(double grace = 0) const { return plan_.interrupted() || plan_.overtime() >= grace; }
 
   std::optional<SolvedCase> Draw() {
     for (int draws = 0; draws < kMaxDraws; ++draws) {
-      if (draws > 0 && Stopped()) return std::nullopt;
+      if (draws > 0 && IsOver()) return std::nullopt;
       recipe_ = steering_.Next();
 
       // Every target takes invalid models, so they would crowd out what a narrow scope holds.
@@ -49,10 +58,31 @@ class BlockRunner {
         kMaxDraws));
   }
 
+  // Empty if it was stopped. A case that hangs when the time is up must not drop out unseen.
+  std::vector<Verdict> VerdictsOn(SolvedCase& solved) {
+    const auto start = std::chrono::steady_clock::now();
+    const auto seconds = [&] {
+      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+    std::vector<Verdict> verdicts;
+    try {
+      for (Replayer& replayer : replayers_) verdicts.push_back(replayer.Run(solved));
+    } catch (const Stopped&) {
+      if (plan_.interrupted() || seconds() < 4 * longest_seconds_) return {};
+      throw InputError(
+          fmt::format("{} had given no answer for {:.0f} s when the time was up; a shorter "
+                      "--timeout makes a hang a finding",
+                      targets_[verdicts.size()].info.name, seconds()));
+    }
+    if (std::ranges::none_of(verdicts, IsFailure, &Verdict::status))
+      longest_seconds_ = std::max(longest_seconds_, seconds());
+    return verdicts;
+  }
+
   // False if it was interrupted, and then nothing has changed.
   bool RunCase(SolvedCase& solved) {
-    std::vector<Verdict> verdicts;
-    for (Replayer& replayer : replayers_) verdicts.push_back(replayer.Run(solved));
+    const std::vector<Verdict> verdicts = VerdictsOn(solved);
+    if (verdicts.empty()) return false;
     Results& results = progress_.results;
     bool found = false;
     if (std::ranges::any_of(verdicts, IsFailure, &Verdict::status)) {
@@ -65,14 +95,17 @@ class BlockRunner {
       results = std::move(changed);
     }
 
-    bool served = false, fatal = false;
+    bool served = false, met = false, fatal = false;
     for (size_t index = 0; index < replayers_.size(); ++index) {
       const Status status = verdicts[index].status;
-      ++results.targets[replayers_[index].record().info.name].by_status[static_cast<int>(status)];
+      TargetResults& target = results.targets[targets_[index].info.name];
+      ++target.by_status[static_cast<int>(status)];
+      target.evidence += IsEvidence(verdicts[index], solved.traits());
+      met |= MetSituations(verdicts[index], solved.traits());
       served |= status != Status::kUnsupported;
       fatal |= verdicts[index].failure && IsFatal(verdicts[index].failure->kind);
     }
-    if (served && recipe_.invalid.empty()) {
+    if (met && recipe_.invalid.empty()) {
       Words& reached = results.situations[ModeName(recipe_.mode)];
       for (const std::string_view word : solved.traits().Words()) {
         if (IsSituation(word)) reached.insert(std::string(word));
@@ -83,6 +116,8 @@ class BlockRunner {
                                          : served ? Fate::kServed
                                                   : Fate::kUnserved);
     plan_.advanced(found);
+    for (size_t index = 0; index < verdicts.size(); ++index)
+      plan_.judged(index, verdicts[index], solved.traits());
     return true;
   }
 
@@ -91,15 +126,20 @@ class BlockRunner {
                    Results& results) {
     const std::string& target = replayer.record().info.name;
     if (results.findings.Absorb(target, recipe_, solved.traits(), failure)) return false;
-    // Only a hang is slow enough to be cut short when the time is up.
+    // When the time is up, a hang is cut short at once, and the others get a second more.
     const bool slow = failure.kind == FailureKind::kTimeout;
-    const std::optional<Shrunk> shrunk =
-        Shrink(replayer, recipe_, failure,
-               {.stop = [&] { return slow ? Stopped() : plan_.interrupted(); },
-                .is_known =
-                    [&](const Shrunk& result) {
-                      return plan_.interrupted() || plan_.is_known(MakeFinding(target, result));
-                    }});
+    std::optional<Shrunk> shrunk = Shrunk{recipe_, failure};
+    try {
+      shrunk =
+          Shrink(replayer, recipe_, failure,
+                 {.stop = [&] { return IsOver(slow ? 0 : 1); },
+                  .is_known =
+                      [&](const Shrunk& result) {
+                        return plan_.interrupted() || plan_.is_known(MakeFinding(target, result));
+                      }});
+    } catch (const Stopped&) {
+      // The case as it is makes a finding too.
+    }
     if (!shrunk) {
       results.targets[target].Add({.unconfirmed = 1,
                                    .unconfirmed_case = solved.test().name,
@@ -116,7 +156,8 @@ class BlockRunner {
   BlockProgress& progress_;
   Steering steering_;
   std::vector<TargetRecord> targets_;
-  Recipe recipe_;  // of the case under way
+  double longest_seconds_ = 0;  // of a case that did not fail
+  Recipe recipe_;               // of the case under way
 };
 
 }  // namespace
@@ -129,6 +170,7 @@ void TargetResults::Add(const TargetResults& other) {
     unconfirmed_message = other.unconfirmed_message;
   }
   unconfirmed += other.unconfirmed;
+  evidence += other.evidence;
 }
 
 void Results::Add(const Results& other) {
@@ -142,6 +184,11 @@ void Results::Add(const Results& other) {
 
 void RunBlock(const BlockPlan& plan, std::vector<Replayer>& replayers, BlockProgress& progress) {
   BlockRunner(plan, replayers, progress).Run();
+}
+
+void RequireCases(const BlockPlan& plan, std::vector<Replayer>& replayers) {
+  BlockProgress none;
+  BlockRunner(plan, replayers, none).RequireCase();
 }
 
 }  // namespace lockstep::fuzz

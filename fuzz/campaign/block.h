@@ -16,6 +16,7 @@ inline constexpr int kBlockCases = 250;
 
 struct TargetResults {
   std::array<int64_t, kStatusCount> by_status = {};
+  int64_t evidence = 0;
   // Failures that did not recur in a fresh worker, and one of them.
   int64_t unconfirmed = 0;
   std::string unconfirmed_case, unconfirmed_message;
@@ -47,13 +48,19 @@ struct BlockPlan {
   Selection filter;
   // After a signal, which may have hit the workers too, the case under way is thrown away.
   std::function<bool()> interrupted;
-  std::function<bool()> out_of_time;
+  std::function<double()> overtime;  // seconds past the time limit; negative before it
   std::function<bool(const Finding&)> is_known;
   // After each case. `found` says that it gave a finding that is not known.
   std::function<void(bool found)> advanced;
+  // With each target's verdict. It may throw to end the campaign.
+  std::function<void(size_t target, const Verdict&, const Traits&)> judged = [](auto&&...) {};
 };
 
-// Runs the cases that `progress` lacks. Throws InputError if the filter and scopes leave none.
+// Runs the cases that `progress` lacks. Throws InputError if the filter and scopes leave none, or
+// if a case cannot be run to its end.
 void RunBlock(const BlockPlan& plan, std::vector<Replayer>& replayers, BlockProgress& progress);
+
+// Throws that InputError, if it is due, and runs nothing.
+void RequireCases(const BlockPlan& plan, std::vector<Replayer>& replayers);
 
 }  // namespace lockstep::fuzz

@@ -39,18 +39,21 @@ Campaign MergeCampaigns(const std::vector<FromFile<Campaign>>& shards) {
                                    shard.shard.Text()));
     }
     merged.results.Add(shard.results);
+    merged.trouble = std::max(merged.trouble, shard.trouble);
   }
   return merged;
 }
 
 std::string UnprovenReason(const Campaign& campaign) {
+  if (!campaign.trouble.empty()) return campaign.trouble;
   if (!campaign.finished) return "the campaign was interrupted; the same command resumes it";
   const int64_t first_case = int64_t{campaign.shard.index - 1} * kBlockCases;
   if (campaign.quota.cases > 0 && first_case >= campaign.quota.cases) return "";
   for (const TargetFingerprint& target : campaign.plan.targets) {
     const auto results = campaign.results.targets.find(target.name);
-    if (results == campaign.results.targets.end() || results->second[Status::kPass] == 0) {
-      return fmt::format("nothing was checked: {} passed no valid case", target.name);
+    if (results == campaign.results.targets.end() || results->second.evidence == 0) {
+      return fmt::format("nothing was checked: {} passed no valid case that has output values",
+                         target.name);
     }
   }
   return "";

@@ -47,6 +47,7 @@ struct Campaign {
   std::vector<std::string> replay_arguments;
   std::string out;        // the folder of its findings
   bool finished = false;  // it has reached a limit
+  std::string trouble;    // what went wrong, other than a finding, and the case in hand
   Results results;
   std::optional<Position> position;  // only in the file that it resumes from
 };

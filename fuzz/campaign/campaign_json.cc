@@ -27,15 +27,14 @@ Json FindingJson(const Finding& finding) {
 }
 
 Json ResultsJson(const Results& results) {
-  Json json = {{"cases", results.cases},
-               {"counts", Json::object()},
-               {"unconfirmed", Json::object()},
-               {"situations", results.situations},
-               {"variants", Json::array()}};
+  Json json = {{"cases", results.cases},           {"counts", Json::object()},
+               {"evidence", Json::object()},       {"unconfirmed", Json::object()},
+               {"situations", results.situations}, {"variants", Json::array()}};
   for (const auto& [name, target] : results.targets) {
     for (int status = 0; status < kStatusCount; ++status) {
       json["counts"][name][std::string(kStatusNames[status])] = target.by_status[status];
     }
+    json["evidence"][name] = target.evidence;
     if (target.unconfirmed == 0) continue;
     json["unconfirmed"][name] = {{"failures", target.unconfirmed},
                                  {"case", target.unconfirmed_case},
@@ -96,6 +95,9 @@ Results ReadResults(const Json& json, const Plan& plan) {
     for (int status = 0; status < kStatusCount; ++status) {
       target.by_status[status] = Count(json["counts"][planned.name], kStatusNames[status].data());
     }
+    // Release 0.1.0 counted only passes.
+    target.evidence = json.contains("evidence") ? Count(json["evidence"], planned.name.c_str())
+                                                : target[Status::kPass];
     if (!json.at("unconfirmed").contains(planned.name)) continue;
     const Json& unconfirmed = json["unconfirmed"][planned.name];
     target.unconfirmed = Count(unconfirmed, "failures");
@@ -152,6 +154,7 @@ Campaign ReadCampaign(const Json& json) {
         {target.at("name"), target.at("profile"), target.at("terms"), target.at("identity")});
   }
   Require(!campaign.plan.targets.empty(), "'targets' has a wrong value");
+  ReadIfThere(json, "trouble", campaign.trouble);
   campaign.results = ReadResults(json, campaign.plan);
   if (json.contains("resume")) campaign.position = ReadPosition(json["resume"], campaign.plan);
   return campaign;
@@ -172,6 +175,8 @@ std::string CampaignJson(const Campaign& campaign) {
                {"replay_arguments", campaign.replay_arguments},
                {"out", campaign.out},
                {"finished", campaign.finished},
+               {"trouble", campaign.trouble},
+               {"exit_code", ExitCode(campaign)},
                {"findings", Json::array()}});
   for (const TargetFingerprint& target : plan.targets) {
     json["targets"].push_back({{"name", target.name},

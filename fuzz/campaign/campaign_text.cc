@@ -89,7 +89,11 @@ std::string CampaignText(const Campaign& campaign, const std::string& program,
     if (found != results.targets.end()) text += TargetLines(target, found->second, results.cases);
   }
   const int code = ExitCode(campaign);
-  if (code == 2) return text + fmt::format("ERROR: {}\n", Printable(UnprovenReason(campaign)));
+  if (code == 1 && !campaign.trouble.empty())
+    text += fmt::format("PARTIAL: {}\n", Printable(campaign.trouble, /*keep_newlines=*/true));
+  if (code == 2)
+    return text +
+           fmt::format("ERROR: {}\n", Printable(UnprovenReason(campaign), /*keep_newlines=*/true));
   return text + fmt::format("{}: {}\n", code == 0 ? "OK" : "FAILED", ProgressText(results));
 }
 

@@ -23,6 +23,7 @@ namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
 constexpr double kPublishSeconds = 0.25, kSaveSeconds = 1;
+constexpr double kGraceSeconds = 4;  // for the case in hand, after the time limit
 
 class CampaignRunner {
  public:
@@ -33,8 +34,9 @@ class CampaignRunner {
         hooks_(hooks),
         filter_(campaign_.plan.filter),
         state_file_(fs::path(campaign_.out) / StateFileName(campaign_.plan)),
-
         replayers_(pool.jobs()) {}
+
+  ~CampaignRunner() { pool_.stop = hooks_.interrupted; }
 
   Campaign Run() && {
     CreateFolder(campaign_.out);
@@ -47,19 +49,19 @@ class CampaignRunner {
     seconds_before_ = position_.seconds;
     start_ = Clock::now();
     Save(0);
+    // A folder is written to its end after a signal, so that resuming gives the same files.
+    pool_.stop = [this] {
+      return (hooks_.interrupted() && !saving_) || Overtime() >= kGraceSeconds;
+    };
+    if (CasesOf(0) == 0) Guarded([&] { RequireCases(PlanOf(0), ReplayersOf(0)); });
     const int64_t first = position_.settled_blocks;
     ForEachInParallel(INT64_MAX, pool_.jobs(), [&](int job, int64_t item) {
-      try {
-        return RunOneBlock(job, first + item);
-      } catch (const InputError&) {
-        // A signal to every process also ends workers that are just starting.
-        if (hooks_.interrupted()) return false;
-        failed_ = true;
-        throw;
-      }
+      bool more = false;
+      Guarded([&] { more = RunOneBlock(job, first + item); });
+      return more;
     });
-    campaign_.finished = !hooks_.interrupted();
-    Save(0);
+    campaign_.finished = !hooks_.interrupted() && (!failed_ || Overtime() >= 0);
+    Guarded([&] { Save(0); });
     campaign_.position.reset();
     return std::move(campaign_);
   }
@@ -67,8 +69,45 @@ class CampaignRunner {
  private:
   double Seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
-  bool OutOfTime() const {
-    return campaign_.quota.seconds > 0 && seconds_before_ + Seconds() >= campaign_.quota.seconds;
+  double Overtime() const {
+    return campaign_.quota.seconds > 0 ? seconds_before_ + Seconds() - campaign_.quota.seconds : -1;
+  }
+  bool IsStopped() const { return hooks_.interrupted() || failed_; }
+
+  // An error ends the campaign, but what it has found is still reported.
+  void Guarded(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const Stopped&) {
+      // By a signal or the clock, which the campaign looks at itself.
+    } catch (const InputError& error) {
+      // A signal to every process also ends workers that are just starting.
+      if (hooks_.interrupted()) return;
+      const std::scoped_lock lock(mutex_);
+      if (!failed_.exchange(true)) campaign_.trouble = error.what();
+    }
+  }
+
+  BlockPlan PlanOf(int64_t block) {
+    return {.seed = campaign_.plan.seed,
+            .number = BlockNumber(block),
+            .cases = CasesOf(block),
+            .filter = filter_,
+            .interrupted = [this] { return IsStopped(); },
+            .overtime = [this] { return Overtime(); },
+            .is_known =
+                [this](const Finding& finding) {
+                  const std::scoped_lock lock(mutex_);
+                  return campaign_.results.findings.Holds(finding);
+                },
+            .judged =
+                [this](size_t target, const Verdict& verdict, const Traits& traits) {
+                  pool_.patience(target).Note(verdict, traits);
+                  if (!pool_.patience(target).spent()) return;
+                  throw InputError(
+                      fmt::format("gave up on {}, which crashed or hung on case after case",
+                                  pool_.records()[target].info.name));
+                }};
   }
 
   int64_t BlockNumber(int64_t block) const {
@@ -131,8 +170,7 @@ class CampaignRunner {
 
   // False if there is nothing more to do.
   bool RunOneBlock(int job, int64_t block) {
-    const auto stopped = [&] { return hooks_.interrupted() || failed_; };
-    if (CasesOf(block) == 0 || OutOfTime() || stopped()) return false;
+    if (CasesOf(block) == 0 || Overtime() >= 0 || IsStopped()) return false;
     BlockProgress progress;
     {
       const std::scoped_lock lock(mutex_);
@@ -141,25 +179,14 @@ class CampaignRunner {
     }
     if (progress.results.cases == CasesOf(block)) return true;
     double published = Seconds();
-    const BlockPlan plan = {.seed = campaign_.plan.seed,
-                            .number = BlockNumber(block),
-                            .cases = CasesOf(block),
-                            .filter = filter_,
-                            .interrupted = stopped,
-                            .out_of_time = [&] { return OutOfTime(); },
-                            .is_known =
-                                [&](const Finding& finding) {
-                                  const std::scoped_lock lock(mutex_);
-                                  return campaign_.results.findings.Holds(finding);
-                                },
-                            .advanced =
-                                [&](bool found) {
-                                  if (!found && Seconds() < published + kPublishSeconds) return;
-                                  if (progress.results.cases == CasesOf(block)) return;
-                                  Publish(job, block, progress);
-                                  published = Seconds();
-                                }};
-    RunBlock(plan, ReplayersOf(job), progress);
+    BlockPlan plan = PlanOf(block);
+    plan.advanced = [&](bool found) {
+      if (!found && Seconds() < published + kPublishSeconds) return;
+      if (progress.results.cases == CasesOf(block)) return;
+      Publish(job, block, progress);
+      published = Seconds();
+    };
+    Guarded([&] { RunBlock(plan, ReplayersOf(job), progress); });
     Publish(job, block, progress);
     return true;
   }
@@ -197,12 +224,14 @@ class CampaignRunner {
       position_.folders.insert(name);
     }
     WriteState();
+    saving_ = true;
     for (const auto& [name, finding] : missing) {
       WriteFailureFolder(out / name, ReplayerFor(job, finding),
                          RecipeCase(ParseRecipe(finding.recipe)), {finding.kind, finding.message});
       const std::string headline = Headline(finding);
       if (announced_.insert(headline).second) hooks_.note("found " + headline);
     }
+    saving_ = false;
     for (const std::string& name : outdated) {
       // Half a folder would be taken for a damaged finding.
       std::error_code ignored;
@@ -231,7 +260,7 @@ class CampaignRunner {
   Clock::time_point start_;
   int64_t cases_before_ = 0;
   double seconds_before_ = 0;
-  std::atomic<bool> failed_ = false;
+  std::atomic<bool> failed_ = false, saving_ = false;
 
   std::mutex mutex_;  // for the campaign's results and position, and what follows
   double saved_ = 0;

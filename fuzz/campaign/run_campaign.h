@@ -18,7 +18,8 @@ struct CampaignHooks {
 };
 
 // `request` has no results yet. The campaign resumes from its file in `request.out` unless that has
-// nothing left to do or is about another build of a target. Throws InputError.
+// nothing left to do or is about another build of a target. It throws InputError only before the
+// first case; later, that becomes its `trouble`.
 Campaign RunCampaign(Campaign request, TargetPool& pool, const CampaignHooks& hooks);
 
 }  // namespace lockstep::fuzz

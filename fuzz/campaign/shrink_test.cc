@@ -148,7 +148,8 @@ void RunUpTo(BuggyTarget& target, int64_t block, int cases, const char* filter,
              BlockProgress& progress) {
   std::vector<Replayer> replayers = {target.MakeReplayer()};
   const auto never = [](auto&&...) { return false; };
-  RunBlock({1, block, cases, Selection(filter), never, never, never, never}, replayers, progress);
+  RunBlock({1, block, cases, Selection(filter), never, [] { return -1.0; }, never, never},
+           replayers, progress);
 }
 
 // The findings' recipes without their modes, any of which will do.

@@ -11,4 +11,10 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The work in hand was given up because the user or the clock said so.
+class Stopped : public InputError {
+ public:
+  Stopped() : InputError("interrupted") {}
+};
+
 }  // namespace lockstep

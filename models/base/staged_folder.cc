@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -21,6 +22,11 @@ namespace fs = std::filesystem;
   throw InputError(fmt::format("cannot write the folder {}: {}", path, cause));
 }
 
+uint64_t InodeOf(const char* path) {
+  struct stat status;
+  return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
 }  // namespace
 
 StagedFolder::StagedFolder(const std::string& destination,
@@ -30,6 +36,7 @@ StagedFolder::StagedFolder(const std::string& destination,
     fs::path place = fs::weakly_canonical(fs::absolute(destination));
     if (!place.has_filename()) place = place.parent_path();
     if (fs::exists(place)) {
+      if (!fs::is_empty(place)) replaces_ = InodeOf(place.c_str());
       for (const fs::directory_entry& entry : fs::directory_iterator(place)) {
         const std::string name = entry.path().filename();
         if (!is_ours(name)) Fail(destination, fmt::format("it already holds {}", name));
@@ -57,6 +64,8 @@ void StagedFolder::Commit() {
   if (rename(from, to) == 0) return;
   // After an exchange the old folder has the staging name, and the destructor removes it.
   const bool occupied = errno == ENOTEMPTY || errno == EEXIST;
+  if (occupied && InodeOf(to) != replaces_)
+    Fail(destination_, "another run has written it meanwhile");
   if (occupied && renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0) return;
   if (!occupied || errno != EINVAL) Fail(destination_, strerror(errno));
 

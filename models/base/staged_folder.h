@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 
@@ -18,10 +19,12 @@ class StagedFolder {
 
   // Where to write the entry of this name.
   std::string PathOf(const std::string& name) const { return staging_ + "/" + name; }
+  // Throws InputError if another folder has taken the place meanwhile.
   void Commit();
 
  private:
   std::string destination_, staging_;
+  uint64_t replaces_ = 0;  // the inode of the folder that was found to be ours
 };
 
 }  // namespace lockstep

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdio>
 
 namespace lockstep {
 namespace {
@@ -44,6 +45,10 @@ std::string Printable(std::string_view text, bool keep_newlines) {
     }
   }
   return result;
+}
+
+void Say(std::string_view text) {
+  std::fputs((Printable(text, /*keep_newlines=*/true) + '\n').c_str(), stderr);
 }
 
 std::string ShellQuote(std::string_view text) {

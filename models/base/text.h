@@ -13,4 +13,7 @@ std::string Printable(std::string_view text, bool keep_newlines = false);
 // One printable word that a shell turns back into exactly this text.
 std::string ShellQuote(std::string_view text);
 
+// Prints a line on stderr, made printable. If stderr is full or closed, the run goes on without.
+void Say(std::string_view text);
+
 }  // namespace lockstep

@@ -7,6 +7,7 @@
 
 #include "models/base/error.h"
 #include "models/base/files.h"
+#include "models/formats/c_array.h"
 #include "models/formats/tflite_file.h"
 #include "models/ops/size_limits.h"
 #include "models/ops/validate.h"
@@ -79,7 +80,7 @@ class Cutter {
          std::vector<Origin>& origins)
       : file_(file), subgraph_(subgraph), known_(known), cut_(cut), origins_(origins) {}
 
-  void Cut(const schema::Operator& stored) {
+  void Cut(const schema::Operator& stored, std::vector<std::string>& warnings) {
     Model& model = cut_.model = file_.ReadOperator(stored);
     const std::vector<int> file_outputs = model.outputs;
     for (int position = 0; position < std::ssize(model.inputs); ++position) {
@@ -94,7 +95,7 @@ class Cutter {
     if (const auto declared = InferStatic(model); !declared.empty())
       Info(model.op).settle(model, declared);
     RecomputeOutputs(file_outputs);
-    if (cut_.problems.empty()) cut_.problems = Validate(model);
+    if (cut_.problems.empty()) cut_.problems = Validate(model, &warnings);
   }
 
  private:
@@ -173,7 +174,10 @@ class ModelFile::Reader {
  public:
   explicit Reader(const std::string& path) : mapped(path, kMaxFileBytes) {
     try {
-      TfliteFile budgeted = file.emplace(mapped.bytes());
+      from_source = ModelInCArray(mapped.bytes());
+      TfliteFile budgeted = file.emplace(from_source ? *from_source : mapped.bytes());
+      coverage = SurveyOthers(budgeted);
+      coverage.path = path;
       for (int index = 0; index < SizeOf(file->root().subgraphs()); ++index) {
         ReadSubgraph(budgeted, index);
       }
@@ -183,10 +187,11 @@ class ModelFile::Reader {
   }
 
   MappedFile mapped;
+  std::optional<Bytes> from_source;
   std::optional<TfliteFile> file;  // with its whole budget left
   std::vector<FileOperator> operators;
   std::vector<std::vector<Origin>> origins;  // by operator
-  int other_operators = 0;
+  ModelCoverage coverage;
 
  private:
   void ReadSubgraph(TfliteFile& source, int index) {
@@ -195,7 +200,6 @@ class ModelFile::Reader {
     for (int position = 0; position < SizeOf(subgraph.operators()); ++position) {
       const schema::Operator& op = *subgraph.operators()->Get(position);
       if (!source.OpOf(op)) {
-        ++other_operators;
         if (source.CodeOf(op) == schema::Code::Dequantize && SizeOf(op.inputs()) == 1 &&
             SizeOf(op.outputs()) == 1) {
           const schema::Tensor& input = TensorAt(subgraph, op.inputs()->Get(0));
@@ -208,7 +212,13 @@ class ModelFile::Reader {
             fmt::format("it is past the limit of {} ADD, RNN and LSTM operators", kMaxOperators));
       }
       FileOperator& cut = operators.emplace_back(FileOperator{index, position});
-      Cutter(source, subgraph, known, cut, origins.emplace_back()).Cut(op);
+      std::vector<std::string> warnings;
+      Cutter(source, subgraph, known, cut, origins.emplace_back()).Cut(op, warnings);
+      for (const std::string& warning : warnings) {
+        cut.notes.push_back(warning);
+        coverage.notes.push_back(
+            fmt::format("{}#{}.{}: {}", coverage.path, index, position, warning));
+      }
       for (const Origin& origin : origins.back()) cut.model.tensors[origin.tensor].data = Bytes();
     }
   }
@@ -219,7 +229,7 @@ ModelFile::~ModelFile() = default;
 
 const std::vector<FileOperator>& ModelFile::operators() const { return reader_->operators; }
 int ModelFile::subgraph_count() const { return SizeOf(reader_->file->root().subgraphs()); }
-int ModelFile::other_operator_count() const { return reader_->other_operators; }
+const ModelCoverage& ModelFile::coverage() const { return reader_->coverage; }
 
 Model ModelFile::Load(int index) const {
   TfliteFile file = *reader_->file;

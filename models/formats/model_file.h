@@ -1,4 +1,4 @@
-// The instances of our operators in a user's .tflite or .circle file.
+// The instances of our operators in a user's .tflite or .circle file, or in a C array of one.
 #pragma once
 
 #include <memory>
@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "models/formats/coverage.h"
 #include "models/ops/infer.h"
 #include "models/ops/model.h"
 
@@ -18,7 +19,7 @@ struct FileOperator {
   // operator computes is fed.
   Model model;
   std::vector<Inferred> stored_outputs;  // as the file declares them
-  std::vector<std::string> notes;        // where the model departs from the file, and why
+  std::vector<std::string> notes;        // where the model departs from the file, and any warnings
   std::vector<std::string> problems;     // empty if it can be run
 };
 
@@ -34,7 +35,8 @@ class ModelFile {
   Model Load(int index) const;
 
   int subgraph_count() const;
-  int other_operator_count() const;
+  // As if all of `operators()` were checked.
+  const ModelCoverage& coverage() const;
 
  private:
   class Reader;

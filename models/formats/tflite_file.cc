@@ -8,6 +8,9 @@
 
 #include "models/base/error.h"
 #include "models/base/files.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
+#include "models/formats/builtin_names.h"
 #include "models/ops/operator.h"
 
 namespace lockstep {
@@ -55,6 +58,11 @@ Options ReadOptions(Op op, const schema::Operator& stored) {
 
 }  // namespace
 
+bool HasModelIdentifier(std::span<const uint8_t> bytes) {
+  return bytes.size() >= kHeaderBytes && (schema::ModelBufferHasIdentifier(bytes.data()) ||
+                                          flatbuffers::BufferHasIdentifier(bytes.data(), "CIR0"));
+}
+
 TfliteFile::TfliteFile(std::span<const uint8_t> bytes)
     : bytes_(bytes), budget_(kBaseBudget + kBudgetPerByte * static_cast<int64_t>(bytes.size())) {
   if (bytes.empty()) throw InputError("the file is empty");
@@ -63,8 +71,10 @@ TfliteFile::TfliteFile(std::span<const uint8_t> bytes)
   }
   if (bytes.size() >= kMaxFileBytes) throw InputError("the file is past the limit of 2 GiB");
   is_circle_ = flatbuffers::BufferHasIdentifier(bytes.data(), "CIR0");
-  if (!is_circle_ && !schema::ModelBufferHasIdentifier(bytes.data())) {
-    throw InputError("not a .tflite or .circle model: bytes 4 to 7 are neither TFL3 nor CIR0");
+  if (!HasModelIdentifier(bytes)) {
+    throw InputError(
+        "not a .tflite or .circle model: bytes 4 to 7 are neither TFL3 nor CIR0, and it holds no "
+        "such model as a C array");
   }
   // Each table needs a reference of 4 bytes, unless whole lists of tables are shared.
   flatbuffers::Verifier verifier(bytes.data(), bytes.size(), kMaxDepth, bytes.size() / 4);
@@ -86,6 +96,16 @@ schema::Code TfliteFile::CodeOf(const schema::Operator& op) const {
   // Circle's own operators are negative, in either field, and the other may be left at ADD's 0.
   const auto [low, high] = std::minmax<int32_t>({code.short_code(), code.code()});
   return schema::Code{low < 0 ? low : high};
+}
+
+std::string TfliteFile::NameOf(const schema::Operator& op) const {
+  static const std::vector<std::string_view> names = Split(kBuiltinNames, " ");
+  const auto code = static_cast<int>(CodeOf(op));
+  if (code < 0 || code >= std::ssize(names)) return fmt::format("operator {}", code);
+  const flatbuffers::String* custom =
+      root_->operator_codes()->Get(op.opcode_index())->custom_code();
+  if (names[code] != "CUSTOM" || !custom) return std::string(names[code]);
+  return "CUSTOM " + Printable(custom->string_view().substr(0, 100));
 }
 
 std::optional<Op> TfliteFile::OpOf(const schema::Operator& op) const {

@@ -16,6 +16,9 @@ int SizeOf(const flatbuffers::Vector<T>* vector) {
   return vector ? static_cast<int>(vector->size()) : 0;
 }
 
+// Whether the bytes start as a .tflite or a .circle file does.
+bool HasModelIdentifier(std::span<const uint8_t> bytes);
+
 // Everything here throws InputError, with the cause but not the file's name.
 class TfliteFile {
  public:
@@ -26,6 +29,8 @@ class TfliteFile {
 
   // Any builtin code, not only those that the schema names.
   schema::Code CodeOf(const schema::Operator& op) const;
+  // As the schema has it, or for a custom operator "CUSTOM" and its own.
+  std::string NameOf(const schema::Operator& op) const;
   // Empty if the operator is none of ours.
   std::optional<Op> OpOf(const schema::Operator& op) const;
   // The operator's options and indices, with no tensors yet.

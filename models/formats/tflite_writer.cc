@@ -123,7 +123,7 @@ Bytes WriteModel(const Model& model, FileFormat format) {
       schema::CreateSubgraphDirect(builder, &tensors, &fed, &model.outputs, &operators, "main")};
   const auto code = static_cast<int8_t>(Info(model.op).schema_code);
   const std::vector codes = {
-      schema::CreateOperatorCode(builder, code, OperatorVersion(model), code)};
+      schema::CreateOperatorCode(builder, code, /*custom_code=*/0, OperatorVersion(model), code)};
   const bool circle = format == FileFormat::kCircle;
   builder.Finish(
       schema::CreateModelDirect(builder, circle ? 0 : 3, &codes, &subgraphs, "Lockstep", &buffers),

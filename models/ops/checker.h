@@ -54,6 +54,8 @@ class Checker {
   bool IsQuantizedAs(const Operand& operand, Type type);
   bool WithinLimits(std::string_view name, const Shape& shape);
 
+  std::vector<std::string> warnings;
+
  private:
   const Model& model_;
   std::vector<std::string> problems_;

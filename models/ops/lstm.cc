@@ -107,7 +107,15 @@ void CheckIntermediates(Checker& check) {
   if (check.Input(kNorm[LOCKSTEP_FORGET_GATE])) {
     for (int gate = 0; gate < 4; ++gate) check.HasScale(intermediate(gate));
   }
-  check.IsQuantizedAs(intermediate(lstm_input::kHiddenIntermediate), LOCKSTEP_INT8);
+  const Operand hidden = intermediate(lstm_input::kHiddenIntermediate), y = check.Output();
+  check.IsQuantizedAs(hidden, LOCKSTEP_INT8);
+  // Without a projection, the hidden codes are the output's codes.
+  if (!model.Input(lstm_input::kProjection) && hidden->zero_point() != y->zero_point()) {
+    check.warnings.push_back(fmt::format(
+        "the hidden intermediate's zero point ({}) is not the output's ({}). LiteRT quantizes the "
+        "output with the former, which shifts every value; tflite-micro does not",
+        hidden->zero_point(), y->zero_point()));
+  }
 }
 
 // Only tflite-micro defines this mode.

@@ -110,13 +110,14 @@ void CheckTotalSize(Checker& check) {
 
 }  // namespace
 
-std::vector<std::string> Validate(const Model& model) {
+std::vector<std::string> Validate(const Model& model, std::vector<std::string>* warnings) {
   Checker check(model);
   // Each stage relies on those before it.
   for (const auto stage :
        {CheckOperandCounts, CheckTensors, Info(model.op).validate, CheckTotalSize}) {
     if (check.clean()) stage(check);
   }
+  if (warnings) *warnings = std::move(check.warnings);
   return check.TakeProblems();
 }
 

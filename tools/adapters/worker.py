@@ -6,12 +6,14 @@ It speaks the protocol of conformance/protocol/message.fbs, and needs only NumPy
 from __future__ import annotations
 
 import faulthandler
+import hashlib
 import importlib.machinery
 import importlib.util
 import os
 import platform
 import struct
 import sys
+import sysconfig
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
@@ -180,11 +182,26 @@ def respond(adapter: ModuleType, commands: list[Item]) -> list[Item]:
     return answers
 
 
+def loaded_digest(adapter: Path) -> str | None:
+    """Of the modules and libraries that the adapter has loaded, but for installed ones."""
+    files = {vars(m).get("__file__") for m in list(sys.modules.values()) if type(m) is ModuleType}
+    maps = Path("/proc/self/maps").read_text(errors="surrogateescape").splitlines()
+    files |= {line.split(maxsplit=5)[-1] for line in maps if "x" in line.split()[1]}
+    installed = (sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", "/usr/lib", "/lib")
+    installed_paths = tuple(map(os.path.realpath, installed))
+    known = {os.path.realpath(file) for file in (adapter, __file__, sys.executable)}
+    paths = {os.path.realpath(file) for file in files if file and os.path.isfile(file)} - known
+    own = [p for p in paths if not p.startswith(installed_paths) and "-packages/" not in p]
+    digests = sorted(hashlib.sha256(Path(path).read_bytes()).digest() for path in own)
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16] if own else None
+
+
 def greeting(adapter: ModuleType, path: Path) -> list[Item]:
     properties: dict[str, Any] = {
         "name": path.name,
         "python": platform.python_version(),
         **getattr(adapter, "IDENTITY", {}),
+        "loaded_digest": loaded_digest(path),
         "scope": getattr(adapter, "SCOPE", None),
         "profile": getattr(adapter, "PROFILE", None),
     }

@@ -12,6 +12,7 @@
 #include "tools/bench/table.h"
 #include "tools/bench/timed_port.h"
 #include "tools/cli/command.h"
+#include "tools/cli/delivery.h"
 
 namespace lockstep {
 namespace {
@@ -44,20 +45,21 @@ class BenchCommand : public Command {
     const bench::Table table(options_, workloads);
     std::vector<bench::Measurement> measurements;
     bool any_wrong = false, any_timed = false;
-    fmt::print("{}", table.Header());
+    std::fputs(table.Header().c_str(), stdout);
     for (const bench::Workload& workload : workloads) {
-      fmt::print("{}", table.Row(measurements.emplace_back(bench.Measure(workload))));
+      std::fputs(table.Row(measurements.emplace_back(bench.Measure(workload))).c_str(), stdout);
       std::fflush(stdout);
       for (const bench::Timing& timing : measurements.back().timings) {
         any_wrong |= timing.wrong;
         any_timed |= timing.nanoseconds && !timing.is_peer;
       }
     }
-    fmt::print("{}", bench::Summary(measurements));
-    if (!json_.empty()) WriteFile(json_, bench::JsonText(measurements));
-    if (any_wrong) return kExitFailure;
-    if (!any_timed) throw InputError("nothing was timed: no target supports these operators");
-    return any_invalid ? kExitBadInput : kExitOk;
+    const int code = any_wrong ? kExitFailure : any_invalid ? kExitBadInput : kExitOk;
+    const int delivered = Deliver(code, {{json_, [&] { return bench::JsonText(measurements); }}},
+                                  bench::Summary(measurements));
+    if (!any_timed && !any_wrong)
+      throw InputError("nothing was timed: no target supports these operators");
+    return delivered;
   }
 
  private:
@@ -91,8 +93,7 @@ class BenchCommand : public Command {
         continue;
       }
       any_invalid = true;
-      fmt::print(stderr, "lockstep: {} is invalid: {}\n", Printable(workload.name),
-                 Printable(workload.source.problem, /*keep_newlines=*/true));
+      Say(fmt::format("lockstep: {} is invalid: {}", workload.name, workload.source.problem));
     }
     if (!chosen.empty()) return chosen;
     throw InputError(filter.empty() ? "there is no valid ADD, RNN or LSTM to time"

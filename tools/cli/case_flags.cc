@@ -1,5 +1,6 @@
 #include "tools/cli/case_flags.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <unordered_set>
 
@@ -7,6 +8,7 @@
 #include "conformance/suites/model_cases.h"
 #include "conformance/suites/suite.h"
 #include "models/base/error.h"
+#include "models/base/text.h"
 
 namespace lockstep {
 namespace {
@@ -15,13 +17,17 @@ namespace fs = std::filesystem;
 
 std::vector<CaseSource> PathCases(const std::string& path, const CaseFlags& flags) {
   std::error_code ignored;
-  if (fs::is_directory(path, ignored)) return FolderCases(path);
-  std::vector<CaseSource> sources = flags.inputs.empty() ? ModelCases(path, flags.seed)
-                                                         : ModelCasesWithInputs(path, flags.inputs);
-  if (sources.empty() && flags.paths.size() == 1) {
-    throw InputError(path + ": nothing to check: it has no ADD, sequence RNN or sequence LSTM");
+  if (fs::is_directory(path, ignored)) {
+    if (flags.inputs.empty()) return FolderCases(path);
+    throw InputError(path + ": --input is for a model, and a folder's cases have their own inputs");
   }
-  return sources;
+  return flags.inputs.empty() ? ModelCases(path, flags.seed)
+                              : ModelCasesWithInputs(path, flags.inputs);
+}
+
+bool IsFile(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
 }
 
 std::vector<CaseSource> NamedCases(const std::string& name, const CaseFlags& flags) {
@@ -36,7 +42,8 @@ std::vector<CaseSource> NamedCases(const std::string& name, const CaseFlags& fla
 
 std::vector<Flag> CaseFlags::With(const std::vector<Flag>& own) {
   std::vector<Flag> flags = {
-      {"MODEL", &paths, "PATH", "A .tflite or .circle file, or a folder of findings"},
+      {"MODEL", &paths, "PATH",
+       "A .tflite or .circle file, a C array of one, or a folder of findings"},
       {"--case", &cases, "CASE", "A recipe, a model's case or a finding's folder"},
       {"--input", &inputs, "FILE.npy", "Your own inputs for the model's operators"},
       {"--suite", &suite, "gate|full[@N]", "The suite (default: gate, if no case is given)"},
@@ -51,6 +58,21 @@ std::string CaseFlags::SuiteName() const {
   return paths.empty() && cases.empty() ? SuiteId().Text() : "";
 }
 
+std::vector<std::string> CaseFlags::WholePaths() const {
+  std::vector<std::string> whole = paths;
+  std::ranges::copy_if(cases, std::back_inserter(whole), IsFile);
+  return whole;
+}
+
+std::vector<ModelCoverage> CaseFlags::Models(const std::vector<CaseSource>& sources) const {
+  std::vector<ModelCoverage> models;
+  for (const std::string& path : WholePaths()) {
+    if (IsFile(path) && std::ranges::count(models, path, &ModelCoverage::path) == 0)
+      models.push_back(CoverageOf(path, sources));
+  }
+  return models;
+}
+
 std::vector<CaseSource> CaseFlags::Sources() const {
   if (!inputs.empty() && paths.empty()) throw InputError("--input needs a model before it");
   std::vector<CaseSource> sources;
@@ -60,6 +82,10 @@ std::vector<CaseSource> CaseFlags::Sources() const {
       if (names.insert(source.name).second) sources.push_back(std::move(source));
     }
   };
+  if (seed != 0 && SuiteName().empty() &&
+      (!inputs.empty() || std::ranges::none_of(WholePaths(), IsFile))) {
+    Say("lockstep: --seed has no effect here, since these cases have their own values");
+  }
   for (const std::string& path : paths) add(PathCases(path, *this));
   for (const std::string& name : cases) add(NamedCases(name, *this));
   if (const std::string name = SuiteName(); !name.empty()) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "models/formats/coverage.h"
 #include "models/ops/case_source.h"
 #include "tools/cli/command.h"
 
@@ -20,6 +21,9 @@ struct CaseFlags {
 
   // With its version; the gate unless something else was asked for, and then empty.
   std::string SuiteName() const;
+  // The models and folders that are asked for whole, and what is left out of the models.
+  std::vector<std::string> WholePaths() const;
+  std::vector<ModelCoverage> Models(const std::vector<CaseSource>& sources) const;
   // Distinct, and not yet filtered. Throws InputError.
   std::vector<CaseSource> Sources() const;
 };

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <filesystem>
 
 #include "conformance/certificate/certify.h"
@@ -13,6 +12,7 @@
 #include "conformance/version.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
 #include "tools/cli/target_flags.h"
@@ -41,16 +41,28 @@ class CertifyCommand : public Command {
     if (pool.records().size() != 1) throw InputError("a certificate is for one target");
 
     ProgressLine line;
-    std::atomic<size_t> ran = 0;
+    CatchSignals();
+    pool.stop = Interrupted;
     const auto run = [&](int job, const Case& test) {
-      ++ran;
+      if (Interrupted()) throw Stopped();
       return pool.Get(job, 0).Run(test);
     };
     const auto progress = [&](int64_t done, int64_t total) {
       if (line.Due()) line.Show(fmt::format("{} of {} cases", done, total));
     };
-    Certificate certificate =
-        Certify(ClaimOf(pool.records()[0]), out_, {pool.jobs(), run, progress});
+    Certificate certificate;
+    try {
+      certificate = Certify(ClaimOf(pool.records()[0]), out_, {pool.jobs(), run, progress});
+    } catch (const InputError& error) {
+      line.Clear();
+      Say(fmt::format("lockstep: {}{}", error.what(),
+                      Interrupted() ? "\nThe same command resumes it." : ""));
+      return report_.Publish({.suite = suite_,
+                              .stopped_early = true,
+                              .unfinished = error.what(),
+                              .targets = pool.records()},
+                             environment, kExitBadInput, "");
+    }
     Report& report = certificate.run.report;
     Explain(report, pool);
     line.Clear();
@@ -59,15 +71,14 @@ class CertifyCommand : public Command {
     for (const FailureGroup& group : report.groups) {
       text += GroupLines(report, group, environment.program) + '\n';
     }
-    if (ran < report.cases.size()) {
-      text += fmt::format("Resumed: {} cases had already run\n", report.cases.size() - ran);
-    }
+    if (certificate.run.resumed_cases > 0)
+      text += fmt::format("Resumed: {} cases had already run\n", certificate.run.resumed_cases);
     const bool holds = certificate.run.Holds();
-    PrintOrThrow(text + fmt::format("Wrote {}, with the fingerprint {}\n{}: {}\n", Printable(out_),
-                                    certificate.fingerprint, holds ? "OK" : "FAILED",
-                                    VerdictLine(certificate.run)));
-    report_.WriteFiles(report, environment);
-    return holds ? kExitOk : kExitFailure;
+    if (!holds) report.unproven = VerdictLine(certificate.run);
+    text +=
+        fmt::format("Wrote {}, with the fingerprint {}\n{}: {}\n", Printable(out_),
+                    certificate.fingerprint, holds ? "OK" : "FAILED", VerdictLine(certificate.run));
+    return report_.Publish(report, environment, holds ? kExitOk : kExitFailure, text);
   }
 
  private:
@@ -103,7 +114,11 @@ class CertifyCommand : public Command {
     if (report.groups.empty()) return;
     std::vector<CaseSource> sources;
     for (const Recipe& recipe : PublishedSuite(suite_)) sources.push_back(RecipeSource(recipe));
-    ConfirmExamples(sources, pool, report);
+    try {
+      ConfirmExamples(sources, pool, report);
+    } catch (const InputError& error) {
+      Say(fmt::format("lockstep: not all failures were confirmed: {}", error.what()));
+    }
   }
 
   TargetFlags targets_;

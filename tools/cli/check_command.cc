@@ -3,8 +3,11 @@
 #include "conformance/report/groups.h"
 #include "conformance/run/check.h"
 #include "conformance/shrink/shrink_groups.h"
+#include "models/base/error.h"
 #include "models/base/files.h"
+#include "models/base/text.h"
 #include "tools/cli/case_flags.h"
+#include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
 #include "tools/cli/target_flags.h"
@@ -32,7 +35,11 @@ class CheckCommand : public Command {
     TargetPool pool = targets_.Open(environment);
     const std::optional<Baseline> baseline = report_.OpenBaseline(
         {.suite = cases_.SuiteName(), .seed = cases_.seed, .targets = pool.records()});
+    if (baseline) baseline->RequireSharedCase(sources, options.filter);
     options.baseline = baseline ? &*baseline : nullptr;
+    std::vector<ModelCoverage> models = cases_.Models(sources);
+    CatchSignals();
+    pool.stop = Interrupted;
 
     ProgressLine line;
     options.progress = [&](int64_t done, int64_t total, int64_t failures) {
@@ -42,14 +49,20 @@ class CheckCommand : public Command {
     report.suite = cases_.SuiteName();
     report.seed = cases_.seed;
     report.replay_arguments = targets_.ReplayArguments();
-    report.paths = cases_.paths;
+    report.paths = cases_.WholePaths();
+    report.models = std::move(models);
     if (baseline) report.baseline = baseline->Compare(report, sources);
     report.groups = GroupFailures(report);
-    if (!report.groups.empty()) line.Show("confirming the failures");
-    ConfirmExamples(sources, pool, report);
-    if (!report.groups.empty()) line.Show("shrinking the failures");
-    ShrinkGroups(sources, pool, out_, report);
-    line.Clear();
+    try {
+      if (!report.groups.empty()) line.Show("confirming the failures");
+      ConfirmExamples(sources, pool, report);
+      if (!report.groups.empty()) line.Show("shrinking the failures");
+      ShrinkGroups(sources, pool, out_, report);
+      line.Clear();
+    } catch (const InputError& error) {
+      line.Clear();
+      Say(fmt::format("lockstep: not all failures were confirmed and shrunk: {}", error.what()));
+    }
     return report_.Publish(report, environment);
   }
 

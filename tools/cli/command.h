@@ -4,12 +4,20 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 namespace lockstep {
 
 inline constexpr int kExitOk = 0, kExitFailure = 1, kExitBadInput = 2;
+
+inline bool LooksLikeModel(std::string_view path) {
+  for (const char* ending : {".tflite", ".circle", ".h", ".hpp", ".c", ".cc", ".cpp"}) {
+    if (path.ends_with(ending)) return true;
+  }
+  return false;
+}
 
 struct Flag {
   std::string name;  // "--jobs", or "MODEL" for a positional argument

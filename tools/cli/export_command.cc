@@ -13,6 +13,8 @@
 #include "models/base/words.h"
 #include "models/recipe/recipe.h"
 #include "tools/cli/case_flags.h"
+#include "tools/cli/delivery.h"
+#include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 
 namespace lockstep {
@@ -45,15 +47,17 @@ class ExportCommand : public Command {
     const Selection filter(cases_.filter);
     const bool alone = SortArguments();
     const std::vector<CaseSource> sources = cases_.Sources();
+    CatchSignals();
     std::optional<Export> many;
     if (!alone) many.emplace(out_);
 
     ProgressLine line;
     int written = 0, left_out = 0;
     for (const CaseSource& source : sources) {
+      if (Interrupted()) throw InputError("interrupted; nothing was written");
       if (!source.make) {
         line.Clear();
-        fmt::print(stderr, "lockstep: {}\n", Printable(source.name + ": " + source.problem));
+        Say("lockstep: " + source.name + ": " + source.problem);
         ++left_out;
         continue;
       }
@@ -70,8 +74,9 @@ class ExportCommand : public Command {
     line.Clear();
     if (written == 0) throw InputError("there is no case to export");
     if (many) many->Finish();
-    fmt::print("Wrote {} case{} to {}\n", written, written == 1 ? "" : "s", Printable(out_));
-    return left_out > 0 ? kExitBadInput : kExitOk;
+    return Deliver(
+        left_out > 0 ? kExitBadInput : kExitOk, {},
+        fmt::format("Wrote {} case{} to {}\n", written, written == 1 ? "" : "s", Printable(out_)));
   }
 
  private:

@@ -1,9 +1,5 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <atomic>
-#include <chrono>
-#include <csignal>
 #include <filesystem>
 
 #include "conformance/version.h"
@@ -14,6 +10,8 @@
 #include "models/base/error.h"
 #include "models/base/files.h"
 #include "models/base/text.h"
+#include "tools/cli/delivery.h"
+#include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
 #include "tools/cli/target_flags.h"
@@ -29,42 +27,6 @@ constexpr uint64_t kMaxCases = 1'000'000'000'000;
 constexpr uint64_t kNoCases = UINT64_MAX;
 constexpr double kNoTime = -1;
 constexpr int kNoSlurm = -1;
-
-std::atomic<bool> interrupted = false;
-
-// The first signal ends the campaign in good order, and a second at once.
-void CatchSignals() {
-  struct sigaction action = {};
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
-// One line that rewrites itself on a terminal, and ever fewer lines in a log.
-class Display {
- public:
-  void Note(const std::string& text) {
-    line_.Clear();
-    fmt::print(stderr, "{}\n", Printable(text));
-  }
-
-  void Progress(const fuzz::Results& results, int64_t new_cases) {
-    const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-    const bool logs = !isatty(STDERR_FILENO) && seconds >= next_log_;
-    if (!logs && !line_.Due()) return;
-    const std::string text = fmt::format("{:.0f} s, {:.0f} cases/s: {}", seconds,
-                                         new_cases / seconds, fuzz::ProgressText(results));
-    logs ? Note(text) : line_.Show(text);
-    next_log_ = seconds + std::min(seconds, 60.0);
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  ProgressLine line_;
-  Clock::time_point start_ = Clock::now();
-  double next_log_ = 1;
-};
 
 class FuzzCommand : public Command {
  public:
@@ -101,12 +63,13 @@ class FuzzCommand : public Command {
       request.out = fs::path(out_) / fmt::format("shard-{}-of-{}", index, count);
     }
     const fuzz::Campaign campaign = RunWithDisplay(std::move(request), pool);
-    if (!json_.empty()) WriteFile(json_, fuzz::CampaignJson(campaign));
-    PrintOrThrow(
-        fuzz::CampaignText(campaign, environment.program, [&](const fuzz::Finding& finding) {
-          return fs::path(campaign.out) / fuzz::FolderName(finding);
-        }));
-    return fuzz::ExitCode(campaign);
+    const auto folder_of = [&](const fuzz::Finding& finding) -> std::string {
+      const fs::path folder = fs::path(campaign.out) / fuzz::FolderName(finding);
+      return fs::exists(folder) ? folder : "";
+    };
+    return Deliver(fuzz::ExitCode(campaign),
+                   {{json_, [&] { return fuzz::CampaignJson(campaign); }}},
+                   fuzz::CampaignText(campaign, environment.program, folder_of));
   }
 
  private:
@@ -137,11 +100,17 @@ class FuzzCommand : public Command {
 
   static fuzz::Campaign RunWithDisplay(fuzz::Campaign request, TargetPool& pool) {
     CatchSignals();
-    Display display;
-    return fuzz::RunCampaign(std::move(request), pool,
-                             {.interrupted = [] { return interrupted.load(); },
-                              .note = std::bind_front(&Display::Note, &display),
-                              .progress = std::bind_front(&Display::Progress, &display)});
+    ProgressLine line(/*first_log_seconds=*/1);
+    const auto note = [&](const std::string& text) {
+      line.Clear();
+      Say(text);
+    };
+    const auto progress = [&](const fuzz::Results& results, int64_t new_cases) {
+      if (line.Due())
+        line.Show(fmt::format("{:.0f} cases/s: {}", new_cases / line.seconds(),
+                              fuzz::ProgressText(results)));
+    };
+    return fuzz::RunCampaign(std::move(request), pool, {Interrupted, note, progress});
   }
 
   int SubmitToSlurm(const fuzz::Campaign& request, const TargetPool& pool) const {
@@ -161,10 +130,10 @@ class FuzzCommand : public Command {
                                                    .out = out_,
                                                    .json = json_,
                                                    .sbatch_options = sbatch_options_});
-    PrintOrThrow(
+    return Deliver(
+        kExitOk, {},
         fmt::format("Job {} runs the {} shards.\nJob {} then merges them, and prints to {}\n",
                     jobs.array, slurm_shards_, jobs.merge, Printable(jobs.summary)));
-    return kExitOk;
   }
 
   TargetFlags targets_;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "conformance/report/report_json.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
 #include "models/base/json.h"
@@ -12,9 +13,12 @@
 #include "models/ops/validate.h"
 #include "models/recipe/word_table.h"
 #include "tools/cli/command.h"
+#include "tools/cli/delivery.h"
 
 namespace lockstep {
 namespace {
+
+constexpr size_t kMaxIntermediates = 32;  // a damaged file can have millions
 
 // In the words of recipes.
 std::vector<std::string> OptionWords(const Model& model) {
@@ -48,33 +52,43 @@ std::string TensorText(const Tensor& tensor) {
   return text;
 }
 
-void PrintOperator(const FileOperator& op) {
+std::string OperatorText(const FileOperator& op) {
+  std::string text;
   const Model& model = op.model;
   const std::optional<Mode> mode = ModeOf(model);
   std::string title =
       fmt::format("#{}.{} {} {}", op.subgraph, op.position, Info(model.op).schema_name,
                   mode ? Info(*mode).name : "(no mode)");
   for (const std::string& word : OptionWords(model)) title += " " + word;
-  fmt::print("\n{}\n", title);
+  text += fmt::format("\n{}\n", title);
   // Weights and biases are left to the JSON.
   for (const InputRole role : {InputRole::kValue, InputRole::kState}) {
     for (const int position : PositionsOf(model.op, role)) {
       if (const Tensor* input = model.Input(position))
-        fmt::print("  {}  {}\n", InputName(model.op, position), TensorText(*input));
+        text += fmt::format("  {}  {}\n", InputName(model.op, position), TensorText(*input));
     }
   }
   const std::vector<Inferred> inferred = InferStatic(model);
   for (size_t position = 0; position < op.stored_outputs.size(); ++position) {
     const Inferred& output = op.stored_outputs[position];
     const std::string stored = TypedShape(output.type, output.shape);
-    fmt::print("  {}  {} ({})\n", OutputName(model.op, position),
-               TensorText(model.tensors[model.outputs[position]]),
-               position < inferred.size() && inferred[position] == output ? "inferred, as stored"
-               : op.problems.empty() ? "inferred; stored as " + stored
-                                     : "stored as " + stored);
+    text += fmt::format("  {}  {} ({})\n", OutputName(model.op, position),
+                        TensorText(model.tensors[model.outputs[position]]),
+                        position < inferred.size() && inferred[position] == output
+                            ? "inferred, as stored"
+                        : op.problems.empty() ? "inferred; stored as " + stored
+                                              : "stored as " + stored);
   }
-  for (const std::string& note : op.notes) fmt::print("  note: {}\n", note);
-  for (const std::string& problem : op.problems) fmt::print("  INVALID: {}\n", problem);
+  for (size_t position = 0; position < std::min(model.intermediates.size(), kMaxIntermediates);
+       ++position) {
+    const Tensor& tensor = model.tensors[model.intermediates[position]];
+    if (tensor.scale() == 0) continue;
+    text += fmt::format("  intermediate {}  scale={} zero_point={}\n", position, tensor.scale(),
+                        tensor.zero_point());
+  }
+  for (const std::string& note : op.notes) text += fmt::format("  note: {}\n", note);
+  for (const std::string& problem : op.problems) text += fmt::format("  INVALID: {}\n", problem);
+  return text;
 }
 
 Json OutputJson(const std::vector<Inferred>& outputs) {
@@ -97,12 +111,21 @@ Json OperatorJson(const FileOperator& op) {
                       {"scale", input->scale()},
                       {"zero_point", input->zero_point()}});
   }
+  Json intermediates = Json::array();
+  for (size_t position = 0; position < std::min(model.intermediates.size(), kMaxIntermediates);
+       ++position) {
+    const Tensor& tensor = model.tensors[model.intermediates[position]];
+    intermediates.push_back({{"name", Printable(tensor.name)},
+                             {"scale", tensor.scale()},
+                             {"zero_point", tensor.zero_point()}});
+  }
   return {{"op", Info(model.op).schema_name},
           {"subgraph", op.subgraph},
           {"position", op.position},
           {"mode", mode ? Json(Info(*mode).name) : Json()},
           {"options", OptionWords(model)},
           {"inputs", std::move(inputs)},
+          {"intermediates", std::move(intermediates)},
           {"stored_output", OutputJson(op.stored_outputs)},
           {"inferred_output", OutputJson(InferStatic(model))},
           {"valid", op.problems.empty()},
@@ -113,7 +136,8 @@ Json OperatorJson(const FileOperator& op) {
 // One operator a line, so that the whole document is never in memory as a tree.
 std::string JsonText(const std::string& path, const ModelFile& file) {
   std::string text =
-      fmt::format(R"({{"format": 1, "model": {}, "operators": [)", Json(Printable(path)).dump());
+      fmt::format(R"({{"format": 1, "model": {}, "unchecked": {}, "operators": [)",
+                  Dump(Printable(path)), Dump(UncheckedJson(file.coverage().unchecked)));
   const char* separator = "\n";
   for (const FileOperator& op : file.operators()) {
     text.append(std::exchange(separator, ",\n")).append(OperatorJson(op).dump());
@@ -124,7 +148,8 @@ std::string JsonText(const std::string& path, const ModelFile& file) {
 class InspectCommand : public Command {
  public:
   std::vector<Flag> Flags() override {
-    return {{"MODEL", &path_, "FILE", "A .tflite or .circle file", /*required=*/true},
+    return {{"MODEL", &path_, "FILE", "A .tflite or .circle file, or a C array of one",
+             /*required=*/true},
             {"--json", &json_, "FILE", "Also write the operators as JSON"}};
   }
 
@@ -138,19 +163,20 @@ class InspectCommand : public Command {
     }
     const auto invalid = std::ranges::count_if(
         file.operators(), [](const FileOperator& op) { return !op.problems.empty(); });
-    fmt::print("{}: {} and {} other operators in {} subgraph{}\n", Printable(path_),
-               Join(counts, ", "), file.other_operator_count(), file.subgraph_count(),
-               file.subgraph_count() == 1 ? "" : "s");
-    for (const FileOperator& op : file.operators()) PrintOperator(op);
-    if (!json_.empty()) {
-      RefuseToOverwrite(json_, path_);
-      WriteFile(json_, JsonText(path_, file));
-    }
-    if (invalid == 0) return kExitOk;
-    std::fflush(stdout);
-    fmt::print(stderr, "lockstep: {} has {} invalid operator{}\n", Printable(path_), invalid,
-               invalid == 1 ? "" : "s");
-    return kExitBadInput;
+    std::string text =
+        fmt::format("{}: {} and {} other operators in {} subgraph{}\n", Printable(path_),
+                    Join(counts, ", "), file.coverage().operators - std::ssize(file.operators()),
+                    file.subgraph_count(), file.subgraph_count() == 1 ? "" : "s");
+    for (const FileOperator& op : file.operators()) text += OperatorText(op);
+    const std::vector<std::string> lines = CoverageLines(file.coverage());
+    if (!file.coverage().among.empty()) text += '\n' + Join(lines, "\n") + '\n';
+    RefuseToOverwrite(json_, path_);
+    const int code = Deliver(invalid == 0 ? kExitOk : kExitBadInput,
+                             {{json_, [&] { return JsonText(path_, file); }}}, text);
+    if (invalid > 0)
+      Say(fmt::format("lockstep: {} has {} invalid operator{}", path_, invalid,
+                      invalid == 1 ? "" : "s"));
+    return code;
   }
 
  private:

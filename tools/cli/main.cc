@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <malloc.h>
 
@@ -14,6 +15,20 @@
 namespace lockstep {
 namespace {
 
+std::string WithoutLeadingZeros(std::string number) {
+  const size_t sign = number.starts_with('+');
+  while (number.size() > sign + 1 && number[sign] == '0' && std::isdigit(number[sign + 1]))
+    number.erase(sign, 1);
+  return number;
+}
+
+// Or else the next file that is opened would get what is meant for the closed stream.
+void OccupyClosedStreams() {
+  for (int stream = 0; stream <= 2; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
 void Declare(const Flag& flag, CLI::App& app) {
   std::visit(
       [&]<typename T>(T* value) {
@@ -28,6 +43,8 @@ void Declare(const Flag& flag, CLI::App& app) {
               return text.starts_with('-') ? "must not be negative" : "";
             });
           }
+          // And it would take 010 for octal.
+          if constexpr (std::is_integral_v<T>) option->transform(WithoutLeadingZeros);
         }
       },
       flag.value);
@@ -56,14 +73,13 @@ int Main(int argc, char** argv) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    fmt::print(stderr, "lockstep: {}\nRun with --help to see the usage.\n",
-               Printable(error.what()));
+    Say(fmt::format("lockstep: {}\nRun with --help to see the usage.", Printable(error.what())));
     return kExitBadInput;
   }
   for (auto& [parser, command] : commands) {
     if (parser->parsed()) return command->Run(FindEnvironment(argv[0]));
   }
-  fmt::print(stderr, "{}", app.help());
+  Say(app.help());
   return kExitBadInput;
 }
 
@@ -71,8 +87,10 @@ int Main(int argc, char** argv) {
 }  // namespace lockstep
 
 int main(int argc, char** argv) {
-  // A file past the size limit should be an error that we report, not a signal.
-  std::signal(SIGXFSZ, SIG_IGN);
+  lockstep::OccupyClosedStreams();
+  // A file past the size limit or a closed pipe should be an error that we report, not a signal.
+  // Workers would inherit SIG_IGN.
+  for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, [](int) {});
   // Left to itself, glibc raises these after a large case, and then keeps that much for good.
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
@@ -80,7 +98,7 @@ int main(int argc, char** argv) {
     return lockstep::Main(argc, argv);
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    fmt::print(stderr, "lockstep: {}\n", lockstep::Printable(error.what(), true));
+    lockstep::Say(fmt::format("lockstep: {}", error.what()));
     return lockstep::kExitBadInput;
   }
 }

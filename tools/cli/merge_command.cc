@@ -83,7 +83,12 @@ class MergeCommand : public Command {
     for (const std::string& file : files) shards.push_back({file, LoadReport(file)});
     const std::optional<Baseline> baseline = report_.OpenBaseline(shards[0].content);
     Report report = MergeReports(shards, baseline ? &*baseline : nullptr);
-    if (baseline) report.baseline = baseline->Compare(report);
+    if (baseline) {
+      std::vector<CaseSource> listed;
+      for (const CaseResults& results : report.cases) listed.push_back({results.name});
+      baseline->RequireSharedCase(listed, {});
+      report.baseline = baseline->Compare(report);
+    }
     report.groups = GroupFailures(report);
     AdoptExamples(shards, report);
     return report_.Publish(report, environment);
@@ -97,12 +102,17 @@ class MergeCommand : public Command {
     for (const std::string& file : files) shards.push_back({file, fuzz::LoadCampaign(file)});
     fuzz::Campaign campaign = fuzz::MergeCampaigns(shards);
     campaign.out = out_;
-    const std::string text = fuzz::CampaignText(
-        campaign, environment.program,
-        [&](const fuzz::Finding& finding) { return Gather(shards, fuzz::FolderName(finding)); });
-    if (!report_.json.empty()) WriteFile(report_.json, fuzz::CampaignJson(campaign));
-    PrintOrThrow(text);
-    return fuzz::ExitCode(campaign);
+    const std::string text =
+        fuzz::CampaignText(campaign, environment.program, [&](const fuzz::Finding& finding) {
+          try {
+            return Gather(shards, fuzz::FolderName(finding));
+          } catch (const InputError& error) {
+            campaign.trouble = error.what();
+            return std::string();
+          }
+        });
+    return Deliver(fuzz::ExitCode(campaign),
+                   {{report_.json, [&] { return fuzz::CampaignJson(campaign); }}}, text);
   }
 
   // Copies a finding's folder if --out asks for that, and returns where it is.

@@ -13,6 +13,7 @@
 #include "conformance/report/terminal.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
+#include "models/base/text.h"
 
 namespace lockstep {
 
@@ -34,7 +35,7 @@ void ReportFlags::Prepare() const {
     if (path.empty() || fs::is_other(path)) continue;
     if (fs::is_directory(path)) throw InputError(path + ": is a folder");
     // As in `check --html model.tflite`, by someone who takes --html for a switch.
-    if (path.ends_with(".tflite") || path.ends_with(".circle")) {
+    if (LooksLikeModel(path)) {
       throw InputError(path + ": a report would overwrite a model; name a file for the report");
     }
     const fs::path place = fs::weakly_canonical(fs::absolute(path));
@@ -52,23 +53,27 @@ std::optional<Baseline> ReportFlags::OpenBaseline(const Report& run) const {
   return Baseline(baseline, run);
 }
 
-void ReportFlags::WriteFiles(const Report& report, const Environment& environment) const {
-  if (!json.empty()) WriteFile(json, ReportJson(report));
-  if (!junit.empty()) WriteFile(junit, JunitReport(report, environment.program));
-  if (!markdown.empty()) WriteFile(markdown, MarkdownReport(report, environment.program));
-  if (!html.empty()) WriteFile(html, HtmlReport(report, environment.program));
-}
-
 int ReportFlags::Publish(const Report& report, const Environment& environment) const {
-  PrintOrThrow(TerminalReport(report, environment.program));
-  WriteFiles(report, environment);
-  return ExitCode(report);
+  if (!report.unfinished.empty()) Say("lockstep: " + report.unfinished);
+  return Publish(report, environment, ExitCode(report),
+                 TerminalReport(report, environment.program));
 }
 
-void PrintOrThrow(const std::string& text) {
-  if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-    throw InputError(fmt::format("cannot write the standard output: {}", strerror(errno)));
+int ReportFlags::Publish(const Report& report, const Environment& environment, int exit_code,
+                         const std::string& text) const {
+  const std::string& program = environment.program;
+  std::vector<ReportFile> files = {{json, [&] { return ReportJson(report); }},
+                                   {junit, [&] { return JunitReport(report, program); }},
+                                   {markdown, [&] { return MarkdownReport(report, program); }},
+                                   {html, [&] { return HtmlReport(report, program); }}};
+  for (ReportFile& file : files) {
+    std::error_code missing;
+    if (exit_code == kExitOk || !fs::equivalent(file.path, baseline, missing)) continue;
+    // The failures would count as known the next time.
+    Say(fmt::format("lockstep: {} is the baseline, and only a run that passes replaces it",
+                    std::exchange(file.path, "")));
   }
+  return Deliver(exit_code, files, text);
 }
 
 }  // namespace lockstep

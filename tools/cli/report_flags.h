@@ -8,6 +8,7 @@
 #include "conformance/report/baseline.h"
 #include "conformance/report/report.h"
 #include "tools/cli/command.h"
+#include "tools/cli/delivery.h"
 
 namespace lockstep {
 
@@ -23,12 +24,10 @@ struct ReportFlags {
   // Of `run` it needs only the suite, the seed and the targets. Compare before grouping failures.
   std::optional<Baseline> OpenBaseline(const Report& run) const;
 
-  void WriteFiles(const Report& report, const Environment& environment) const;
-  // Prints the report, writes the files and returns the exit code.
+  // Writes the files, prints the text, by default the report's own, and returns the exit code.
   int Publish(const Report& report, const Environment& environment) const;
+  int Publish(const Report& report, const Environment& environment, int exit_code,
+              const std::string& text) const;
 };
-
-// Throws InputError if stdout does not take it all.
-void PrintOrThrow(const std::string& text);
 
 }  // namespace lockstep

@@ -68,15 +68,16 @@ std::string CellText(const Fault& fault, const Detection& result) {
   return result.first ? std::to_string(result.first->position) : "missed";
 }
 
-void PrintSummary(const std::string& name, const Score& score) {
-  fmt::print("{}: caught {} of {}", name, score.positions.size(), score.planted);
+std::string SummaryLine(const std::string& name, const Score& score) {
+  std::string text;
+  text += fmt::format("{}: caught {} of {}", name, score.positions.size(), score.planted);
   if (!score.positions.empty()) {
-    fmt::print(", half of those by case {} and the last at case {}",
-               score.positions[(score.positions.size() - 1) / 2], score.positions.back());
+    text += fmt::format(", half of those by case {} and the last at case {}",
+                        score.positions[(score.positions.size() - 1) / 2], score.positions.back());
   }
   if (score.planted < std::ssize(score.results))
-    fmt::print("; {} false alarms", score.false_alarms);
-  fmt::print("\n");
+    text += fmt::format("; {} false alarms", score.false_alarms);
+  return text + '\n';
 }
 
 Json ResultJson(const Fault& fault, const Detection& result) {
@@ -109,6 +110,8 @@ class SelftestCommand : public Command {
   int Run(const Environment& environment) override {
     Select();
     if (list_) {
+      if (!json_.empty() || cases_ > 0 || seed_ > 0)
+        Say("lockstep: --list runs nothing, so --json, --cases and --seed have no effect");
       for (const auto& [fault, modes] : plantings_) {
         fmt::print("{:<31} {:<10} {:<19} {}\n", fault->name, OriginName(*fault), Where(modes),
                    fault->summary);
@@ -127,10 +130,11 @@ class SelftestCommand : public Command {
       options.judge = faults::JudgeByFixedTolerance;
       naive = Measure("naive", faults::UniformRecipes(recipes.size(), seed_), options);
     }
-    Print(recipes.size(), score, naive, environment.program);
-    if (!json_.empty()) WriteFile(json_, JsonText(recipes.size(), score, naive));
+
     const bool sharp = std::ssize(score.positions) == score.planted && score.false_alarms == 0;
-    return sharp ? kExitOk : kExitFailure;
+    return Deliver(sharp ? kExitOk : kExitFailure,
+                   {{json_, [&] { return JsonText(recipes.size(), score, naive); }}},
+                   Text(recipes.size(), score, naive, environment.program));
   }
 
  private:
@@ -160,11 +164,12 @@ class SelftestCommand : public Command {
     return {plantings_, faults::Sweep(recipes, plantings_, options)};
   }
 
-  void Print(size_t cases, const Score& score, const std::optional<Score>& naive,
-             const std::string& program) const {
+  std::string Text(size_t cases, const Score& score, const std::optional<Score>& naive,
+                   const std::string& program) const {
+    std::string text;
     const auto row = [&](auto name, auto origin, auto where, auto ours, auto theirs) {
-      fmt::print("{:<31} {:<10} {:<19} {:>10}{}\n", name, origin, where, ours,
-                 naive ? fmt::format(" {:>10}", theirs) : "");
+      text += fmt::format("{:<31} {:<10} {:<19} {:>10}{}\n", name, origin, where, ours,
+                          naive ? fmt::format(" {:>10}", theirs) : "");
     };
     row("fault", "origin", "in", suite_, "naive");
     std::string details;
@@ -182,9 +187,11 @@ class SelftestCommand : public Command {
                                ShellQuote(result.first->recipe));
       }
     }
-    fmt::print("\nA number is the first of the {} cases to catch the fault.\n{}", cases, details);
-    PrintSummary(suite_, score);
-    if (naive) PrintSummary("naive tester", *naive);
+    text += fmt::format("\nA number is the first of the {} cases to catch the fault.\n{}", cases,
+                        details);
+    text += SummaryLine(suite_, score);
+    if (naive) text += SummaryLine("naive tester", *naive);
+    return text;
   }
 
   std::string JsonText(size_t cases, const Score& score, const std::optional<Score>& naive) const {

@@ -46,8 +46,7 @@ std::vector<std::string> TargetFlags::TakePaths(const Environment& environment) 
     return !known && (name.find_first_of("./") != name.npos || std::filesystem::exists(name));
   });
   take(terms.waivers, [](const std::string& name) {
-    return name.ends_with(".tflite") || name.ends_with(".circle") ||
-           std::filesystem::is_directory(name);
+    return LooksLikeModel(name) || std::filesystem::is_directory(name);
   });
   return paths;
 }

@@ -21,7 +21,7 @@ void PrintList(const TargetOptions& options) {
 
 void PrintDetails(const TargetInfo& info) {
   const auto line = [](std::string_view key, std::string_view value) {
-    fmt::print("  {:<10} {}\n", key, Printable(value));
+    fmt::print("  {:<14} {}\n", key, Printable(value));
   };
   fmt::print("{}\n", Printable(info.name));
   line("scope", info.scope.value_or("none declared, so it may decline any case"));

@@ -7,8 +7,9 @@
 #include "models/base/parallel.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
+#include "tools/cli/command.h"
+#include "tools/cli/delivery.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/report_flags.h"
 
 namespace lockstep {
 namespace {
@@ -37,6 +38,24 @@ std::string ProblemLines(const std::vector<std::string>& problems) {
   return text;
 }
 
+std::string Warnings(const JudgedRun& run) {
+  std::string text;
+  for (const ModeInfo& info : kModes) {
+    const ModeResult& mode = run.modes[info.mode];
+    if (!mode.IsOverrated()) continue;
+    const std::string why =
+        mode.lapsed_waivers > 0
+            ? fmt::format(
+                  "{} waived failures exceed their waiver's max_error in a later call or a state",
+                  mode.lapsed_waivers)
+            : fmt::format("only {} of {} cases are passes that judged values", mode.evidence(),
+                          mode.in_scope());
+    text += fmt::format("WARNING: the level of {} would no longer be granted: {}\n",
+                        ModeName(info.mode), why);
+  }
+  return text;
+}
+
 class VerifyCommand : public Command {
  public:
   std::vector<Flag> Flags() override {
@@ -60,14 +79,16 @@ class VerifyCommand : public Command {
       text += fmt::format("Not verified, and no part of the certificate: {}/\n", kUnfinishedFolder);
     }
     if (!problems.empty()) {
-      PrintOrThrow(text + ProblemLines(problems) + "REJECTED: it is not as `certify` leaves it\n");
-      return kExitFailure;
+      return Deliver(
+          kExitFailure, {},
+          text + ProblemLines(problems) + "REJECTED: it is not as `certify` leaves it\n");
     }
     const bool holds = certificate->run.Holds();
-    PrintOrThrow(text + fmt::format("The folder is intact, with the fingerprint {}\n{}: {}\n",
-                                    certificate->fingerprint, holds ? "VERIFIED" : "FAILED",
-                                    VerdictLine(certificate->run)));
-    return holds ? kExitOk : kExitFailure;
+    return Deliver(holds ? kExitOk : kExitFailure, {},
+                   text + Warnings(certificate->run) +
+                       fmt::format("The folder is intact, with the fingerprint {}\n{}: {}\n",
+                                   certificate->fingerprint, holds ? "VERIFIED" : "FAILED",
+                                   VerdictLine(certificate->run)));
   }
 
  private:

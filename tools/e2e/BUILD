@@ -38,6 +38,14 @@ lockstep_worker(
     "archive_test": ["//tools/archive"],
     "bench_test": ["//tools/bench:float_add_port.so"],
     "certify_test": [],
+    "evidence_test": glob(["testdata/**"]) + [":faulty_port.so"],
+    "hidden_failures_test": [
+        "faulty_adapter.py",
+        "faulty_port.c",
+        ":faulty_port.so",
+        "//models:lockstep_port.h",
+    ],
+    "nothing_lost_test": [":faulty_port.so"],
     "export_test": ["//conformance/folder:run_export.py"],
     "fuzz_test": [":faulty_port.so"],
     "ports_test": [
@@ -65,11 +73,16 @@ e2e_test(
     tags = ["slow"],
 )
 
-# It needs $LOCKSTEP_MODELS, so tools/test names it when that is set.
+# These two need $LOCKSTEP_MODELS, so tools/test names them when their models are there.
 e2e_test(
     name = "real_models_test",
     data = ["//conformance/pins:pins_test"],
     sanitize = True,
+    tags = ["manual"],
+)
+
+e2e_test(
+    name = "field_models_test",
     tags = ["manual"],
 )
 

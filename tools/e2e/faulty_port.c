@@ -13,6 +13,9 @@ static int fault(const char* name) {
 
 static lockstep_status query(const lockstep_op* op, lockstep_sizes* sizes) {
   (void)sizes;
+  const int32_t count = op->add.y.count + op->sequence.y.count;
+  if (fault("computes-nothing") || (fault("int32-and-empty") && count == 0)) return LOCKSTEP_OK;
+  if (fault("only-empty")) return count == 0 ? LOCKSTEP_OK : LOCKSTEP_UNSUPPORTED;
   const int declines = fault("declines") || fault("declines-in-scope");
   return declines || op->mode != LOCKSTEP_ADD_INT32 ? LOCKSTEP_UNSUPPORTED : LOCKSTEP_OK;
 }
@@ -29,6 +32,8 @@ static void misbehave(int32_t count) {
     abort();
   }
   if (fault("exits")) exit(0);
+  /* The worker moves its end of the host's pipe to the second free descriptor. */
+  if (fault("garbles-on-7") && count == 7 && write(4, "this is no message", 18) < 0) abort();
   if (fault("hangs") || (fault("hangs-on-7") && count == 7)) {
     FILE* const pid_file = getenv("PID_FILE") ? fopen(getenv("PID_FILE"), "w") : NULL;
     if (pid_file) fprintf(pid_file, "%d\n", (int)getpid()), fclose(pid_file);
@@ -41,12 +46,13 @@ static lockstep_status invoke(const lockstep_op* op, void* persistent, void* scr
   (void)persistent, (void)scratch, (void)path;
   volatile uint32_t *const a = op->add.a.data, *const b = op->add.b.data, *const y = op->add.y.data;
   const int32_t count = op->add.y.count;
+  if (fault("computes-nothing")) return LOCKSTEP_OK;
   misbehave(count);
   for (int32_t i = 0; i < count - fault("leaves-unwritten"); ++i) y[i] = a[i] + b[i];
   if (fault("reads-past") || fault("declares-overread")) (void)a[count];
   if (fault("writes-past")) y[count] = 0;
   if (fault("changes-input")) ++a[1];
-  if (fault("wrong")) ++y[2];
+  if (fault("wrong") || fault("garbles-on-7")) ++y[2];
   return fault("fails") ? LOCKSTEP_ERROR : LOCKSTEP_OK;
 }
 
@@ -55,6 +61,7 @@ const lockstep_port* lockstep_get_port(void) {
   port.version = fault("from-the-future") ? 99 : LOCKSTEP_PORT_VERSION;
   if (fault("prints")) puts("hello from the port");
   if (fault("declines-in-scope")) port.scope = "add int32";
+  if (getenv("SCOPE")) port.scope = getenv("SCOPE");
   if (fault("bad-scope")) port.scope = "add int33";
   if (fault("declares-overread")) port.overread = 4;
   return fault("wrong-processor") ? NULL : &port;

@@ -7,6 +7,23 @@ expect 0 '' check "$samples"/*.tflite --target avx2 --json samples.json
 holds samples.json '{r["status"] for r in j["results"]} == {"pass"}'
 expect 0 '' check --case "$samples/lstm_int8.tflite#0.1:wide:7" --target avx2
 
+# As C source: what `xxd -i` writes, and what tflite-micro's users keep, saved on Windows.
+bytes=$(od -An -v -tx1 "$samples/rnn_float.tflite" | sed 's/ / 0x/g; s/0x../&,/g')
+printf 'unsigned char model[] = {\n%s\n};\nunsigned int model_len = 9;\n' "${bytes%,}" >xxd.h
+printf '\xef\xbb\xbf/* {1, 2} "\n*/\n#include "model_data.h"\nconst int shape[] = {5, 2, 33};
+alignas(16) const unsigned char g_model[] __attribute__((section(".a{"))) = { // 0x00,\n%s /* end */ };\n' \
+  "${bytes^^}" | sed 's/$/\r/' >model_data.cc
+expect 0 '' export "$samples/rnn_float.tflite#0.0" --out binary
+for source in xxd.h model_data.cc; do
+  expect 0 'OK: 3 passed' check $source --target avx2
+  expect 0 '' export "$source#0.0" --out source
+  cmp {binary,source}/model.tflite || fail "$source is another model"
+done
+cat xxd.h model_data.cc >two.cc
+expect 2 'two.cc: it holds several models' inspect two.cc
+head -n 50 xxd.h >cut.h
+expect 2 'cut.h: the file is truncated' inspect cut.h
+
 : >empty.tflite
 head -c 5000 "$samples/lstm_int8.tflite" >cut.tflite
 echo 'just some text' >text.tflite

@@ -48,7 +48,7 @@ FAULT=aborts-on-7 expect_statuses 1 "pass crash pass" SIGABRT "$emulated" "${thr
 greeting() { printf '%s' "\\54\\0\\0\\0\\24\\0\\0\\0LKST\\12\\0\\20\\0\\4\\0\\10\\0\\14\\0\\0\\0\\14\\0\\0\\0\\$1\\0\\0\\0\\10\\0\\0\\0\\10\\0\\0\\0\\0\\0\\0\\0\\0\\0\\0\\0"; }
 expect_statuses 2 "" "protocol version 7" "exec:printf '$(greeting 7)'; cat >/dev/null"
 expect_statuses 2 "" '"Welcome to my board' "exec:echo Welcome to my board; cat >/dev/null"
-expect_statuses 2 "" "does not speak Lockstep's protocol" "exec:printf '$(greeting 1)'; head -c 1 >/dev/null; yes"
+expect_statuses 2 unsupported "does not speak Lockstep's protocol" "exec:printf '$(greeting 1)'; head -c 1 >/dev/null; yes"
 expect_statuses 2 "" "claims to have 4294967299 bytes" "exec:printf '\\377\\377\\377\\377\\0\\0\\0\\0LKST'"
 expect_statuses 2 "" "no-such-command: not found" exec:no-such-command
 

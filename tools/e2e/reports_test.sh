@@ -32,15 +32,19 @@ expect 2 'its seed is 0, not 1' "${check[@]}" --seed 1
 expect 2 'profile' "${check[@]}" --profile micro
 expect 2 'absent.json: No such file' check cases --target files:cases --baseline absent.json
 
+rm "${folders[2]}"/output*.npy
 echo 'no longer' >"${folders[2]}/unsupported.txt"
 expect 1 'was pass, is now unsupported (1)' "${check[@]}" "${formats[@]}" --fail-fast
 junit_has 3 1 0 1
 holds r.json '[(w["before"], w["now"]) for w in j["worse"]] == [("pass", "unsupported")]'
 expect 0 'OK: ' "${check[@]}" --filter 'elements<7'
 rm -r "${folders[2]}"
+expect 1 'was pass, is now fail (1)' "${check[@]}"
+rm cases/index.json
 expect 1 'was pass, is now missing (1)' "${check[@]}" "${formats[@]}"
 junit_has 3 1 0 1
-expect 2 'ERROR: ' "${check[@]}" "${formats[@]}" --filter lstm
+expect 2 'they share no case' "${check[@]}" --filter lstm
+expect 2 'ERROR: ' check cases --target files:cases "${formats[@]}" --filter lstm
 junit_has 1 0 1 0
 
 hostile=$'</script><img src=x onerror="alert(1)"> ]]> &amp; \'\e[31m\a | [a](b) @all \xe2\x80\xae \xff\n``` \n'

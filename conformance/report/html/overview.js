@@ -104,7 +104,12 @@ function header() {
   const tone = ["good", "bad", "waived"][report.exitCode];
   return el(
     `header.${tone}`,
-    el("div", el("h1", report.outcome), el("p.hint", `Lockstep ${report.version} · ${report.run}`)),
+    el(
+      "div",
+      el("h1", report.outcome),
+      report.caveats.map((line) => el("p.warning", line)),
+      el("p.hint", `Lockstep ${report.version} · ${report.run}`),
+    ),
     button("Light / dark", switchTheme),
   );
 }

@@ -1,5 +1,5 @@
-// The readable certificate as release 0.1.0 words it, which must not change. What weakens the
-// verdict comes before the table of modes.
+// The readable certificate. What weakens the verdict comes before the table of modes. New wording
+// goes behind a test of the edition.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -102,6 +102,22 @@ std::string PathLines(const Report& report) {
   return others.empty() ? text : text + Line("Code paths", Join(others, ", "));
 }
 
+std::string EvidenceLines(const Claim& claim, const JudgedRun& run) {
+  std::string text;
+  for (const ModeInfo& info : kModes) {
+    const ModeResult& mode = run.modes[info.mode];
+    if (mode.in_scope() == 0 || mode.level() == Level::kComplete ||
+        2 * mode.evidence() > mode.in_scope())
+      continue;
+    text += Line("NO EVIDENCE", fmt::format("{}: only {} of {} cases are passes that judged values",
+                                            ModeName(info.mode), mode.evidence(), mode.in_scope()));
+  }
+  if (claim.resumed_cases == 0) return text;
+  return text + Line("RESUMED",
+                     fmt::format("the outputs of {} cases come from an earlier, interrupted run",
+                                 claim.resumed_cases));
+}
+
 std::string ModeTable(const JudgedRun& run) {
   const auto row = [](const auto&... cells) {
     return fmt::format("{:<21}{:<24}{:>11}{:>8}{:>14}{:>8}{:>10}{:>8}\n", cells...);
@@ -144,7 +160,7 @@ std::string VerdictLine(const JudgedRun& run) {
   return text;
 }
 
-std::string Wording1(const Claim& claim, const JudgedRun& run) {
+std::string CertificateText(const Claim& claim, const JudgedRun& run) {
   const TargetRecord& target = run.report.targets[0];
   const TargetSummary summary = Summarize(run.report, 0);
   std::string text = "Lockstep certificate\n\n";
@@ -158,9 +174,13 @@ std::string Wording1(const Claim& claim, const JudgedRun& run) {
   }
   if (claim.target.emulated) text += Line("EMULATED", "the outputs come from an emulator");
 
+  if (claim.edition >= 2) text += EvidenceLines(claim, run);
   text += '\n' + ModeTable(run) +
           "\ncomplete: no case in scope failed, was declined or is missing, waivers aside.\n"
-          "core: the same, but for the unusual cases, which no converter would write.\n\n";
+          "core: the same, but for the unusual cases, which no converter would write.\n";
+  if (claim.edition >= 2)
+    text += "Either needs most of its cases to be passes that judged output values.\n";
+  text += '\n';
 
   if (!claim.target.identity.contains("sha256")) text += Line("Identity", "sha256: not known");
   for (const auto& [key, value] : claim.target.identity)

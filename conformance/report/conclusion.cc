@@ -1,0 +1,143 @@
+#include "conformance/report/conclusion.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/base/text.h"
+#include "models/base/words.h"
+#include "models/ops/case_source.h"
+
+namespace lockstep {
+namespace {
+
+constexpr size_t kMaxListed = 8;
+
+std::string Listed(std::vector<std::string> names) {
+  const size_t more = names.size() - std::min(names.size(), kMaxListed);
+  names.resize(names.size() - more);
+  return Join(names, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
+// One target's results, by the parts that each need evidence of their own.
+struct Parts {
+  Parts(const Report& report, size_t target) {
+    for (const CaseResults& results : report.cases) {
+      const Verdict& verdict = results.verdicts[target];
+      all.Add(verdict, results.traits);
+      if (!results.mode) continue;
+      if (report.targets[target].Takes(results.traits))
+        modes[*results.mode].Add(verdict, results.traits);
+      for (const std::string& path : report.paths) {
+        const std::string name(OperatorInName(results.name, path));
+        if (name.empty()) continue;
+        operators[fmt::format("{} ({})", name, ModeName(*results.mode))].Add(verdict,
+                                                                             results.traits);
+      }
+    }
+  }
+
+  Counts all;
+  std::map<Mode, Counts> modes;             // the cases in scope
+  std::map<std::string, Counts> operators;  // of the models that were checked whole
+};
+
+bool AllDeclined(const Counts& counts) { return counts[Status::kUnsupported] == counts.total(); }
+
+class Concluder {
+ public:
+  explicit Concluder(const Report& report) : report_(report) {}
+
+  Conclusion Run() && {
+    if (!report_.unfinished.empty()) {
+      Unproven(report_.unfinished);
+      Caveat("PARTIAL: the run did not finish: " + report_.unfinished);
+    }
+    if (Any([](Status status) { return status == Status::kInvalid; }))
+      Unproven("an operator or a case is invalid");
+    if (report_.stopped_early) Unproven("--fail-fast stopped the run before its end");
+    if (!report_.unproven.empty()) Unproven(report_.unproven);
+    for (const ModelCoverage& model : report_.models) {
+      for (const std::string& line : CoverageLines(model)) Caveat(line);
+    }
+    if (report_.listed_cases == 0)
+      Unproven("nothing to check: there is no ADD, sequence RNN or sequence LSTM");
+    // An empty shard is in order, if the run as a whole has cases.
+    if (report_.cases.empty() && report_.shard.count == 1) Unproven(kNothingSelected);
+    for (size_t target = 0; target < report_.targets.size() && !report_.cases.empty(); ++target) {
+      Weigh(report_.targets[target], Parts(report_, target));
+    }
+    const bool failed = report_.baseline ? !report_.baseline->worse.empty() : Any(IsFailure);
+    result_.exit_code = failed ? 1 : result_.unproven.empty() ? 0 : 2;
+    return std::move(result_);
+  }
+
+ private:
+  bool Any(bool (*has)(Status)) const {
+    return std::ranges::any_of(report_.cases, [&](const CaseResults& results) {
+      return std::ranges::any_of(results.verdicts, has, &Verdict::status);
+    });
+  }
+
+  void Unproven(const std::string& reason) {
+    if (result_.unproven.empty()) result_.unproven = reason;
+  }
+  void Caveat(const std::string& line) {
+    result_.caveats.push_back(Printable(Join(Split(line, "\n"), " ")));
+  }
+
+  void Weigh(const TargetRecord& target, const Parts& parts) {
+    const std::string& name = target.info.name;
+    if (parts.all.not_run > 0 && report_.unfinished.empty()) {
+      const std::string line =
+          fmt::format("gave up on {}, which crashed or hung on case after case; {} were not run",
+                      name, parts.all.not_run);
+      Unproven(line);
+      Caveat("PARTIAL: " + line);
+    }
+
+    // Cases that were asked for by name pass on their own terms, though their outputs be empty.
+    const bool named = report_.suite.empty() && parts.operators.empty();
+    const int64_t passes = parts.all[Status::kPass];
+    const bool own_terms =
+        named && passes > 0 && passes + parts.all[Status::kRefused] == parts.all.total();
+    if (parts.all.evidence == 0 && !own_terms) {
+      Unproven(fmt::format("nothing was checked: {} passed no valid case{}", name,
+                           passes > 0 ? " that has output values" : ""));
+    }
+
+    std::vector<std::string> declined, operators, modes;
+    for (const auto& [op, counts] : parts.operators) {
+      if (counts.evidence == 0 && counts.not_run == 0)
+        (AllDeclined(counts) ? declined : operators).push_back(op);
+    }
+    if (!declined.empty())
+      Caveat(fmt::format("NOT CHECKED: {} declined {}", name, Listed(declined)));
+    // Only a whole suite is sure to give each mode a fair chance.
+    const bool whole = !report_.suite.empty() && report_.filter.empty() &&
+                       report_.shard.count == 1 && !report_.stopped_early && parts.all.not_run == 0;
+    for (const auto& [mode, counts] : parts.modes) {
+      if (whole && counts.evidence == 0 && (target.scope || !AllDeclined(counts)))
+        modes.push_back(ModeName(mode));
+    }
+    Lacks(name, operators, /*required=*/true);
+    Lacks(name, modes, /*required=*/target.scope.has_value());
+  }
+
+  void Lacks(const std::string& target, const std::vector<std::string>& parts, bool required) {
+    if (parts.empty()) return;
+    const std::string line =
+        fmt::format("{} has no pass that judged output values in {}", target, Listed(parts));
+    Caveat("NO EVIDENCE: " + line);
+    if (required) Unproven(line);
+  }
+
+  const Report& report_;
+  Conclusion result_;
+};
+
+}  // namespace
+
+Conclusion Conclude(const Report& report) { return Concluder(report).Run(); }
+
+}  // namespace lockstep

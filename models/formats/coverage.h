@@ -1,0 +1,35 @@
+// What a check of a model file leaves out.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace lockstep {
+
+// The operators of one kind.
+struct Unchecked {
+  std::string op;
+  int64_t count = 0;
+  bool recurrent = false;  // some of them are a recurrent layer, or look like part of one
+};
+
+struct ModelCoverage {
+  std::string path;
+  int64_t operators = 0;             // of every kind
+  std::vector<Unchecked> unchecked;  // sorted by kind
+  std::string
+      among;  // what a reader would miss most, such as "2 WHILE loops that look like an LSTM"
+  std::vector<std::string> notes;  // advice, and warnings about operators that are checked
+};
+
+void AddUnchecked(const Unchecked& more, std::vector<Unchecked>& kinds);
+
+// "NOT CHECKED: 47 of 57 operators of m.tflite, among them ...", then the notes. Printable.
+std::vector<std::string> CoverageLines(const ModelCoverage& model);
+
+class TfliteFile;
+// Of the operators that are none of ours. Throws InputError.
+ModelCoverage SurveyOthers(const TfliteFile& file);
+
+}  // namespace lockstep

@@ -1,0 +1,72 @@
+#!/bin/bash
+# Exit code 0 rests on judged values, and whatever was left out stands next to the verdict.
+source tools/e2e/harness.sh
+port=(--target "port:$here/faulty_port.so")
+formats=(--json r.json --junit r.xml --markdown r.md --html r.html)
+
+# Usage: everywhere TEXT
+everywhere() { for file in log r.json r.xml r.md r.html; do grep -qF -- "$1" $file || fail "$file lacks: $1"; done; }
+
+# Empty outputs, declined cases and invalid models that the port never saw prove nothing.
+export FAULT=only-empty
+expect 2 'passed no valid case that has output values' check "${port[@]}" --filter 'bytes<2000; invalid' "${formats[@]}"
+everywhere 'nothing was checked'
+grep -q 'invalid, refused *not asked' log || fail "the worker's refusals are credited to the port"
+holds r.json 'j["targets"][0]["counts"]["pass"] > 200 and j["targets"][0]["evidence"] == 0
+  and len(j["situations"]) == 21 and not any(mode["reached"] for mode in j["situations"].values())'
+expect 2 'that has output values' fuzz "${port[@]}" --filter 'add empty' --cases 5 --out empty
+expect 0 'OK: 1 passed' check "${port[@]}" --case 'add int8 a=0x3'
+expect 2 'nothing was checked' check "${port[@]}" --case 'add int8 a=0x3' 'add int8 a=3'
+
+# A whole suite needs evidence in each mode of the scope.
+FAULT=int32-and-empty SCOPE='add int32 !broadcast act=none; add int8 empty' \
+  expect 2 'no pass that judged output values in add int8' check "${port[@]}"
+
+# So does a level in a certificate.
+export FAULT=computes-nothing
+SCOPE=empty expect 1 'FAILED: 0 of 21 modes' certify "${port[@]}" --out empty-only --json r.json
+holds r.json 'j["exit_code"] != 0'
+printf '[[waiver]]\ncases = "add"\nreason = "all of it"\n' >all.toml
+SCOPE='add int8 bytes<900' expect 1 'NO EVIDENCE  add int8' certify "${port[@]}" --waivers all.toml --out waived
+unset FAULT
+expect 0 'VERIFIED' verify "$here/testdata/overrated-certificate"
+grep -q 'WARNING: the level of add int8 would no longer be granted' log || fail 'no warning'
+
+# Each operator of a model needs it too, unless the target declined it.
+echo 'float_bits = 8' >coarse.toml
+expect 2 'lstm_float.tflite#0.1 (lstm float)' check "$samples/lstm_float.tflite" --target avx2 --profile coarse.toml "${formats[@]}"
+holds r.json 'j["targets"][0]["evidence"] > 0'
+everywhere 'NO EVIDENCE'
+for file in r.xml r.md; do grep -qF 'floats need only 8 bits' $file || fail "$file hides the profile"; done
+expect 0 'NOT CHECKED: eigen declined' check "$samples"/lstm_{int8,float}.tflite --target eigen "${formats[@]}"
+everywhere 'lstm_int8.tflite#0.1 (lstm int8)'
+
+# What a model holds besides.
+loop=$here/testdata/keras3_lstm_loop.tflite
+expect 0 tf_keras check "$loop" --target avx2 "${formats[@]}"
+everywhere '27 of 32 operators, among them 1 WHILE loop that looks like an LSTM'
+holds r.json '[kind for kind in j["unchecked"] if kind["recurrent"]] == [{"op": "WHILE", "count": 1, "recurrent": True}]
+  and sum(kind["count"] for kind in j["unchecked"]) == 27'
+expect 0 'WHILE loop that looks like an LSTM' inspect "$loop" --json i.json
+same 'inspect' "$(query i.json 'j["unchecked"]')" "$(query r.json 'j["unchecked"]')"
+for shard in 1 2; do expect 0 '' check "$loop" --target avx2 --shard $shard/2 --json $shard.json; done
+expect 0 'among them 1 WHILE loop' merge 1.json 2.json
+expect 0 'among them 1 BIDIRECTIONAL_SEQUENCE_LSTM' check --case "$here/testdata/bidirectional_lstm.tflite" --target avx2
+for command in inspect 'check --target avx2'; do
+  # shellcheck disable=SC2086  # the command has two words
+  expect 0 "zero point (0) is not the output's" $command "$here/testdata/lstm_int8_hidden_zero_point.tflite"
+done
+expect 0 'intermediate 4  scale=' inspect "$samples/lstm_int8.tflite"
+
+# A filter that selects nothing is an error on every shard; a shard that is merely empty is none.
+for shard in 1/1 1/3 9/9; do
+  expect 2 'no case is selected' check "$samples/rnn_float.tflite" --target avx2 --filter lstm --shard $shard
+done
+expect 0 '' check "$samples/rnn_float.tflite" --target avx2 --filter rnn --shard 9/9
+expect 2 'none of' fuzz --target avx2 --filter 'add rank>8' --cases 10 --shard 2/2 --out none
+
+# Arguments mean what they say, or get a word.
+expect 0 'seed 10,' check --target avx2 --filter 'add int32 elements=7' --seed 010
+expect 0 '--seed has no effect' check --target avx2 --case "$one_case" --seed 3
+expect 0 '' export "$one_case" --out folder
+expect 2 '--input is for a model' check folder --input folder/call0_tensor0.npy --target avx2
