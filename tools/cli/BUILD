@@ -15,8 +15,6 @@ cc_folder(
 cc_library(
     name = "main",
     srcs = ["main.cc"],
-    # Parsing arguments takes no time; optimizing the parser does.
-    copts = ["-O0"],
     deps = [
         ":cli",
         "//tools/third_party:cli11",
