@@ -81,6 +81,24 @@ void MoveIntoPlace(const fs::path& work, const fs::path& dir) {
   fs::remove_all(work);
 }
 
+std::string CannotWrite(const std::string& dir, const fs::filesystem_error& error) {
+  return fmt::format("cannot write the folder {}: {}", dir, error.code().message());
+}
+
+Certificate Finish(const Claim& claim, JudgedRun& run, const fs::path& dir) {
+  try {
+    const auto documents = Documents(claim, run);
+    const std::string checksums = WriteDocuments(documents, run.files, dir / kUnfinishedFolder);
+    MoveIntoPlace(dir / kUnfinishedFolder, dir);
+    return {std::move(run), documents.at(kTextFile), Sha256(checksums)};
+  } catch (const InputError& error) {
+    run.report.unfinished = error.what();
+  } catch (const fs::filesystem_error& error) {
+    run.report.unfinished = CannotWrite(dir, error);
+  }
+  throw Unfinished(std::move(run.report));
+}
+
 // As `verify` will read it, since JSON holds only UTF-8.
 Claim AsStored(const Claim& claim) {
   Claim stored = ParseClaim(ClaimJson(claim));
@@ -111,12 +129,9 @@ Certificate Certify(const Claim& given, const std::string& dir, const RunOptions
       throw InputError("nothing to certify: no valid case of the suite is in the scope");
     }
     claim.resumed_cases = run.resumed_cases;
-    const auto documents = Documents(claim, run);
-    const std::string checksums = WriteDocuments(documents, run.files, work);
-    MoveIntoPlace(work, dir);
-    return {std::move(run), documents.at(kTextFile), Sha256(checksums)};
+    return Finish(claim, run, dir);
   } catch (const fs::filesystem_error& error) {
-    throw InputError(fmt::format("cannot write the folder {}: {}", dir, error.code().message()));
+    throw InputError(CannotWrite(dir, error));
   }
 }
 

@@ -124,8 +124,7 @@ class CaseJudge {
     entry.resumed = record && options_.run;
     if (entry.resumed && (batch.claimed() % kReplayOneIn == 1 || !HasDigest()))
       Replay(job, solved->test(), *record);
-    if (!record && options_.run && !patience_.spent())
-      record = batch.Add(name, Run(job, solved->test()));
+    if (!record && options_.run) record = batch.Add(name, Run(job, solved->test()));
     Verdict verdict = FailedVerdict({FailureKind::kError, "no outputs are stored for this case"});
     if (record) {
       entry.record_digest = Sha256(*record);
@@ -147,6 +146,7 @@ class CaseJudge {
   }
 
   Outcome Run(int job, const Case& test) const try {
+    if (patience_.spent()) throw InputError(GaveUpOn(target_.info.name));
     return options_.run(job, test);
   } catch (const InputError& error) {
     throw InputError(CauseAt(test.name, error));
@@ -240,22 +240,35 @@ JudgedRun JudgeRun(const Claim& claim, const std::vector<Recipe>& recipes, const
   const auto judge_batch = [&](int job, int64_t number) {
     const std::string file = fmt::format("{}/{:04}.zst", kOutputsFolder, number);
     Batch batch(dir + '/' + file);
-    for (int64_t at = number * kBatchSize; at < std::min(total, (number + 1) * kBatchSize); ++at) {
-      entries[at] = judge.Judge(recipes[at], job, batch);
-      const std::scoped_lock lock(mutex);
-      if (options.progress) options.progress(++done, total);
-    }
-    batch.Save();
+    const auto guarded = [&](const std::function<void()>& work) {
+      try {
+        work();
+      } catch (const InputError& error) {
+        const std::scoped_lock lock(mutex);
+        if (!std::exchange(run.report.stopped_early, true)) run.report.unfinished = error.what();
+      }
+    };
+    guarded([&] {
+      for (int64_t at = number * kBatchSize; at < std::min(total, (number + 1) * kBatchSize);
+           ++at) {
+        entries[at] = judge.Judge(recipes[at], job, batch);
+        const std::scoped_lock lock(mutex);
+        if (options.progress) options.progress(++done, total);
+        if (run.report.stopped_early) return;
+      }
+    });
+    guarded([&] { batch.Save(); });
     const std::scoped_lock lock(mutex);
-    if (batch.used() && (!options.run || batch.claimed() > 0)) run.files.push_back(file);
+    if (batch.used()) run.files.push_back(file);
     if (!options.run && !batch.Problem().empty()) run.problems.push_back(batch.Problem());
-    return true;
+    return !run.report.stopped_early;
   };
   ForEachInParallel((total + kBatchSize - 1) / kBatchSize, options.jobs, judge_batch);
   for (ModeResult& mode : run.modes) mode.edition = claim.edition;
   std::ranges::sort(run.files);
   std::ranges::sort(run.problems);
   Collect(recipes, entries, run);
+  if (run.report.stopped_early) throw Unfinished(std::move(run.report));
   return run;
 }
 

@@ -8,6 +8,7 @@
 
 #include "conformance/certificate/claim.h"
 #include "conformance/report/report.h"
+#include "models/base/error.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {
@@ -59,7 +60,14 @@ struct RunOptions {
 
 inline constexpr char kOutputsFolder[] = "outputs";
 
-// `dir` holds the outputs' folder. Throws InputError for a bad claim, or if storing fails.
+// The run was cut short, so it can be no certificate.
+struct Unfinished : InputError {
+  explicit Unfinished(Report so_far) : InputError(so_far.unfinished), report(std::move(so_far)) {}
+  Report report;
+};
+
+// `dir` holds the outputs' folder. Throws InputError for a bad claim, and Unfinished if running or
+// storing fails.
 JudgedRun JudgeRun(const Claim& claim, const std::vector<Recipe>& recipes, const std::string& dir,
                    const RunOptions& options);
 

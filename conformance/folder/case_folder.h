@@ -48,7 +48,9 @@ Case ReadFolderCase(const std::string& dir);
 bool IsCaseFolder(const std::string& dir);
 // `dir` if it is a case folder, or else those below it, sorted. Hidden folders are left out.
 std::vector<std::string> FindCaseFolders(const std::string& dir);
-// A case for each of those; one that cannot be read has a `problem`. Throws if there is none.
+// The folders that have an export's index: `dir` itself, and those of the case folders below it.
+std::vector<std::string> FindExports(const std::string& dir);
+// A case for each case folder; one that cannot be read has a `problem`. Throws if there is none.
 std::vector<CaseSource> FolderCases(const std::string& dir);
 
 }  // namespace lockstep

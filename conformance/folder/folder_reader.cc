@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/manifest.h"
@@ -81,8 +82,6 @@ Case ReadCase(const fs::path& dir, const Manifest& manifest) {
 
 // Those that an export's index lists, but that are not there.
 void AddLostFolders(const fs::path& dir, std::vector<CaseSource>& sources) {
-  std::error_code ignored;
-  if (!fs::exists(dir / kIndexFile, ignored)) return;
   for (const IndexEntry& entry : ReadIndex(dir / kIndexFile)) {
     if (IsCaseFolder(dir / entry.folder)) continue;
     sources.push_back({.name = dir / entry.folder,
@@ -143,6 +142,18 @@ std::vector<std::string> FindCaseFolders(const std::string& dir) {
   return found;
 }
 
+std::vector<std::string> FindExports(const std::string& dir) {
+  if (IsCaseFolder(dir)) return {};
+  std::set<fs::path> indexes = {fs::path(dir) / kIndexFile};
+  for (const fs::path folder : FindCaseFolders(dir))
+    indexes.insert(folder.parent_path() / kIndexFile);
+  std::vector<std::string> found;
+  for (const fs::path& index : indexes) {
+    if (std::error_code ignored; fs::exists(index, ignored)) found.push_back(index.parent_path());
+  }
+  return found;
+}
+
 std::vector<CaseSource> FolderCases(const std::string& dir) {
   std::vector<CaseSource> sources;
   for (const std::string& folder : FindCaseFolders(dir)) {
@@ -155,7 +166,7 @@ std::vector<CaseSource> FolderCases(const std::string& dir) {
       sources.push_back({.name = folder, .problem = error.what()});
     }
   }
-  AddLostFolders(dir, sources);
+  for (const std::string& exported : FindExports(dir)) AddLostFolders(exported, sources);
   if (sources.empty()) {
     throw InputError(
         fmt::format("{} is a folder, and no case folder (with a {}) is in it", dir, kManifestFile));

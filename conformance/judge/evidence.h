@@ -22,4 +22,8 @@ inline constexpr char kRefusedByWorker[] = "the worker refused it, so the port w
 // The note of an `unsupported` that was never run, after an interruption or too many crashes.
 inline constexpr char kNotRun[] = "not run";
 
+inline std::string GaveUpOn(const std::string& target) {
+  return "gave up on " + target + ", which crashed or hung on case after case";
+}
+
 }  // namespace lockstep

@@ -180,6 +180,9 @@ Comparison Baseline::Compare(const Report& run, const std::vector<CaseSource>& l
       }
     }
   }
+  const int64_t shared = std::ssize(run.cases) * std::ssize(run.targets) - comparison.absent;
+  comparison.narrower =
+      (!run.filter.empty() || run.shard.count > 1) && shared < std::ssize(stored_->results);
   if (!run.stopped_early) AddMissing(run, present, comparison);
   return comparison;
 }

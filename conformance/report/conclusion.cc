@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "conformance/judge/evidence.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 #include "models/ops/case_source.h"
@@ -19,6 +20,13 @@ std::string Listed(std::vector<std::string> names) {
   return Join(names, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
+// PATH#SUBGRAPH.POSITION for a model's case, whether the model was checked whole or not.
+std::string_view OperatorOf(std::string_view name) {
+  const size_t mark = name.rfind('#');
+  if (mark == name.npos || name.find('/', mark) != name.npos) return {};
+  return OperatorInName(name, name.substr(0, mark));
+}
+
 // One target's results, by the parts that each need evidence of their own.
 struct Parts {
   Parts(const Report& report, size_t target) {
@@ -28,18 +36,21 @@ struct Parts {
       if (!results.mode) continue;
       if (report.targets[target].Takes(results.traits))
         modes[*results.mode].Add(verdict, results.traits);
+      std::string_view op = OperatorOf(results.name);
       for (const std::string& path : report.paths) {
-        const std::string name(OperatorInName(results.name, path));
-        if (name.empty()) continue;
-        operators[fmt::format("{} ({})", name, ModeName(*results.mode))].Add(verdict,
-                                                                             results.traits);
+        if (OperatorInName(results.name, path).empty()) continue;
+        op = OperatorInName(results.name, path);
+        has_whole_model = true;
       }
+      if (op.empty()) continue;
+      operators[fmt::format("{} ({})", op, ModeName(*results.mode))].Add(verdict, results.traits);
     }
   }
 
   Counts all;
-  std::map<Mode, Counts> modes;             // the cases in scope
-  std::map<std::string, Counts> operators;  // of the models that were checked whole
+  std::map<Mode, Counts> modes;  // the cases in scope
+  std::map<std::string, Counts> operators;
+  bool has_whole_model = false;
 };
 
 bool AllDeclined(const Counts& counts) { return counts[Status::kUnsupported] == counts.total(); }
@@ -90,18 +101,18 @@ class Concluder {
     const std::string& name = target.info.name;
     if (parts.all.not_run > 0 && report_.unfinished.empty()) {
       const std::string line =
-          fmt::format("gave up on {}, which crashed or hung on case after case; {} were not run",
-                      name, parts.all.not_run);
+          fmt::format("{}; {} were not run", GaveUpOn(name), parts.all.not_run);
       Unproven(line);
       Caveat("PARTIAL: " + line);
     }
 
     // Cases that were asked for by name pass on their own terms, though their outputs be empty.
-    const bool named = report_.suite.empty() && parts.operators.empty();
+    const bool named = report_.suite.empty() && !report_.exported && !parts.has_whole_model;
     const int64_t passes = parts.all[Status::kPass];
     const bool own_terms =
         named && passes > 0 && passes + parts.all[Status::kRefused] == parts.all.total();
-    if (parts.all.evidence == 0 && !own_terms) {
+    if (own_terms) return;
+    if (parts.all.evidence == 0) {
       Unproven(fmt::format("nothing was checked: {} passed no valid case{}", name,
                            passes > 0 ? " that has output values" : ""));
     }

@@ -181,6 +181,7 @@ class ReportParser {
     Read(head, "seed", report_.seed);
     Read(head, "filter", report_.filter);
     Read(head, "paths", report_.paths);
+    ReadIfThere(head, "exported", report_.exported);
     Read(head, "listed_cases", report_.listed_cases);
     Read(head, "stopped_early", report_.stopped_early);
     Read(head, "replay_arguments", report_.replay_arguments);

@@ -86,6 +86,7 @@ Json HeadJson(const Report& report) {
                {"seed", report.seed},
                {"filter", report.filter},
                {"paths", report.paths},
+               {"exported", report.exported},
                {"shard", report.shard.Text()},
                {"listed_cases", report.listed_cases},
                {"stopped_early", report.stopped_early},

@@ -56,10 +56,12 @@ struct Comparison {
   std::set<std::pair<size_t, size_t>> known;  // by case and target: failures that are no worse
   int64_t better = 0;                         // results that pass only now
   int64_t absent = 0;                         // results that the baseline does not have
+  bool narrower = false;  // a filter or a shard leaves out results that the baseline has
 };
 
 struct Report {
-  std::string suite;  // such as "gate@1"; empty for models and named cases
+  std::string suite;      // such as "gate@1"; empty for models and named cases
+  bool exported = false;  // some cases come from an export, so nobody named them one by one
   uint64_t seed = 0;
   std::string filter;
   Shard shard;

@@ -103,10 +103,8 @@ class CampaignRunner {
             .judged =
                 [this](size_t target, const Verdict& verdict, const Traits& traits) {
                   pool_.patience(target).Note(verdict, traits);
-                  if (!pool_.patience(target).spent()) return;
-                  throw InputError(
-                      fmt::format("gave up on {}, which crashed or hung on case after case",
-                                  pool_.records()[target].info.name));
+                  if (pool_.patience(target).spent())
+                    throw InputError(GaveUpOn(pool_.records()[target].info.name));
                 }};
   }
 

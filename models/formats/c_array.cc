@@ -29,7 +29,7 @@ std::string_view NextToken(std::string_view& text) {
       skip_past("\n", 1);
     } else if (text[0] == '"') {
       skip_past("\"", 1);
-    } else if (kWhitespace.find(text[0]) != text.npos) {
+    } else if (kWhitespace.find(text[0]) != text.npos || text[0] == '\\') {
       text.remove_prefix(1);
     } else {
       const bool word = IsWordLetter(text[0]) || text[0] == '-';

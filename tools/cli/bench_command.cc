@@ -9,6 +9,7 @@
 #include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
+#include "models/formats/model_file.h"
 #include "tools/bench/table.h"
 #include "tools/bench/timed_port.h"
 #include "tools/cli/command.h"
@@ -81,6 +82,7 @@ class BenchCommand : public Command {
     if (models_.empty()) all = variants_ ? bench::VariantWorkloads() : bench::StandardWorkloads();
     for (const std::string& model : models_) {
       std::ranges::move(bench::ModelWorkloads(model), std::back_inserter(all));
+      for (const std::string& line : CoverageLines(ModelFile(model).coverage())) Say(line);
     }
     const std::string filter = Folded(filter_);
     std::vector<bench::Workload> chosen;

@@ -64,6 +64,14 @@ std::vector<std::string> CaseFlags::WholePaths() const {
   return whole;
 }
 
+bool CaseFlags::NamesAnExport() const {
+  const auto is_export = [](const std::string& path) {
+    std::error_code ignored;
+    return fs::is_directory(path, ignored) && !FindExports(path).empty();
+  };
+  return std::ranges::any_of(paths, is_export) || std::ranges::any_of(cases, is_export);
+}
+
 std::vector<ModelCoverage> CaseFlags::Models(const std::vector<CaseSource>& sources) const {
   std::vector<ModelCoverage> models;
   for (const std::string& path : WholePaths()) {

@@ -23,6 +23,7 @@ struct CaseFlags {
   std::string SuiteName() const;
   // The models and folders that are asked for whole, and what is left out of the models.
   std::vector<std::string> WholePaths() const;
+  bool NamesAnExport() const;
   std::vector<ModelCoverage> Models(const std::vector<CaseSource>& sources) const;
   // Distinct, and not yet filtered. Throws InputError.
   std::vector<CaseSource> Sources() const;

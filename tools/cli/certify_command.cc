@@ -53,15 +53,14 @@ class CertifyCommand : public Command {
     Certificate certificate;
     try {
       certificate = Certify(ClaimOf(pool.records()[0]), out_, {pool.jobs(), run, progress});
-    } catch (const InputError& error) {
+    } catch (Unfinished& cut_short) {
       line.Clear();
-      Say(fmt::format("lockstep: {}{}", error.what(),
-                      Interrupted() ? "\nThe same command resumes it." : ""));
-      return report_.Publish({.suite = suite_,
-                              .stopped_early = true,
-                              .unfinished = error.what(),
-                              .targets = pool.records()},
-                             environment, kExitBadInput, "");
+      Report& report = cut_short.report;
+      report.replay_arguments = targets_.ReplayArguments();
+      report.groups = GroupFailures(report);
+      const int code = report_.Publish(report, environment);
+      Say("lockstep: no certificate was written. The same command resumes the run.");
+      return code;
     }
     Report& report = certificate.run.report;
     Explain(report, pool);

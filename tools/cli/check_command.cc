@@ -30,7 +30,7 @@ class CheckCommand : public Command {
     CheckOptions options = {
         .filter = Selection(cases_.filter), .shard = Shard::Parse(shard_), .fail_fast = fail_fast_};
     report_.Prepare();
-    if (!out_.empty()) CreateFolder(out_);
+    const bool has_out = CreateOut();
     const std::vector<CaseSource> sources = cases_.Sources();
     TargetPool pool = targets_.Open(environment);
     const std::optional<Baseline> baseline = report_.OpenBaseline(
@@ -47,6 +47,7 @@ class CheckCommand : public Command {
     };
     Report report = RunCheck(sources, pool, options);
     report.suite = cases_.SuiteName();
+    report.exported = cases_.NamesAnExport();
     report.seed = cases_.seed;
     report.replay_arguments = targets_.ReplayArguments();
     report.paths = cases_.WholePaths();
@@ -63,10 +64,21 @@ class CheckCommand : public Command {
       line.Clear();
       Say(fmt::format("lockstep: not all failures were confirmed and shrunk: {}", error.what()));
     }
-    return report_.Publish(report, environment);
+    const int code = report_.Publish(report, environment);
+    return code == kExitOk && !has_out ? kExitBadInput : code;
   }
 
  private:
+  // Without the folder the run goes on, since its failures matter more.
+  bool CreateOut() try {
+    if (!out_.empty()) CreateFolder(out_);
+    return true;
+  } catch (const InputError& error) {
+    Say(fmt::format("lockstep: {}", error.what()));
+    out_.clear();
+    return false;
+  }
+
   CaseFlags cases_;
   TargetFlags targets_;
   ReportFlags report_;

@@ -47,6 +47,9 @@ class ExportCommand : public Command {
     const Selection filter(cases_.filter);
     const bool alone = SortArguments();
     const std::vector<CaseSource> sources = cases_.Sources();
+    for (const ModelCoverage& model : cases_.Models(sources)) {
+      for (const std::string& line : CoverageLines(model)) Say(line);
+    }
     CatchSignals();
     std::optional<Export> many;
     if (!alone) many.emplace(out_);

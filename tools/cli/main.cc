@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "conformance/version.h"
+#include "models/base/error.h"
 #include "models/base/text.h"
 #include "tools/cli/command.h"
 
@@ -45,6 +46,12 @@ void Declare(const Flag& flag, CLI::App& app) {
           }
           // And it would take 010 for octal.
           if constexpr (std::is_integral_v<T>) option->transform(WithoutLeadingZeros);
+          // As from a variable that is not set.
+          if constexpr (std::is_same_v<T, std::string>) {
+            option->each([name = flag.name](const std::string& text) {
+              if (text.empty()) Say(fmt::format("lockstep: warning: {} is empty", name));
+            });
+          }
         }
       },
       flag.value);
@@ -77,7 +84,11 @@ int Main(int argc, char** argv) {
     return kExitBadInput;
   }
   for (auto& [parser, command] : commands) {
-    if (parser->parsed()) return command->Run(FindEnvironment(argv[0]));
+    if (!parser->parsed()) continue;
+    const int code = command->Run(FindEnvironment(argv[0]));
+    if (code == kExitOk && (std::fflush(stdout) != 0 || std::ferror(stdout)))
+      throw InputError("cannot write the standard output");
+    return code;
   }
   Say(app.help());
   return kExitBadInput;

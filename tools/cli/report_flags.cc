@@ -45,6 +45,8 @@ void ReportFlags::Prepare() const {
       throw InputError(fmt::format("cannot write {}: {}", path, strerror(errno)));
     }
     if (!places.insert(place).second) throw InputError(path + ": is named for two reports");
+    if (std::error_code missing; path != json && fs::equivalent(path, baseline, missing))
+      throw InputError(path + ": is the baseline, which only --json may replace");
   }
 }
 
@@ -66,12 +68,13 @@ int ReportFlags::Publish(const Report& report, const Environment& environment, i
                                    {junit, [&] { return JunitReport(report, program); }},
                                    {markdown, [&] { return MarkdownReport(report, program); }},
                                    {html, [&] { return HtmlReport(report, program); }}};
-  for (ReportFile& file : files) {
-    std::error_code missing;
-    if (exit_code == kExitOk || !fs::equivalent(file.path, baseline, missing)) continue;
-    // The failures would count as known the next time.
-    Say(fmt::format("lockstep: {} is the baseline, and only a run that passes replaces it",
-                    std::exchange(file.path, "")));
+  // Otherwise failures would count as known the next time, and passes would be forgotten.
+  const bool may_replace = exit_code == kExitOk && !(report.baseline && report.baseline->narrower);
+  if (std::error_code missing; !may_replace && fs::equivalent(json, baseline, missing)) {
+    Say(fmt::format(
+        "lockstep: {} is the baseline, and only a run that passes all its cases replaces it",
+        json));
+    files.erase(files.begin());
   }
   return Deliver(exit_code, files, text);
 }

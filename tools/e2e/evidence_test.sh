@@ -18,6 +18,11 @@ expect 2 'that has output values' fuzz "${port[@]}" --filter 'add empty' --cases
 expect 0 'OK: 1 passed' check "${port[@]}" --case 'add int8 a=0x3'
 expect 2 'nothing was checked' check "${port[@]}" --case 'add int8 a=0x3' 'add int8 a=3'
 
+expect 0 '' export --suite gate --filter 'add int8 empty' --out empties
+expect 2 'that has output values' check empties "${port[@]}" --json r.json
+expect 2 'that has output values' merge r.json
+expect 0 'OK: 1 passed' check --case empties/000001-add "${port[@]}"
+
 # A whole suite needs evidence in each mode of the scope.
 FAULT=int32-and-empty SCOPE='add int32 !broadcast act=none; add int8 empty' \
   expect 2 'no pass that judged output values in add int8' check "${port[@]}"
@@ -38,6 +43,7 @@ expect 2 'lstm_float.tflite#0.1 (lstm float)' check "$samples/lstm_float.tflite"
 holds r.json 'j["targets"][0]["evidence"] > 0'
 everywhere 'NO EVIDENCE'
 for file in r.xml r.md; do grep -qF 'floats need only 8 bits' $file || fail "$file hides the profile"; done
+expect 2 'NO EVIDENCE' check --case "$samples"/lstm_float.tflite#0.1 "$one_case" --target avx2 --profile coarse.toml
 expect 0 'NOT CHECKED: eigen declined' check "$samples"/lstm_{int8,float}.tflite --target eigen "${formats[@]}"
 everywhere 'lstm_int8.tflite#0.1 (lstm int8)'
 
@@ -49,6 +55,8 @@ holds r.json '[kind for kind in j["unchecked"] if kind["recurrent"]] == [{"op": 
   and sum(kind["count"] for kind in j["unchecked"]) == 27'
 expect 0 'WHILE loop that looks like an LSTM' inspect "$loop" --json i.json
 same 'inspect' "$(query i.json 'j["unchecked"]')" "$(query r.json 'j["unchecked"]')"
+expect 0 'WHILE loop that looks like an LSTM' export "$loop" --out loop
+expect 0 'WHILE loop that looks like an LSTM' bench "$loop" --target avx2 --seconds 0.001
 for shard in 1 2; do expect 0 '' check "$loop" --target avx2 --shard $shard/2 --json $shard.json; done
 expect 0 'among them 1 WHILE loop' merge 1.json 2.json
 expect 0 'among them 1 BIDIRECTIONAL_SEQUENCE_LSTM' check --case "$here/testdata/bidirectional_lstm.tflite" --target avx2
@@ -68,5 +76,6 @@ expect 2 'none of' fuzz --target avx2 --filter 'add rank>8' --cases 10 --shard 2
 # Arguments mean what they say, or get a word.
 expect 0 'seed 10,' check --target avx2 --filter 'add int32 elements=7' --seed 010
 expect 0 '--seed has no effect' check --target avx2 --case "$one_case" --seed 3
+expect 0 '--baseline is empty' check --target avx2 --case "$one_case" --baseline ''
 expect 0 '' export "$one_case" --out folder
 expect 2 '--input is for a model' check folder --input folder/call0_tensor0.npy --target avx2

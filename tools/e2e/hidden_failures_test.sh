@@ -33,6 +33,8 @@ expect_statuses 1 'pass fail' 'both unsupported.txt and outputs' files:board boa
 rm -r board/000002-add
 expect_statuses 1 'pass fail' 'its folder is gone' files:board board
 expect_statuses 2 'pass invalid' 'its folder is gone' reference board --profile litert
+mkdir boards && cp -R board boards
+expect_statuses 2 'pass invalid' 'its folder is gone' reference boards --profile litert
 
 # Baselines.
 cp "$samples/add_broadcast_int8.tflite" m.tflite
@@ -45,8 +47,12 @@ expect 2 'they share no case' check --case "$one_case" --target avx2 --baseline 
 cases=(--case "$one_case" 'add int32 a=2')
 expect 0 '' check "${port[@]}" "${cases[@]}" --json b.json
 for _ in first retry; do
-  FAULT=aborts-on-7 expect 1 'only a run that passes replaces it' check "${port[@]}" "${cases[@]}" --baseline b.json --json ./b.json
+  FAULT=aborts-on-7 expect 1 'only a run that passes all its cases' check "${port[@]}" "${cases[@]}" --baseline b.json --json ./b.json
 done
+
+expect 0 'is the baseline' check "${port[@]}" "${cases[@]}" --baseline b.json --json b.json --filter 'elements=2'
+holds b.json 'len(j["results"]) == 2'
+expect 2 'only --json may replace' check "${port[@]}" "${cases[@]}" --baseline b.json --markdown b.json
 
 # Shards of other lists.
 expect 0 '' check --target avx2 --case 'add int32 a='{1,2} --shard 1/2 --json 1.json

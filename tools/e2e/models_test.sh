@@ -14,7 +14,8 @@ printf '\xef\xbb\xbf/* {1, 2} "\n*/\n#include "model_data.h"\nconst int shape[] 
 alignas(16) const unsigned char g_model[] __attribute__((section(".a{"))) = { // 0x00,\n%s /* end */ };\n' \
   "${bytes^^}" | sed 's/$/\r/' >model_data.cc
 expect 0 '' export "$samples/rnn_float.tflite#0.0" --out binary
-for source in xxd.h model_data.cc; do
+sed 's/^unsigned char model\[\] =/#define MODEL/; s/$/ \\/' xxd.h >macro.h
+for source in xxd.h model_data.cc macro.h; do
   expect 0 'OK: 3 passed' check $source --target avx2
   expect 0 '' export "$source#0.0" --out source
   cmp {binary,source}/model.tflite || fail "$source is another model"

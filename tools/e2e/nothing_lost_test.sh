@@ -30,14 +30,22 @@ same 'an error with a full stderr' $code 2
 FAULT=wrong expect 1 'allowed exactly' "${check[@]}" --case "$one_case" --out /proc
 grep -q 'cannot write the folder /proc/' log || fail 'the unwritable folder is not named'
 
+FAULT=wrong expect 1 'allowed exactly' "${check[@]}" --case "$one_case" --out r.md.stale/folder
+expect 2 'cannot create the folder' "${check[@]}" --case "$one_case" --out r.md.stale/folder
+code=0
+"$lockstep" targets >/dev/full 2>log || code=$?
+same 'a list that nobody got' $code 2
+
 # Usage: interrupt SIGNAL ARGUMENT...  Waits until the port hangs.
 interrupt() {
   rm -f pid
-  FAULT=hangs-on-7 PID_FILE=pid env --default-signal=INT "$lockstep" "${@:2}" >log 2>&1 &
+  FAULT=hangs-on-7 PID_FILE=pid env --default-signal=INT,HUP "$lockstep" "${@:2}" >log 2>&1 &
   eventually test -s pid || fail 'the port never hung'
+  # Twice, as `timeout` does.
+  kill "-$1" $!
   stop "$1"
 }
-for signal in INT TERM; do
+for signal in INT TERM HUP; do
   interrupt $signal "${check[@]}" --jobs 1 --case 'add int32 a='{3,7,9} --json r.json --junit r.xml
   same "the exit code after SIG$signal" $code 2
   holds r.json 'j["stopped_early"] and "add int32 a=7 b=7" in j["unfinished"] and j["results"][0]["status"] == "pass"'
@@ -50,6 +58,14 @@ holds r.json 'j["exit_code"] == 2 and "the case in hand: add int32" in j["unfini
 # A worker that fails a case and later talks nonsense.
 FAULT=garbles-on-7 expect 1 'PARTIAL' "${check[@]}" --jobs 1 --case 'add int32 a='{3,7,9} --json r.json
 holds r.json 'j["results"][0]["status"] == "fail" and "a=7 b=7" in j["unfinished"] and "protocol" in j["unfinished"]'
+
+certify=(certify "${check[@]:1}" --scope "${ours[1]}" --jobs 1 --out whole --json r.json)
+expect 0 '' "${certify[@]}"
+FAULT=garbles-on-7 expect 1 'no certificate was written' "${certify[@]}"
+holds r.json 'j["targets"][0]["counts"]["fail"] > 0 and "protocol" in j["unfinished"]'
+rm -r whole/unfinished
+FAULT=hangs expect 1 'gave up on' "${certify[@]}" --timeout 1
+expect 0 VERIFIED verify whole
 
 # A target that hangs on everything is given up on, and a log shows that something is going on.
 FAULT=hangs expect 1 'gave up on' "${check[@]}" --target avx2 "${ours[@]}" --timeout 1 --jobs 1 --json r.json
