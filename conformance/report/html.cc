@@ -123,10 +123,15 @@ class PageData {
     }
     for (const Counts& counts : summary.by_mode)
       bound_used.push_back(ShortShare(counts.bound_used));
-    return {{"name", Printable(record.info.name)}, {"headline", TargetHeadline(record, summary)},
-            {"facts", Facts(record, summary)},     {"replayStart", ReplayStart(target)},
-            {"boundUsed", std::move(bound_used)},  {"statuses", std::move(statuses)},
-            {"texts", std::move(texts)},           {"maps", std::move(maps)}};
+    return {{"name", Printable(record.info.name)},
+            {"headline", TargetHeadline(record, summary)},
+            {"facts", Facts(record, summary)},
+            {"replayStart", ReplayStart(target)},
+            {"boundUsed", std::move(bound_used)},
+            {"statuses", std::move(statuses)},
+            {"texts", std::move(texts)},
+            {"maps", std::move(maps)},
+            {"notAsked", summary.invalid_models.not_asked}};
   }
 
   const ErrorMap& MapOf(const FailureGroup& group, size_t index) const {

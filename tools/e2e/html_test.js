@@ -42,6 +42,7 @@ function largeRun(results, failures) {
   expect(all("*").length < 10000, "the document grows with the results");
   expect(!isDark(), "the page is dark by default");
   expect(all("#matrix tbody tr").length === 22 && all("#matrix th").length === 8, "the matrix");
+  expect(all("#matrix tbody tr")[21].textContent.includes("not asked"), "the worker's refusals count as a port's");
   expect(all("#situations details").length === 21 && one("#bounds .used"), "situations and bounds");
   expect(one("#failures .map .wrong"), "no picture of the first failure");
   expect(/ check --target \S+ --case '.+'$/.test(one("#failures .replay code").textContent), "replay");

@@ -26,11 +26,13 @@ function matrixCell(target, mode) {
   ]);
   const { good, bad, absent } = Object.fromEntries(tones);
   const all = sum(byStatus);
+  const notAsked = mode === report.modes.length - 1 && all > 0 && all === report.targets[target].notAsked;
   const text =
     bad > 0 ? el("b.failing", `${count(bad)} fail`)
     : absent === all ? el("span.hint", "unsupported")
+    : notAsked ? el("span.hint", "not asked")
     : el("span", count(good), el("span.hint", `/${count(all)}`));
-  return withProperties(el("button.cell", bar(tones), text), {
+  return withProperties(el("button.cell", bar(notAsked ? [["absent", all]] : tones), text), {
     title: byStatus.flatMap((n, status) => (n ? `${count(n)} ${report.statuses[status]}` : [])).join(", "),
     onclick: () => showResults({ target, mode }),
   });
