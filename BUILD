@@ -2,6 +2,7 @@ exports_files([
     ".clang-tidy",
     "LICENSE",
     "README.md",
+    "docs/models.md",
     "docs/runtimes.md",
     "docs/tutorial.md",
     "examples/tutorial/lstm.c",

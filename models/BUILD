@@ -12,7 +12,7 @@ cc_library(
 
 filegroup(
     name = "samples",
-    srcs = glob(["samples/*.tflite"]),
+    srcs = glob(["samples/*"]),
 )
 
 cc_test(

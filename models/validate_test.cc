@@ -7,13 +7,13 @@
 
 #include "models/base/words.h"
 #include "models/ops/infer.h"
-#include "models/ops/lstm.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {
 namespace {
 
-namespace lstm = lstm_input;
+const CellInputs& Lstm() { return kLstmOperator.cells[0]; }
+const CellInputs& Backward() { return kBilstmOperator.cells[1]; }
 constexpr int U = kUnknown;
 
 Model Make(const char* recipe) { return RecipeCase(ParseRecipe(recipe)).model; }
@@ -118,6 +118,9 @@ void SetScales(Model& m, float a, float b, float y) {
   Y(m).scales = {y};
 }
 
+constexpr char kTwoWay[] = "bilstm float b=2 t=3 i=4 c=5 aux aux_i=2";
+constexpr char kStep[] = "lstm-step float b=2 i=4 c=5";
+
 const Change kChanges[] = {
     {kAdd, [](Model& m) { m.inputs.push_back(0); }, "3 inputs"},
     {kAdd, [](Model& m) { m.outputs.clear(); }, "0 outputs"},
@@ -175,35 +178,43 @@ const Change kChanges[] = {
     {kFloat, [](Model& m) { m.options.proj_clip = -1; }, "proj_clip"},
     {kFloat, [](Model& m) { m.options.cell_clip = NAN; }, "cell_clip"},
     {kFloat, [](Model& m) { m.Input(0)->shape = {6, 4}; }, "rank 3"},
-    {kFloat, [](Model& m) { m.inputs[lstm::kW[0]] = kAbsent; }, "R_i is present"},
-    {kFloat, [](Model& m) { m.inputs[lstm::kBias[0]] = kAbsent; }, "b_i is missing"},
-    {kFloat, [](Model& m) { m.inputs[lstm::kProjectionBias] = m.inputs[12]; }, "W_p is not"},
-    {kFloat, [](Model& m) { m.inputs[lstm::kC] = m.inputs[lstm::kH]; }, "one tensor"},
-    {kFloat, [](Model& m) { Reshape(m.Input(lstm::kR[1]), {4, 5}); }, "R_f has the shape"},
-    {kFloat, [](Model& m) { m.Input(lstm::kH)->shape = {1, 5}; }, "2 x 5 elements"},
-    {kFloat, [](Model& m) { m.Input(lstm::kH)->shape = {5, 1, 2}; }, nullptr},
-    {kFloat, [](Model& m) { Reshape(m.Input(lstm::kR[3]), {5}); }, nullptr},
-    {kFloat, [](Model& m) { m.inputs[lstm::kNorm[2]] = m.inputs[1]; }, nullptr},
+    {kFloat, [](Model& m) { m.inputs[Lstm().w[0]] = kAbsent; }, "R_i is present"},
+    {kFloat, [](Model& m) { m.inputs[Lstm().bias[0]] = kAbsent; }, "b_i is missing"},
+    {kFloat, [](Model& m) { m.inputs[Lstm().projection_bias] = m.inputs[12]; }, "W_p is not"},
+    {kFloat, [](Model& m) { m.inputs[Lstm().c] = m.inputs[Lstm().h]; }, "one tensor"},
+    {kFloat, [](Model& m) { Reshape(m.Input(Lstm().r[1]), {4, 5}); }, "R_f has the shape"},
+    {kFloat, [](Model& m) { m.Input(Lstm().h)->shape = {1, 5}; }, "2 x 5 elements"},
+    {kFloat, [](Model& m) { m.Input(Lstm().h)->shape = {5, 1, 2}; }, nullptr},
+    {kFloat, [](Model& m) { Reshape(m.Input(Lstm().r[3]), {5}); }, nullptr},
+    {kFloat, [](Model& m) { m.inputs[Lstm().norm[2]] = m.inputs[1]; }, nullptr},
     {kFloat, [](Model& m) { m.options.activation = LOCKSTEP_SIGN_BIT; }, nullptr},
-    {kCifg, [](Model& m) { m.inputs[lstm::kPeephole[0]] = m.inputs[10]; }, nullptr},
-    {kCifg, [](Model& m) { m.inputs[lstm::kNorm[0]] = m.inputs[21]; }, "L_i is present"},
-    {kCifg, [](Model& m) { m.inputs[lstm::kPeephole[3]] = kAbsent; }, "lacks P_o"},
-    {kCifg, [](Model& m) { m.inputs[lstm::kNorm[2]] = kAbsent; }, "lacks L_c"},
-    {kHybrid, [](Model& m) { Reshape(m.Input(lstm::kR[1]), {5}); }, "must be float32"},
-    {kHybrid, [](Model& m) { m.Input(lstm::kW[1])->type = LOCKSTEP_UINT8; }, "W_f is uint8"},
+    {kCifg, [](Model& m) { m.inputs[Lstm().peephole[0]] = m.inputs[10]; }, nullptr},
+    {kCifg, [](Model& m) { m.inputs[Lstm().norm[0]] = m.inputs[21]; }, "L_i is present"},
+    {kCifg, [](Model& m) { m.inputs[Lstm().peephole[3]] = kAbsent; }, "lacks P_o"},
+    {kCifg, [](Model& m) { m.inputs[Lstm().norm[2]] = kAbsent; }, "lacks L_c"},
+    {kHybrid, [](Model& m) { Reshape(m.Input(Lstm().r[1]), {5}); }, "must be float32"},
+    {kHybrid, [](Model& m) { m.Input(Lstm().w[1])->type = LOCKSTEP_UINT8; }, "W_f is uint8"},
     {kFull, [](Model& m) { m.inputs[16] = m.inputs[17] = kAbsent; }, "needs a projection"},
-    {kFull, [](Model& m) { Reshape(m.Input(lstm::kR[1]), {5}); }, "diagonal"},
+    {kFull, [](Model& m) { Reshape(m.Input(Lstm().r[1]), {5}); }, "diagonal"},
     {kFull, [](Model& m) { m.Input(10)->type = LOCKSTEP_INT8; }, "P_f is int8"},
     {kFull, [](Model& m) { m.intermediates.clear(); }, "must have 5"},
     {kFull, [](Model& m) { m.tensors[m.intermediates[0]].scales.clear(); }, "intermediate 0"},
     {kFull, [](Model& m) { m.tensors[m.intermediates[4]].scales.clear(); }, "intermediate 4"},
-    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-16f}; }, "garbage for them"},
-    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-8f}; }, "garbage for them"},
-    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-12f * 1.0008f}; }, "garbage for them"},
-    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-9f * 1.0006f}; }, nullptr},
-    {kFull, [](Model& m) { m.Input(lstm::kC)->scales = {0x1p-15f / 1.0006f}; }, nullptr},
-    {kFull, [](Model& m) { m.Input(lstm::kBias[1])->scales.clear(); }, nullptr},
+    {kFull, [](Model& m) { m.Input(Lstm().c)->scales = {0x1p-16f}; }, "garbage for them"},
+    {kFull, [](Model& m) { m.Input(Lstm().c)->scales = {0x1p-8f}; }, "garbage for them"},
+    {kFull, [](Model& m) { m.Input(Lstm().c)->scales = {0x1p-12f * 1.0008f}; }, "garbage for them"},
+    {kFull, [](Model& m) { m.Input(Lstm().c)->scales = {0x1p-9f * 1.0006f}; }, nullptr},
+    {kFull, [](Model& m) { m.Input(Lstm().c)->scales = {0x1p-15f / 1.0006f}; }, nullptr},
+    {kFull, [](Model& m) { m.Input(Lstm().bias[1])->scales.clear(); }, nullptr},
     {kFull, [](Model& m) { m.options.activation = LOCKSTEP_RELU; }, nullptr},
+    {kTwoWay, [](Model& m) { m.inputs[Backward().h] = m.inputs[35]; }, "one tensor"},
+    {kTwoWay, [](Model& m) { m.outputs[1] = m.outputs[0]; }, "y and y_bw are one tensor"},
+    {kTwoWay, [](Model& m) { m.inputs[Backward().aux_w[0]] = kAbsent; }, "A_i_bw is missing"},
+    {kTwoWay, [](Model& m) { Reshape(m.Input(Backward().r[1]), {5}); }, "R_f_bw has the shape"},
+    {kTwoWay, [](Model& m) { m.Input(39)->type = LOCKSTEP_INT8; }, "aux is int8"},
+    {kTwoWay, [](Model& m) { m.Input(Backward().c)->shape = {10}; }, nullptr},
+    {kStep, [](Model& m) { Reshape(m.Input(Lstm().r[1]), {5}); }, "R_f has the shape"},
+    {kStep, [](Model& m) { m.inputs[Lstm().norm[2]] = m.inputs[12]; }, "lacks L_f"},
     {k16x8, [](Model& m) { m.options.activation = LOCKSTEP_RELU; }, "other than TANH"},
     {k16x8, [](Model& m) { m.inputs.resize(20); }, "20 inputs"},
     {k16x8, [](Model& m) { m.inputs[1] = m.inputs[5] = m.inputs[12] = kAbsent; }, "CIFG"},

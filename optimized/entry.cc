@@ -5,16 +5,31 @@
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
 
-void Dispatch(Request& request) {
+void DispatchPart(Request& request) {
   const Mode mode = request.op.mode;
-  switch (OpOf(mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(mode)) {
+    case Family::kAdd:
       return IsQuantized(mode) ? QuantizedAdd(request) : PlainAdd(request);
-    case Op::kRnn:
+    case Family::kRnn:
       return Rnn(request);
-    case Op::kLstm:
+    case Family::kLstm:
       if (!IsQuantized(mode)) return FloatLstm(request);
       return mode == LOCKSTEP_LSTM_INT8 ? Int8Lstm(request) : Int16Lstm(request);
+  }
+}
+
+// Parts run one after the other, so they share scratch memory.
+void Dispatch(Request& request) {
+  const Arena scratch = request.memory.scratch;
+  for (int index = 0; index < std::max(request.op.part_count, 1); ++index) {
+    Request part{request.op.part_count > 0 ? *request.op.parts[index] : request.op,
+                 request.stage,
+                 {request.memory.persistent, scratch}};
+    DispatchPart(part);
+    request.memory.persistent = part.memory.persistent;
+    if (part.memory.scratch.used() > request.memory.scratch.used())
+      request.memory.scratch = part.memory.scratch;
+    request.path = part.path;
   }
 }
 

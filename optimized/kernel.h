@@ -23,12 +23,15 @@ inline bool ParametersVary(const lockstep_op& op) {
   const auto varies = [](const auto&... tensors) {
     return ((tensors.present && !tensors.constant) || ...);
   };
-  switch (OpOf(op.mode)) {
-    case Op::kAdd:
+  for (const lockstep_tensor& matrix : op.direction.aux_w) {
+    if (varies(matrix)) return true;
+  }
+  switch (FamilyOf(op.mode)) {
+    case Family::kAdd:
       return false;
-    case Op::kRnn:
+    case Family::kRnn:
       return varies(op.rnn.w, op.rnn.r, op.rnn.bias);
-    case Op::kLstm:
+    case Family::kLstm:
       for (const lockstep_gate& gate : op.lstm.gates) {
         if (varies(gate.w, gate.r, gate.bias, gate.peephole, gate.norm)) return true;
       }

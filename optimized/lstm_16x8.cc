@@ -107,9 +107,10 @@ struct Scaling {
 class Int16LstmKernel {
  public:
   Int16LstmKernel(const lockstep_op& op, Memory& memory)
-      : s_(op.sequence),
+      : op_(op),
+        s_(op.sequence),
         lstm_(op.lstm),
-        w_(InputShape(op, kGates), memory),
+        w_(InputShape(op, kGates, s_.x), memory),
         r_(RecurrentShape(op, kGates), memory),
         scaling_(memory.persistent.Take<Scaling>()),
         table_(memory.persistent.Take<ActivationTable>()),
@@ -134,7 +135,8 @@ class Int16LstmKernel {
     ForEachBlock(s_, [&](int first, int count) {
       c_.Read(lstm_.c, first, count);
       RunSteps(
-          s_, first, count, h_, [&](const int16_t* const* x, int rows) { w_.Multiply(x, rows); },
+          op_, first, count, h_,
+          [&](const Chunk& chunk) { w_.Multiply(chunk.In<int16_t>(s_.x).rows, chunk.count); },
           [&](int offset) {
             r_.Multiply(h_.pointers(), count);
             for (int r = 0; r < count; ++r) UpdateRow(offset + r, r);
@@ -163,6 +165,7 @@ class Int16LstmKernel {
     }
   }
 
+  const lockstep_op& op_;
   const lockstep_sequence& s_;
   const lockstep_lstm& lstm_;
   Int16Product w_, r_;

@@ -2,6 +2,7 @@
 // are in cache. Short passes overlap better than one that holds every gate's chain of latencies.
 #include "optimized/activation.h"
 #include "optimized/gates.h"
+#include "optimized/input_product.h"
 #include "optimized/kernel.h"
 #include "optimized/matrix.h"
 #include "optimized/sequence.h"
@@ -54,13 +55,12 @@ class LstmKernel {
         s_(op.sequence),
         lstm_(op.lstm),
         layout_(op),
-        w_(InputShape(op, layout_.count), memory),
+        inputs_(op, layout_.count, SumStride(), memory),
         r_(RecurrentShape(op, layout_.dense), memory),
         projection_(ProjectionShape(op), memory),
         vectors_(TakeRows<float>(memory.persistent, kVectorKinds, layout_.RowWidth())),
         projection_bias_(memory.persistent.Take<float>(RoundUp(s_.outputs, kPanel))),
-        input_sums_(TakeSums(memory, ChunkRows(s_))),
-        sums_(TakeSums(memory, BatchRows(s_))),
+        sums_(TakeRows<float>(memory.scratch, BatchRows(s_), SumStride())),
         h_(s_, s_.outputs, memory),
         c_(s_, s_.cells, memory),
         m_(s_, s_.cells, memory) {}
@@ -69,7 +69,7 @@ class LstmKernel {
     CopyPadded({}, vectors_[kStart], layout_.RowWidth());
     for (int g = layout_.first; g < kGates; ++g) {
       const lockstep_gate& gate = lstm_.gates[g];
-      w_.Pack(layout_.block[g], gate.w);
+      inputs_.Pack(layout_.block[g], gate.w, op_.direction.aux_w[g]);
       if (IsDiagonal(gate)) {
         CopyPadded(gate.r, Of(kDiagonal, g), layout_.width);
       } else {
@@ -86,14 +86,13 @@ class LstmKernel {
   }
 
   const char* Run() {
-    const Rows<float> start{vectors_[kStart], 0};
     ForEachBlock(s_, [&](int first, int count) {
       c_.Read(lstm_.c, first, count);
       m_.Clear(count);
       RunSteps(
-          s_, first, count, h_,
-          [&](const float* const* x, int rows) { w_.Multiply(x, rows, start, input_sums_); },
-          [&](int offset) { Step(input_sums_.From(offset), count); });
+          op_, first, count, h_,
+          [&](const Chunk& chunk) { inputs_.Multiply(chunk, vectors_[kStart]); },
+          [&](int offset) { Step(inputs_.From(offset), count); });
       c_.Write(lstm_.c, first, count);
     });
     return SequencePath(s_);
@@ -106,9 +105,7 @@ class LstmKernel {
   float* Of(VectorKind kind, int gate) const { return vectors_[kind] + layout_.Offset(gate); }
 
   // The extra panel keeps rows whose width is a power of two out of each other's cache sets.
-  Rows<float> TakeSums(Memory& memory, int rows) const {
-    return TakeRows<float>(memory.scratch, rows, layout_.RowWidth() + kPanel);
-  }
+  size_t SumStride() const { return layout_.RowWidth() + kPanel; }
 
   void Step(Rows<float> inputs, int count) {
     if (layout_.dense > 0) r_.Multiply(h_.pointers(), count, inputs, sums_);
@@ -175,10 +172,11 @@ class LstmKernel {
   const lockstep_sequence& s_;
   const lockstep_lstm& lstm_;
   GateLayout layout_;
-  Matrix w_, r_, projection_;
+  InputProduct<Matrix> inputs_;
+  Matrix r_, projection_;
   Rows<float> vectors_;
   float* projection_bias_;
-  Rows<float> input_sums_, sums_;
+  Rows<float> sums_;
   BlockRows<float> h_, c_, m_;
 };
 

@@ -73,7 +73,7 @@ class Int8LstmKernel {
         s_(op.sequence),
         lstm_(op.lstm),
         layout_(op),
-        w_(InputShape(op, layout_.count), memory),
+        w_(InputShape(op, layout_.count, s_.x), memory),
         r_(RecurrentShape(op, layout_.count), memory),
         projection_(ProjectionShape(op), memory),
         scaling_(memory.persistent.Take<Scaling>()),
@@ -113,9 +113,9 @@ class Int8LstmKernel {
       c_.Read(lstm_.c, first, count);
       m_.Clear(count);
       RunSteps(
-          s_, first, count, h_,
-          [&](const int8_t* const* x, int rows) {
-            w_.Multiply(x, rows, s_.x.zero_point, input_sums_);
+          op_, first, count, h_,
+          [&](const Chunk& chunk) {
+            w_.Multiply(chunk.In<int8_t>(s_.x).rows, chunk.count, s_.x.zero_point, input_sums_);
           },
           [&](int offset) { Step(input_sums_.From(offset), count); });
       c_.Write(lstm_.c, first, count);

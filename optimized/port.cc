@@ -1,4 +1,5 @@
 // Compiled without the instruction set's flags, since it runs before the processor is checked.
+#include "models/ops/mode.h"
 #include "optimized/entry.h"
 #include "optimized/ports.h"
 
@@ -10,7 +11,7 @@ const lockstep_port* Port() {
                                           .chip = kInstructionSet.chip,
                                           .compiler = "clang " __clang_version__,
                                           .flags = kInstructionSet.flags,
-                                          .scope = "add; rnn; lstm",
+                                          .scope = kEveryOperator,
                                           .profile = kInstructionSet.profile,
                                           .query = Query,
                                           .prepare = Prepare,

@@ -44,8 +44,9 @@ inline MatrixShape RecurrentShape(const lockstep_op& op, int gates) {
 inline MatrixShape ProjectionShape(const lockstep_op& op) {
   return StateShape(op, op.lstm.projection.present ? 1 : 0, op.sequence.outputs, op.sequence.cells);
 }
-inline MatrixShape InputShape(const lockstep_op& op, int gates) {
-  MatrixShape shape = StateShape(op, gates, op.sequence.cells, op.sequence.inputs);
+// For the weights that meet `x`, which may be absent.
+inline MatrixShape InputShape(const lockstep_op& op, int gates, const lockstep_tensor& x) {
+  MatrixShape shape = StateShape(op, x.present ? gates : 0, op.sequence.cells, x.shape[2]);
   shape.max_rows = ChunkRows(op.sequence);
   shape.padded_rows = false;
   return shape;
@@ -72,11 +73,9 @@ class BlockRows {
     for (int r = 0; r < count; ++r) std::memcpy(rows_[r], RowOf(state, first + r), Bytes());
   }
   void Write(const lockstep_tensor& state, int first, int count) const {
-    for (int r = 0; r < count; ++r) WriteRow(r, state, first + r);
+    for (int r = 0; r < count; ++r) WriteRow(r, RowOf(state, first + r));
   }
-  void WriteRow(int row, const lockstep_tensor& to, int to_row) const {
-    std::memcpy(RowOf(to, to_row), rows_[row], Bytes());
-  }
+  void WriteRow(int row, T* to) const { std::memcpy(to, rows_[row], Bytes()); }
 
  private:
   size_t Bytes() const { return width_ * sizeof(T); }
@@ -89,25 +88,47 @@ class BlockRows {
   const T* pointers_[kMaxBatchRows];
 };
 
+// Some steps of a block of batch rows, in the order in which they are computed.
+struct Chunk {
+  template <typename T>
+  struct Pointers {
+    const T* rows[kMaxChunkRows];
+  };
+
+  template <typename T>
+  Pointers<T> In(const lockstep_tensor& x) const {
+    const Rows<const T> all{static_cast<const T*>(x.data), static_cast<size_t>(x.shape[2])};
+    Pointers<T> pointers;
+    for (int r = 0; r < count; ++r) pointers.rows[r] = all[rows[r]];
+    return pointers;
+  }
+
+  int count;
+  int rows[kMaxChunkRows];  // of x and y
+};
+
 // Runs the batch rows from `first` through all steps, starting from and updating the state h.
-//   multiply_inputs(rows, n) gets the n rows of x in a chunk, step by step.
+//   multiply_inputs(chunk) comes before the chunk's steps.
 //   step(offset) advances `h` by the step whose `count` rows start at `offset` in the chunk.
 template <typename T, typename MultiplyInputs, typename Step>
-void RunSteps(const lockstep_sequence& s, int first, int count, BlockRows<T>& h,
+void RunSteps(const lockstep_op& op, int first, int count, BlockRows<T>& h,
               MultiplyInputs multiply_inputs, Step step) {
-  const Rows<const T> x{static_cast<const T*>(s.x.data), static_cast<size_t>(s.inputs)};
+  const lockstep_sequence& s = op.sequence;
+  const Rows<T> y{static_cast<T*>(s.y.data), static_cast<size_t>(s.y.shape[2])};
   const int chunk_steps = kMaxChunkRows / count;
   h.Read(s.h, first, count);
   for (int begin = 0; begin < s.steps; begin += chunk_steps) {
-    const int steps = std::min(chunk_steps, s.steps - begin);
-    const T* rows[kMaxChunkRows];
-    for (int t = 0; t < steps; ++t) {
-      for (int r = 0; r < count; ++r) rows[t * count + r] = x[RowIndex(s, first + r, begin + t)];
+    Chunk chunk;
+    chunk.count = 0;
+    for (int done = begin; done < std::min(begin + chunk_steps, s.steps); ++done) {
+      const int t = op.direction.backward ? s.steps - 1 - done : done;
+      for (int r = 0; r < count; ++r) chunk.rows[chunk.count++] = RowIndex(s, first + r, t);
     }
-    multiply_inputs(rows, steps * count);
-    for (int t = 0; t < steps; ++t) {
-      step(t * count);
-      for (int r = 0; r < count; ++r) h.WriteRow(r, s.y, RowIndex(s, first + r, begin + t));
+    multiply_inputs(chunk);
+    for (int offset = 0; offset < chunk.count; offset += count) {
+      step(offset);
+      for (int r = 0; r < count; ++r)
+        h.WriteRow(r, y[chunk.rows[offset + r]] + op.direction.y_offset);
     }
   }
   h.Write(s.h, first, count);

@@ -64,12 +64,13 @@ lockstep_derived_lstm DeriveLiteRtLstm(const lockstep_op& op) {
 
 lockstep_derived Derive(const lockstep_op& op, const Arithmetic& arithmetic) {
   if (!IsQuantized(op.mode)) return {};
-  switch (OpOf(op.mode)) {
-    case Op::kAdd:
+  if (op.part_count > 0) return Derive(*op.parts[0], arithmetic);
+  switch (FamilyOf(op.mode)) {
+    case Family::kAdd:
       return {.add = DeriveAdd(op)};
-    case Op::kRnn:
+    case Family::kRnn:
       return {};
-    case Op::kLstm:
+    case Family::kLstm:
       return {.lstm = UsesMicroLstm(op, arithmetic) ? DeriveMicroLstm(op) : DeriveLiteRtLstm(op)};
   }
 }

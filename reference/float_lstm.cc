@@ -15,13 +15,14 @@ float Peephole(const lockstep_tensor& p, int j) {
   return p.type == LOCKSTEP_FLOAT32 ? Values<float>(p)[j] : p.scale * Values<int8_t>(p)[j];
 }
 
-// b + W·x + R·h + P ⊙ c or, with layer norm, b + L ⊙ norm(W·x + R·h + P ⊙ c).
-Vector GateArgument(const FloatMath& math, const lockstep_gate& gate, const Operand& x,
+// b + v or, with layer norm, b + L ⊙ norm(v), where v = W·x + A·aux + R·h + P ⊙ c.
+Vector GateArgument(const FloatMath& math, const lockstep_op& op, int index, const Inputs& inputs,
                     const Operand& h, Floats c) {
+  const lockstep_gate& gate = op.lstm.gates[index];
   const int cells = static_cast<int>(c.size());
   Vector v(cells);
   for (int j = 0; j < cells; ++j) {
-    v[j] = math.Dot(gate.w, j, x);
+    v[j] = math.Dot(gate.w, op.direction.aux_w[index], j, inputs);
     v[j] +=
         IsDiagonal(gate) ? double{Values<float>(gate.r)[j]} * h.values[j] : math.Dot(gate.r, j, h);
     if (gate.peephole.present) v[j] += double{Peephole(gate.peephole, j)} * c[j];
@@ -44,12 +45,12 @@ void Project(const FloatMath& math, const lockstep_lstm& lstm, Floats hidden, Fl
   }
 }
 
-void Step(const FloatMath& math, const lockstep_op& op, Floats input, Floats state, Floats c) {
+void Step(const FloatMath& math, const lockstep_op& op, const Inputs& inputs, Floats state,
+          Floats c) {
   const lockstep_lstm& lstm = op.lstm;
   const int cells = op.sequence.cells;
-  const Operand x = math.Prepare(Site::kXRow, input);
   const Operand h = math.Prepare(Site::kHRow, state);
-  const auto argument = [&](int gate) { return GateArgument(math, lstm.gates[gate], x, h, c); };
+  const auto argument = [&](int gate) { return GateArgument(math, op, gate, inputs, h, c); };
 
   const Vector pre_i = lstm.cifg ? Vector() : argument(LOCKSTEP_INPUT_GATE);
   const Vector pre_f = argument(LOCKSTEP_FORGET_GATE);
@@ -84,9 +85,9 @@ void FloatLstm(const lockstep_op& op, Situations& seen) {
     const Floats c = Row<float>(op.lstm.c, batch, sequence.cells);
     RunWatcher runs(sequence.cells, seen);
     for (int step = 0; step < sequence.steps; ++step) {
-      const int row = RowIndex(sequence, batch, step);
-      Step(math, op, Row<float>(sequence.x, row, sequence.inputs), h, c);
-      std::ranges::copy(h, Row<float>(sequence.y, row, sequence.outputs).begin());
+      const int row = RowAfter(op, batch, step);
+      Step(math, op, math.InputsAt(op, row), h, c);
+      std::ranges::copy(h, OutputRow(op, row).begin());
       for (int j = 0; j < sequence.cells; ++j) {
         runs.Step(j, op.activation == LOCKSTEP_TANH && std::fabs(c[j]) > 9);
       }

@@ -30,6 +30,14 @@ Operand FloatMath::Prepare(Site site, std::span<const float> row) const {
   return operand;
 }
 
+Inputs FloatMath::InputsAt(const lockstep_op& op, int row) const {
+  const auto row_of = [&](const lockstep_tensor& x) {
+    return Prepare(Site::kXRow, Row<float>(x, row, x.shape[2]));
+  };
+  const lockstep_tensor& aux = op.direction.aux;
+  return {row_of(op.sequence.x), aux.present ? std::optional(row_of(aux)) : std::nullopt};
+}
+
 void FloatMath::QuantizeSymmetric(Site site, float magnitude, Operand& operand) const {
   operand.scale = magnitude / 127;
   for (const float v : operand.values) {
@@ -68,6 +76,11 @@ double FloatMath::Dot(const lockstep_tensor& matrix, int row, const Operand& ope
   int sum = 0;
   for (int j = 0; j < width; ++j) sum += weights[j] * operand.levels[j];
   return static_cast<float>(sum) * (operand.scale * matrix.scale);
+}
+
+double FloatMath::Dot(const lockstep_tensor& w, const lockstep_tensor& a, int row,
+                      const Inputs& inputs) const {
+  return inputs.aux ? Dot(w, row, inputs.x) + Dot(a, row, *inputs.aux) : Dot(w, row, inputs.x);
 }
 
 double FloatMath::Sigmoid(double v) const {

@@ -1,10 +1,12 @@
 // The pieces that the float and hybrid RNN and LSTM share. Sums are kept in double.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "models/ops/mode.h"
+#include "models/ops/view.h"
 #include "reference/observe.h"
 
 namespace lockstep::reference {
@@ -18,11 +20,33 @@ struct Operand {
   float scale = 1;
 };
 
+// A step's inputs.
+struct Inputs {
+  Operand x;
+  std::optional<Operand> aux;
+};
+
+// The row of x and y that a batch entry comes to after that many steps.
+inline int RowAfter(const lockstep_op& op, int batch, int steps) {
+  return RowIndex(op.sequence, batch,
+                  op.direction.backward ? op.sequence.steps - 1 - steps : steps);
+}
+
+// Where h goes in that row of y.
+inline std::span<float> OutputRow(const lockstep_op& op, int row) {
+  const lockstep_tensor& y = op.sequence.y;
+  return Row<float>(y, row, y.shape[2]).subspan(op.direction.y_offset, op.sequence.outputs);
+}
+
 class FloatMath {
  public:
   FloatMath(Mode mode, Situations& seen) : mode_(mode), seen_(seen) {}
 
   Operand Prepare(Site site, std::span<const float> row) const;
+  Inputs InputsAt(const lockstep_op& op, int row) const;
+  // One row of W·x + A·aux.
+  double Dot(const lockstep_tensor& w, const lockstep_tensor& a, int row,
+             const Inputs& inputs) const;
   // One row of the matrix times the operand.
   double Dot(const lockstep_tensor& matrix, int row, const Operand& operand) const;
 

@@ -95,6 +95,7 @@ void NoteOperands(const lockstep_op& op, Situations& seen) {
     NoteWeights(gate->r, seen);
   }
   NoteWeights(op.lstm.projection, seen);
+  for (const lockstep_tensor& matrix : op.direction.aux_w) NoteWeights(matrix, seen);
   if (!IsQuantized(op.mode)) return;
 
   if (op.sequence.x.type == LOCKSTEP_INT8) {

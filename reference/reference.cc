@@ -1,20 +1,28 @@
 #include "reference/reference.h"
 
 #include "models/ops/mode.h"
+#include "models/ops/view.h"
 #include "reference/kernels.h"
 
 namespace lockstep::reference {
+namespace {
 
-void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
-  switch (OpOf(op.mode)) {
-    case Op::kAdd:
+void InvokePart(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
+  switch (FamilyOf(op.mode)) {
+    case Family::kAdd:
       return Add(op, arithmetic, seen);
-    case Op::kRnn:
+    case Family::kRnn:
       return Rnn(op, seen);
-    case Op::kLstm:
+    case Family::kLstm:
       if (!IsQuantized(op.mode)) return FloatLstm(op, seen);
       return (UsesMicroLstm(op, arithmetic) ? MicroLstm : IntegerLstm)(op, arithmetic, seen);
   }
+}
+
+}  // namespace
+
+void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
+  for (const lockstep_op& part : PartsOf(op)) InvokePart(part, arithmetic, seen);
 }
 
 const lockstep_port* Port() {
@@ -23,7 +31,7 @@ const lockstep_port* Port() {
       .name = "reference",
       .chip = "any",
       .compiler = __VERSION__,
-      .scope = "add; rnn; lstm",
+      .scope = kEveryOperator,
       .query =
           [](const lockstep_op*, lockstep_sizes* sizes) {
             *sizes = {};

@@ -1,4 +1,4 @@
-// h = act(b + W·x + R·h)
+// h = act(b + W·x + A·aux + R·h)
 #include <algorithm>
 #include <cmath>
 
@@ -16,13 +16,14 @@ void Rnn(const lockstep_op& op, Situations& seen) {
     const auto state = Row<float>(sequence.h, batch, sequence.cells);
     RunWatcher runs(sequence.cells, seen);
     for (int step = 0; step < sequence.steps; ++step) {
-      const int row = RowIndex(sequence, batch, step);
-      const Operand x = math.Prepare(Site::kXRow, Row<float>(sequence.x, row, sequence.inputs));
+      const int row = RowAfter(op, batch, step);
+      const Inputs inputs = math.InputsAt(op, row);
       const Operand h = math.Prepare(Site::kHRow, state);
-      const auto y = Row<float>(sequence.y, row, sequence.cells);
+      const auto y = OutputRow(op, row);
       for (int j = 0; j < sequence.cells; ++j) {
-        const double sum =
-            Values<float>(op.rnn.bias)[j] + math.Dot(op.rnn.w, j, x) + math.Dot(op.rnn.r, j, h);
+        const double sum = Values<float>(op.rnn.bias)[j] +
+                           math.Dot(op.rnn.w, op.direction.aux_w[0], j, inputs) +
+                           math.Dot(op.rnn.r, j, h);
         y[j] = static_cast<float>(math.Activate(op.activation, sum));
         runs.Step(j, op.activation == LOCKSTEP_TANH && std::fabs(y[j]) == 1);
       }

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "models/ops/mode.h"
+#include "models/ops/operator.h"
 
 namespace lockstep {
 namespace {
@@ -60,11 +61,13 @@ void RequireForAdd(Mode mode, Situations& required) {
   }
 }
 
+uint32_t LongRunIn(Mode mode) { return OperatorOf(mode).single_step ? 0u : kLongRun; }
+
 void RequireForFloatSequence(Mode mode, Situations& required) {
   required.Note(Site::kXRow, kRowKinds);
   required.Note(Site::kHRow, kRowKinds);
   required.Note(Site::kActivation, kOutside);
-  required.Note(Site::kTanh, kFarOutside | kTiny | kLongRun);
+  required.Note(Site::kTanh, kFarOutside | kTiny | LongRunIn(mode));
   if (IsHybrid(mode)) {
     required.Note(Site::kWeight, kExtremes);
     required.Note(Site::kXRow, kTies);
@@ -79,11 +82,11 @@ void RequireForFloatLstm(Mode mode, Situations& required) {
   required.Note(Site::kCellClip, kOutside);
   required.Note(Site::kProjClip, kOutside);
   required.Note(Site::kMRow, kRowKinds);
-  required.Note(Site::kVariance, kZero | kTiny);
+  if (OpOf(mode) != Op::kBilstm) required.Note(Site::kVariance, kZero | kTiny);
 }
 
 void RequireForIntegerLstm(Mode mode, Situations& required) {
-  const bool int8 = mode == LOCKSTEP_LSTM_INT8;
+  const bool int8 = PartMode(mode) == LOCKSTEP_LSTM_INT8;
   required.Note(Site::kOperand, kExtremes);
   required.Note(Site::kWeight, kExtremes);
   required.Note(Site::kScales, kEqual | kExtreme);
@@ -91,7 +94,7 @@ void RequireForIntegerLstm(Mode mode, Situations& required) {
   required.Note(Site::kWProduct, (int8 ? kAllTies : kTies) | kOutside);
   required.Note(Site::kRProduct, (int8 ? kAllTies : kTies) | kOutside);
   required.Note(Site::kSigmoid, kZero | kExtremes);
-  required.Note(Site::kTanh, kZero | kExtremes | kLongRun);
+  required.Note(Site::kTanh, kZero | kExtremes | LongRunIn(mode));
   required.Note(Site::kForget, kTies);
   required.Note(Site::kUpdate, kTies);
   required.Note(Site::kCell, kOutside);
@@ -131,14 +134,14 @@ std::vector<std::string> Situations::Names() const {
 
 Situations RequiredSituations(lockstep_mode mode) {
   Situations required;
-  switch (OpOf(mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(mode)) {
+    case Family::kAdd:
       RequireForAdd(mode, required);
       break;
-    case Op::kRnn:
+    case Family::kRnn:
       RequireForFloatSequence(mode, required);
       break;
-    case Op::kLstm:
+    case Family::kLstm:
       (IsQuantized(mode) ? RequireForIntegerLstm : RequireForFloatLstm)(mode, required);
       break;
   }

@@ -119,8 +119,12 @@ std::string EvidenceLines(const Claim& claim, const JudgedRun& run) {
 }
 
 std::string ModeTable(const JudgedRun& run) {
-  const auto row = [](const auto&... cells) {
-    return fmt::format("{:<21}{:<24}{:>11}{:>8}{:>14}{:>8}{:>10}{:>8}\n", cells...);
+  size_t width = 21;
+  for (const ModeInfo& info : kModes) {
+    if (run.modes[info.mode].in_suite > 0) width = std::max(width, ModeName(info.mode).size() + 2);
+  }
+  const auto row = [&](const std::string& mode, const auto&... cells) {
+    return fmt::format("{:<{}}{:<24}{:>11}{:>8}{:>14}{:>8}{:>10}{:>8}\n", mode, width, cells...);
   };
   std::string text =
       row("mode", "level", "in scope", "passed", "inconclusive", "waived", "declined", "failed");
@@ -129,7 +133,7 @@ std::string ModeTable(const JudgedRun& run) {
     if (mode.in_suite == 0) continue;
     std::string level = kLevelPhrases[static_cast<int>(mode.level())];
     if (mode.level() == Level::kOutOfScope) {
-      text += fmt::format("{:<21}{}\n", ModeName(info.mode), level);
+      text += fmt::format("{:<{}}{}\n", ModeName(info.mode), width, level);
       continue;
     }
     if (mode.level() >= Level::kCore && mode[Status::kWaived] > 0) level += ", WITH WAIVERS";

@@ -101,9 +101,8 @@ class CaseJudge {
         edition_(claim.edition),
         target_(claim.target, ParseProfile(claim.profile_toml, "profile.toml"),
                 ParseWaivers(claim.waivers_toml, "waivers.toml")) {
-    if (target_.scope) scopes_.push_back(*target_.scope);
     try {
-      for (const std::string& narrowing : claim.narrowings) scopes_.emplace_back(narrowing);
+      for (const std::string& narrowing : claim.narrowings) narrowings_.emplace_back(narrowing);
     } catch (const InputError& error) {
       throw InputError(fmt::format("the scope: {}", error.what()));
     }
@@ -117,7 +116,8 @@ class CaseJudge {
     // A certificate speaks of modes, and an invalid model has none.
     if (!recipe.invalid.empty()) return entry;
     entry.unusual = std::ranges::count(test.labels, "unusual") > 0;
-    auto solved = SolvedCase::IfSelected(std::move(test), target_.profile.arithmetic, scopes_);
+    auto solved = SolvedCase::IfSelected(std::move(test), target_.profile.arithmetic, narrowings_,
+                                         {&target_, 1});
     if (!solved) return entry;
     const std::string& name = solved->test().name;
     const Bytes* record = batch.Find(name);
@@ -180,7 +180,7 @@ class CaseJudge {
   const int edition_;
   Patience patience_;
   TargetRecord target_;
-  std::vector<Selection> scopes_;
+  std::vector<Selection> narrowings_;
 };
 
 void Collect(const std::vector<Recipe>& recipes, std::vector<Entry>& entries, JudgedRun& run) {

@@ -12,9 +12,9 @@
 
 namespace lockstep {
 
-// What each element of a call's output must lie between, both ends included.
+// What each element of a call's outputs must lie between, both ends included.
 struct OutputBounds {
-  Array lower, upper;
+  std::vector<Array> lower, upper;  // by output
 
   bool operator==(const OutputBounds&) const = default;
 };

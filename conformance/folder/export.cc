@@ -12,10 +12,12 @@
 namespace lockstep {
 namespace {
 
-void Store(Interval bound, int64_t index, OutputBounds& bounds) {
+void Store(Interval bound, const CaseBounds::Element& at, OutputBounds& bounds) {
   const auto low = static_cast<float>(bound.low), high = static_cast<float>(bound.high);
-  bounds.lower.As<float>()[index] = low > bound.low ? std::nextafter(low, -INFINITY) : low;
-  bounds.upper.As<float>()[index] = high < bound.high ? std::nextafter(high, INFINITY) : high;
+  bounds.lower[at.output].As<float>()[at.index] =
+      low > bound.low ? std::nextafter(low, -INFINITY) : low;
+  bounds.upper[at.output].As<float>()[at.index] =
+      high < bound.high ? std::nextafter(high, INFINITY) : high;
 }
 
 // The judge starts each step from the target's own last output. With no target to ask, h is carried
@@ -27,10 +29,10 @@ std::vector<OutputBounds> PlainBounds(const Case& test, const Expectation& expec
   int64_t elements = 0, weak = 0;
   for (const Call& call : test.calls) {
     walker.Apply(call);
-    const Array& output = expected.calls[result.size()].outputs[0];
-    OutputBounds& bounds = result.emplace_back(OutputBounds{output, output});
-    const bool bounded = walker.Walk([&](Position, int64_t index, Interval bound) {
-      Store(bound, index, bounds);
+    const std::vector<Array>& outputs = expected.calls[result.size()].outputs;
+    OutputBounds& bounds = result.emplace_back(OutputBounds{outputs, outputs});
+    const bool bounded = walker.Walk([&](const CaseBounds::Element& element, Interval bound) {
+      Store(bound, element, bounds);
       ++elements;
       weak += walker.IsWeak(bound);
       return bound;

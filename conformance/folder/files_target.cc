@@ -45,7 +45,7 @@ Outcome ReadOutcome(const fs::path& folder, const Case& test) {
     return {ending, message};
   }
   Outcome outcome = {.skipped = {"repeat the calls", "read the inputs back"}};
-  ResultFiles suffixes = ResultSuffixes(test.model.op);
+  ResultFiles suffixes = ResultSuffixes(test.model);
   if (!Validate(test.model).empty()) suffixes.states.clear();
   for (size_t call = 0; call < test.calls.size(); ++call) {
     const auto file = [&](const std::string& suffix) {
@@ -86,6 +86,15 @@ class FilesTarget : public Target {
   void Restart() override {}
 
   Outcome Run(const Case& test) override {
+    Outcome outcome = Read(test);
+    // The loop that ran the cases may be older than such an operator.
+    if (Info(test.model.op).on_request && !info_.scope && outcome.ending == Ending::kError)
+      outcome.ending = Ending::kDeclined;
+    return outcome;
+  }
+
+ private:
+  Outcome Read(const Case& test) const {
     try {
       auto found = folders_.find(test.name);
       // A case that was read from a folder goes by that folder's path.
@@ -104,7 +113,6 @@ class FilesTarget : public Target {
     }
   }
 
- private:
   // A damaged folder fails when its case is run.
   std::string ExportedProfile() const {
     for (const auto& [name, folder] : folders_) {
@@ -125,6 +133,12 @@ class FilesTarget : public Target {
 };
 
 }  // namespace
+
+std::optional<int> SuiteVersionOfTarget(const std::string& name) {
+  if (!name.starts_with(kFilesPrefix)) return std::nullopt;
+  const fs::path index = fs::path(name.substr(kFilesPrefix.size())) / kIndexFile;
+  return Exists(index) ? std::optional(ReadSuiteVersion(index)) : std::nullopt;
+}
 
 std::unique_ptr<Target> OpenFilesTarget(const std::string& dir) {
   if (dir.empty()) throw InputError("files: needs a DIR after it");

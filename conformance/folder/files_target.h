@@ -9,7 +9,8 @@
 
 namespace lockstep {
 
-inline constexpr std::string_view kFilesPrefix = "files:";
+// The version of the suites that an export was made from, if the target is one. Throws InputError.
+std::optional<int> SuiteVersionOfTarget(const std::string& name);
 
 // Throws InputError if the folder is not an export.
 std::unique_ptr<Target> OpenFilesTarget(const std::string& dir);

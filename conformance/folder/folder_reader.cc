@@ -33,6 +33,12 @@ class ArrayReader {
     return array;
   }
 
+  std::vector<Array> Read(const std::vector<std::string>& names) {
+    std::vector<Array> arrays;
+    for (const std::string& name : names) arrays.push_back(Read(name));
+    return arrays;
+  }
+
   void Append(Op op, const ResultFiles& files, std::vector<CallResult>& results) {
     if (files.outputs.empty() || files.outputs[0].empty()) return;
     if (files.outputs.size() > Info(op).outputs.size() ||
@@ -40,8 +46,7 @@ class ArrayReader {
       throw InputError(fmt::format("{}: it lists more outputs or states than {} has", dir_.string(),
                                    Info(op).short_name));
     }
-    CallResult& result = results.emplace_back();
-    for (const std::string& output : files.outputs) result.outputs.push_back(Read(output));
+    CallResult& result = results.emplace_back(CallResult{Read(files.outputs)});
     for (const std::string& state : files.states) {
       result.states.push_back(state.empty() ? std::nullopt : std::optional(Read(state)));
     }

@@ -43,6 +43,9 @@ TEST_F(Folder, RoundTrips) {
            "rnn hybrid-asym b=2 t=?2 i=3 c=2 fed_weights calls=run,weights,resize,reset,warm",
            "lstm int8 b=1 t=2 i=3 c=4 o=2 layer_norm",
            "lstm float b=1 t=2 i=3 c=4 invalid=rank-2-input",
+           "bilstm float b=2 t=2 i=3 c=4 aux calls=warm,run",
+           "birnn hybrid-sym b=2 t=2 i=3 c=4 merge_outputs",
+           "lstm-step int8 b=2 i=3 c=4",
        }) {
     Case test = Make(recipe);
     FolderExtras extras = Answers(test);
@@ -113,14 +116,16 @@ TEST_F(Folder, ListsDamagedFoldersAndSkipsHiddenOnes) {
 }
 
 TEST(RightAnswers, BoundShortFloatCasesTightly) {
-  for (const char* recipe : {"lstm float b=2 t=2 i=3 c=4 o=2 time_major calls=run,run,reset,warm",
-                             "rnn hybrid-sym b=2 t=3 i=5 c=3"}) {
+  for (const char* recipe :
+       {"lstm float b=2 t=2 i=3 c=4 o=2 time_major calls=run,run,reset,warm",
+        "rnn hybrid-sym b=2 t=3 i=5 c=3", "birnn float b=2 t=3 i=2 c=3 bw_c=2 aux aux_i=4"}) {
     const FolderExtras extras = Answers(Make(recipe));
     ASSERT_EQ(extras.bounds.size(), extras.expected.size()) << recipe;
     for (size_t call = 0; call < extras.bounds.size(); ++call) {
-      const auto& [lower, upper] = extras.bounds[call];
+      const Array &lower = extras.bounds[call].lower.back(),
+                  &upper = extras.bounds[call].upper.back();
       for (int at = 0; at < lower.size(); ++at) {
-        const double y = extras.expected[call].outputs[0].Get(at);
+        const double y = extras.expected[call].outputs.back().Get(at);
         EXPECT_TRUE(lower.Get(at) <= y && y <= upper.Get(at)) << recipe;
         EXPECT_LT(upper.Get(at) - lower.Get(at), 1e-3) << recipe;
       }

@@ -47,7 +47,11 @@ std::string Readme(const Case& test, const Manifest& manifest, const FolderExtra
   text += fmt::format("Model: {}\n", manifest.model_file);
   for (const auto& [key, value] : extras.details) text += fmt::format("{}: {}\n", key, value);
   if (!extras.explanation.empty()) text += fmt::format("\n{}\n", extras.explanation);
-  text += kHowToRun + HowToCompare(test.model, extras) + "\n";
+  text += kHowToRun;
+  if (test.model.outputs.size() > 1)
+    text +=
+        "     Also read \"more_outputs\", the backward direction's, whose files end in _y_bw.\n";
+  text += HowToCompare(test.model, extras) + "\n";
   if (!extras.actual.empty()) text += "\"actual\" is what the target gave.\n";
   return Printable(text + "\nWith Lockstep: lockstep check THIS_FOLDER --target TARGET\n",
                    /*keep_newlines=*/true);
@@ -55,7 +59,8 @@ std::string Readme(const Case& test, const Manifest& manifest, const FolderExtra
 
 class CallWriter {
  public:
-  CallWriter(const StagedFolder& folder, size_t call) : folder_(folder), call_(call) {}
+  CallWriter(const StagedFolder& folder, const Model& model, size_t call)
+      : folder_(folder), suffixes_(ResultSuffixes(model)), call_(call) {}
 
   // Returns the file's name.
   std::string Save(const std::string& role, const Array& array) const {
@@ -64,15 +69,13 @@ class CallWriter {
     return name;
   }
 
-  ResultFiles Save(const std::string& role, Op op, const std::vector<CallResult>& results) const {
-    if (call_ >= results.size()) return {};
-    const ResultFiles suffixes = ResultSuffixes(op);
+  ResultFiles Save(const std::string& role, const CallResult& result) const {
     ResultFiles files;
-    for (const Array& output : results[call_].outputs) {
-      files.outputs.push_back(Save(role + suffixes.outputs.at(files.outputs.size()), output));
+    for (const Array& output : result.outputs) {
+      files.outputs.push_back(Save(role + suffixes_.outputs.at(files.outputs.size()), output));
     }
-    for (const std::optional<Array>& state : results[call_].states) {
-      files.states.push_back(state ? Save(role + suffixes.states.at(files.states.size()), *state)
+    for (const std::optional<Array>& state : result.states) {
+      files.states.push_back(state ? Save(role + suffixes_.states.at(files.states.size()), *state)
                                    : "");
     }
     return files;
@@ -80,6 +83,7 @@ class CallWriter {
 
  private:
   const StagedFolder& folder_;
+  ResultFiles suffixes_;
   size_t call_;
 };
 
@@ -98,17 +102,18 @@ void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtra
       .explanation = extras.explanation,
       .details = extras.details};
   for (size_t call = 0; call < test.calls.size(); ++call) {
-    const CallWriter writer(folder, call);
+    const CallWriter writer(folder, test.model, call);
     CallEntry& entry = manifest.calls.emplace_back();
     entry.reset = test.calls[call].reset;
     for (const auto& [tensor, value] : test.calls[call].writes) {
       entry.writes.push_back({tensor, writer.Save(fmt::format("tensor{}", tensor), value)});
     }
-    entry.expected = writer.Save("expected", test.model.op, extras.expected);
-    entry.actual = writer.Save("actual", test.model.op, extras.actual);
+    if (call < extras.expected.size())
+      entry.expected = writer.Save("expected", extras.expected[call]);
+    if (call < extras.actual.size()) entry.actual = writer.Save("actual", extras.actual[call]);
     if (call < extras.bounds.size()) {
-      entry.lower = writer.Save("lower", extras.bounds[call].lower);
-      entry.upper = writer.Save("upper", extras.bounds[call].upper);
+      entry.lower = writer.Save("lower", CallResult{extras.bounds[call].lower}).outputs;
+      entry.upper = writer.Save("upper", CallResult{extras.bounds[call].upper}).outputs;
     }
   }
   WriteFile(folder.PathOf(manifest.model_file), WriteModel(test.model, extras.format));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "conformance/suites/suite.h"
 #include "models/base/json.h"
 #include "models/ops/size_limits.h"
 #include "models/ops/validate.h"
@@ -58,7 +59,10 @@ Json CallJson(const CallEntry& entry) {
   }
   PutResult(call, "expected", entry.expected);
   PutResult(call, "actual", entry.actual);
-  if (!entry.lower.empty()) call["bounds"] = {{"lower", entry.lower}, {"upper", entry.upper}};
+  for (size_t output = 0; output < entry.lower.size(); ++output) {
+    (output == 0 ? call["bounds"] : call["more_bounds"].emplace_back()) = {
+        {"lower", entry.lower[output]}, {"upper", entry.upper[output]}};
+  }
   return call;
 }
 
@@ -69,10 +73,13 @@ CallEntry ReadCall(const Json& call) {
   for (const Json& write : List(call, "writes")) {
     entry.writes.push_back({Field<int>(write, "tensor"), FileName(write.at("file"))});
   }
-  if (call.contains("bounds")) {
-    entry.lower = OptionalFile(call.at("bounds"), "lower");
-    entry.upper = OptionalFile(call.at("bounds"), "upper");
-  }
+  const auto add_bounds = [&](const Json& bounds) {
+    if (OptionalFile(bounds, "lower").empty()) return;
+    entry.lower.push_back(OptionalFile(bounds, "lower"));
+    entry.upper.push_back(OptionalFile(bounds, "upper"));
+  };
+  if (call.contains("bounds")) add_bounds(call.at("bounds"));
+  if (call.contains("more_bounds")) std::ranges::for_each(List(call, "more_bounds"), add_bounds);
   return entry;
 }
 
@@ -140,7 +147,9 @@ std::string IndexText(const std::vector<IndexEntry>& entries) {
   for (const IndexEntry& entry : entries) {
     cases.push_back({{"name", entry.name}, {"folder", entry.folder}});
   }
-  return Dump({{"format", kFormat}, {"cases", std::move(cases)}}, 1);
+  return Dump(
+      {{"format", kFormat}, {"suite_version", kLatestSuiteVersion}, {"cases", std::move(cases)}},
+      1);
 }
 
 std::vector<IndexEntry> ReadIndex(const std::string& path) {
@@ -151,6 +160,14 @@ std::vector<IndexEntry> ReadIndex(const std::string& path) {
       entries.push_back({entry.at("name"), FileName(entry.at("folder"))});
     }
     return entries;
+  });
+}
+
+int ReadSuiteVersion(const std::string& path) {
+  return ReadJson(path, "index", kMaxIndexBytes, [](const Json& json) {
+    RequireKnownFormat(json);
+    return json.contains("suite_version") ? Integer(json, "suite_version", 1, kLatestSuiteVersion)
+                                          : 1;
   });
 }
 

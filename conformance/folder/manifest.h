@@ -20,11 +20,11 @@ struct ResultFiles {
 };
 
 // What follows the stem in the names of a result's files, such as "_h". The first output has none.
-inline ResultFiles ResultSuffixes(Op op) {
+inline ResultFiles ResultSuffixes(const Model& model) {
   ResultFiles suffixes = {.outputs = {""}};
-  for (const std::string_view name : Info(op).outputs.subspan(1))
-    suffixes.outputs.push_back("_" + std::string(name));
-  for (const std::string& name : StateNames(op)) suffixes.states.push_back("_" + name);
+  for (size_t output = 1; output < model.outputs.size(); ++output)
+    suffixes.outputs.push_back("_" + OutputName(model.op, output));
+  for (const std::string& name : StateNames(model.op)) suffixes.states.push_back("_" + name);
   return suffixes;
 }
 
@@ -37,7 +37,7 @@ struct CallEntry {
   bool reset = false;
   std::vector<WriteEntry> writes;
   ResultFiles expected, actual;
-  std::string lower, upper;
+  std::vector<std::string> lower, upper;  // by output
 };
 
 struct Manifest {
@@ -57,6 +57,8 @@ struct IndexEntry {
 };
 std::string IndexText(const std::vector<IndexEntry>& entries);
 std::vector<IndexEntry> ReadIndex(const std::string& path);
+// The version of the suites that was the latest when the export was written.
+int ReadSuiteVersion(const std::string& path);
 
 // What a device says about itself beside its outputs. The profile is empty if it names none.
 TargetInfo ReadDeviceInfo(const std::string& path);

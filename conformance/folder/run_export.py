@@ -11,6 +11,16 @@ from pathlib import Path
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType  # type: ignore
 
+STATE_SUFFIXES = {
+    "ADD": [],
+    "RNN": ["_h"],
+    "LSTM": ["_h", "_c"],
+    "UNIDIRECTIONAL_SEQUENCE_RNN": ["_h"],
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": ["_h", "_c"],
+    "BIDIRECTIONAL_SEQUENCE_RNN": ["_h_fw", "_h_bw"],
+    "BIDIRECTIONAL_SEQUENCE_LSTM": ["_h_fw", "_c_fw", "_h_bw", "_c_bw"],
+}
+
 
 def run_case(folder: Path, resolver: str) -> None:
     manifest = json.loads((folder / "manifest.json").read_text())
@@ -36,9 +46,10 @@ def run_case(folder: Path, resolver: str) -> None:
             if value.size > 0:
                 interpreter.set_tensor(tensor, value)
         interpreter.invoke()
-        np.save(folder / f"output{number}.npy", interpreter.get_tensor(manifest["output"]))
-        for name, state in zip("hc", manifest["states"], strict=False):
-            np.save(folder / f"output{number}_{name}.npy", interpreter.get_tensor(state))
+        outputs = [manifest["output"], *manifest.get("more_outputs", [])]
+        suffixes = ["", "_y_bw"][: len(outputs)] + STATE_SUFFIXES[manifest["operator"]]
+        for suffix, tensor in zip(suffixes, outputs + manifest["states"], strict=True):
+            np.save(folder / f"output{number}{suffix}.npy", interpreter.get_tensor(tensor))
 
 
 def main(export: str, resolver: str = "BUILTIN_REF") -> None:

@@ -1,6 +1,7 @@
 #include "conformance/judge/case_bounds.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "models/ops/view.h"
 
@@ -21,27 +22,53 @@ const lockstep_op& CaseBounds::Apply(const Call& call) {
     }
   }
   started_ = true;
-  return op_ = instance_.View();
+  op_ = &instance_.View();
+  return *op_;
 }
 
 bool CaseBounds::Walk(const Visit& visit) {
-  const lockstep_sequence& sequence = op_.sequence;
-  StepBounds step_bounds(op_, profile_);
+  const size_t states_per_part = states.size() / PartsOf(*op_).size();
+  int column = 0;
+  for (const lockstep_op& part : PartsOf(*op_)) {
+    const bool backward = part.direction.backward;
+    const Element first = {.direction = op_->part_count < 2 ? ""
+                                        : backward          ? "backward"
+                                                            : "forward",
+                           .output = backward && part.direction.y_offset == 0,
+                           .column = std::exchange(column, column + part.sequence.outputs)};
+    if (!WalkPart(part, std::span(states).subspan(backward * states_per_part, states_per_part),
+                  first, visit))
+      return false;
+  }
+  return true;
+}
+
+bool CaseBounds::WalkPart(const lockstep_op& part, std::span<Intervals> own_states, Element first,
+                          const Visit& visit) {
+  const lockstep_sequence& sequence = part.sequence;
+  StepBounds step_bounds(part, profile_);
   const auto row_of = [&](size_t state, int row) -> std::span<Interval> {
-    if (state >= states.size()) return {};
-    const size_t width = states[state].size() / sequence.batch;
-    return std::span(states[state]).subspan(row * width, width);
+    if (state >= own_states.size()) return {};
+    const size_t width = own_states[state].size() / sequence.batch;
+    return std::span(own_states[state]).subspan(row * width, width);
   };
-  for (int step = 0; step < sequence.steps; ++step) {
+  for (int done = 0; done < sequence.steps; ++done) {
+    const int step = part.direction.backward ? sequence.steps - 1 - done : done;
     for (int row = 0; row < sequence.batch; ++row) {
-      const int64_t index = RowIndex(sequence, row, step);
+      const int y_row = RowIndex(sequence, row, step);
       const std::span<Interval> h = row_of(0, row), c = row_of(1, row);
-      const Intervals y =
-          step_bounds.Step(Row<float>(sequence.x, index, sequence.inputs), {h.begin(), h.end()}, c);
+      const Intervals y = step_bounds.Step(y_row, {h.begin(), h.end()}, c);
       if (step_bounds.overflowed()) return false;
       met_tie_ |= step_bounds.met_tie();
-      for (int j = 0; j < sequence.outputs; ++j)
-        h[j] = visit({step, row, j}, index * sequence.outputs + j, y[j]);
+      for (int j = 0; j < sequence.outputs; ++j) {
+        const int element = part.direction.y_offset + j;
+        h[j] = visit({first.direction,
+                      {step, row, element},
+                      first.output,
+                      int64_t{y_row} * sequence.y.shape[2] + element,
+                      first.column + j},
+                     y[j]);
+      }
     }
   }
   return true;

@@ -11,14 +11,23 @@ namespace lockstep {
 
 class CaseBounds {
  public:
-  // Gets an output element's place, its index and its bound. Returns what h goes on from.
-  using Visit = std::function<Interval(Position, int64_t index, Interval bound)>;
+  struct Element {
+    std::string_view direction;  // "forward" or "backward", if there are two
+    Position position;           // its element counts from the start of the row of its output
+    int output;
+    int64_t index;  // in that output
+    int column;     // in the rows of all outputs, side by side
+  };
+
+  // Gets an output element and its bound. Returns what h goes on from.
+  using Visit = std::function<Interval(const Element&, Interval bound)>;
 
   CaseBounds(const Model& model, const Profile& profile);
 
   // Starts the next call. Its view holds until the one after.
   const lockstep_op& Apply(const Call& call);
-  // Visits the call's output. False if a sum may overflow, so that no bound holds from there on.
+  // Visits the call's outputs, each direction in the order of its steps. False if a sum may
+  // overflow, so that no bound holds from there on.
   bool Walk(const Visit& visit);
 
   bool IsWeak(Interval bound) const {
@@ -30,10 +39,13 @@ class CaseBounds {
   std::vector<Intervals> states;  // as Model::StateTensors()
 
  private:
+  bool WalkPart(const lockstep_op& part, std::span<Intervals> own_states, Element first,
+                const Visit& visit);
+
   const Profile& profile_;
   const std::vector<int> state_tensors_;
   Instance instance_;
-  lockstep_op op_ = {};
+  const lockstep_op* op_ = nullptr;
   bool started_ = false, met_tie_ = false;
 };
 

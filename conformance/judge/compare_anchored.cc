@@ -3,6 +3,7 @@
 #include "conformance/judge/case_bounds.h"
 #include "conformance/judge/compare.h"
 #include "conformance/judge/tally.h"
+#include "models/ops/view.h"
 
 namespace lockstep {
 namespace {
@@ -14,12 +15,15 @@ class AnchoredJudge {
 
   Verdict Run(const Outcome& outcome) && {
     for (int call = 0; call < std::ssize(test_.calls); ++call) {
-      const lockstep_sequence& sequence = bounds_.Apply(test_.calls[call]).sequence;
-      tally_.BeginCall(call, sequence.steps, sequence.outputs);
-      const std::span<const float> y = outcome.calls[call].outputs[0].As<float>();
-      const bool bounded = bounds_.Walk([&](Position position, int64_t index, Interval bound) {
-        JudgeElement(position, y[index], bound);
-        return std::isfinite(y[index]) ? Interval::Exactly(y[index]) : bound;
+      const auto parts = PartsOf(bounds_.Apply(test_.calls[call]));
+      const lockstep_sequence& sequence = parts[0].sequence;
+      int columns = 0;
+      for (const lockstep_op& part : parts) columns += part.sequence.outputs;
+      tally_.BeginCall(call, sequence.steps, columns);
+      const bool bounded = bounds_.Walk([&](const CaseBounds::Element& element, Interval bound) {
+        const float y = outcome.calls[call].outputs[element.output].As<float>()[element.index];
+        JudgeElement(element, y, bound);
+        return std::isfinite(y) ? Interval::Exactly(y) : bound;
       });
       tally_.spread = tally_.failed();
       if (!bounded && tally_.failed()) break;
@@ -34,29 +38,29 @@ class AnchoredJudge {
   }
 
  private:
-  void JudgeElement(Position position, float y, Interval bound) {
+  void JudgeElement(const CaseBounds::Element& element, float y, Interval bound) {
     const double error = std::fabs(y - bound.middle());
     const double ratio = error == 0 ? 0 : error / bound.radius();
     const bool weak = bounds_.IsWeak(bound);
     ++tally_.elements;
     tally_.weak += weak;
     common_ = {std::max(common_.low, bound.low), std::min(common_.high, bound.high)};
-    tally_.Picture(position.step, position.element, ratio);
-    Compare(FailureKind::kValue, position, "", y, bound);
+    tally_.Picture(element.position.step, element.column, ratio);
+    Compare(FailureKind::kValue, element.position, element.direction, y, bound);
     // A clamp, a tie or SIGN_BIT puts a right value at the very end of its interval.
     if (!weak && !bounds_.met_tie() && y > bound.low && y < bound.high) {
       tally_.bound_used = std::max(tally_.bound_used, ratio);
     }
   }
 
-  void Compare(FailureKind kind, Position position, std::string_view state, float value,
+  void Compare(FailureKind kind, Position position, std::string_view name, float value,
                Interval bound) {
     if (bound.Holds(value)) return;
     tally_.Wrong(kind, position, std::fabs(value - bound.middle()) - bound.radius(), [&] {
       const std::string allowed = bound.low == bound.high
                                       ? fmt::format("exactly {:.9g}", bound.low)
                                       : fmt::format("{:.9g} to {:.9g}", bound.low, bound.high);
-      return fmt::format("{}: got {:.9g}, allowed {}", PlaceText(position, state), value, allowed);
+      return fmt::format("{}: got {:.9g}, allowed {}", PlaceText(position, name), value, allowed);
     });
   }
 

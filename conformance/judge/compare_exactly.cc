@@ -132,8 +132,9 @@ void CompareAdd(int call, const Array& actual, const Array& expected, AddAllowan
 void CompareSteps(int call, const Model& model, const CallResult& actual,
                   const CallResult& expected, Tally& tally) {
   const bool time_major = model.options.time_major;
-  const Shape& first = expected.outputs[0].shape;
-  const int steps = first[time_major ? 0 : 1], batch = first[time_major ? 1 : 0];
+  const Array& y = expected.outputs[0];  // no bidirectional operator is judged exactly
+  const int steps = Info(model.op).single_step ? 1 : y.shape[time_major ? 0 : 1];
+  const int batch = y.shape[time_major ? 1 : 0], width = y.shape.back();
   const auto compare = [&](FailureKind kind, const Array& got, const Array& wanted, int64_t index,
                            Position at, std::string_view name) {
     const double distance = Distance(got, wanted, index);
@@ -144,23 +145,15 @@ void CompareSteps(int call, const Model& model, const CallResult& actual,
                          got.ElementText(index), wanted.ElementText(index));
     });
   };
-  tally.BeginCall(call, steps, first[2]);
+  tally.BeginCall(call, steps, width);
   tally.spread = false;
-  for (size_t output = 0; output < expected.outputs.size(); ++output) {
-    const Array& wanted = expected.outputs[output];
-    const std::string name = output == 0 ? "" : OutputName(model.op, output);
-    const int width = wanted.shape[2];
-    for (int step = 0; step < steps; ++step) {
-      for (int row = 0; row < batch; ++row) {
-        const int64_t start = int64_t{time_major ? step * batch + row : row * steps + step} * width;
-        for (int j = 0; j < width; ++j) {
-          compare(FailureKind::kValue, actual.outputs[output], wanted, start + j, {step, row, j},
-                  name);
-        }
-      }
+  for (int step = 0; step < steps; ++step) {
+    for (int row = 0; row < batch; ++row) {
+      const int64_t start = int64_t{time_major ? step * batch + row : row * steps + step} * width;
+      for (int j = 0; j < width; ++j)
+        compare(FailureKind::kValue, actual.outputs[0], y, start + j, {step, row, j}, "");
     }
   }
-
   const std::vector<std::string> names = StateNames(model.op);
   for (size_t state = 0; state < actual.states.size(); ++state) {
     tally.spread = tally.failed();

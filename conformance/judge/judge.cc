@@ -151,11 +151,11 @@ Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome&
 }  // namespace
 
 Criterion CriterionOf(Mode mode) {
-  switch (OpOf(mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(mode)) {
+    case Family::kAdd:
       return Criterion::kByElement;
-    case Op::kRnn:
-    case Op::kLstm:
+    case Family::kRnn:
+    case Family::kLstm:
       return IsQuantized(mode) ? Criterion::kByStep : Criterion::kByBounds;
   }
 }

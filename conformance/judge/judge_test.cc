@@ -1,4 +1,4 @@
-// The judge on right outcomes with one thing changed. Whole wrong kernels are in fuzz/problems.
+// The judge on right outcomes with one thing changed. Whole wrong kernels are in fuzz/faults.
 #include "conformance/judge/judge.h"
 
 #include <gtest/gtest.h>
@@ -28,6 +28,7 @@ struct Judged {
 };
 
 std::string SmallRecipe(const ModeInfo& info) {
+  if (Info(info.op).single_step) return ModeName(info.mode) + " b=6 i=4 c=5";
   return ModeName(info.mode) + (info.op == Op::kAdd ? " a=2x3x5" : " b=2 t=3 i=4 c=5");
 }
 
@@ -47,14 +48,16 @@ TEST(Judge, FindsOneSlightlyWrongElementInEachMode) {
     const Failure failure = judged.failure();
     EXPECT_EQ(failure.kind, FailureKind::kValue);
     const std::vector<int64_t> place = {failure.step, failure.row, failure.element};
-    const std::vector<int64_t> in_add = {-1, -1, 23}, in_sequence = {1, 1, 3};
-    EXPECT_EQ(place, info.op == Op::kAdd ? in_add : in_sequence);
+    const std::vector<int64_t> in_add = {-1, -1, 23}, in_sequence = {1, 1, 3}, in_step = {0, 4, 3};
+    EXPECT_EQ(place, info.op == Op::kAdd         ? in_add
+                     : Info(info.op).single_step ? in_step
+                                                 : in_sequence);
   }
 }
 
 TEST(Judge, FindsAWrongStateBehindARightOutput) {
   for (const ModeInfo& info : kModes) {
-    for (int state = 0; state < (info.op == Op::kLstm ? 2 : info.op == Op::kRnn); ++state) {
+    for (size_t state = 0; state < StateNames(info.op).size(); ++state) {
       SCOPED_TRACE(ModeName(info.mode));
       Judged judged(SmallRecipe(info));
       std::optional<Array>& value = judged.outcome.calls[0].states[state];
@@ -74,6 +77,18 @@ TEST(Judge, ReportsTheEarliestWrongStepAndNeverAnchorsOnANan) {
   EXPECT_TRUE(failure.message.starts_with("call 0, step 1, row 1, element 2: got nan, allowed "))
       << failure.message;
   EXPECT_EQ(failure.wrong_elements, 3) << "the state is not the last output either";
+}
+
+TEST(Judge, FollowsTheBackwardCellFromTheLastStep) {
+  for (const bool merged : {false, true}) {
+    Judged judged(std::string("bilstm float b=1 t=4 i=3 c=5") + (merged ? " merge_outputs" : ""));
+    Array& y = judged.outcome.calls[0].outputs.back();
+    for (const int step : {1, 2}) y.Set((step + 1) * y.shape[2] - 1, 2);
+    EXPECT_TRUE(judged.failure().message.starts_with(
+        merged ? "call 0, backward, step 2, row 0, element 9: got 2,"
+               : "call 0, backward, step 2, row 0, element 4: got 2,"))
+        << judged.failure().message;
+  }
 }
 
 TEST(Judge, StaysTightAfter200Steps) {

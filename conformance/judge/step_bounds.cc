@@ -15,11 +15,11 @@ Interval Element(const lockstep_tensor& vector, int j) {
 }  // namespace
 
 StepBounds::StepBounds(const lockstep_op& op, const Profile& profile) : op_(op), math_(profile) {
-  if (OpOf(op.mode) == Op::kRnn) {
-    Load(gates_[0], op.rnn);
+  if (FamilyOf(op.mode) == Family::kRnn) {
+    Load(0, op.rnn);
     return;
   }
-  for (int gate = op.lstm.cifg; gate < 4; ++gate) Load(gates_[gate], op.lstm.gates[gate]);
+  for (int gate = op.lstm.cifg; gate < 4; ++gate) Load(gate, op.lstm.gates[gate]);
   if (op.lstm.projection.present) projection_.emplace(op.mode, op.lstm.projection);
 }
 
@@ -29,9 +29,11 @@ RowBounds StepBounds::Bounds(const Intervals& row) {
   return bounds;
 }
 
-void StepBounds::Load(Gate& gate, const lockstep_gate& tensors) const {
+void StepBounds::Load(int index, const lockstep_gate& tensors) {
+  Gate& gate = gates_[index];
   gate.tensors = &tensors;
   gate.w.emplace(op_.mode, tensors.w);
+  if (op_.direction.aux.present) gate.aux_w.emplace(op_.mode, op_.direction.aux_w[index]);
   if (!IsDiagonal(tensors)) gate.r.emplace(op_.mode, tensors.r);
 }
 
@@ -40,6 +42,7 @@ Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
   const int cells = op_.sequence.cells;
   std::vector<Sum> sums(cells);
   gate.w->AddProducts(operands.x_row, sums);
+  if (gate.aux_w) gate.aux_w->AddProducts(*operands.aux_row, sums);
   if (gate.r) gate.r->AddProducts(operands.h_row, sums);
   Intervals v(cells);
   for (int j = 0; j < cells; ++j) {
@@ -68,9 +71,14 @@ Intervals StepBounds::Project(const Intervals& m) {
   return h;
 }
 
-Intervals StepBounds::Step(std::span<const float> x, const Intervals& h, std::span<Interval> c) {
-  const Operands operands = {h, Bounds(ExactIntervals(x)), Bounds(h), c};
-  if (OpOf(op_.mode) == Op::kRnn) {
+Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
+  const auto row_of = [&](const lockstep_tensor& x) {
+    return Bounds(ExactIntervals(Row<float>(x, row, x.shape[2])));
+  };
+  const lockstep_tensor& aux = op_.direction.aux;
+  const Operands operands = {h, row_of(op_.sequence.x), Bounds(h),
+                             aux.present ? std::optional(row_of(aux)) : std::nullopt, c};
+  if (FamilyOf(op_.mode) == Family::kRnn) {
     Intervals next = Argument(gates_[0], operands);
     for (Interval& v : next) v = math_.Activate(op_.activation, v);
     return next;

@@ -13,8 +13,9 @@ class StepBounds {
   // Reads the weights now. The view must outlive this object.
   StepBounds(const lockstep_op& op, const Profile& profile);
 
-  // Bounds on the next h of one batch row. An LSTM's `c` is updated; an RNN's is ignored.
-  Intervals Step(std::span<const float> x, const Intervals& h, std::span<Interval> c);
+  // Bounds on the next h of a batch entry, from that row of x. An LSTM's `c` is updated; an RNN's
+  // is ignored.
+  Intervals Step(int row, const Intervals& h, std::span<Interval> c);
 
   bool overflowed() const { return math_.overflowed(); }
   // Whether a hybrid level has been in doubt, which puts right values at the ends of their bounds.
@@ -23,16 +24,17 @@ class StepBounds {
  private:
   struct Gate {
     const lockstep_gate* tensors = nullptr;
-    std::optional<WeightMatrix> w, r;
+    std::optional<WeightMatrix> w, aux_w, r;
   };
   struct Operands {
     const Intervals& h;
     RowBounds x_row, h_row;
+    std::optional<RowBounds> aux_row;
     std::span<const Interval> c;
   };
 
   RowBounds Bounds(const Intervals& row);
-  void Load(Gate& gate, const lockstep_gate& tensors) const;
+  void Load(int index, const lockstep_gate& tensors);
   Intervals Argument(const Gate& gate, const Operands& operands);
   Intervals Project(const Intervals& m);
 

@@ -46,6 +46,17 @@ TargetRecord TargetRecord::Load(const TargetInfo& info, const Terms& terms,
   return record;
 }
 
+bool TargetRecord::Takes(const Traits& traits) const {
+  // A port or an adapter may be older than such an operator, and then would mistake it for another.
+  std::string_view to_name;
+  for (const OperatorInfo* op : kOperators) {
+    if (op->on_request && traits.Has(op->name)) to_name = op->name;
+  }
+  if (!to_name.empty() && !(scope && scope->Names(to_name))) return false;
+  // An invalid model has no sizes to hold against a scope, and must not crash any target.
+  return !scope || traits.Has("invalid") || scope->Matches(traits, to_name);
+}
+
 TargetFingerprint TargetFingerprint::Of(const TargetRecord& record) {
   const std::string terms =
       ProfileText(record.profile) + WaiversText(record.waivers) + record.info.scope.value_or("");

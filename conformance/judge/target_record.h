@@ -23,10 +23,8 @@ struct TargetRecord {
   static TargetRecord Load(const TargetInfo& info, const Terms& terms, const std::string& share);
   TargetRecord(TargetInfo about, Profile judged_by = {}, std::vector<Waiver> excused_by = {});
 
-  // An invalid model has no sizes to hold against a scope, and must not crash any target.
-  bool Takes(const Traits& traits) const {
-    return !scope || traits.Has("invalid") || scope->Matches(traits);
-  }
+  // Whether the case may be sent to the target.
+  bool Takes(const Traits& traits) const;
 
   TargetInfo info;
   std::optional<Selection> scope;  // from `info`

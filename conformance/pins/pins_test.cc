@@ -32,25 +32,29 @@ Array Parse(std::string_view text, const Array& like) {
   return array;
 }
 
+void ExpectSame(Op op, const Array& ours, const Array& theirs) {
+  if (!IsFloat(ours.type)) {
+    EXPECT_EQ(ours.bytes, theirs.bytes);
+  } else if (op != Op::kAdd) {
+    for (int64_t at = 0; at < ours.size(); ++at) {
+      EXPECT_NEAR(ours.Get(at), theirs.Get(at), 2e-6 * std::max(1.0, std::fabs(ours.Get(at))));
+    }
+  }
+}
+
 // The judge's bounds never look at the reference's float RNN and LSTM, so both are checked.
 void CheckPin(const Recipe& recipe, std::span<const std::string_view> outputs,
               const Profile& profile) {
   SCOPED_TRACE(RecipeText(recipe));
   const Case test = RecipeCase(recipe);
   const Expectation expected = Expect(test, profile.arithmetic);
-  ASSERT_EQ(outputs.size(), expected.calls.size());
+  ASSERT_EQ(outputs.size(), expected.calls.size() * test.model.outputs.size());
   Outcome recorded;
-  for (size_t call = 0; call < outputs.size(); ++call) {
-    const Array& ours = expected.calls[call].outputs[0];
-    const Array theirs = Parse(outputs[call], ours);
-    recorded.calls.push_back({{theirs}});
-    if (!IsFloat(ours.type)) {
-      EXPECT_EQ(ours.bytes, theirs.bytes);
-    } else if (test.model.op != Op::kAdd) {
-      for (int64_t at = 0; at < ours.size(); ++at) {
-        EXPECT_NEAR(ours.Get(at), theirs.Get(at), 2e-6 * std::max(1.0, std::fabs(ours.Get(at))));
-      }
-    }
+  auto line = outputs.begin();
+  for (const CallResult& call : expected.calls) {
+    std::vector<Array>& theirs = recorded.calls.emplace_back().outputs;
+    for (const Array& ours : call.outputs)
+      ExpectSame(test.model.op, ours, theirs.emplace_back(Parse(*line++, ours)));
   }
   const Verdict verdict = Judge(test, expected, recorded, profile);
   EXPECT_FALSE(verdict.failure) << verdict.failure->message;

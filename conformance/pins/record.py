@@ -52,7 +52,7 @@ def record(lockstep: str, pins: Path, package: str, resolver: str, export: Path)
         if (folder / "error.txt").exists():
             sys.exit(f"{case['name']}: {(folder / 'error.txt').read_text()}")
         lines.append(case["name"])
-        for output in sorted(folder.glob("output?.npy")):
+        for output in sorted([*folder.glob("output?.npy"), *folder.glob("output?_y_bw.npy")]):
             lines.append("  " + " ".join(str(value) for value in np.load(output).flat))
     pins.write_text("\n".join(lines) + "\n")
 

@@ -22,6 +22,9 @@ struct TargetInfo {
   std::map<std::string, std::string> identity;
 };
 
+// Starts the name of a target whose results were made elsewhere.
+inline constexpr std::string_view kFilesPrefix = "files:";
+
 // In the identity of a target that has no scope to say that it takes no `in_place` case.
 inline constexpr char kNoInPlaceKey[] = "in_place";
 

@@ -65,8 +65,8 @@ bool ComesFrom(std::string_view name, const std::string& given_path) {
 
 }  // namespace
 
-Baseline::Baseline(const std::string& path, const Report& run)
-    : path_(path), stored_(std::make_unique<LooseReport>(LoadLooseReport(path))) {
+Baseline::Baseline(const std::string& path, LooseReport stored, const Report& run)
+    : path_(path), stored_(std::make_unique<LooseReport>(std::move(stored))) {
   const Report& old = stored_->head;
   const auto refusal = [&](const std::string& cause) {
     return InputError(fmt::format("{} cannot be the baseline of this run: {}", path, cause));

@@ -15,7 +15,9 @@ class Baseline {
  public:
   // Of `run` it needs only the suite, the seed and the targets. Throws an InputError if the file
   // cannot be compared with it.
-  Baseline(const std::string& path, const Report& run);
+  Baseline(const std::string& path, const Report& run)
+      : Baseline(path, LoadLooseReport(path), run) {}
+  Baseline(const std::string& path, LooseReport stored, const Report& run);
 
   // Throws an InputError unless it has one of these cases, and the run's filter selects that.
   void RequireSharedCase(const std::vector<CaseSource>& listed, const Selection& filter) const;

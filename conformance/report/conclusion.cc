@@ -5,20 +5,13 @@
 #include <algorithm>
 
 #include "conformance/judge/evidence.h"
+#include "conformance/report/answer.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 #include "models/ops/case_source.h"
 
 namespace lockstep {
 namespace {
-
-constexpr size_t kMaxListed = 8;
-
-std::string Listed(std::vector<std::string> names) {
-  const size_t more = names.size() - std::min(names.size(), kMaxListed);
-  names.resize(names.size() - more);
-  return Join(names, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
-}
 
 // PATH#SUBGRAPH.POSITION for a model's case, whether the model was checked whole or not.
 std::string_view OperatorOf(std::string_view name) {
@@ -72,13 +65,14 @@ class Concluder {
       for (const std::string& line : CoverageLines(model)) Caveat(line);
     }
     if (report_.listed_cases == 0)
-      Unproven("nothing to check: there is no ADD, sequence RNN or sequence LSTM");
+      Unproven("nothing to check: there is no ADD, RNN or LSTM that Lockstep reads");
     // An empty shard is in order, if the run as a whole has cases.
     if (report_.cases.empty() && report_.shard.count == 1) Unproven(kNothingSelected);
     for (size_t target = 0; target < report_.targets.size() && !report_.cases.empty(); ++target) {
       Weigh(report_.targets[target], Parts(report_, target));
     }
     const bool failed = report_.baseline ? !report_.baseline->worse.empty() : Any(IsFailure);
+    result_.answer = AnswerLines(report_);
     result_.exit_code = failed ? 1 : result_.unproven.empty() ? 0 : 2;
     return std::move(result_);
   }
@@ -119,7 +113,9 @@ class Concluder {
 
     std::vector<std::string> declined, operators, modes;
     for (const auto& [op, counts] : parts.operators) {
-      if (counts.evidence == 0 && counts.not_run == 0)
+      // Without a baseline, a failure says all that there is to say.
+      const bool fails = counts.failures() > 0 && !report_.baseline;
+      if (counts.evidence == 0 && counts.not_run == 0 && !fails)
         (AllDeclined(counts) ? declined : operators).push_back(op);
     }
     if (!declined.empty())

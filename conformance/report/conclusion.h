@@ -13,6 +13,7 @@ struct Conclusion {
   std::string unproven;  // the first reason why the run cannot be green, failures aside
   // What was left out, as printable lines that belong next to the verdict.
   std::vector<std::string> caveats;
+  std::vector<std::string> answer;  // with --model-input: which operator is to blame
 };
 
 Conclusion Conclude(const Report& report);

@@ -16,7 +16,7 @@ namespace lockstep {
 namespace {
 
 constexpr int kMaxWords = 4;
-constexpr int kMaxRules = 20;  // for one target; what is left shares one
+constexpr int kMaxRules = 40;  // for one target; what is left shares one
 constexpr size_t kBeamWidth = 16;
 constexpr size_t kModeWords = kOpCount + kModeCount;  // they come first
 
@@ -56,8 +56,8 @@ std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
     words.emplace_back(flag, flag == "unusual" ? 0.8 : 1.0);
     words.emplace_back(fmt::format("!{}", flag), 0.85);
   }
-  for (const char* word : {"o!=c", "o<c", "o>c", "o>c+16", "b>1", "t>1", "calls>1", "rank=0",
-                           "rank>4", "rank>5", "rank>6", "shift>=16", "cell_scale<-12",
+  for (const char* word : {"o!=c", "o<c", "o>c", "o>c+16", "aux_i!=i", "b>1", "t>1", "calls>1",
+                           "rank=0", "rank>4", "rank>5", "rank>6", "shift>=16", "cell_scale<-12",
                            "cell_scale>-12", "act!=tanh", "act!=none", "act=tanh|act=sign_bit"}) {
     words.emplace_back(word, 0.95);
   }
@@ -149,15 +149,18 @@ Candidate BestRule(const std::vector<Word>& words, const CaseSet& failing, const
     for (const Candidate& child : children) {
       if (child.Score(strictness) > best.Score(strictness)) best = child;
     }
-    // An unfinished rule is judged mildly, since later words can sharpen it. Rules with the same
-    // counts nearly always hold the same cases, so only the best of them is kept.
-    std::multimap<double, const Candidate*> ranked;
-    for (const Candidate& child : children) ranked.emplace(-child.Score(0.5), &child);
-    std::set<std::pair<double, double>> seen;
+    // An unfinished rule is judged mildly, since later words can sharpen it. But then broad rules
+    // that are much alike would crowd out the way to a narrow one, so that has a beam of its own.
     beam.clear();
-    for (const auto& [rank, child] : ranked) {
-      if (beam.size() < kBeamWidth && seen.emplace(child->failed, child->passed).second) {
-        beam.push_back(*child);
+    std::set<std::pair<double, double>> seen;
+    for (const double mildness : {0.5, 1.0}) {
+      std::multimap<double, const Candidate*> ranked;
+      for (const Candidate& child : children) ranked.emplace(-child.Score(mildness), &child);
+      // Rules with the same counts nearly always hold the same cases.
+      const size_t full = beam.size() + kBeamWidth;
+      for (const auto& [rank, child] : ranked) {
+        if (beam.size() < full && seen.emplace(child->failed, child->passed).second)
+          beam.push_back(*child);
       }
     }
   }
@@ -169,7 +172,8 @@ Candidate BestRule(const std::vector<Word>& words, const CaseSet& failing, const
 Rule LearnRule(const std::vector<Word>& words, const CaseSet& failing, const CaseSet& passing) {
   const Candidate sharp = BestRule(words, failing, passing, 2);
   const bool large = sharp.failed >= std::max(3.0, static_cast<double>(failing.Count()) / 6);
-  if (large && sharp.precision() >= 0.7) return sharp.rule;
+  const bool certain = sharp.failed >= 24 && sharp.precision() >= 0.9;
+  if (certain || (large && sharp.precision() >= 0.7)) return sharp.rule;
   const Candidate broad = BestRule(words, failing, passing, 0.15);
   if (sharp.failed >= 4 && sharp.precision() >= std::max(0.3, 10 * broad.precision())) {
     return sharp.rule;

@@ -33,6 +33,7 @@ class PageData {
     Json data = {{"version", kVersion},
                  {"exitCode", conclusion.exit_code},
                  {"outcome", OutcomeLine(report_, conclusion)},
+                 {"answer", conclusion.answer},
                  {"caveats", conclusion.caveats},
                  {"run", RunLine(report_)},
                  {"statuses", kStatusNames},
@@ -131,7 +132,8 @@ class PageData {
             {"statuses", std::move(statuses)},
             {"texts", std::move(texts)},
             {"maps", std::move(maps)},
-            {"notAsked", summary.invalid_models.not_asked}};
+            {"notAsked",
+             summary.invalid_models.not_asked + summary.invalid_models[Status::kUnsupported]}};
   }
 
   const ErrorMap& MapOf(const FailureGroup& group, size_t index) const {

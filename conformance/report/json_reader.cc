@@ -86,6 +86,11 @@ ModelCoverage ReadModel(const Json& json) {
     AddUnchecked({Field(kind, "op"), Field<int32_t>(kind, "count"), Field<bool>(kind, "recurrent")},
                  model.unchecked);
   }
+  if (!json.contains("reached")) return model;
+  model.reached.emplace();
+  for (const Json& op : List(json, "reached"))
+    model.reached->push_back(
+        {Field(op, "case"), Field(op, "op"), Field(op, "output"), Field<int64_t>(op, "runs")});
   return model;
 }
 

@@ -1,8 +1,10 @@
 
+#include "conformance/report/answer.h"
 #include "conformance/report/conclusion.h"
 #include "conformance/report/report_json.h"
 #include "conformance/version.h"
 #include "models/base/json.h"
+#include "models/base/text.h"
 
 namespace lockstep {
 namespace {
@@ -96,7 +98,11 @@ Json HeadJson(const Report& report) {
                {"situations", Json::object()}};
   for (size_t target = 0; target < report.targets.size(); ++target) {
     json["targets"].push_back(TargetJson(report.targets[target], Summarize(report, target)));
+    if (!ReachedIn(report)) continue;
+    const std::string wrong = FirstWrong(report, target);
+    json["targets"].back()["first_wrong"] = wrong.empty() ? Json() : Json(wrong);
   }
+  if (ReachedIn(report)) json["answer"] = conclusion.answer;
   for (const FailureGroup& group : report.groups)
     json["groups"].push_back(GroupJson(report, group));
   std::vector<Unchecked> unchecked;
@@ -106,6 +112,12 @@ Json HeadJson(const Report& report) {
                               {"unchecked", UncheckedJson(model.unchecked)},
                               {"among", model.among},
                               {"notes", model.notes}});
+    if (model.reached) {
+      Json& reached = json["models"].back()["reached"] = Json::array();
+      for (const auto& [name, op, output, runs] : *model.reached)
+        reached.push_back(
+            {{"case", name}, {"op", op}, {"output", Printable(output)}, {"runs", runs}});
+    }
     for (const Unchecked& kind : model.unchecked) AddUnchecked(kind, unchecked);
   }
   json["unchecked"] = UncheckedJson(unchecked);

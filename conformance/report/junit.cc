@@ -76,6 +76,7 @@ class JunitWriter {
   // As properties for programs, and as output, which more CI servers show. Neither is a test.
   void AddCaveats() {
     std::vector<std::string> lines = conclusion_.caveats;
+    lines.insert(lines.end(), conclusion_.answer.begin(), conclusion_.answer.end());
     for (const TargetRecord& target : report_.targets) {
       for (const std::string& phrase : Loosenings(target.profile)) {
         lines.push_back(Printable(fmt::format("LOOSENED: {}, profile {}: {}", target.info.name,

@@ -71,6 +71,7 @@ std::string MarkdownReport(const Report& report, const std::string& program) {
     }
   };
   add(Block(OutcomeLine(report, conclusion) + '\n'));
+  if (!conclusion.answer.empty()) add(Block(Join(conclusion.answer, "\n") + '\n'));
   if (!conclusion.caveats.empty()) add(Block(Join(conclusion.caveats, "\n") + '\n'));
   std::string head = RunLine(report) + '\n';
   for (size_t target = 0; target < report.targets.size() && !report.cases.empty(); ++target) {

@@ -8,6 +8,7 @@
 
 #include "conformance/judge/evidence.h"
 #include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 
@@ -74,6 +75,13 @@ std::array<Coverage, kModeCount> SituationCoverage(const Report& report) {
     }
   }
   return coverage;
+}
+
+std::string Listed(std::vector<std::string> names) {
+  constexpr size_t kMaxListed = 8;
+  const size_t more = names.size() - std::min(names.size(), kMaxListed);
+  names.resize(names.size() - more);
+  return Join(names, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
 std::string ReplayCommand(const Report& report, const std::string& program, size_t target,

@@ -118,6 +118,9 @@ struct Coverage {
 // Of the situations that each mode requires. Both lists are empty for a mode with no case.
 std::array<Coverage, kModeCount> SituationCoverage(const Report& report);
 
+// The first few, and how many more.
+std::string Listed(std::vector<std::string> names);
+
 // A shell command that runs the one case again. `program` is how the user starts Lockstep.
 std::string ReplayCommand(const Report& report, const std::string& program, size_t target,
                           const std::string& case_name);

@@ -121,7 +121,9 @@ std::string TerminalReport(const Report& report, const std::string& program) {
   }
   const Conclusion conclusion = Conclude(report);
   for (const std::string& caveat : conclusion.caveats) text += caveat + '\n';
-  return text + OutcomeLine(report, conclusion) + '\n';
+  text += OutcomeLine(report, conclusion) + '\n';
+  for (const std::string& line : conclusion.answer) text += line + '\n';
+  return text;
 }
 
 }  // namespace lockstep

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "conformance/judge/evidence.h"
+#include "conformance/report/answer.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 
@@ -39,7 +40,7 @@ std::string Cell(const Counts& counts, Status good) {
   std::string text = fmt::format("{}/{}", counts[good], counts.total());
   if (counts.not_run == counts.total()) return "not run";
   if (counts[Status::kUnsupported] == counts.total()) return "unsupported";
-  if (counts.not_asked == counts.total()) return "not asked";
+  if (counts.not_asked + counts[Status::kUnsupported] == counts.total()) return "not asked";
   if (counts[Status::kWaived] > 0) text += fmt::format(", {} waived", counts[Status::kWaived]);
   if (counts.failures() > 0) text += fmt::format(", {} FAIL", counts.failures());
   return text;
@@ -53,6 +54,22 @@ std::string Tallies(const std::map<std::string, int64_t>& tallies) {
   if (tallies.size() > kMaxListed)
     parts.push_back(fmt::format("{} more", tallies.size() - kMaxListed));
   return Join(parts, ", ");
+}
+
+std::vector<std::vector<std::string>> OperatorRows(const Report& report,
+                                                   const std::vector<Reached>& reached) {
+  std::vector<std::vector<std::string>> rows = {{"operator"}};
+  for (const TargetRecord& target : report.targets) rows[0].push_back(Printable(target.info.name));
+  for (size_t index = 0; const CaseResults* results : ResultsOf(report, reached)) {
+    const Reached& op = reached[index++];
+    if (!results) continue;
+    auto& row = rows.emplace_back(1, OperatorLabel(op));
+    if (results->mode) row[0] += fmt::format(" {}", Info(*results->mode).name);
+    if (op.runs > 1) row[0] += fmt::format(", last of {} passes", op.runs);
+    for (const Verdict& verdict : results->verdicts)
+      row.emplace_back(IsFailure(verdict.status) ? "FAIL" : StatusName(verdict.status));
+  }
+  return rows;
 }
 
 }  // namespace
@@ -102,6 +119,7 @@ std::string OutcomeLine(const Report& report, const Conclusion& conclusion) {
 
 std::vector<std::vector<std::string>> TableRows(const Report& report,
                                                 const std::vector<TargetSummary>& summaries) {
+  if (ReachedIn(report)) return OperatorRows(report, *ReachedIn(report));
   const auto coverage = SituationCoverage(report);
   const bool with_situations = !report.suite.empty();
   std::vector<std::vector<std::string>> rows = {{"passed/cases"}};

@@ -17,6 +17,7 @@ std::string RunLine(const Report& report);
 std::string OutcomeLine(const Report& report, const Conclusion& conclusion);
 
 // A head, then a row for each mode that has cases. The columns: mode, the targets, situations.
+// With --model-input, the rows are the operators.
 std::vector<std::vector<std::string>> TableRows(const Report& report,
                                                 const std::vector<TargetSummary>& summaries);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <mutex>
 
-#include "conformance/folder/files_target.h"
 #include "conformance/judge/tally.h"
 #include "conformance/report/conclusion.h"
 #include "models/base/digest.h"

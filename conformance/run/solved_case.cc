@@ -71,7 +71,13 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
 }
 
 Verdict SolvedCase::Run(const TargetRecord& record, Target& target) {
-  if (!record.Takes(traits_)) return {.status = Status::kUnsupported, .note = "outside its scope"};
+  // Nothing is sent to a folder, so without a scope it may answer for any operator.
+  const bool only_read = !record.scope && record.info.name.starts_with(kFilesPrefix);
+  if (!record.Takes(traits_) && !only_read) {
+    return {
+        .status = Status::kUnsupported,
+        .note = record.scope ? "outside its scope" : "it has no scope that names this operator"};
+  }
   const Outcome outcome = target.Run(test_);
   const auto expects_damage = [&](const Waiver& waiver) { return waiver.ExpectsDamage(traits_); };
   if (std::ranges::any_of(record.waivers, expects_damage)) target.Restart();

@@ -83,6 +83,22 @@ TEST(Profile, IsNamedByAFailureThatItWouldPass) {
   EXPECT_EQ(target.Try(TargetRecord::Load({}, {"single-rounding"}, kShare)).status, Status::kPass);
 }
 
+TEST(Scope, ALaterOperatorGoesOnlyToATargetThatNamesIt) {
+  const auto takes = [](std::optional<std::string> scope, const char* recipe) {
+    return TargetRecord({.scope = std::move(scope)})
+        .Takes(TraitsOf(RecipeCase(ParseRecipe(recipe))));
+  };
+  for (const char* recipe : {"bilstm float c=3", "bilstm float invalid=w-width"}) {
+    EXPECT_FALSE(takes(std::nullopt, recipe));
+    for (const char* scope : {"", "float", "!add", "lstm", "!bilstm", "birnn; float"})
+      EXPECT_FALSE(takes(scope, recipe)) << scope;
+    for (const char* scope : {"bilstm", "add; lstm|bilstm float"})
+      EXPECT_TRUE(takes(scope, recipe)) << scope;
+  }
+  EXPECT_FALSE(takes("float; bilstm c>3", "bilstm float c=3"));
+  EXPECT_TRUE(takes(std::nullopt, "lstm float"));
+}
+
 TEST(Waivers, ReadAFileAsEditorsSaveItAndRoundTrip) {
   const std::string clean = WaiversText(WaiversFrom(
       "[[waiver]]\nreason = 'a \"b\"'\ncases = 'add int8'\nfailure = ['value']\nmax_error = 1"));

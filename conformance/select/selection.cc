@@ -134,10 +134,22 @@ bool Selection::IsValid(std::string_view text) {
   }
 }
 
-bool Selection::Matches(const Traits& traits) const {
+bool Selection::Names(const AllOf& alternative, std::string_view word) {
+  const auto is_word = [&](const Test& test) { return !test.negated && test.key == word; };
+  return std::ranges::any_of(alternative,
+                             [&](const AnyOf& any) { return std::ranges::any_of(any, is_word); });
+}
+
+bool Selection::Names(std::string_view word) const {
+  return std::ranges::any_of(alternatives_, [&](const AllOf& all) { return Names(all, word); });
+}
+
+bool Selection::Matches(const Traits& traits, std::string_view naming) const {
   const auto holds = [&](const Test& test) { return test.Holds(traits); };
   const auto any_holds = [&](const AnyOf& any) { return std::ranges::any_of(any, holds); };
-  const auto all_hold = [&](const AllOf& all) { return std::ranges::all_of(all, any_holds); };
+  const auto all_hold = [&](const AllOf& all) {
+    return (naming.empty() || Names(all, naming)) && std::ranges::all_of(all, any_holds);
+  };
   return alternatives_.empty() || std::ranges::any_of(alternatives_, all_hold);
 }
 

@@ -19,7 +19,10 @@ class Selection {
 
   static bool IsValid(std::string_view text);
 
-  bool Matches(const Traits& traits) const;
+  // With `naming`, only the alternatives that name that word count.
+  bool Matches(const Traits& traits, std::string_view naming = "") const;
+  // Whether the word stands in it, and not negated.
+  bool Names(std::string_view word) const;
 
   const std::string& text() const { return text_; }
 
@@ -37,6 +40,8 @@ class Selection {
   };
   using AnyOf = std::vector<Test>;
   using AllOf = std::vector<AnyOf>;
+
+  static bool Names(const AllOf& alternative, std::string_view word);
 
   std::string text_;
   std::vector<AllOf> alternatives_;

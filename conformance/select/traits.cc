@@ -10,6 +10,7 @@
 #include "models/ops/decode.h"
 #include "models/ops/infer.h"
 #include "models/ops/validate.h"
+#include "models/ops/view.h"
 #include "models/recipe/word_table.h"
 
 namespace lockstep {
@@ -52,13 +53,13 @@ class Describer {
       Flag(word.name, word.IsFlag() && !word.IsDefault(options));
       if (word.kind == WordKind::kSetting && word.Fits(options)) traits_.Add(word.Text(options));
     }
-    const lockstep_op op = Decode(largest_, std::vector<void*>(model_.tensors.size()));
-    switch (model_.op) {
-      case Op::kAdd:
-        return DescribeAdd(op);
-      case Op::kRnn:
-      case Op::kLstm:
-        return DescribeSequence(op.sequence);
+    const Decoded decoded = Decode(largest_, std::vector<void*>(model_.tensors.size()));
+    switch (FamilyOf(decoded.op.mode)) {
+      case Family::kAdd:
+        return DescribeAdd(decoded.op);
+      case Family::kRnn:
+      case Family::kLstm:
+        return DescribeSequence(decoded.op);
     }
   }
 
@@ -116,12 +117,15 @@ class Describer {
     }
   }
 
-  void DescribeSequence(const lockstep_sequence& sequence) {
-    Number("b", sequence.batch);
-    Number("t", sequence.steps);
-    Number("i", sequence.inputs);
-    Number("c", sequence.cells);
-    Number("o", sequence.outputs);
+  // Of two directions the larger size counts, so that a limit in a scope holds for both.
+  void DescribeSequence(const lockstep_op& op) {
+    const lockstep_op &first = PartsOf(op).front(), &last = PartsOf(op).back();
+    Number("b", first.sequence.batch);
+    Number("t", first.sequence.steps);
+    Number("i", first.sequence.inputs);
+    Number("c", std::max(first.sequence.cells, last.sequence.cells));
+    Number("o", std::max(first.sequence.outputs, last.sequence.outputs));
+    if (first.direction.aux.present) Number("aux_i", first.direction.aux.shape[2]);
   }
 
   const Case& test_;

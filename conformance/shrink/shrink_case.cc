@@ -154,7 +154,7 @@ class CaseShrinker {
   }
 
   void CutAxes() {
-    for (const char name : std::string_view("tbioc01234567")) {
+    for (const char name : std::string_view("tbiaock01234567")) {
       int size = AxisSize(best_, name);
       for (int step = size / 2; step > 0 && !search_.exhausted();) {
         if (Accept(CutAxis(best_, name, 0, size - step)) ||
@@ -208,10 +208,8 @@ std::optional<Recipe> RecipeLike(const Case& test) {
   }
   recipe.diagonal &= !recipe.half_diagonal;
   // Those of the largest call.
-  for (const auto& [key, size] : {std::pair{"b", &recipe.batch.size},
-                                  {"t", &recipe.steps.size},
-                                  {"i", &recipe.inputs},
-                                  {"c", &recipe.cells}}) {
+  for (const auto& [key, size] :
+       {std::pair{"b", &recipe.batch.size}, {"t", &recipe.steps.size}, {"i", &recipe.inputs}}) {
     *size = static_cast<int>(traits.Number(key).value_or(*size));
   }
   recipe = WithoutMisfits(std::move(recipe));

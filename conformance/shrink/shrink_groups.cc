@@ -14,7 +14,7 @@ namespace lockstep {
 namespace {
 
 // Each takes a bounded number of tries, so this bounds the whole.
-constexpr size_t kMaxGroupsPerTarget = 32;
+constexpr size_t kMaxGroupsPerTarget = 64;
 
 std::optional<Recipe> OwnRecipe(const Case& test) {
   if (!LooksLikeRecipe(test.name)) return std::nullopt;

@@ -21,6 +21,8 @@ Shape OutputShape(const Recipe& recipe) {
 
 void SmallestSizes(Recipe& recipe) {
   Reset<&Recipe::batch, &Recipe::steps, &Recipe::inputs, &Recipe::cells>(recipe);
+  recipe.aux_inputs = std::min(recipe.aux_inputs, 1);
+  recipe.backward_cells = std::min(recipe.backward_cells, 2);
   recipe.outputs = std::min(recipe.outputs, 1);
   if (OpOf(recipe.mode) == Op::kAdd) recipe.a = recipe.b = Known({1});
 }
@@ -136,11 +138,11 @@ std::vector<Edit> CallEdits(const Recipe& recipe) {
 }
 
 std::vector<Edit> ShapeEdits(const Recipe& recipe) {
-  switch (OpOf(recipe.mode)) {
-    case Op::kRnn:
-    case Op::kLstm:
+  switch (FamilyOf(recipe.mode)) {
+    case Family::kRnn:
+    case Family::kLstm:
       return {CallsToSteps, WidthToInputs, NarrowingProjection};
-    case Op::kAdd:
+    case Family::kAdd:
       break;
   }
   std::vector<Edit> edits = {Flatten};

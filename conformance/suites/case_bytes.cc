@@ -2,6 +2,8 @@
 
 #include <type_traits>
 
+#include "models/ops/operator.h"
+
 namespace lockstep {
 namespace {
 
@@ -57,6 +59,7 @@ Bytes CaseBytes(const Case& test) {
   writer.Put(model.op, options.activation, options.pot_scale_int16, options.time_major,
              options.asymmetric_quantize_inputs, options.diagonal_recurrent_tensors,
              options.cell_clip, options.proj_clip);
+  if (Info(model.op).is_bidirectional()) writer.Put(options.merge_outputs);
   writer.Put(model.tensors, model.inputs, model.outputs, model.intermediates);
   writer.Put(test.calls, test.in_place, test.placement, test.constant_on_purpose);
   return std::move(writer.bytes);

@@ -22,31 +22,6 @@ namespace {
 
 constexpr std::string_view kInputMark = ":input=";
 
-// One of the file's operators. Its cases keep the file open.
-struct Place {
-  std::shared_ptr<const ModelFile> file;
-  std::string path;
-  int index;
-
-  const FileOperator& op() const { return file->operators()[index]; }
-  std::string Name() const { return fmt::format("{}#{}.{}", path, op().subgraph, op().position); }
-};
-
-std::vector<Place> Places(const std::string& path) {
-  const auto file = std::make_shared<const ModelFile>(path);
-  std::vector<Place> places;
-  for (int index = 0; index < std::ssize(file->operators()); ++index) {
-    places.push_back({file, path, index});
-  }
-  return places;
-}
-
-CaseSource Problem(const Place& place) {
-  return {.name = place.Name(),
-          .problem = fmt::format("{} is invalid: {}", Info(place.op().model.op).schema_name,
-                                 Join(place.op().problems, "; "))};
-}
-
 CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
   const std::string kind(kModelInputNames[static_cast<int>(inputs)]);
   const std::string name = fmt::format("{}:{}:{}", place.Name(), kind, seed);
@@ -123,7 +98,7 @@ std::vector<CaseSource> SuppliedWhereTheyFit(const std::vector<Place>& places,
   bool any_fit = false;
   for (const Place& place : places) {
     if (!place.op().problems.empty()) {
-      sources.push_back(Problem(place));
+      sources.push_back(place.Problem());
     } else if (const std::string misfit = Misfit(place, *given); misfit.empty()) {
       sources.push_back(Supplied(place, given));
       any_fit = true;
@@ -172,11 +147,30 @@ std::optional<ParsedName> ParseName(std::string_view name) {
 
 }  // namespace
 
+std::string Place::Name() const {
+  return fmt::format("{}#{}.{}", path, op().subgraph, op().position);
+}
+
+CaseSource Place::Problem() const {
+  return {.name = Name(),
+          .problem = fmt::format("{} is invalid: {}", Info(op().model.op).schema_name,
+                                 Join(op().problems, "; "))};
+}
+
+std::vector<Place> Places(const std::string& path) {
+  const auto file = std::make_shared<const ModelFile>(path);
+  std::vector<Place> places;
+  for (int index = 0; index < std::ssize(file->operators()); ++index) {
+    places.push_back({file, path, index});
+  }
+  return places;
+}
+
 std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed) {
   std::vector<CaseSource> sources;
   for (const Place& place : Places(path)) {
     if (!place.op().problems.empty()) {
-      sources.push_back(Problem(place));
+      sources.push_back(place.Problem());
       continue;
     }
     using enum ModelInputs;
@@ -193,7 +187,8 @@ std::vector<CaseSource> ModelCasesWithInputs(const std::string& path,
   return SuppliedWhereTheyFit(Places(path), inputs);
 }
 
-ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>& sources) {
+ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>& sources,
+                         std::string_view why_not) {
   std::set<std::string_view> listed;
   for (const CaseSource& source : sources) listed.insert(OperatorInName(source.name, path));
   const auto file = std::make_shared<const ModelFile>(path);
@@ -207,8 +202,8 @@ ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>&
     ++misfits;
   }
   if (misfits > 0)
-    coverage.among += fmt::format("{}{} that the inputs do not fit",
-                                  coverage.among.empty() ? "" : " and ", misfits);
+    coverage.among +=
+        fmt::format("{}{} {}", coverage.among.empty() ? "" : " and ", misfits, why_not);
   return coverage;
 }
 
@@ -230,7 +225,7 @@ CaseSource ModelCaseNamed(const std::string& name) {
     throw InputError(fmt::format("{}: there is no ADD, RNN or LSTM at {}.{}; `inspect` lists them",
                                  parsed->path, parsed->subgraph, parsed->position));
   }
-  if (!place->op().problems.empty()) return Problem(*place);
+  if (!place->op().problems.empty()) return place->Problem();
 
   std::string_view rest = parsed->inputs;
   if (rest.empty()) return Generated(*place, ModelInputs::kTypical, 0);

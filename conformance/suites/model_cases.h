@@ -6,13 +6,28 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "models/formats/coverage.h"
+#include "models/formats/model_file.h"
 #include "models/ops/case_source.h"
 
 namespace lockstep {
+
+// One of a file's operators. Its cases keep the file open.
+struct Place {
+  const FileOperator& op() const { return file->operators()[index]; }
+  std::string Name() const;    // PATH#SUBGRAPH.POSITION
+  CaseSource Problem() const;  // for an invalid one
+
+  std::shared_ptr<const ModelFile> file;
+  std::string path;
+  int index;
+};
+
+std::vector<Place> Places(const std::string& path);
 
 // A few cases for each valid operator, and one with a `problem` for each invalid one. These
 // functions throw InputError for a file that cannot be read.
@@ -23,7 +38,8 @@ std::vector<CaseSource> ModelCasesWithInputs(const std::string& path,
                                              const std::vector<std::string>& inputs);
 
 // Counts as unchecked, too, those of our operators that have no case among `sources`.
-ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>& sources);
+ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>& sources,
+                         std::string_view why_not = "that the inputs do not fit");
 
 // Whether it has the form above. No recipe has.
 bool IsModelCaseName(const std::string& name);

@@ -37,7 +37,7 @@ void ExpectConclusive(const std::string& path) {
 
 TEST(ModelCases, AreConclusiveAndReplayByName) {
   for (const auto& sample : std::filesystem::directory_iterator("models/samples")) {
-    ExpectConclusive(sample.path());
+    if (sample.path().extension() == ".tflite") ExpectConclusive(sample.path());
   }
   for (const char* recipe :
        {"lstm int8 b=2 t=?3 i=9 c=8 o=4 proj_bias peephole layer_norm fed_weights",

@@ -61,6 +61,7 @@ bool Resize(Model& model, int call, const Random& random) {
   const std::vector<Inferred> declared = InferStatic(model);
   bool resized = false;
   for (const int position : PositionsOf(model.op, InputRole::kValue)) {
+    if (!model.Input(position)) continue;
     Tensor& input = *model.Input(position);
     for (int axis = 0; axis < std::ssize(input.shape); ++axis) {
       if (input.data || input.declared_shape()[axis] != kUnknown ||

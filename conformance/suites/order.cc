@@ -35,7 +35,9 @@ Recipe KindOf(Recipe recipe) {
   for (int* size : {&recipe.batch.size, &recipe.steps.size, &recipe.inputs, &recipe.cells}) {
     *size = SizeClass(*size);
   }
-  if (recipe.outputs > 0) recipe.outputs = 3 + SizeClass(recipe.outputs);
+  for (int* size : {&recipe.outputs, &recipe.aux_inputs, &recipe.backward_cells}) {
+    if (*size > 0) *size = 3 + SizeClass(*size);
+  }
   for (float* clip : {&recipe.cell_clip, &recipe.proj_clip}) {
     if (*clip > 0.1f && *clip < 100) *clip = 1;
   }

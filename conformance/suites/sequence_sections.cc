@@ -10,7 +10,7 @@ namespace {
 using enum CallKind;
 using enum ValuePattern;
 
-bool IsLstm(const Section& section) { return OpOf(section.mode) == Op::kLstm; }
+bool IsLstm(const Section& section) { return FamilyOf(section.mode) == Family::kLstm; }
 
 // Each bit of `bits` is one option.
 Recipe WithStructure(Recipe recipe, int bits, Random& random) {
@@ -37,6 +37,7 @@ void Structures(Section& section) {
     recipe.steps.size = std::max(recipe.steps.size, 2);
     const Recipe fitting = WithoutMisfits(recipe);
     recipe.cell_exponent = fitting.cell_exponent;
+    if (OperatorOf(section.mode).single_step) recipe.steps = fitting.steps;
     if (recipe == fitting) section.Add(recipe);
   }
 }
@@ -180,7 +181,7 @@ void Oddities(Section& section) {
     if (oddity == 5) {
       // A clip below one code is off in int8 and 0 in 16x8. One past the type is the type's end.
       recipe.cell_clip = IsQuantized(section.mode) && repeat < 12 ? 1e-5f : 1000;
-      recipe.proj_clip = section.mode == LOCKSTEP_LSTM_INT8 && repeat < 12 ? 1e-3f : 1000;
+      recipe.proj_clip = PartMode(section.mode) == LOCKSTEP_LSTM_INT8 && repeat < 12 ? 1e-3f : 1000;
     }
     section.Add(recipe);
   }
@@ -219,6 +220,7 @@ Recipe Plain(Section& section) {
   if (random.OneIn(3)) recipe.cell_clip = DrawCellClip(random);
   recipe.cell_exponent = random.Between(-15, -9);
   if (random.OneIn(4)) recipe.calls = {random.Pick({kRun, kWarm}), kRun};
+  ComposeAtRandom(recipe, random);
   return recipe;
 }
 
@@ -244,7 +246,9 @@ Recipe Varied(Section& section) {
 std::vector<SectionEntry> SequenceSections() {
   std::vector<SectionEntry> sections = SequenceValueSections();
   sections.insert(sections.end(),
-                  {{"structures", Structures},
+                  {{"directions", BothDirections, 2},
+                   {"single steps", SingleSteps, 2},
+                   {"structures", Structures},
                    {"activations", Activations},
                    {"ones", SizesOfOne},
                    {"widths", Widths},

@@ -84,7 +84,7 @@ void WarmStarts(Section& section) {
 
 // An 8-bit output hides a gate's last bit, but a fine cell state that is read at once shows it.
 void LastBits(Section& section) {
-  if (section.mode != LOCKSTEP_LSTM_INT8) return;
+  if (PartMode(section.mode) != LOCKSTEP_LSTM_INT8) return;
   for (int repeat = 0; repeat < 24; ++repeat) {
     Recipe recipe(section.mode);
     recipe.batch.size = 6;
@@ -132,7 +132,7 @@ void Scales(Section& section) {
       AddPattern(section, recipe, section.random.Pick({kUniform, kUniform, kExtremes, kRows}));
     }
   }
-  if (section.mode != LOCKSTEP_LSTM_INT8) return;
+  if (PartMode(section.mode) != LOCKSTEP_LSTM_INT8) return;
   for (const ZeroPattern zeros : {ZeroPattern::kLow, ZeroPattern::kHigh, ZeroPattern::kMixed}) {
     for (int repeat = 0; repeat < 16; ++repeat) {
       Recipe recipe = Varied(section);

@@ -36,12 +36,12 @@ void InvalidModels(Section& section) {
   }
 }
 
-std::vector<SectionEntry> SectionsOf(Op op) {
-  switch (op) {
-    case Op::kAdd:
+std::vector<SectionEntry> SectionsOf(Mode mode) {
+  switch (FamilyOf(mode)) {
+    case Family::kAdd:
       return AddSections();
-    case Op::kRnn:
-    case Op::kLstm:
+    case Family::kRnn:
+    case Family::kLstm:
       return SequenceSections();
   }
 }
@@ -50,7 +50,7 @@ std::vector<SectionEntry> SectionsOf(Op op) {
 void AddRound(int version, int round, std::vector<Recipe>& recipes) {
   const TableSizes tables = version <= std::ssize(kFrozen) ? kFrozen[version - 1] : TableSizes();
   for (const ModeInfo& info : std::span(kModes).first(tables.modes)) {
-    std::vector<SectionEntry> entries = SectionsOf(info.op);
+    std::vector<SectionEntry> entries = SectionsOf(info.mode);
     if (round == 0) entries.push_back({"invalid", InvalidModels});
     for (const auto& [name, fill, since] : entries) {
       Section section(info.mode, round > 0, tables,
@@ -101,10 +101,10 @@ void AddEachFlag(Section& section, Recipe (*base)(Section&)) {
   }
 }
 
-SuiteId SuiteId::Parse(std::string_view text) {
+SuiteId SuiteId::Parse(std::string_view text, int usual_version) {
   const std::string folded = Folded(text);
   for (const bool full : {false, true}) {
-    if (folded == (full ? "full" : "gate")) return {full};
+    if (folded == (full ? "full" : "gate")) return {full, usual_version};
     for (int version = 1; version <= kLatestSuiteVersion; ++version) {
       if (folded == SuiteId{full, version}.Text()) return {full, version};
     }

@@ -11,16 +11,15 @@
 
 namespace lockstep {
 
-// A version's recipes never change once released; suite_test.cc holds their digests. Users cannot
-// name a later one, which is open to change.
-inline constexpr int kLatestSuiteVersion = 1;
+// A version's recipes never change once it is frozen; suite_test.cc then holds their digests.
+inline constexpr int kLatestSuiteVersion = 2;
 
 struct SuiteId {
   bool full = false;  // or the gate
   int version = kLatestSuiteVersion;
 
-  // "gate", "full" or either with "@N". Throws InputError.
-  static SuiteId Parse(std::string_view text);
+  // "gate" or "full", with "@N" or else in the usual version. Throws InputError.
+  static SuiteId Parse(std::string_view text, int usual_version = kLatestSuiteVersion);
   // "gate@1"
   std::string Text() const;
 };

@@ -47,7 +47,7 @@ TEST(Suite, Version1IsFrozen) {
   EXPECT_EQ(SuiteDigest(full), "cf8b77a8a2047885456610bbb8d1065f17c49732c72b49676a5c8b49625a0f23");
 }
 
-TEST(Suite, TheNextVersionAddsCasesForEveryFlagAndLosesNone) {
+TEST(Suite, Version2AddsCasesForEveryFlagAndLosesNone) {
   std::set<std::string> names;
   for (const Recipe& recipe : SuiteRecipes({.version = 1})) names.insert(RecipeText(recipe));
   std::set<std::string> flags;
@@ -75,7 +75,7 @@ TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
     passing += entry.status == Status::kPass;
     recurrent += entry.status == Status::kPass && OpOf(entry.recipe.mode) != Op::kAdd;
   }
-  EXPECT_EQ(passing, 17368);
+  EXPECT_EQ(passing, 33900);
   EXPECT_GE(2 * recurrent, names.size());
 }
 
@@ -115,7 +115,7 @@ TEST(Suite, GateHoldsEveryCombinationOfStructuralOptions) {
     combinations[r.mode].insert(
         OpOf(r.mode) == Op::kAdd ? fmt::format("{} {} {} {}", r.same, int(r.constant),
                                                int(r.in_place), int(r.activation))
-        : OpOf(r.mode) == Op::kRnn
+        : FamilyOf(r.mode) == Family::kRnn
             ? fmt::format("{} {}", r.time_major, int(r.activation))
             : fmt::format("{} {} {} {} {} {} {} {} {} {}", r.time_major, r.cifg, r.peephole,
                           r.outputs > 0, r.proj_bias, r.layer_norm, r.inputs20, r.diagonal,
@@ -124,23 +124,39 @@ TEST(Suite, GateHoldsEveryCombinationOfStructuralOptions) {
   constexpr int kActivations = 6, kLayouts = 2, kClips = 4;
   constexpr int kRoles = 3 + 2 + 2 + 2;  // where y may go: two inputs, either constant, one twice
   constexpr int kCifgPeephole = 4, kProjections = 3, kNormOrInputCount = 3;
-  constexpr int kInteger = kLayouts * kClips * kCifgPeephole * kProjections * kNormOrInputCount;
-  for (const ModeInfo& info : kModes) {
-    const int wanted = info.op == Op::kAdd               ? kRoles * kActivations
-                       : info.op == Op::kRnn             ? kLayouts * kActivations
-                       : info.mode == LOCKSTEP_LSTM_16X8 ? kLayouts * kClips
-                       : info.mode == LOCKSTEP_LSTM_INT8 ? kInteger
-                                                         : 2 * kInteger;  // diagonal or not
-    EXPECT_EQ(combinations[info.mode].size(), wanted) << ModeName(info.mode);
-  }
+  constexpr int kCell = kClips * kCifgPeephole * kProjections;
+  const auto wanted = [&](const ModeInfo& info) {
+    switch (info.op) {
+      case Op::kAdd:
+        return kRoles * kActivations;
+      case Op::kRnn:
+      case Op::kBirnn:
+        return kLayouts * kActivations;
+      case Op::kRnnStep:
+        return kActivations;
+      case Op::kBilstm:
+        return kLayouts * kCell;
+      case Op::kLstmStep:
+        return kCell * kNormOrInputCount;
+      case Op::kLstm:
+        if (info.mode == LOCKSTEP_LSTM_16X8) return kLayouts * kClips;
+        return kLayouts * kCell * kNormOrInputCount * (IsQuantized(info.mode) ? 1 : 2);  // diagonal
+    }
+  };
+  for (const ModeInfo& info : kModes)
+    EXPECT_EQ(combinations[info.mode].size(), wanted(info)) << ModeName(info.mode);
 }
 
 TEST(Suite, GateReachesTheSizesAndCallsInEveryMode) {
   const std::vector<const char*> add = {"rank=0", "rank=8", "empty", "elements=131073", "resize"};
   const std::vector<const char*> sequence = {"i=1025", "c=1025", "t=257", "b=17",   "t=0",
                                              "carry",  "warm",   "reset", "resize", "new_weights"};
+  const std::vector<const char*> step = {"i=1025", "c=1025", "b=17",  "b=0",
+                                         "carry",  "warm",   "reset", "new_weights"};
   for (const ModeInfo& info : kModes) {
-    for (const char* text : info.op == Op::kAdd ? add : sequence) {
+    for (const char* text : info.op == Op::kAdd         ? add
+                            : Info(info.op).single_step ? step
+                                                        : sequence) {
       const Selection selection(text);
       EXPECT_TRUE(std::ranges::any_of(Gate(),
                                       [&](const Surveyed& entry) {
@@ -162,9 +178,9 @@ TEST(Suite, AnotherSeedChangesOnlyTheValues) {
 }
 
 TEST(Suite, Names) {
-  EXPECT_EQ(SuiteId::Parse("Gate").Text(), "gate@1");
+  EXPECT_EQ(SuiteId::Parse("Gate").Text(), "gate@2");
   EXPECT_EQ(SuiteId::Parse("full@1").Text(), "full@1");
-  EXPECT_THROW(SuiteId::Parse("gate@2"), InputError);
+  EXPECT_THROW(SuiteId::Parse("gate@3"), InputError);
   EXPECT_THROW(SuiteId::Parse("quick"), InputError);
 }
 

@@ -216,12 +216,12 @@ bool Process::HasExited() const {
   return waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-std::string OutputOf(std::string_view what, const CommandLine& command, double seconds) {
+std::string OutputOf(std::string_view what, const CommandLine& command, double seconds,
+                     std::span<const uint8_t> input) {
   Process process(command);
   const Deadline deadline = After(seconds);
-  std::span<const uint8_t> no_input;
   Bytes bytes;
-  while (process.Pump(no_input, bytes, deadline) == Process::Event::kOutput) {
+  while (process.Pump(input, bytes, deadline) == Process::Event::kOutput) {
   }
   const std::string output(bytes.begin(), bytes.end()), fate = process.Finish(deadline);
   if (fate.empty()) return output;

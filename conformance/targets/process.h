@@ -60,6 +60,7 @@ class Process {
 
 // Runs a command to its end and returns its stdout. If it fails or takes longer, throws an
 // InputError that starts with `what`.
-std::string OutputOf(std::string_view what, const CommandLine& command, double seconds);
+std::string OutputOf(std::string_view what, const CommandLine& command, double seconds,
+                     std::span<const uint8_t> input = {});
 
 }  // namespace lockstep

@@ -8,7 +8,6 @@
 
 #include "conformance/protocol/poison.h"
 #include "conformance/protocol/target.h"
-#include "models/ops/decode.h"
 #include "models/ops/infer.h"
 #include "models/ops/instance.h"
 #include "models/ops/validate.h"
@@ -183,12 +182,10 @@ const lockstep_op* PortSession::View(Stage stage) {
     if (stage >= from && slots_[index].buffer) data[index] = slots_[index].buffer->bytes().data();
   }
   if (options_.in_place != kAbsent) data[options_.in_place] = data[loaded_.outputs[0]];
-  op_ = Decode(model(), data);
-  if (stage == Stage::kQuery && IsQuantized(op_.mode)) {
-    derived_ = reference::Derive(op_, ArithmeticOf(port_));
-  }
-  op_.derived = &derived_;
-  return &op_;
+  view_ = Decode(model(), data);
+  if (stage == Stage::kQuery) derived_ = reference::Derive(view_.op, ArithmeticOf(port_));
+  view_.SetDerived(&derived_);
+  return &view_.op;
 }
 
 void PortSession::Prepare() {

@@ -8,6 +8,7 @@
 
 #include "conformance/worker/guarded_memory.h"
 #include "conformance/worker/session.h"
+#include "models/ops/decode.h"
 
 namespace lockstep {
 
@@ -55,7 +56,7 @@ class PortSession : public Session {
   bool state_is_initial_ = true;
   std::vector<Slot> slots_;
   BufferPool::Handle persistent_, scratch_;
-  lockstep_op op_ = {};
+  Decoded view_;
   lockstep_derived derived_ = {};
 };
 

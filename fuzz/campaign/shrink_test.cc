@@ -5,7 +5,6 @@
 #include "conformance/shrink/shrink_case.h"
 #include "fuzz/campaign/block.h"
 #include "fuzz/campaign/steering.h"
-#include "models/ops/lstm.h"
 #include "models/ops/sizes.h"
 
 namespace lockstep::fuzz {
@@ -121,7 +120,7 @@ TEST(Shrink, TrustsOnlyAFreshWorker) {
 
 TEST(ShrinkCase, KeepsTheOneWeightThatMatters) {
   const auto weights = [](auto& test) -> auto& {
-    return *test.model.Input(lstm_input::kR[2])->data;
+    return *test.model.Input(kLstmOperator.cells[0].r[2])->data;
   };
   BuggyTarget target([&](const Case& test, Outcome& outcome) {
     if (std::ranges::count(weights(test), 0x80) > 0) Spoil(outcome);
@@ -133,7 +132,7 @@ TEST(ShrinkCase, KeepsTheOneWeightThatMatters) {
   EXPECT_TRUE(Selection("b=1 t=1 i=1 c=1 o=1 calls=1 !cell_clip").Matches(TraitsOf(small)))
       << TraitsOf(small).text();
   EXPECT_EQ(weights(small), Bytes{0x80});
-  EXPECT_EQ(small.model.Input(lstm_input::kW[2])->data, Bytes{0});
+  EXPECT_EQ(small.model.Input(kLstmOperator.cells[0].w[2])->data, Bytes{0});
 }
 
 TEST(RecipeLike, HasTheOptionsAndSizesOfTheCase) {

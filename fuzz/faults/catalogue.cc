@@ -26,22 +26,38 @@ constexpr ModeSet kAddShift = Only(LOCKSTEP_ADD_INT16_SHIFT);
 constexpr ModeSet kAddQuantized = kAddGeneral | kAddShift;
 constexpr ModeSet kBroadcast = kAdd & ~kAddShift;
 
-constexpr ModeSet kRnn = Between(LOCKSTEP_RNN_FLOAT, LOCKSTEP_RNN_HYBRID_U8_ASYM);
-constexpr ModeSet kLstm = Between(LOCKSTEP_LSTM_FLOAT, LOCKSTEP_LSTM_16X8);
+// Those, and the modes whose parts compute in one of them.
+constexpr ModeSet Composed(ModeSet plain) {
+  ModeSet modes = 0;
+  for (const ModeInfo& info : kModes) modes |= plain & Only(info.part) ? Only(info.mode) : 0;
+  return modes;
+}
+
+constexpr ModeSet kRnn = Composed(Between(LOCKSTEP_RNN_FLOAT, LOCKSTEP_RNN_HYBRID_U8_ASYM));
+constexpr ModeSet kLstm = Composed(Between(LOCKSTEP_LSTM_FLOAT, LOCKSTEP_LSTM_16X8));
 constexpr ModeSet kSequence = kRnn | kLstm;
-constexpr ModeSet kInt8 = Only(LOCKSTEP_LSTM_INT8);
+constexpr ModeSet kInt8 = Composed(Only(LOCKSTEP_LSTM_INT8));
 constexpr ModeSet k16x8 = Only(LOCKSTEP_LSTM_16X8);
 constexpr ModeSet kInteger = kInt8 | k16x8;
 constexpr ModeSet kReal = kSequence & ~kInteger;  // float and hybrid
 constexpr ModeSet kRealLstm = kReal & kLstm;
-constexpr ModeSet kFullLstm = kRealLstm | kInt8;  // those with every option
-constexpr ModeSet kFloat = Only(LOCKSTEP_RNN_FLOAT) | Only(LOCKSTEP_LSTM_FLOAT);
+constexpr ModeSet kFullLstm = kRealLstm | kInt8;  // those with CIFG, peepholes and projection
+constexpr ModeSet kFloat = Composed(Only(LOCKSTEP_RNN_FLOAT) | Only(LOCKSTEP_LSTM_FLOAT));
 constexpr ModeSet kHybrid = kReal & ~kFloat;
-constexpr ModeSet kUint8 = Between(LOCKSTEP_RNN_HYBRID_U8_SYM, LOCKSTEP_RNN_HYBRID_U8_ASYM) |
-                           Between(LOCKSTEP_LSTM_HYBRID_U8_SYM, LOCKSTEP_LSTM_HYBRID_U8_ASYM);
-constexpr ModeSet kAsymmetric = Only(LOCKSTEP_RNN_HYBRID_ASYM) | Only(LOCKSTEP_RNN_HYBRID_U8_ASYM) |
-                                Only(LOCKSTEP_LSTM_HYBRID_ASYM) |
-                                Only(LOCKSTEP_LSTM_HYBRID_U8_ASYM);
+constexpr ModeSet kUint8 =
+    Composed(Between(LOCKSTEP_RNN_HYBRID_U8_SYM, LOCKSTEP_RNN_HYBRID_U8_ASYM) |
+             Between(LOCKSTEP_LSTM_HYBRID_U8_SYM, LOCKSTEP_LSTM_HYBRID_U8_ASYM));
+constexpr ModeSet kAsymmetric =
+    Composed(Only(LOCKSTEP_RNN_HYBRID_ASYM) | Only(LOCKSTEP_RNN_HYBRID_U8_ASYM) |
+             Only(LOCKSTEP_LSTM_HYBRID_ASYM) | Only(LOCKSTEP_LSTM_HYBRID_U8_ASYM));
+
+constexpr ModeSet kBirnn = Between(LOCKSTEP_BIRNN_FLOAT, LOCKSTEP_BIRNN_HYBRID_U8_ASYM);
+constexpr ModeSet kBilstm = Between(LOCKSTEP_BILSTM_FLOAT, LOCKSTEP_BILSTM_HYBRID_U8_ASYM);
+constexpr ModeSet kTwoWay = kBirnn | kBilstm;
+// These narrow a set to the modes that have an axis of time, layer norm, or a diagonal R.
+constexpr ModeSet kTime = ~Between(LOCKSTEP_RNN_STEP_FLOAT, LOCKSTEP_LSTM_STEP_INT8);
+constexpr ModeSet kNorm = ~kBilstm;
+constexpr ModeSet kDiagonal = kTime & kNorm;
 
 constexpr bool kMayCrash = true;
 
@@ -59,20 +75,20 @@ constexpr Fault kConformingKernels[] = {
 
 // Each ends with the report or the fix that it restates.
 constexpr Fault kRealBugs[] = {
-    {"hybrid-time-major-pinned", kHybrid, "Always runs as time-major (tensorflow/tensorflow#53624)", kMayCrash},
-    {"state-batch-stride", kInteger, "Steps through h with the input's batch stride (ARM-software/CMSIS-NN#219)", kMayCrash},
-    {"output-always-batch-major", kSequence, "Never transposes the output back (apache/tvm#19634)"},
-    {"step-sees-sequence-shape", kFloat, "Takes x's first two sizes for batch and width (Android NNAPI 75954235d)", kMayCrash},
+    {"hybrid-time-major-pinned", kHybrid & kTime, "Always runs as time-major (tensorflow/tensorflow#53624)", kMayCrash},
+    {"state-batch-stride", kInteger & kTime, "Steps through h with the input's batch stride (ARM-software/CMSIS-NN#219)", kMayCrash},
+    {"output-always-batch-major", kSequence & kTime, "Never transposes the output back (apache/tvm#19634)"},
+    {"step-sees-sequence-shape", kFloat & kTime, "Takes x's first two sizes for batch and width (Android NNAPI 75954235d)", kMayCrash},
     {"state-wiped-per-call", kSequence, "Every call starts from the initial state (ARM-software/CMSIS-NN#219)"},
-    {"state-not-advanced", kRealLstm, "Every step reads the state that the call began with (Android NNAPI 5fe8368c7)"},
+    {"state-not-advanced", kRealLstm & kTime, "Every step reads the state that the call began with (Android NNAPI 5fe8368c7)"},
     {"weights-cached-once", kSequence, "Reads changing weights only in the first call (apache/mxnet#16037)"},
     {"reset-ignored", kSequence, "The last call's state outlasts a reset (soumith/cudnn.torch#348)"},
     {"projection-onto-stale-output", kInt8, "The projection adds to what y held before (Android NNAPI 436415a46)"},
     {"zero-times-garbage", kRealLstm, "Clears the cell by multiplying scratch memory by 0 (Tencent/ncnn a8fd79e1b)"},
     {"cell-zeroed-wrong-slot", kLstm, "Zeroes the workspace slot after the one it reads (oneapi-src/oneDNN 6106da81f3)"},
     {"no-projection-no-output", kInt8, "Only the projection writes the output (Android NNAPI 436415a46)"},
-    {"layer-norm-keyed-on-input-gate", kFullLstm, "Skips layer norm under CIFG (Android NNAPI 8ab42e99b)"},
-    {"layer-norm-wrong-count", kRealLstm, "Divides mean and variance by the batch size (intel/nn-hal#91)"},
+    {"layer-norm-keyed-on-input-gate", kFullLstm & kNorm, "Skips layer norm under CIFG (Android NNAPI 8ab42e99b)"},
+    {"layer-norm-wrong-count", kRealLstm & kNorm, "Divides mean and variance by the batch size (intel/nn-hal#91)"},
     {"peephole-after-sigmoid", kRealLstm, "Adds the output peephole after the sigmoid (Lasagne/Lasagne#448)"},
     {"clip-never-read", kLstm, "Ignores the cell clip (sonos/tract#2751)"},
     {"clip-never-read-projection", kFullLstm, "Ignores the projection clip (sonos/tract#2751)"},
@@ -157,15 +173,15 @@ constexpr Fault kSubtleAddBugs[] = {
 };
 
 constexpr Fault kSubtleSequenceBugs[] = {
-    {"step-counter-in-8-bits", kSequence, "Finds x's row with an 8-bit step counter"},
-    {"step-block-reloads-state", kSequence, "Each block of 64 steps reloads the h that the call began with"},
+    {"step-counter-in-8-bits", kSequence & kTime, "Finds x's row with an 8-bit step counter"},
+    {"step-block-reloads-state", kSequence & kTime, "Each block of 64 steps reloads the h that the call began with"},
     {"batch-remainder-repeats-row", kSequence, "After whole tiles of 4 batch rows, a remainder of 3 reads its second row twice"},
     {"batch-tile-shares-cell", kLstm, "Batch rows from 16 on start from the cell state of the first tile"},
-    {"square-input-batch-major", kSequence, "Guesses the layout from the shape, wrongly if batch equals steps"},
-    {"empty-call-clears-state", kSequence, "A call with no steps stores an empty buffer as h"},
+    {"square-input-batch-major", kSequence & kTime, "Guesses the layout from the shape, wrongly if batch equals steps"},
+    {"empty-call-clears-state", kSequence & kTime, "A call with no steps stores an empty buffer as h"},
     {"reset-keeps-cell", kLstm, "A later reset leaves c alone"},
     {"reset-first-row-only", kSequence, "A later reset clears only the first row of h"},
-    {"resize-resets-state", kSequence, "A resize resets the state"},
+    {"resize-resets-state", kSequence & kTime, "A resize resets the state"},
     {"warm-state-ignored", kSequence, "After a reset, h is taken to be initial even if it was written"},
     {"state-shadowed", kSequence, "Later calls use a private copy of h, and miss a write to it"},
     {"bias-cached-once", kSequence, "Reads a changing bias only in the first call"},
@@ -176,7 +192,7 @@ constexpr Fault kSubtleSequenceBugs[] = {
     {"proj-clip-without-projection", kFullLstm, "Applies the projection clip though there is no projection"},
     {"wide-projection-cut", kFullLstm, "Projects at most 16 more outputs than there are cells"},
     {"peephole-sees-unclipped-cell", kFullLstm, "The output peephole sees c before its clip"},
-    {"cifg-norm-drops-peephole", kFullLstm, "The path for CIFG with layer norm has no forget peephole"},
+    {"cifg-norm-drops-peephole", kFullLstm & kNorm, "The path for CIFG with layer norm has no forget peephole"},
 
     {"weights-in-float16", kFloat, "Packs the weights as float16"},
     {"tanh-12-bits", kReal, "tanh has 12 fraction bits"},
@@ -188,9 +204,9 @@ constexpr Fault kSubtleSequenceBugs[] = {
     {"second-activation-tanh", kRealLstm, "RELU_N1_TO_1 becomes tanh where it meets the cell state"},
     {"none-reuses-cell-gate", kRealLstm, "With no activation, the output gate multiplies g, not c"},
     {"cell-limited-to-64", kRealLstm, "Clamps c to 64 for tanh, in place"},
-    {"norm-epsilon-1e-12", kRealLstm, "Layer norm adds 1e-12 to the variance, not 1e-8"},
-    {"norm-epsilon-only-at-zero", kRealLstm, "Layer norm uses its epsilon only for a variance of 0"},
-    {"norm-one-pass-variance", kRealLstm, "The variance is the mean square less the squared mean"},
+    {"norm-epsilon-1e-12", kRealLstm & kNorm, "Layer norm adds 1e-12 to the variance, not 1e-8"},
+    {"norm-epsilon-only-at-zero", kRealLstm & kNorm, "Layer norm uses its epsilon only for a variance of 0"},
+    {"norm-one-pass-variance", kRealLstm & kNorm, "The variance is the mean square less the squared mean"},
     {"proj-clip-before-bias", kRealLstm, "Clips the projection before it adds the bias"},
     {"zero-test-skips-tail", kReal, "The test for a zero row sees only whole groups of 4"},
     {"zero-test-by-sum", kReal, "Takes a row that sums to 0 for a zero row"},
@@ -210,7 +226,7 @@ constexpr Fault kSubtleSequenceBugs[] = {
     {"uint8-row-sums-unsigned", kUint8 & kAsymmetric, "Row sums read uint8 weights as unsigned"},
     {"uint8-tail-unsigned", kUint8, "The columns after whole vectors read uint8 weights as unsigned"},
     {"uint8-peephole-unsigned", kUint8 & kLstm, "Reads a uint8 peephole as unsigned"},
-    {"diagonal-sees-quantized-h", kHybrid & kLstm, "A diagonal R meets the quantized h"},
+    {"diagonal-sees-quantized-h", kHybrid & kLstm & kDiagonal, "A diagonal R meets the quantized h"},
     {"projection-always-symmetric", kAsymmetric & kLstm, "The projection's operand is quantized symmetrically"},
 
     {"lstm-rounds-once", kInteger, "Every rescaling rounds once"},
@@ -266,14 +282,53 @@ constexpr Fault kFastPathBugs[] = {
     {"scalar-path-rounds-once", kAddGeneral, "The loop for a repeated operand rescales the sum with one rounding"},
     {"same-quantization-raw-sum", kAdd8, "When all three tensors are quantized alike, the codes are simply added"},
     {"large-product-odd-column", kSequence, "The product for 32 rows, columns and cells or more drops an odd column"},
-    {"step-block-batch-stride", kSequence, "From the second block of 64 steps on, batch rows past 4 read the first tile's x"},
+    {"step-block-batch-stride", kSequence & kTime, "From the second block of 64 steps on, batch rows past 4 read the first tile's x"},
     {"repack-first-panel-only", kSequence, "Changing weights are packed again only in their first 32 rows"},
     {"tile-skipped-for-zero-row", kReal, "A whole tile of 4 batch rows skips W * x if its first row is zero"},
     {"wide-loop-minus-128", kHybrid | kInt8, "The loop over 64 columns negates a weight in 8 bits"},
     {"wide-loop-cell-wraps", kInteger, "The loop over 32 cells lets the cell state wrap"},
     {"wide-loop-update-ties", kInteger, "The loop over 32 cells rounds the ties of i * g up"},
     {"wide-loop-exp-overflows", kReal, "The loop over 32 cells has a tanh that overflows"},
-    {"norm-mean-of-blocks", kRealLstm, "Layer norm averages the means of unequal blocks of 64 cells"},
+    {"norm-mean-of-blocks", kRealLstm & kNorm, "Layer norm averages the means of unequal blocks of 64 cells"},
+};
+
+// LiteRT 2.4.1 has these; docs/runtimes.md has a recipe for each.
+constexpr Fault kRealTwoWayBugs[] = {
+    {"sequence-run-once-a-step", kBirnn & kHybrid, "Runs a time-major sequence once for each of its steps (LiteRT 2.4.1)"},
+    {"aux-not-passed-backward", kTwoWay, "Batch-major, the backward cell reads x in place of the auxiliary input (LiteRT 2.4.1)"},
+    {"aux-stride-of-x", kTwoWay, "Steps through the auxiliary input by the width of x (LiteRT 2.4.1)", kMayCrash},
+    {"merged-state-stride", kTwoWay, "Batch-major, steps through h by the width of the merged output (LiteRT 2.4.1)", kMayCrash},
+};
+
+constexpr Fault kTwoWayBugs[] = {
+    {"backward-runs-forward", kTwoWay, "The backward cell runs from the first step to the last"},
+    {"backward-output-reversed", kTwoWay, "The backward cell's outputs stay in the order in which they were computed"},
+    {"backward-input-not-reversed", kTwoWay, "The backward cell reads x from the first step to the last"},
+    {"backward-blocks-in-order", kTwoWay, "Only the steps within each block of 64 are reversed"},
+    {"backward-scale-of-forward", kTwoWay & kHybrid, "One backward R has the scale of the forward one"},
+    {"backward-clip-unset", kBilstm, "Only the forward cell gets cell_clip"},
+    {"cifg-keyed-on-forward", kBilstm, "A forward cell with CIFG couples the backward gates too"},
+    {"peephole-keyed-on-forward", kBilstm, "The backward peepholes count only if the forward cell has some"},
+    {"projection-keyed-on-forward", kBilstm, "The backward projection counts only if the forward cell has one"},
+    {"merge-halves-swapped", kTwoWay, "A merged row holds the backward values first"},
+    {"merge-offset-by-own-width", kBirnn, "A narrower backward cell's values start at its own width"},
+    {"merge-offset-by-cells", kBilstm, "After a widening projection, the backward values start at the number of cells"},
+    {"merge-batch-stride", kTwoWay, "Batch-major, steps from entry to entry of a merged output as if it were not merged"},
+    {"aux-weights-ignored", kTwoWay, "The auxiliary product is left out"},
+    {"aux-forward-only", kTwoWay, "Only the forward cell adds the auxiliary product"},
+    {"aux-for-x-in-both", kTwoWay, "With no auxiliary weights, the forward cell reads the auxiliary input too"},
+    {"aux-not-reversed", kTwoWay, "The backward cell reads the auxiliary input from the first step to the last"},
+    {"aux-weights-of-forward", kTwoWay, "The backward cell takes the forward auxiliary weights"},
+    {"aux-weights-cached-once", kTwoWay, "Reads changing auxiliary weights only in the first call"},
+    {"aux-scale-of-w", kTwoWay & kHybrid, "The backward auxiliary weights have the scale of W"},
+    {"aux-step-of-x", kTwoWay & kHybrid, "The levels of the auxiliary input are scaled by the step of x"},
+    {"aux-skipped-for-zero-x", kTwoWay, "A row of x that is zero skips the auxiliary product too"},
+    {"backward-shares-h", kTwoWay, "The backward cell goes on from the forward h"},
+    {"backward-shares-c", kBilstm, "The backward cell goes on from the forward c"},
+    {"states-exchanged", kTwoWay, "Each cell keeps its state in the other's tensors"},
+    {"backward-state-not-stored", kTwoWay, "The backward state is not carried to the next call"},
+    {"backward-state-from-last-row", kTwoWay, "The backward h is taken from the last step of y, not the first"},
+    {"reset-skips-backward", kTwoWay, "A reset leaves the backward state"},
 };
 // clang-format on
 
@@ -284,9 +339,11 @@ std::vector<Fault> Gather() {
   };
   add(kConformingKernels, Origin::kConforming);
   add(kRealBugs, Origin::kReal);
+  add(kRealTwoWayBugs, Origin::kReal);
   add(kSubtleAddBugs, Origin::kSubtle);
   add(kSubtleSequenceBugs, Origin::kSubtle);
   add(kFastPathBugs, Origin::kSubtle);
+  add(kTwoWayBugs, Origin::kSubtle);
   return all;
 }
 

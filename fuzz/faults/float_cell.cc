@@ -25,6 +25,9 @@ class RealCell {
   void operator()(const Step& step) {
     x_ = MakeOperand(Values<float>(step.x), numerics_, bug_);
     h_ = MakeOperand(Values<float>(step.h), numerics_, bug_);
+    if (step.aux.present) aux_ = MakeOperand(Values<float>(step.aux), numerics_, bug_);
+    if (bug_("aux-step-of-x") && !x_.skipped) aux_.scale = x_.scale;
+    if (bug_("aux-skipped-for-zero-x")) aux_.skipped |= RowIsZero(step.batch, step.time);
     if (bug_("zero-row-scale") && x_.skipped && !AllRowsAreZero(step.time)) {
       x_ = {.values = x_.values,
             .levels = std::vector<int8_t>(x_.values.size()),
@@ -38,12 +41,12 @@ class RealCell {
 
  private:
   Vector NextH(const Step& step) {
-    switch (OpOf(call_.op.mode)) {
-      case Op::kRnn:
+    switch (FamilyOf(call_.op.mode)) {
+      case Family::kRnn:
         return Rnn();
-      case Op::kLstm:
+      case Family::kLstm:
         return Lstm(step);
-      case Op::kAdd:
+      case Family::kAdd:
         std::abort();  // it has no steps
     }
   }
@@ -85,6 +88,13 @@ class RealCell {
     }
   }
 
+  void AddAuxProduct(int gate, int row) {
+    if (!call_.op.direction.aux.present) return;
+    const lockstep_tensor& packed = call_.first.direction.aux_w[gate];
+    AddProduct(bug_("aux-weights-cached-once") ? packed : call_.op.direction.aux_w[gate], packed,
+               row, aux_);
+  }
+
   float Bias(const lockstep_gate& gate, int j) const {
     if (bug_("zero-row-skips-bias") && x_.skipped) return 0;
     return Values<float>(gate.bias)[BiasIndex(j, bug_)];
@@ -108,6 +118,7 @@ class RealCell {
     for (int j = 0; j < sequence_.cells; ++j) {
       sum_.Add(Bias(gate, j));
       AddProduct(gate.w, call_.first.rnn.w, j, x_);
+      AddAuxProduct(0, j);
       const float factor = bug_("rnn-product-for-sum") ? sum_.Take() : 1;
       AddProduct(gate.r, call_.first.rnn.r, j, h_);
       next[j] = Activate(call_.op.activation, factor * sum_.Take(), InCell(j));
@@ -124,6 +135,7 @@ class RealCell {
     for (int j = 0; j < sequence_.cells; ++j) {
       if (biased && !gate.norm.present) sum_.Add(Bias(gate, j));
       AddProduct(gate.w, packed.w, j, x_);
+      AddAuxProduct(index, j);
       if (IsDiagonal(gate)) {
         sum_.Add(Values<float>(gate.r)[j], DiagonalOperand(j));
       } else {
@@ -212,7 +224,7 @@ class RealCell {
   const lockstep_lstm& lstm_;
   const Numerics numerics_;
   Sum sum_;
-  Operand x_, h_;
+  Operand x_, aux_, h_;
 };
 
 }  // namespace

@@ -52,6 +52,9 @@ struct Invocation {
 void Misread(Invocation& call);
 lockstep_derived Misderive(const lockstep_op& op, Bug bug);
 
+// Faults in how a bidirectional operator is put together. They change its two parts.
+void Miscompose(lockstep_op& forward, lockstep_op& backward, Bug bug);
+
 void Add(const Invocation& call);
 // The sum of two elements, given as Load gives them. `in_vector` is false in the scalar tail.
 using Adder = std::function<int64_t(int64_t a, int64_t b, bool in_vector)>;
@@ -59,7 +62,7 @@ Adder MakeAdder(const lockstep_op& op, Bug bug);
 
 // One step of one batch row. A cell updates h and c.
 struct Step {
-  lockstep_tensor x, h, c, y;
+  lockstep_tensor x, aux, h, c, y;
   int batch, time;
 };
 using Cell = std::function<void(const Step&)>;

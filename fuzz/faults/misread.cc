@@ -182,12 +182,12 @@ void MisreadSequence(Invocation& call) {
 }  // namespace
 
 void Misread(Invocation& call) {
-  switch (OpOf(call.op.mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(call.op.mode)) {
+    case Family::kAdd:
       MisreadAddOptions(call.op, call.bug);
       return MisreadOperands(call.op.add, call.first.add, call.bug);
-    case Op::kRnn:
-    case Op::kLstm:
+    case Family::kRnn:
+    case Family::kLstm:
       return MisreadSequence(call);
   }
 }
@@ -197,7 +197,7 @@ lockstep_derived Misderive(const lockstep_op& op, Bug bug) {
   if (OpOf(op.mode) == Op::kAdd) {
     MisderiveRatios(op.add, bug, derived.add);
     MisderiveBounds(op, bug, derived.add);
-  } else if (OpOf(op.mode) == Op::kLstm) {
+  } else if (FamilyOf(op.mode) == Family::kLstm) {
     MisderiveLstm(op, bug, derived.lstm);
   }
   return derived;

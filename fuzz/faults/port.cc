@@ -10,7 +10,7 @@
 namespace lockstep::faults {
 namespace {
 
-// Persistent memory starts with this. A copy of h and those of the changing tensors follow.
+// Each part's persistent memory starts with this. Copies of h and of the changing tensors follow.
 struct alignas(8) Memory {
   const Fault* fault;
   bool was_reset = false;
@@ -32,6 +32,7 @@ std::vector<lockstep_tensor*> Changing(lockstep_op& op) {
   for (lockstep_gate& gate : op.lstm.gates) {
     tensors.insert(tensors.end(), {&gate.w, &gate.r, &gate.bias});
   }
+  for (lockstep_tensor& matrix : op.direction.aux_w) tensors.push_back(&matrix);
   for (lockstep_tensor* operand : {&op.add.a, &op.add.b}) {
     if (operand->rank == 0) tensors.push_back(operand);
   }
@@ -56,24 +57,46 @@ void Fill(const lockstep_tensor& state, int count, int value) {
 void ClearH(const lockstep_tensor& h) { Fill(h, h.count, h.zero_point); }
 void ClearC(const lockstep_tensor& c) { Fill(c, c.count, 0); }
 
+size_t PersistentBytes(lockstep_op part) {
+  size_t bytes = sizeof(Memory) + Room(part.sequence.h);
+  for (const lockstep_tensor* tensor : Changing(part)) bytes += Room(*tensor);
+  return bytes;
+}
+
+void* PlaceOf(const lockstep_op& op, const lockstep_op& part, void* persistent) {
+  return static_cast<char*>(persistent) +
+         (part.direction.backward ? PersistentBytes(*op.parts[0]) : 0);
+}
+
+Memory& MemoryOf(const lockstep_op& op, const lockstep_op& part, void* persistent) {
+  return *static_cast<Memory*>(PlaceOf(op, part, persistent));
+}
+
 lockstep_status Query(const lockstep_op* op, lockstep_sizes* sizes) {
-  *sizes = {.persistent = sizeof(Memory) + Room(op->sequence.h),
-            .scratch = 2 * sizeof(float) * op->sequence.cells};
-  lockstep_op copy = *op;
-  for (const lockstep_tensor* tensor : Changing(copy)) sizes->persistent += Room(*tensor);
+  *sizes = {};
+  for (const lockstep_op& part : PartsOf(*op)) {
+    sizes->persistent += PersistentBytes(part);
+    sizes->scratch = std::max(sizes->scratch, 2 * sizeof(float) * part.sequence.cells);
+  }
   return LOCKSTEP_OK;
 }
 
-lockstep_status Reset(const lockstep_op* op, void* persistent) {
-  Memory& memory = *static_cast<Memory*>(persistent);
-  const Bug bug = memory.BugFor(*op);
+void ResetPart(const lockstep_op* op, Bug bug, Memory& memory) {
   const lockstep_tensor& h = op->sequence.h;
   const bool later = memory.was_invoked;
   memory.was_reset = memory.just_reset = true;
-  if (bug("reset-ignored") && later) return LOCKSTEP_OK;
+  if ((bug("reset-ignored") || (bug("reset-skips-backward") && op->direction.backward)) && later)
+    return;
   Fill(h, bug("reset-first-row-only") && later ? op->sequence.outputs : h.count,
        bug("initial-state-raw-zero") ? 0 : h.zero_point);
   if (!(bug("reset-keeps-cell") && later)) ClearC(op->lstm.c);
+}
+
+lockstep_status Reset(const lockstep_op* op, void* persistent) {
+  for (const lockstep_op& part : PartsOf(*op)) {
+    Memory& memory = MemoryOf(*op, part, persistent);
+    ResetPart(&part, memory.BugFor(*op), memory);
+  }
   return LOCKSTEP_OK;
 }
 
@@ -90,37 +113,52 @@ void InvokeSequence(const Invocation& call, Memory& memory) {
   if (bug("state-shadowed") && memory.was_invoked && !memory.just_reset) {
     std::copy_n(memory.copies(), ByteCount(h), h_bytes);
   }
-  RunSequence(call, IsQuantized(call.op.mode) ? IntegerCell(call) : FloatCell(call));
+  const bool repeats = bug("sequence-run-once-a-step") && call.op.sequence.time_major;
+  for (int pass = 0; pass < (repeats ? call.op.sequence.steps : 1); ++pass)
+    RunSequence(call, IsQuantized(call.op.mode) ? IntegerCell(call) : FloatCell(call));
   std::copy_n(h_bytes, ByteCount(h), memory.copies());
 }
 
 void Compute(const Invocation& call, Memory& memory) {
-  switch (OpOf(call.op.mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(call.op.mode)) {
+    case Family::kAdd:
       return Add(call);
-    case Op::kRnn:
-    case Op::kLstm:
+    case Family::kRnn:
+    case Family::kLstm:
       return InvokeSequence(call, memory);
   }
 }
 
 lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, const char**) {
-  Memory& memory = *static_cast<Memory*>(persistent);
-  Invocation call = {memory.BugFor(*op), *op, AsInFirstCall(*op, memory), scratch};
-  if (call.bug("constant-operand-unread") && op->add.b.constant) return LOCKSTEP_ERROR;
-  if (!memory.was_invoked) memory.first_b = op->add.b.data;
-  if (call.bug("input-pointer-kept")) call.op.add.b.data = memory.first_b;
-  Misread(call);
-  Compute(call, memory);
-  memory.was_invoked = true;
-  memory.just_reset = false;
+  const Bug bug = static_cast<Memory*>(persistent)->BugFor(*op);
+  if (bug("constant-operand-unread") && op->add.b.constant) return LOCKSTEP_ERROR;
+  std::vector<Invocation> calls;
+  for (const lockstep_op& part : PartsOf(*op))
+    calls.push_back({bug, part, AsInFirstCall(part, MemoryOf(*op, part, persistent)), scratch});
+  if (calls.size() == 2) Miscompose(calls[0].op, calls[1].op, bug);
+
+  for (size_t index = 0; const lockstep_op& part : PartsOf(*op)) {
+    Invocation& call = calls[index++];
+    Memory& memory = MemoryOf(*op, part, persistent);
+    if (!memory.was_invoked) memory.first_b = part.add.b.data;
+    if (bug("input-pointer-kept")) call.op.add.b.data = memory.first_b;
+    Misread(call);
+    Compute(call, memory);
+    memory.was_invoked = true;
+    memory.just_reset = false;
+  }
   return LOCKSTEP_OK;
+}
+
+[[gnu::noinline]] void Plant(const Fault& fault, const lockstep_op& op, void* persistent) {
+  for (const lockstep_op& part : PartsOf(op))
+    new (PlaceOf(op, part, persistent)) Memory{.fault = &fault};
 }
 
 // A port's functions take no context, so each fault needs a `prepare` of its own.
 template <size_t kIndex>
-lockstep_status Prepare(const lockstep_op*, void* persistent) {
-  new (persistent) Memory{.fault = &Catalogue()[kIndex]};
+lockstep_status Prepare(const lockstep_op* op, void* persistent) {
+  Plant(Catalogue()[kIndex], *op, persistent);
   return LOCKSTEP_OK;
 }
 
@@ -138,7 +176,7 @@ lockstep_port PlantedPort(const Fault& fault) {
           .name = fault.name.data(),
           .chip = "any",
           .compiler = __VERSION__,
-          .scope = "add; rnn; lstm",
+          .scope = kEveryOperator,
           .query = Query,
           .prepare = kPrepares.at(&fault - Catalogue().data()),
           .invoke = Invoke,

@@ -58,26 +58,65 @@ void WriteOutput(const Invocation& call, lockstep_tensor h, const lockstep_tenso
   Copy(h, y);
 }
 
+// The step that comes after `done` others.
+int TimeAfter(const Invocation& call, int done) {
+  const int steps = call.op.sequence.steps;
+  if (!call.op.direction.backward || call.bug("backward-runs-forward")) return done;
+  if (!call.bug("backward-blocks-in-order")) return steps - 1 - done;
+  const int first = done / 64 * 64;
+  return first + std::min(64, steps - first) - 1 - done % 64;
+}
+
+lockstep_tensor AuxRow(const Invocation& call, int batch, int time, int done) {
+  const lockstep_sequence& sequence = call.op.sequence;
+  const lockstep_tensor& aux = call.op.direction.aux;
+  const int row = RowIndex(sequence, batch, call.bug("aux-not-reversed") ? done : time);
+  lockstep_tensor slice =
+      Slice(aux, row, call.bug("aux-stride-of-x") ? sequence.inputs : aux.shape[2]);
+  slice.count = aux.shape[2];
+  return slice;
+}
+
+lockstep_tensor OutputRow(const Invocation& call, int batch, int time, int done) {
+  const lockstep_sequence& sequence = call.op.sequence;
+  if (call.bug("backward-output-reversed")) time = done;
+  const int row = call.bug("output-always-batch-major") ? batch * sequence.steps + time
+                                                        : RowIndex(sequence, batch, time);
+  const bool unmerged_stride = call.bug("merge-batch-stride") && !sequence.time_major;
+  const int stride = sequence.y.shape[2];
+  const int64_t start =
+      unmerged_stride ? int64_t{batch} * sequence.steps * sequence.outputs + int64_t{time} * stride
+                      : int64_t{row} * stride;
+  lockstep_tensor y = sequence.y;
+  y.data = static_cast<char*>(y.data) + (start + call.op.direction.y_offset) * TypeSize(y.type);
+  y.count = sequence.outputs;
+  return y;
+}
+
 void RunRow(const Invocation& call, const Cell& cell, int batch) {
   const Bug bug = call.bug;
   const lockstep_sequence& sequence = call.op.sequence;
-  const int stride = bug("state-batch-stride") && !sequence.time_major ? sequence.steps : 1;
+  int stride = 1;
+  if (bug("state-batch-stride") && !sequence.time_major) stride = sequence.steps;
+  if (bug("merged-state-stride") && !sequence.time_major)
+    stride = sequence.y.shape[2] / sequence.outputs;
   const lockstep_tensor first_h = Slice(sequence.h, batch * stride, sequence.outputs);
   const lockstep_tensor first_c = StartingCell(call, batch);
   const Local h(first_h);
   const Local c(first_c);
-  for (int time = 0; time < sequence.steps; ++time) {
+  for (int done = 0; done < sequence.steps; ++done) {
+    const int time = TimeAfter(call, done);
     if (bug("state-not-advanced")) Copy(first_c, *c);
-    if (bug("state-not-advanced") || (bug("step-block-reloads-state") && time % 64 == 0)) {
+    if (bug("state-not-advanced") || (bug("step-block-reloads-state") && done % 64 == 0)) {
       Copy(first_h, *h);
     }
-    const int y_row = bug("output-always-batch-major") ? batch * sequence.steps + time
-                                                       : RowIndex(sequence, batch, time);
+    const int x_time = bug("backward-input-not-reversed") ? done : time;
     const Step step = {
-        .x = Slice(sequence.x, InputRow(sequence, batch, time, bug), sequence.inputs),
+        .x = Slice(sequence.x, InputRow(sequence, batch, x_time, bug), sequence.inputs),
+        .aux = AuxRow(call, batch, time, done),
         .h = *h,
         .c = *c,
-        .y = Slice(sequence.y, y_row, sequence.outputs),
+        .y = OutputRow(call, batch, time, done),
         .batch = batch,
         .time = time};
     cell(step);
@@ -86,7 +125,11 @@ void RunRow(const Invocation& call, const Cell& cell, int batch) {
   if (bug("empty-call-clears-state") && sequence.steps == 0) {
     for (int j = 0; j < sequence.outputs; ++j) Store(*h, j, sequence.h.zero_point);
   }
-  Copy(*h, Slice(sequence.h, batch, sequence.outputs));
+  if (bug("backward-state-not-stored") && call.op.direction.backward) return;
+  // As if the last row of y held the state in either direction.
+  const bool from_y = bug("backward-state-from-last-row") && sequence.steps > 0;
+  Copy(from_y ? OutputRow(call, batch, sequence.steps - 1, 0) : *h,
+       Slice(sequence.h, batch, sequence.outputs));
   Copy(*c, Slice(call.op.lstm.c, batch, sequence.cells));
 }
 

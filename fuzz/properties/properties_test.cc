@@ -53,7 +53,9 @@ void Check(bool (*is_for)(Op), const std::function<void(Recipe)>& property) {
     }));
   }
 }
-constexpr auto kSequences = HasState;
+constexpr auto kSteps = [](Op op) { return Info(op).single_step; };
+constexpr auto kSequences = [](Op op) { return HasState(op) && !kSteps(op); };
+constexpr auto kTwoWay = [](Op op) { return Info(op).is_bidirectional(); };
 constexpr auto kAll = [](Op) { return true; };
 
 Outcome RunToEnd(Target& target, const Case& test) {
@@ -101,13 +103,14 @@ TEST(Property, OptimizedKernelsAgreeWithTheReference) {
 }
 
 TEST(Property, ASequenceInPiecesEqualsTheWhole) {
-  Check(kSequences, [](Recipe recipe) {
-    recipe.steps = {.size = std::max(recipe.steps.size, 1) + 1, .unknown = true};
-    const int split = Between(1, recipe.steps.size - 1);
-    AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
-      return InPieces(test, result, split);
-    });
-  });
+  Check([](Op op) { return kSequences(op) && !kTwoWay(op); },
+        [](Recipe recipe) {
+          recipe.steps = {.size = std::max(recipe.steps.size, 1) + 1, .unknown = true};
+          const int split = Between(1, recipe.steps.size - 1);
+          AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
+            return InPieces(test, result, split);
+          });
+        });
 }
 
 TEST(Property, TheTwoLayoutsAgree) {
@@ -115,12 +118,27 @@ TEST(Property, TheTwoLayoutsAgree) {
 }
 
 TEST(Property, BatchRowsAreIndependent) {
-  Check(kSequences, [](Recipe recipe) {
+  Check(HasState, [](Recipe recipe) {
     const int row = Between(0, recipe.batch.size++);
     AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
       return OneRow(test, result, row);
     });
   });
+}
+
+TEST(Property, ABidirectionalLayerEqualsTwoUnidirectionalOnes) {
+  Check(kTwoWay, [](Recipe recipe) {
+    recipe.aux_inputs = 0;  // a unidirectional one has no such weights
+    for (const int direction : {0, 1}) {
+      AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
+        return OneDirection(test, result, direction);
+      });
+    }
+  });
+}
+
+TEST(Property, ASingleStepEqualsASequenceOfOne) {
+  Check(kSteps, [](const Recipe& recipe) { AssertRewriteHolds(recipe, AsSequence); });
 }
 
 TEST(Property, ABroadcastEqualsItsExpandedForm) {
@@ -131,7 +149,9 @@ TEST(Property, ABroadcastEqualsItsExpandedForm) {
 // From the recipe's words alone, since the kernels size their outputs by the inference.
 Shape FirstOutputShape(const Recipe& recipe) {
   if (OpOf(recipe.mode) != Op::kAdd) {
-    const int width = recipe.outputs > 0 ? recipe.outputs : recipe.cells;
+    int width = recipe.outputs > 0 ? recipe.outputs : recipe.cells;
+    if (recipe.merge_outputs) width += recipe.backward_cells > 0 ? recipe.backward_cells : width;
+    if (kSteps(OpOf(recipe.mode))) return {recipe.batch.size, width};
     return recipe.time_major ? Shape{recipe.steps.size, recipe.batch.size, width}
                              : Shape{recipe.batch.size, recipe.steps.size, width};
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "models/ops/infer.h"
+
 namespace lockstep {
 namespace {
 
@@ -39,6 +41,13 @@ Array Transposed(const Array& from) {
                   [](Shape& at) { std::swap(at[0], at[1]); });
 }
 
+Change Reversed(int axis) {
+  return [=](const Array& from) {
+    return Gathered(from, from.shape,
+                    [&](Shape& at) { at[axis] = from.shape[axis] - 1 - at[axis]; });
+  };
+}
+
 // Changes a tensor wherever its values are: in the model, or in the only call.
 void Apply(const Change& change, int index, Case& test) {
   Tensor& tensor = test.model.tensors[index];
@@ -58,13 +67,41 @@ void FixSizes(Case& test) {
 }
 
 void ApplyToSequences(const Change& change, Case& test) {
-  Apply(change, test.model.inputs[0], test);
+  for (const int position : PositionsOf(test.model.op, InputRole::kValue)) {
+    if (test.model.Input(position)) Apply(change, test.model.inputs[position], test);
+  }
   for (const int output : test.model.outputs) Apply(change, output, test);
 }
 
 CallResult Changed(const Change& change, CallResult result) {
   for (Array& output : result.outputs) output = change(output);
   return result;
+}
+
+Op SequenceOperator(const Model& model) { return OpOf(PartMode(*ModeOf(model))); }
+
+std::vector<int> Positions(const CellInputs& cell) {
+  std::vector<int> positions = {cell.projection, cell.projection_bias, cell.h, cell.c};
+  for (const ByGate& set : {cell.w, cell.r, cell.bias, cell.peephole})
+    positions.insert(positions.end(), set.begin(), set.end());
+  return positions;
+}
+
+Model CellAlone(const Model& both, int direction) {
+  const OperatorInfo &from = Info(both.op), &to = Info(SequenceOperator(both));
+  Model model = both;
+  model.op = to.op;
+  model.options.merge_outputs = false;
+  model.inputs.assign(to.inputs.size(), kAbsent);
+  model.inputs[0] = both.inputs[direction == 1 && both.Input(from.aux) ? from.aux : 0];
+  const std::vector<int> sources = Positions(from.cells[direction]),
+                         places = Positions(to.cells[0]);
+  for (size_t index = 0; index < places.size(); ++index) {
+    if (places[index] != kAbsent) model.inputs[places[index]] = both.inputs[sources[index]];
+  }
+  model.outputs.resize(1);
+  SizeOutputs(model);
+  return model;
 }
 
 }  // namespace
@@ -99,6 +136,37 @@ Rewritten OneRow(const Case& test, const CallResult& result, int row) {
   CallResult predicted = Changed(of_sequence, result);
   for (std::optional<Array>& state : predicted.states) state = of_state(state.value());
   return {single, {predicted}};
+}
+
+Rewritten OneDirection(const Case& test, const CallResult& result, int direction) {
+  Case alone = {.model = CellAlone(test.model, direction), .calls = test.calls};
+  std::erase_if(alone.calls[0].writes, [&](const Write& write) {
+    return std::ranges::count(alone.model.inputs, write.tensor) == 0;
+  });
+  // These are the first or the last columns, whether the outputs are merged or not.
+  const Array& y = direction == 0 ? result.outputs.front() : result.outputs.back();
+  const int width = alone.model.tensors[alone.model.outputs[0]].shape[2];
+  const int begin = direction * (y.shape[2] - width);
+  const int states = static_cast<int>(result.states.size()) / 2;
+  const auto first_state = result.states.begin() + direction * states;
+  const CallResult own = {{Slice(2, begin, begin + width)(y)}, {first_state, first_state + states}};
+  if (direction == 0) return {alone, {own}};
+  const Change reverse = Reversed(test.model.options.time_major ? 0 : 1);
+  ApplyToSequences(reverse, alone);
+  return {alone, {Changed(reverse, own)}};
+}
+
+Rewritten AsSequence(const Case& test, const CallResult& result) {
+  const Change add_time = [](Array array) {
+    array.shape.insert(array.shape.begin(), 1);
+    return array;
+  };
+  Case sequence = test;
+  sequence.model.op = SequenceOperator(test.model);
+  sequence.model.options.time_major = true;
+  ApplyToSequences(add_time, sequence);
+  FixSizes(sequence);
+  return {sequence, {Changed(add_time, result)}};
 }
 
 Rewritten Expanded(const Case& test, const CallResult& result) {

@@ -12,11 +12,15 @@ namespace {
 
 Planting HuntFor(std::string_view name) { return {&FindFault(name), FindFault(name).modes}; }
 
-// 200 steps in every float and hybrid mode.
+bool HasLongRuns(const ModeInfo& info) {
+  return (info.op == Op::kRnn || info.op == Op::kLstm) && !IsQuantized(info.mode);
+}
+
+// 200 steps in every float and hybrid arithmetic.
 std::vector<Recipe> LongRuns() {
   std::vector<Recipe> recipes;
   for (const ModeInfo& info : kModes) {
-    if (info.op == Op::kAdd || IsQuantized(info.mode)) continue;
+    if (!HasLongRuns(info)) continue;
     const std::vector<const char*> rnn = {"", "act=relu time_major"};
     const std::vector<const char*> lstm = {"peephole cell_clip=3", "o=9 proj_bias cifg layer_norm"};
     for (const char* options : info.op == Op::kRnn ? rnn : lstm) {
@@ -53,7 +57,7 @@ TEST(Judge, AcceptsEveryOrderOfSummingOver200Steps) {
 TEST(Judge, RejectsSmallErrorsOver200StepsInEachMode) {
   std::vector<Planting> plantings;
   for (const ModeInfo& info : kModes) {
-    if (info.op == Op::kAdd || IsQuantized(info.mode)) continue;
+    if (!HasLongRuns(info)) continue;
     plantings.push_back({&FindFault("tanh-12-bits"), Only(info.mode)});
   }
   for (const Detection& result : Sweep(LongRuns(), plantings, {})) {

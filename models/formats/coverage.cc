@@ -15,11 +15,11 @@ namespace {
 using Census = std::map<std::string, int64_t>;  // of one subgraph's other operators, by name
 
 constexpr size_t kMaxNamed = 4;
-constexpr std::string_view kRecurrentBuiltins[] = {
-    "RNN", "LSTM", "SVDF", "BIDIRECTIONAL_SEQUENCE_RNN", "BIDIRECTIONAL_SEQUENCE_LSTM"};
 constexpr char kAdvice[] =
     "Keras 3 never writes the fused LSTM operator, which Lockstep checks. tf_keras does, for a "
     "layer that is neither stateful nor unrolled, with a fixed batch size.";
+
+bool IsLayer(const std::string& name) { return name == "LSTM" || name == "SVDF"; }
 
 // The cell whose arithmetic the operators would do, or null. Only in a loop is a lone TANH a sign.
 const char* CellLike(Census census, bool in_loop) {
@@ -61,12 +61,17 @@ ModelCoverage SurveyOthers(const TfliteFile& file) {
   ModelCoverage model;
   std::vector<Census> censuses;
   std::map<int, int64_t> loops;  // by their body
+  Census layers;                 // recurrent operators, with what keeps them from being checked
   for (const schema::Subgraph* subgraph : *file.root().subgraphs()) {
     Census& census = censuses.emplace_back();
     for (int position = 0; position < SizeOf(subgraph->operators());
          ++position, ++model.operators) {
       const schema::Operator& op = *subgraph->operators()->Get(position);
-      if (!file.OpOf(op)) ++census[file.NameOf(op)];
+      const char* const form = file.UncheckedForm(*subgraph, op);
+      if (file.OpOf(op) && !form) continue;
+      const std::string name = file.NameOf(op);
+      ++census[name];
+      if (IsLayer(name)) ++layers[form ? name + ' ' + form : name];
       if (const auto* loop = op.options_as_WhileOptions()) ++loops[loop->body()];
     }
   }
@@ -88,14 +93,13 @@ ModelCoverage SurveyOthers(const TfliteFile& file) {
   }
   for (const auto& [cell, count] : unrolled)
     among.push_back(fmt::format("some that look like {}, unrolled", cell));
+  for (const auto& [layer, count] : layers) among.push_back(fmt::format("{} {}", count, layer));
   for (const auto& [name, count] : all) {
-    const bool is_layer = std::ranges::count(kRecurrentBuiltins, name) > 0;
-    if (is_layer) among.push_back(fmt::format("{} {}", count, name));
     if (name.starts_with("CUSTOM ") && custom.size() < kMaxNamed) custom.push_back(name.substr(7));
     const bool in_cell = name == "WHILE"
                              ? !looped.empty()
                              : (name == "LOGISTIC" || name == "TANH") && !unrolled.empty();
-    model.unchecked.push_back({name, count, is_layer || in_cell});
+    model.unchecked.push_back({name, count, IsLayer(name) || in_cell});
   }
   if (!custom.empty())
     among.push_back(

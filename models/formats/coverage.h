@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,14 @@ struct Unchecked {
   bool recurrent = false;  // some of them are a recurrent layer, or look like part of one
 };
 
+// One of our operators that a run of the whole model came to.
+struct Reached {
+  std::string case_name;
+  std::string op;
+  std::string output;  // the tensor's name, which tells its author the layer
+  int64_t runs = 1;    // of which only the last is checked
+};
+
 struct ModelCoverage {
   std::string path;
   int64_t operators = 0;             // of every kind
@@ -21,6 +30,7 @@ struct ModelCoverage {
   std::string
       among;  // what a reader would miss most, such as "2 WHILE loops that look like an LSTM"
   std::vector<std::string> notes;  // advice, and warnings about operators that are checked
+  std::optional<std::vector<Reached>> reached;  // with --model-input, in the order of their running
 };
 
 void AddUnchecked(const Unchecked& more, std::vector<Unchecked>& kinds);

@@ -83,6 +83,10 @@ class Cutter {
   void Cut(const schema::Operator& stored, std::vector<std::string>& warnings) {
     Model& model = cut_.model = file_.ReadOperator(stored);
     const std::vector<int> file_outputs = model.outputs;
+    if (const schema::LstmStepOptions* options = stored.options_as_LstmStepOptions();
+        model.op == Op::kLstmStep && (!options || options->kernel() != schema::LstmKernel::Full)) {
+      cut_.problems.emplace_back("its options must name the FULL or the BASIC kernel");
+    }
     for (int position = 0; position < std::ssize(model.inputs); ++position) {
       int& index = model.inputs[position];
       if (index != kAbsent) index = TakeInput(index, position);
@@ -146,7 +150,7 @@ class Cutter {
 
   void RecomputeOutputs(const std::vector<int>& file_indices) {
     Model& model = cut_.model;
-    const size_t count = std::min(file_indices.size(), Info(model.op).outputs.size());
+    const size_t count = std::min(file_indices.size(), OutputCount(model));
     for (const int index : std::span(model.outputs).first(count)) {
       cut_.stored_outputs.push_back(
           {model.tensors[index].type, model.tensors[index].declared_shape()});
@@ -175,7 +179,7 @@ class ModelFile::Reader {
   explicit Reader(const std::string& path) : mapped(path, kMaxFileBytes) {
     try {
       from_source = ModelInCArray(mapped.bytes());
-      TfliteFile budgeted = file.emplace(from_source ? *from_source : mapped.bytes());
+      TfliteFile budgeted = file.emplace(bytes());
       coverage = SurveyOthers(budgeted);
       coverage.path = path;
       for (int index = 0; index < SizeOf(file->root().subgraphs()); ++index) {
@@ -185,6 +189,8 @@ class ModelFile::Reader {
       throw InputError(fmt::format("{}: {}", path, error.what()));
     }
   }
+
+  std::span<const uint8_t> bytes() const { return from_source ? *from_source : mapped.bytes(); }
 
   MappedFile mapped;
   std::optional<Bytes> from_source;
@@ -199,7 +205,7 @@ class ModelFile::Reader {
     Knowledge known;
     for (int position = 0; position < SizeOf(subgraph.operators()); ++position) {
       const schema::Operator& op = *subgraph.operators()->Get(position);
-      if (!source.OpOf(op)) {
+      if (!source.OpOf(op) || source.UncheckedForm(subgraph, op)) {
         if (source.CodeOf(op) == schema::Code::Dequantize && SizeOf(op.inputs()) == 1 &&
             SizeOf(op.outputs()) == 1) {
           const schema::Tensor& input = TensorAt(subgraph, op.inputs()->Get(0));
@@ -228,6 +234,8 @@ ModelFile::ModelFile(const std::string& path) : reader_(std::make_unique<Reader>
 ModelFile::~ModelFile() = default;
 
 const std::vector<FileOperator>& ModelFile::operators() const { return reader_->operators; }
+std::span<const uint8_t> ModelFile::bytes() const { return reader_->bytes(); }
+
 int ModelFile::subgraph_count() const { return SizeOf(reader_->file->root().subgraphs()); }
 const ModelCoverage& ModelFile::coverage() const { return reader_->coverage; }
 

@@ -34,6 +34,8 @@ class ModelFile {
   // The model of operators()[index] with its constants' bytes. Any thread may call this.
   Model Load(int index) const;
 
+  // The flatbuffer, also if the file holds it as a C array.
+  std::span<const uint8_t> bytes() const;
   int subgraph_count() const;
   // As if all of `operators()` were checked.
   const ModelCoverage& coverage() const;

@@ -152,6 +152,30 @@ TEST(ModelFile, ExplainsSpecialStorageAndSkipsCirclesOwnOperators) {
   EXPECT_TRUE(file.operators()[1].problems.at(0).starts_with("the data of b is in an external"));
 }
 
+TEST(ModelFile, NamesTheFormsOfTheSingleStepLstmThatItDoesNotCheck) {
+  const auto left_out = [](const Bytes& bytes) {
+    const ModelFile file(Save(bytes));
+    EXPECT_TRUE(file.operators().empty());
+    EXPECT_TRUE(file.coverage().unchecked.at(0).recurrent);
+    return file.coverage().among;
+  };
+  const auto lstm = [](schema::LstmKernel kernel, bool sparse) {
+    Graph graph;
+    const std::vector<int> inputs = {graph.Add({1, 16}),
+                                     graph.Add(LOCKSTEP_INT8, {1, 16}, {.sparse = sparse})};
+    graph.codes.push_back(schema::CreateOperatorCode(graph.builder, kLstmStepOperator.schema_code));
+    graph.operators.push_back(schema::CreateOperatorDirect(
+        graph.builder, 0, &inputs, nullptr, schema::Options::LstmStepOptions,
+        schema::CreateLstmStepOptions(graph.builder, 0, 0, 0, kernel).Union()));
+    return graph.Finish();
+  };
+  EXPECT_EQ(left_out(lstm(schema::LstmKernel::Basic, false)), "1 LSTM with the BASIC kernel");
+  EXPECT_EQ(left_out(lstm(schema::LstmKernel::Full, true)), "1 LSTM with sparse weights");
+  Model model = RecipeCase(ParseRecipe("lstm-step int8")).model;
+  model.intermediates.resize(12, model.intermediates[0]);
+  EXPECT_EQ(left_out(WriteModel(model)), "1 LSTM in 8x8->8 integers");
+}
+
 TEST(ModelFile, RefusesSmallFilesThatUnfoldIntoVastModels) {
   const auto unfold = [](const Shape& shape, const Bytes& data, int operators, int subgraphs) {
     Graph graph;
@@ -188,7 +212,8 @@ TEST(ModelFile, NamesTheFileAndTheCause) {
 TEST(ModelFile, ReadsOrRefusesEveryDamagedCopy) {
   Random random(1);
   int refused = 0, invalid = 0;
-  for (const char* recipe : {"lstm int8 b=1 t=1 i=1 c=1 o=1 layer_norm", "add int8 a=?2 b=1"}) {
+  for (const char* recipe : {"lstm int8 b=1 t=1 i=1 c=1 o=1 layer_norm", "add int8 a=?2 b=1",
+                             "birnn float t=?2 aux aux_i=2 merge_outputs", "lstm-step float"}) {
     const Bytes model = WriteModel(RecipeCase(ParseRecipe(recipe)).model);
     for (int round = 0; round < 1000; ++round) {
       Bytes bytes = model;

@@ -27,33 +27,45 @@ Activation ActivationOf(int8_t stored) {
   return stored >= 0 && stored <= LOCKSTEP_SIGN_BIT ? Activation{stored} : LOCKSTEP_NONE;
 }
 
-// A missing table, or another operator's, leaves every option zero.
+// The tables give an option one name. A missing table, or another operator's, leaves all zero.
+template <typename Table>
+Options OptionsIn(const Table* table) {
+  if (!table) return {};
+  Options options = {.activation = ActivationOf(table->activation())};
+  if constexpr (requires { table->pot_scale_int16(); }) {
+    options.pot_scale_int16 = table->pot_scale_int16();
+  } else {
+    options.asymmetric_quantize_inputs = table->asymmetric_quantize_inputs();
+  }
+  if constexpr (requires { table->time_major(); }) options.time_major = table->time_major();
+  if constexpr (requires { table->merge_outputs(); })
+    options.merge_outputs = table->merge_outputs();
+  if constexpr (requires { table->diagonal_recurrent_tensors(); })
+    options.diagonal_recurrent_tensors = table->diagonal_recurrent_tensors();
+  if constexpr (requires { table->cell_clip(); }) {
+    options.cell_clip = table->cell_clip();
+    options.proj_clip = table->proj_clip();
+  }
+  return options;
+}
+
 Options ReadOptions(Op op, const schema::Operator& stored) {
   switch (op) {
     case Op::kAdd:
-      if (const auto* add = stored.options_as_AddOptions()) {
-        return {.activation = ActivationOf(add->activation()),
-                .pot_scale_int16 = add->pot_scale_int16()};
-      }
-      break;
+      return OptionsIn(stored.options_as_AddOptions());
     case Op::kRnn:
-      if (const auto* rnn = stored.options_as_RnnOptions()) {
-        return {.activation = ActivationOf(rnn->activation()),
-                .time_major = rnn->time_major(),
-                .asymmetric_quantize_inputs = rnn->asymmetric_quantize_inputs()};
-      }
-      break;
+      return OptionsIn(stored.options_as_RnnOptions());
     case Op::kLstm:
-      if (const auto* lstm = stored.options_as_LstmOptions()) {
-        return {.activation = ActivationOf(lstm->activation()),
-                .time_major = lstm->time_major(),
-                .asymmetric_quantize_inputs = lstm->asymmetric_quantize_inputs(),
-                .diagonal_recurrent_tensors = lstm->diagonal_recurrent_tensors(),
-                .cell_clip = lstm->cell_clip(),
-                .proj_clip = lstm->proj_clip()};
-      }
+      return OptionsIn(stored.options_as_LstmOptions());
+    case Op::kBirnn:
+      return OptionsIn(stored.options_as_BirnnOptions());
+    case Op::kBilstm:
+      return OptionsIn(stored.options_as_BilstmOptions());
+    case Op::kRnnStep:
+      return OptionsIn(stored.options_as_RnnStepOptions());
+    case Op::kLstmStep:
+      return OptionsIn(stored.options_as_LstmStepOptions());
   }
-  return {};
 }
 
 }  // namespace
@@ -113,6 +125,22 @@ std::optional<Op> TfliteFile::OpOf(const schema::Operator& op) const {
     if (CodeOf(op) == schema::Code{info->schema_code}) return info->op;
   }
   return std::nullopt;
+}
+
+const char* TfliteFile::UncheckedForm(const schema::Subgraph& subgraph,
+                                      const schema::Operator& op) const {
+  constexpr int kIntermediatesOf8x8To8 = 12;
+  if (OpOf(op) != Op::kLstmStep) return nullptr;
+  const schema::LstmStepOptions* options = op.options_as_LstmStepOptions();
+  if (options && options->kernel() == schema::LstmKernel::Basic) return "with the BASIC kernel";
+  for (int position = 0; position < SizeOf(op.inputs()); ++position) {
+    const int index = op.inputs()->Get(position);
+    if (index != kAbsent && TensorAt(subgraph, index).sparsity()) return "with sparse weights";
+  }
+  const bool integer = SizeOf(op.inputs()) > 0 && op.inputs()->Get(0) != kAbsent &&
+                       TensorAt(subgraph, op.inputs()->Get(0)).type() == LOCKSTEP_INT8;
+  return integer && SizeOf(op.intermediates()) == kIntermediatesOf8x8To8 ? "in 8x8->8 integers"
+                                                                         : nullptr;
 }
 
 Model TfliteFile::ReadOperator(const schema::Operator& op) {

@@ -33,6 +33,9 @@ class TfliteFile {
   std::string NameOf(const schema::Operator& op) const;
   // Empty if the operator is none of ours.
   std::optional<Op> OpOf(const schema::Operator& op) const;
+  // For a form of one of ours that Lockstep does not check, what sets it apart. Otherwise null.
+  const char* UncheckedForm(const schema::Subgraph& subgraph, const schema::Operator& op) const;
+
   // The operator's options and indices, with no tensors yet.
   Model ReadOperator(const schema::Operator& op);
 

@@ -12,7 +12,8 @@ Model ReadSingleOperator(std::span<const uint8_t> file) {
     throw InputError("the model must have exactly one operator");
   }
   const schema::Operator& op = *subgraph.operators()->Get(0);
-  if (!source.OpOf(op)) throw InputError("the operator is not ADD, sequence RNN or sequence LSTM");
+  if (!source.OpOf(op) || source.UncheckedForm(subgraph, op))
+    throw InputError("the operator is no ADD, RNN or LSTM that Lockstep checks");
 
   Model model = source.ReadOperator(op);
   model.tensors.reserve(SizeOf(subgraph.tensors()));

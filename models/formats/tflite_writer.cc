@@ -16,16 +16,20 @@ constexpr int kBufferAlignment = 16;
 // The converter's numbers, but for two that LiteRT's reference resolver has no kernel for, though
 // it computes them: 6 for float16 ADD and 4 for a diagonal LSTM.
 int OperatorVersion(const Model& model) {
-  switch (ModeOf(model).value_or(LOCKSTEP_ADD_FLOAT32)) {
+  const Mode mode = ModeOf(model).value_or(LOCKSTEP_ADD_FLOAT32);
+  // The single-step LSTM spent version 2 on its BASIC kernel.
+  const int hybrid = model.op == Op::kLstmStep ? 3 : 2;
+  switch (PartMode(mode)) {
     case LOCKSTEP_ADD_INT8:
+      return 2;
     case LOCKSTEP_RNN_HYBRID_SYM:
     case LOCKSTEP_LSTM_HYBRID_SYM:
-      return 2;
+      return hybrid;
     case LOCKSTEP_ADD_INT16:
       return model.options.pot_scale_int16 ? 1 : 3;
     case LOCKSTEP_RNN_HYBRID_ASYM:
     case LOCKSTEP_LSTM_HYBRID_ASYM:
-      return 3;
+      return hybrid + 1;
     case LOCKSTEP_ADD_INT64:
       return 4;
     case LOCKSTEP_ADD_INT16_PLAIN:
@@ -82,6 +86,27 @@ std::pair<schema::Options, Offset<void>> WriteOptions(FlatBufferBuilder& builder
               schema::CreateLstmOptions(builder, activation, options.cell_clip, options.proj_clip,
                                         options.time_major, options.asymmetric_quantize_inputs,
                                         options.diagonal_recurrent_tensors)
+                  .Union()};
+    case Op::kBirnn:
+      return {schema::Options::BirnnOptions,
+              schema::CreateBirnnOptions(builder, options.time_major, activation,
+                                         options.merge_outputs, options.asymmetric_quantize_inputs)
+                  .Union()};
+    case Op::kBilstm:
+      return {schema::Options::BilstmOptions,
+              schema::CreateBilstmOptions(builder, activation, options.cell_clip, options.proj_clip,
+                                          options.merge_outputs, options.time_major,
+                                          options.asymmetric_quantize_inputs)
+                  .Union()};
+    case Op::kRnnStep:
+      return {schema::Options::RnnStepOptions,
+              schema::CreateRnnStepOptions(builder, activation, options.asymmetric_quantize_inputs)
+                  .Union()};
+    case Op::kLstmStep:
+      return {schema::Options::LstmStepOptions,
+              schema::CreateLstmStepOptions(builder, activation, options.cell_clip,
+                                            options.proj_clip, schema::LstmKernel::Full,
+                                            options.asymmetric_quantize_inputs)
                   .Union()};
   }
 }

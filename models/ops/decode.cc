@@ -22,10 +22,23 @@ lockstep_tensor Decoder::View(int index) const {
   return view;
 }
 
-lockstep_op Decode(const Model& model, std::span<void* const> data) {
-  lockstep_op op = {.mode = *ModeOf(model), .activation = model.options.activation};
-  Info(model.op).decode({model, data}, op);
-  return op;
+Decoded Decode(const Model& model, std::span<void* const> data) {
+  const OperatorInfo& info = Info(model.op);
+  const Mode mode = *ModeOf(model);
+  Decoded decoded = {.op = {.mode = mode, .activation = model.options.activation}};
+  if (PartMode(mode) == mode) {
+    info.decode({model, data}, decoded.op);
+    return decoded;
+  }
+  decoded.parts = std::make_unique<lockstep_op[]>(info.cells.size());
+  for (int& index = decoded.op.part_count; index < std::ssize(info.cells); ++index) {
+    lockstep_op& part = decoded.parts[index];
+    part.mode = PartMode(mode);
+    part.activation = model.options.activation;
+    info.decode({model, data, index}, part);
+    decoded.op.parts[index] = &part;
+  }
+  return decoded;
 }
 
 }  // namespace lockstep

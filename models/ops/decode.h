@@ -1,6 +1,7 @@
 // From a model to the view that kernels get.
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "models/ops/model.h"
@@ -8,9 +9,21 @@
 
 namespace lockstep {
 
+// Owns the parts that the view points to.
+struct Decoded {
+  // One serves all parts, since no quantized operator has two.
+  void SetDerived(const lockstep_derived* derived) {
+    op.derived = derived;
+    for (int index = 0; index < op.part_count; ++index) parts[index].derived = derived;
+  }
+
+  lockstep_op op = {};
+  std::unique_ptr<lockstep_op[]> parts;
+};
+
 // `data` has a pointer, possibly null, for each tensor. The model must be valid and its outputs'
 // shapes up to date. `derived` is left null.
-lockstep_op Decode(const Model& model, std::span<void* const> data);
+Decoded Decode(const Model& model, std::span<void* const> data);
 
 // What an operator fills in its part of the view from.
 struct Decoder {
@@ -22,6 +35,7 @@ struct Decoder {
 
   const Model& model;
   std::span<void* const> data;
+  int part = 0;
 };
 
 }  // namespace lockstep

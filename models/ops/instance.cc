@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "models/ops/decode.h"
 #include "models/ops/infer.h"
 
 namespace lockstep {
@@ -44,11 +43,12 @@ void Instance::Apply(const Call& call) {
   ClearOutputs();
 }
 
-lockstep_op Instance::View() {
+const lockstep_op& Instance::View() {
   std::vector<void*> data;
   data.reserve(values_.size());
   for (Array& value : values_) data.push_back(value.bytes.data());
-  return Decode(model_, data);
+  view_ = Decode(model_, data);
+  return view_.op;
 }
 
 CallResult Instance::Result() const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/ops/case.h"
+#include "models/ops/decode.h"
 
 namespace lockstep {
 
@@ -17,8 +18,8 @@ class Instance {
 
   // Does all of the call but the invocation, and sizes the outputs.
   void Apply(const Call& call);
-  // The kernels' view. It holds until the next Apply or assignment to a value.
-  lockstep_op View();
+  // The kernels' view. It holds until the next View, Apply or assignment to a value.
+  const lockstep_op& View();
 
   Array& value(int tensor) { return values_[tensor]; }
   // As they are now.
@@ -29,6 +30,7 @@ class Instance {
 
   Model model_;
   std::vector<Array> values_;
+  Decoded view_;
 };
 
 }  // namespace lockstep

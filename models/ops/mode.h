@@ -1,6 +1,7 @@
 // The table of modes: an operator with its arithmetic. Rows are only ever appended.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <iterator>
 #include <string_view>
@@ -9,7 +10,13 @@
 
 namespace lockstep {
 
-enum class Op : uint8_t { kAdd, kRnn, kLstm };
+enum class Op : uint8_t { kAdd, kRnn, kLstm, kBirnn, kBilstm, kRnnStep, kLstmStep };
+
+// The scope of a port that has them all.
+inline constexpr char kEveryOperator[] = "add; rnn; lstm; birnn; bilstm; rnn-step; lstm-step";
+
+// The arithmetic that an operator is built from, in the order of the first operators.
+enum class Family : uint8_t { kAdd, kRnn, kLstm };
 using Mode = lockstep_mode;
 using Activation = lockstep_activation;
 
@@ -28,9 +35,10 @@ struct ModeInfo {
   Numerics numerics;
   lockstep_type values;   // of inputs and output
   lockstep_type weights;  // of the matrices; for ADD, as `values`
+  Mode part;              // of its parts or, if it has none, itself
 };
 
-inline constexpr ModeInfo kModes[] = {
+inline constexpr ModeInfo kPlainModes[] = {
     // clang-format off
     {LOCKSTEP_ADD_FLOAT32,         Op::kAdd,  "float32",        Numerics::kFloat,            LOCKSTEP_FLOAT32, LOCKSTEP_FLOAT32},
     {LOCKSTEP_ADD_FLOAT16,         Op::kAdd,  "float16",        Numerics::kFloat,            LOCKSTEP_FLOAT16, LOCKSTEP_FLOAT16},
@@ -55,10 +63,58 @@ inline constexpr ModeInfo kModes[] = {
     {LOCKSTEP_LSTM_16X8,           Op::kLstm, "16x8",           Numerics::kQuantized,        LOCKSTEP_INT16,   LOCKSTEP_INT8},
     // clang-format on
 };
-inline constexpr int kModeCount = std::size(kModes);
+
+// Each of these is made of parts, which compute in a mode above.
+struct ComposedMode {
+  Mode mode;
+  Op op;
+  Mode part;
+};
+
+inline constexpr ComposedMode kComposedModes[] = {
+    {LOCKSTEP_BIRNN_FLOAT, Op::kBirnn, LOCKSTEP_RNN_FLOAT},
+    {LOCKSTEP_BIRNN_HYBRID_SYM, Op::kBirnn, LOCKSTEP_RNN_HYBRID_SYM},
+    {LOCKSTEP_BIRNN_HYBRID_ASYM, Op::kBirnn, LOCKSTEP_RNN_HYBRID_ASYM},
+    {LOCKSTEP_BIRNN_HYBRID_U8_SYM, Op::kBirnn, LOCKSTEP_RNN_HYBRID_U8_SYM},
+    {LOCKSTEP_BIRNN_HYBRID_U8_ASYM, Op::kBirnn, LOCKSTEP_RNN_HYBRID_U8_ASYM},
+    {LOCKSTEP_BILSTM_FLOAT, Op::kBilstm, LOCKSTEP_LSTM_FLOAT},
+    {LOCKSTEP_BILSTM_HYBRID_SYM, Op::kBilstm, LOCKSTEP_LSTM_HYBRID_SYM},
+    {LOCKSTEP_BILSTM_HYBRID_ASYM, Op::kBilstm, LOCKSTEP_LSTM_HYBRID_ASYM},
+    {LOCKSTEP_BILSTM_HYBRID_U8_SYM, Op::kBilstm, LOCKSTEP_LSTM_HYBRID_U8_SYM},
+    {LOCKSTEP_BILSTM_HYBRID_U8_ASYM, Op::kBilstm, LOCKSTEP_LSTM_HYBRID_U8_ASYM},
+    {LOCKSTEP_RNN_STEP_FLOAT, Op::kRnnStep, LOCKSTEP_RNN_FLOAT},
+    {LOCKSTEP_RNN_STEP_HYBRID_SYM, Op::kRnnStep, LOCKSTEP_RNN_HYBRID_SYM},
+    {LOCKSTEP_RNN_STEP_HYBRID_ASYM, Op::kRnnStep, LOCKSTEP_RNN_HYBRID_ASYM},
+    {LOCKSTEP_RNN_STEP_HYBRID_U8_SYM, Op::kRnnStep, LOCKSTEP_RNN_HYBRID_U8_SYM},
+    {LOCKSTEP_RNN_STEP_HYBRID_U8_ASYM, Op::kRnnStep, LOCKSTEP_RNN_HYBRID_U8_ASYM},
+    {LOCKSTEP_LSTM_STEP_FLOAT, Op::kLstmStep, LOCKSTEP_LSTM_FLOAT},
+    {LOCKSTEP_LSTM_STEP_HYBRID_SYM, Op::kLstmStep, LOCKSTEP_LSTM_HYBRID_SYM},
+    {LOCKSTEP_LSTM_STEP_HYBRID_ASYM, Op::kLstmStep, LOCKSTEP_LSTM_HYBRID_ASYM},
+    {LOCKSTEP_LSTM_STEP_HYBRID_U8_SYM, Op::kLstmStep, LOCKSTEP_LSTM_HYBRID_U8_SYM},
+    {LOCKSTEP_LSTM_STEP_HYBRID_U8_ASYM, Op::kLstmStep, LOCKSTEP_LSTM_HYBRID_U8_ASYM},
+    {LOCKSTEP_LSTM_STEP_INT8, Op::kLstmStep, LOCKSTEP_LSTM_INT8},
+};
+
+inline constexpr int kModeCount = std::size(kPlainModes) + std::size(kComposedModes);
+
+inline constexpr std::array<ModeInfo, kModeCount> kModes = [] {
+  std::array<ModeInfo, kModeCount> modes = {};
+  for (const ModeInfo& info : kPlainModes) {
+    modes[info.mode] = info;
+    modes[info.mode].part = info.mode;
+  }
+  for (const auto& [mode, op, part] : kComposedModes) {
+    modes[mode] = modes[part];
+    modes[mode].mode = mode;
+    modes[mode].op = op;
+  }
+  return modes;
+}();
 
 constexpr const ModeInfo& Info(Mode mode) { return kModes[mode]; }
 constexpr Op OpOf(Mode mode) { return Info(mode).op; }
+constexpr Mode PartMode(Mode mode) { return Info(mode).part; }
+constexpr Family FamilyOf(Mode mode) { return static_cast<Family>(OpOf(PartMode(mode))); }
 constexpr bool IsQuantized(Mode mode) { return Info(mode).numerics == Numerics::kQuantized; }
 constexpr bool IsAsymmetric(Mode mode) {
   return Info(mode).numerics == Numerics::kHybridAsymmetric;

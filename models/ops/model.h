@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/base/array.h"
+#include "models/ops/cell_inputs.h"
 #include "models/ops/mode.h"
 
 namespace lockstep {
@@ -34,13 +35,12 @@ struct Options {
   bool time_major = false;
   bool asymmetric_quantize_inputs = false;
   bool diagonal_recurrent_tensors = false;
+  bool merge_outputs = false;
   float cell_clip = 0;
   float proj_clip = 0;
 
   bool operator==(const Options&) const = default;
 };
-
-inline constexpr int kAbsent = -1;
 
 struct Model {
   Op op = Op::kAdd;

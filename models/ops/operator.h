@@ -1,7 +1,7 @@
 // The table of operators. A row is defined in its operator's own file.
 //
-// Code above this folder loops over a row's lists, or else has a `switch` on Op with no default, so
-// that a new operator does not compile until it has been given a meaning there.
+// Code above this folder loops over a row's lists, or else has a `switch` on Family or Op with no
+// default, so that a new operator does not compile until it has been given a meaning there.
 #pragma once
 
 #include <optional>
@@ -34,14 +34,20 @@ struct Inferred {
 using ShapeGetter = const Shape& (*)(const Tensor&);
 
 struct OperatorInfo {
+  bool is_bidirectional() const { return cells.size() == 2; }
+
   Op op;
   std::string_view name;        // in recipes and selections
   std::string_view short_name;  // in sentences
   std::string_view schema_name;
   int schema_code;
   std::span<const InputInfo> inputs;
-  size_t old_input_count = 0;  // that files may have instead
-  std::span<const std::string_view> outputs;
+  size_t old_input_count = 0;                 // that files may have instead
+  std::span<const std::string_view> outputs;  // merge_outputs leaves only the first
+  std::span<const CellInputs> cells;          // the forward one first
+  int aux = kAbsent;                          // the position of the auxiliary input
+  bool single_step = false;                   // x and y have no axis of time
+  bool on_request = false;                    // only for a target whose scope names it
   Activation usual_activation;
   bool retypes_outputs = false;  // a runtime overrules their stored types, as it does their shapes
 
@@ -60,12 +66,22 @@ struct OperatorInfo {
   bool (*may_resize)(const Model&, int position, int axis, std::span<const Inferred> declared);
 };
 
-extern const OperatorInfo kAddOperator, kRnnOperator, kLstmOperator;
-inline constexpr const OperatorInfo* kOperators[] = {&kAddOperator, &kRnnOperator, &kLstmOperator};
+extern const OperatorInfo kAddOperator, kRnnOperator, kLstmOperator, kBirnnOperator,
+    kBilstmOperator, kRnnStepOperator, kLstmStepOperator;
+inline constexpr const OperatorInfo* kOperators[] = {
+    &kAddOperator,    &kRnnOperator,     &kLstmOperator,    &kBirnnOperator,
+    &kBilstmOperator, &kRnnStepOperator, &kLstmStepOperator};
 inline constexpr int kOpCount = std::size(kOperators);
 static_assert(static_cast<int>(kModes[kModeCount - 1].op) < kOpCount, "a mode has no operator");
 
 inline const OperatorInfo& Info(Op op) { return *kOperators[static_cast<int>(op)]; }
+
+inline const OperatorInfo& OperatorOf(Mode mode) { return Info(OpOf(mode)); }
+
+// How many a valid model has.
+inline size_t OutputCount(const Model& model) {
+  return model.options.merge_outputs ? 1 : Info(model.op).outputs.size();
+}
 
 std::vector<std::string_view> OpNames();
 // "lstm hybrid-asym"

@@ -1,64 +1,84 @@
-// UNIDIRECTIONAL_SEQUENCE_RNN
-#include "models/ops/rnn.h"
-
-#include <array>
-
+// The sequence, bidirectional and single-step RNN.
 #include "models/ops/sequence.h"
+#include "models/ops/sequence_checks.h"
 
 namespace lockstep {
 namespace {
 
-constexpr Cell kCell = {
-    .w = rnn_input::kW, .r = rnn_input::kR, .h = rnn_input::kH, .output_type = LOCKSTEP_FLOAT32};
-
-void ValidateRnn(Checker& check) {
-  for (int position = 0; position < rnn_input::kCount; ++position) {
+void ValidateCell(Checker& check, const CellInputs& cell) {
+  for (const int position : {0, cell.w[0], cell.r[0], cell.bias[0], cell.h}) {
     check.Present(check.Input(position));
   }
   if (!check.clean()) return;
-  const Operand w = check.Input(rnn_input::kW);
-  const Operand r = check.Input(rnn_input::kR);
-  const Operand h = check.Input(rnn_input::kH);
-  const std::optional<Layer> layer = ReadLayer(check, kCell);
+
+  const std::optional<Layer> layer = ReadLayer(check, cell);
   if (!layer) return;
-  CheckWeights(check, w, layer->info.weights, {layer->cells, layer->inputs});
-  CheckWeights(check, r, layer->info.weights, {layer->cells, layer->cells});
-  CheckBias(check, check.Input(rnn_input::kBias), layer->info.mode, layer->cells);
-  check.HasShape(h, {layer->batch, layer->cells});
-  check.HasType(h, LOCKSTEP_FLOAT32);
+  CheckWeights(check, check.Input(cell.w[0]), layer->info.weights, {layer->cells, layer->inputs});
+  CheckWeights(check, check.Input(cell.r[0]), layer->info.weights, {layer->cells, layer->cells});
+  CheckBias(check, check.Input(cell.bias[0]), layer->info.mode, layer->cells);
+  check.HasShape(check.Input(cell.h), {layer->batch, layer->cells});
+  check.HasType(check.Input(cell.h), LOCKSTEP_FLOAT32);
+}
+
+void ValidateRnn(Checker& check) {
+  for (const CellInputs& cell : Info(check.model().op).cells) {
+    if (check.clean()) ValidateCell(check, cell);
+  }
 }
 
 void DecodeRnn(const Decoder& from, lockstep_op& op) {
-  op.sequence = DecodeSequence(from, kCell);
-  op.rnn = {from.Input(rnn_input::kW), from.Input(rnn_input::kR), from.Input(rnn_input::kBias)};
+  const CellInputs& cell = DecodeSequence(from, op);
+  op.rnn = {from.Input(cell.w[0]), from.Input(cell.r[0]), from.Input(cell.bias[0])};
 }
 
-std::string RnnAxes(const Model& model, int position) {
-  return std::array{SequenceAxes(model), "ci", "cc", "c", "bc"}[position];
-}
+constexpr CellInputs kOneCell[] = {RnnCell(1)};
+constexpr CellInputs kTwoCells[] = {RnnCell(1, 10), RnnCell(5, 11)};
 
+// clang-format off
 constexpr InputInfo kInputs[] = {
     {"x", InputRole::kValue}, {"W"}, {"R"}, {"b"}, {"h", InputRole::kState}};
 
+constexpr InputInfo kBidirectionalInputs[] = {
+    {"x", InputRole::kValue},
+    {"W_fw"}, {"R_fw"}, {"b_fw"}, {"h_fw", InputRole::kState},
+    {"W_bw"}, {"R_bw"}, {"b_bw"}, {"h_bw", InputRole::kState},
+    {"aux", InputRole::kValue}, {"A_fw"}, {"A_bw"}};
+// clang-format on
+
 }  // namespace
 
-const OperatorInfo kRnnOperator = {
-    .op = Op::kRnn,
-    .name = "rnn",
-    .short_name = "RNN",
-    .schema_name = "UNIDIRECTIONAL_SEQUENCE_RNN",
-    .schema_code = 35,
-    .inputs = kInputs,
-    .outputs = kSequenceOutputs,
-    .usual_activation = LOCKSTEP_TANH,
-    .mode = [](const Model& model) { return SequenceMode(model, kCell); },
-    .infer = [](const Model& model,
-                ShapeGetter shape_of) { return InferSequence(model, shape_of, kCell); },
-    .settle = [](Model& model,
-                 std::span<const Inferred> y) { SettleSequence(model, y[0].shape, kCell); },
-    .validate = ValidateRnn,
-    .decode = DecodeRnn,
-    .axes = RnnAxes,
-    .may_resize = IsTimeAxis};
+const OperatorInfo kRnnOperator = Recurrent({.op = Op::kRnn,
+                                             .name = "rnn",
+                                             .short_name = "RNN",
+                                             .schema_name = "UNIDIRECTIONAL_SEQUENCE_RNN",
+                                             .schema_code = 35,
+                                             .inputs = kInputs,
+                                             .cells = kOneCell,
+                                             .validate = ValidateRnn,
+                                             .decode = DecodeRnn});
+
+const OperatorInfo kBirnnOperator = Recurrent({.op = Op::kBirnn,
+                                               .name = "birnn",
+                                               .short_name = "bidirectional RNN",
+                                               .schema_name = "BIDIRECTIONAL_SEQUENCE_RNN",
+                                               .schema_code = 46,
+                                               .inputs = kBidirectionalInputs,
+                                               .cells = kTwoCells,
+                                               .aux = 9,
+                                               .on_request = true,
+                                               .validate = ValidateRnn,
+                                               .decode = DecodeRnn});
+
+const OperatorInfo kRnnStepOperator = Recurrent({.op = Op::kRnnStep,
+                                                 .name = "rnn-step",
+                                                 .short_name = "single-step RNN",
+                                                 .schema_name = "RNN",
+                                                 .schema_code = 24,
+                                                 .inputs = kInputs,
+                                                 .cells = kOneCell,
+                                                 .single_step = true,
+                                                 .on_request = true,
+                                                 .validate = ValidateRnn,
+                                                 .decode = DecodeRnn});
 
 }  // namespace lockstep

@@ -1,42 +1,47 @@
-// What the rows of the recurrent operators share. Their first input is the sequence x.
+// What the rows of the recurrent operators share. Their first input is x.
 #pragma once
 
 #include "models/ops/checker.h"
 #include "models/ops/decode.h"
+#include "models/ops/operator.h"
 
 namespace lockstep {
 
-// Where a cell has the inputs that its sizes are read from.
-struct Cell {
-  int w, r, h;
-  bool projects = false;  // R may be diagonal, and may give h another width than the cells'
-  std::optional<Type> output_type;  // if not that of x
-};
+std::optional<Mode> SequenceMode(const Model& model);
+std::vector<Inferred> InferSequence(const Model& model, ShapeGetter shape_of);
+void SettleSequence(Model& model, std::span<const Inferred> declared);
+std::string SequenceAxes(const Model& model, int position);
+bool IsTimeAxis(const Model& model, int position, int axis, std::span<const Inferred> declared);
 
-inline constexpr std::string_view kSequenceOutputs[] = {"y"};
+inline constexpr std::string_view kSequenceOutputs[] = {"y", "y_bw"};
 
-std::optional<Mode> SequenceMode(const Model& model, const Cell& cell);
-std::vector<Inferred> InferSequence(const Model& model, ShapeGetter shape_of, const Cell& cell);
-void SettleSequence(Model& model, const Shape& y, const Cell& cell);
-lockstep_sequence DecodeSequence(const Decoder& from, const Cell& cell);
-inline const char* SequenceAxes(const Model& model) {
-  return model.options.time_major ? "tbi" : "bti";
+// Completes a row.
+constexpr OperatorInfo Recurrent(OperatorInfo info) {
+  info.outputs = std::span(kSequenceOutputs).first(info.cells.size());
+  info.usual_activation = LOCKSTEP_TANH;
+  info.mode = SequenceMode;
+  info.infer = InferSequence;
+  info.settle = SettleSequence;
+  info.axes = SequenceAxes;
+  info.may_resize = IsTimeAxis;
+  return info;
 }
 
-// The batch is dictated by the state.
-inline bool IsTimeAxis(const Model& model, int position, int axis, std::span<const Inferred>) {
-  return position == 0 && SequenceAxes(model)[axis] == 't';
+constexpr bool MayBeDiagonal(Op op) { return op == Op::kLstm; }
+
+constexpr Type BiasType(Mode mode) {
+  if (!IsQuantized(mode)) return LOCKSTEP_FLOAT32;
+  return mode == LOCKSTEP_LSTM_16X8 ? LOCKSTEP_INT64 : LOCKSTEP_INT32;
 }
 
-// The mode and the sizes that all other operands must agree with.
-struct Layer {
-  ModeInfo info;
-  int32_t batch, steps, inputs, cells, outputs;
-};
-std::optional<Layer> ReadLayer(Checker& check, const Cell& cell);
+// Whether the cells read the auxiliary input through weights of their own. If there is one and they
+// do not, the backward cell reads it in place of x.
+inline bool HasAuxWeights(const Model& model) {
+  const CellInputs& cell = Info(model.op).cells[0];
+  return model.Input(cell.aux_w[cell.sure_gate]) != nullptr;
+}
 
-void CheckWeights(Checker& check, const Operand& operand, Type type,
-                  std::initializer_list<int32_t> shape);
-void CheckBias(Checker& check, const Operand& bias, Mode mode, int32_t size);
+// Fills in `sequence` and `direction`, and returns the part's cell.
+const CellInputs& DecodeSequence(const Decoder& from, lockstep_op& op);
 
 }  // namespace lockstep

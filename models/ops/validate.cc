@@ -28,8 +28,8 @@ void CheckOperandCounts(Checker& check) {
                   info.old_input_count > 0 ? fmt::format("{} or ", info.old_input_count) : "",
                   info.inputs.size());
   }
-  if (model.outputs.size() != info.outputs.size()) {
-    check.Problem("it has {} outputs, but must have {}", model.outputs.size(), info.outputs.size());
+  if (model.outputs.size() != OutputCount(model)) {
+    check.Problem("it has {} outputs, but must have {}", model.outputs.size(), OutputCount(model));
   }
   CheckIndices(check, model.inputs, "input", kAbsent);
   CheckIndices(check, model.outputs, "output", 0);
@@ -69,12 +69,23 @@ void CheckInput(Checker& check, const Operand& input, bool is_state) {
   }
 }
 
+void CheckDistinct(Checker& check, const std::vector<Operand>& operands) {
+  for (auto later = operands.begin(); later != operands.end(); ++later) {
+    const auto first = std::ranges::find(operands, later->tensor, &Operand::tensor);
+    if (*later && first != later)
+      check.Problem("{} and {} are one tensor", first->name, later->name);
+  }
+}
+
 void CheckTensors(Checker& check) {
+  std::vector<Operand> written;
   const Model& model = check.model();
   for (int position = 0; position < std::ssize(model.inputs); ++position) {
     const Operand input = check.Input(position);
     if (!input) continue;
-    CheckInput(check, input, Info(model.op).inputs[position].role == InputRole::kState);
+    const bool is_state = Info(model.op).inputs[position].role == InputRole::kState;
+    CheckInput(check, input, is_state);
+    if (is_state) written.push_back(input);
     if (std::ranges::count(model.outputs, model.inputs[position]) > 0) {
       check.Problem("the output is also the input {}", input.name);
     }
@@ -84,7 +95,9 @@ void CheckTensors(Checker& check) {
     CheckZeroPointCount(check, y);
     if (y->data) check.Problem("the output is a constant");
     if (y->is_variable) check.Problem("the output is a variable");
+    written.push_back(y);
   }
+  CheckDistinct(check, written);
   if (model.options.activation < LOCKSTEP_NONE || model.options.activation > LOCKSTEP_SIGN_BIT) {
     check.Problem("there is no activation {}", static_cast<int>(model.options.activation));
   }

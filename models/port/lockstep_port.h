@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LOCKSTEP_PORT_VERSION 1
+#define LOCKSTEP_PORT_VERSION 2
 #define LOCKSTEP_MAX_RANK 8
 #define LOCKSTEP_WORKSPACE_ALIGNMENT 64 /* of persistent and scratch memory */
 
@@ -18,10 +18,12 @@
 extern "C" {
 #else
 #define LOCKSTEP_ENUM_BASE
+/* Not the enums themselves, which -fshort-enums (the default on bare-metal ARM) makes one byte. */
+typedef uint32_t lockstep_type, lockstep_activation, lockstep_mode, lockstep_status;
 #endif
 
 /* Types and activations have the numbers of the .tflite schema. */
-typedef enum lockstep_type LOCKSTEP_ENUM_BASE {
+enum lockstep_type LOCKSTEP_ENUM_BASE {
   LOCKSTEP_FLOAT32 = 0,
   LOCKSTEP_FLOAT16 = 1,
   LOCKSTEP_INT32 = 2,
@@ -29,19 +31,19 @@ typedef enum lockstep_type LOCKSTEP_ENUM_BASE {
   LOCKSTEP_INT64 = 4,
   LOCKSTEP_INT16 = 7,
   LOCKSTEP_INT8 = 9
-} lockstep_type;
+};
 
-typedef enum lockstep_activation LOCKSTEP_ENUM_BASE {
+enum lockstep_activation LOCKSTEP_ENUM_BASE {
   LOCKSTEP_NONE = 0,
   LOCKSTEP_RELU = 1,
   LOCKSTEP_RELU_N1_TO_1 = 2,
   LOCKSTEP_RELU6 = 3,
   LOCKSTEP_TANH = 4,    /* ADD ignores this one */
   LOCKSTEP_SIGN_BIT = 5 /* and this one */
-} lockstep_activation;
+};
 
 /* An operator with its arithmetic. Hybrid uint8 weights are int8 bytes under an old name. */
-typedef enum lockstep_mode LOCKSTEP_ENUM_BASE {
+enum lockstep_mode LOCKSTEP_ENUM_BASE {
   LOCKSTEP_ADD_FLOAT32 = 0,
   LOCKSTEP_ADD_FLOAT16,
   LOCKSTEP_ADD_INT32,
@@ -62,14 +64,36 @@ typedef enum lockstep_mode LOCKSTEP_ENUM_BASE {
   LOCKSTEP_LSTM_HYBRID_U8_SYM,
   LOCKSTEP_LSTM_HYBRID_U8_ASYM,
   LOCKSTEP_LSTM_INT8,
-  LOCKSTEP_LSTM_16X8
-} lockstep_mode;
+  LOCKSTEP_LSTM_16X8,
+  /* From version 2. A port gets these only if its scope names their operator. */
+  LOCKSTEP_BIRNN_FLOAT,
+  LOCKSTEP_BIRNN_HYBRID_SYM,
+  LOCKSTEP_BIRNN_HYBRID_ASYM,
+  LOCKSTEP_BIRNN_HYBRID_U8_SYM,
+  LOCKSTEP_BIRNN_HYBRID_U8_ASYM,
+  LOCKSTEP_BILSTM_FLOAT,
+  LOCKSTEP_BILSTM_HYBRID_SYM,
+  LOCKSTEP_BILSTM_HYBRID_ASYM,
+  LOCKSTEP_BILSTM_HYBRID_U8_SYM,
+  LOCKSTEP_BILSTM_HYBRID_U8_ASYM,
+  LOCKSTEP_RNN_STEP_FLOAT,
+  LOCKSTEP_RNN_STEP_HYBRID_SYM,
+  LOCKSTEP_RNN_STEP_HYBRID_ASYM,
+  LOCKSTEP_RNN_STEP_HYBRID_U8_SYM,
+  LOCKSTEP_RNN_STEP_HYBRID_U8_ASYM,
+  LOCKSTEP_LSTM_STEP_FLOAT,
+  LOCKSTEP_LSTM_STEP_HYBRID_SYM,
+  LOCKSTEP_LSTM_STEP_HYBRID_ASYM,
+  LOCKSTEP_LSTM_STEP_HYBRID_U8_SYM,
+  LOCKSTEP_LSTM_STEP_HYBRID_U8_ASYM,
+  LOCKSTEP_LSTM_STEP_INT8
+};
 
-typedef enum lockstep_status LOCKSTEP_ENUM_BASE {
+enum lockstep_status LOCKSTEP_ENUM_BASE {
   LOCKSTEP_OK = 0,
   LOCKSTEP_UNSUPPORTED = 1,
   LOCKSTEP_ERROR = 2
-} lockstep_status;
+};
 
 /* Row-major and unpadded. An absent tensor is all zeros. */
 typedef struct lockstep_tensor {
@@ -154,6 +178,14 @@ typedef struct lockstep_derived {
   lockstep_derived_lstm lstm;
 } lockstep_derived;
 
+/* How a part of a bidirectional operator departs from the unidirectional one. Elsewhere all 0. */
+typedef struct lockstep_direction {
+  int32_t backward;    /* Runs from the last step to the first. Step t still writes row t of y. */
+  int32_t y_offset;    /* where its outputs start in each row of y, whose width is y.shape[2] */
+  lockstep_tensor aux; /* optional: a second input, with x's shape but for its width */
+  lockstep_tensor aux_w[4]; /* [cells, that width]: gate g adds aux_w[g] * aux. An RNN has [0]. */
+} lockstep_direction;
+
 /* One valid operator. The mode says which members are filled in. */
 typedef struct lockstep_op {
   lockstep_mode mode;
@@ -163,6 +195,13 @@ typedef struct lockstep_op {
   lockstep_gate rnn;          /* w, r and bias */
   lockstep_lstm lstm;
   const lockstep_derived* derived; /* A port that leaves it alone has its own derivation checked. */
+
+  /* From version 2. In its modes, all else is in the parts: sequence RNNs or LSTMs, each in a mode
+   * of version 1. A single-step operator has one, of one step. A bidirectional operator has the
+   * forward and the backward one, which write the two halves of one y under merge_outputs. */
+  int32_t part_count;
+  const struct lockstep_op* parts[2];
+  lockstep_direction direction; /* of a part */
 } lockstep_op;
 
 typedef struct lockstep_sizes {

@@ -3,18 +3,19 @@
 #include <algorithm>
 
 #include "models/ops/add.h"
-#include "models/ops/lstm.h"
 
 namespace lockstep {
 namespace {
 
-namespace lstm = lstm_input;
 constexpr int kInput = LOCKSTEP_INPUT_GATE, kForget = LOCKSTEP_FORGET_GATE;
 
 bool IsAdd(Mode mode) { return OpOf(mode) == Op::kAdd; }
-bool IsRnn(Mode mode) { return OpOf(mode) == Op::kRnn; }
-bool IsLstm(Mode mode) { return OpOf(mode) == Op::kLstm; }
-bool IsSequence(Mode mode) { return IsRnn(mode) || IsLstm(mode); }
+bool IsRnn(Mode mode) { return FamilyOf(mode) == Family::kRnn; }
+bool IsLstm(Mode mode) { return FamilyOf(mode) == Family::kLstm; }
+bool IsRecurrent(Mode mode) { return !IsAdd(mode); }
+bool IsStep(Mode mode) { return OperatorOf(mode).single_step; }
+bool IsSequence(Mode mode) { return IsRecurrent(mode) && !IsStep(mode); }
+bool IsBidirectional(Mode mode) { return OperatorOf(mode).is_bidirectional(); }
 bool IsShiftAdd(Mode mode) { return mode == LOCKSTEP_ADD_INT16_SHIFT; }
 bool IsGeneralAdd(Mode mode) { return IsAdd(mode) && IsQuantized(mode) && !IsShiftAdd(mode); }
 bool IsInt8Add(Mode mode) { return mode == LOCKSTEP_ADD_INT8; }
@@ -55,10 +56,13 @@ void MakePerChannel(Tensor& tensor) {
   tensor.zero_points.resize(tensor.shape[0]);
 }
 
+// Of two, the backward one, which a runtime is more likely to overlook.
+const CellInputs& Cell(const Model& model) { return Info(model.op).cells.back(); }
+
 // Leaves one input of a set that has to be whole or absent.
 void KeepOnly(Model& model, std::span<const int> set, int kept) {
-  model.inputs.resize(lstm::kCount, kAbsent);
-  const int stand_in = model.inputs[lstm::kBias[kForget]];
+  model.inputs.resize(Info(model.op).inputs.size(), kAbsent);
+  const int stand_in = model.inputs[Cell(model).bias[kForget]];
   if (model.inputs[kept] == kAbsent) model.inputs[kept] = stand_in;
   for (const int position : set) {
     if (position != kAbsent && position != kept) model.inputs[position] = kAbsent;
@@ -67,16 +71,40 @@ void KeepOnly(Model& model, std::span<const int> set, int kept) {
 
 // With the input gate's W and R, or without them, but with the opposite for its bias.
 void MismatchInputGate(Model& model, bool weights) {
-  for (const int* set : {lstm::kW, lstm::kR}) {
+  for (const ByGate& set : {Cell(model).w, Cell(model).r}) {
     model.inputs[set[kInput]] = weights ? model.inputs[set[kForget]] : kAbsent;
   }
-  model.inputs[lstm::kBias[kInput]] = weights ? kAbsent : model.inputs[lstm::kBias[kForget]];
+  model.inputs[Cell(model).bias[kInput]] =
+      weights ? kAbsent : model.inputs[Cell(model).bias[kForget]];
 }
 
-Tensor& W(Model& model) { return *model.Input(model.op == Op::kRnn ? 1 : lstm::kW[kForget]); }
-Tensor& R(Model& model) { return *model.Input(model.op == Op::kRnn ? 2 : lstm::kR[kForget]); }
-Tensor& Bias(Model& model) { return *model.Input(model.op == Op::kRnn ? 3 : lstm::kBias[kForget]); }
+Tensor& OfOneGate(Model& model, const ByGate& set) {
+  return *model.Input(set[set[kForget] == kAbsent ? 0 : kForget]);
+}
+
+Tensor& W(Model& model) { return OfOneGate(model, Cell(model).w); }
+Tensor& R(Model& model) { return OfOneGate(model, Cell(model).r); }
+Tensor& Bias(Model& model) { return OfOneGate(model, Cell(model).bias); }
 Tensor& State(Model& model) { return model.tensors[model.StateTensors().back()]; }
+
+void AppendAxis(Tensor& tensor, int size) {
+  Shape shape = tensor.shape;
+  shape.push_back(size);
+  Reshape(tensor, shape);
+}
+
+// x serves as the auxiliary input too, and W as the auxiliary weights of so many directions.
+Tensor& SetAux(Model& model, size_t directions) {
+  const OperatorInfo& info = Info(model.op);
+  for (size_t direction = 0; direction < info.cells.size(); ++direction) {
+    const CellInputs& cell = info.cells[direction];
+    for (int gate = 0; gate < 4 && cell.aux_w[gate] != kAbsent; ++gate)
+      model.inputs[cell.aux_w[gate]] =
+          direction < directions ? model.inputs[cell.w[gate]] : kAbsent;
+  }
+  model.inputs[info.aux] = model.Add(*model.Input(0));
+  return *model.Input(info.aux);
+}
 
 struct Defect {
   std::string_view name;
@@ -103,18 +131,13 @@ constexpr Defect kDefects[] = {
     {"input-count", [](Mode) { return true; }, [](Model& m) { m.inputs.pop_back(); }},
     {"rank-2-input", IsSequence,
      [](Model& m) { Reshape(*m.Input(0), {m.Input(0)->shape[1], m.Input(0)->shape[2]}); }},
-    {"rank-4-input", IsSequence,
-     [](Model& m) {
-       Shape shape = m.Input(0)->shape;
-       shape.push_back(1);
-       Reshape(*m.Input(0), shape);
-     }},
-    {"w-width", IsSequence, [](Model& m) { Grow(W(m), 1); }},
-    {"r-rows", IsSequence, [](Model& m) { Grow(R(m), 0, -1); }},
+    {"rank-4-input", IsSequence, [](Model& m) { AppendAxis(*m.Input(0), 1); }},
+    {"w-width", IsRecurrent, [](Model& m) { Grow(W(m), 1); }},
+    {"r-rows", IsRecurrent, [](Model& m) { Grow(R(m), 0, -1); }},
     {"r-type", IsRnn, [](Model& m) { Retype(R(m)); }},
-    {"bias-size", IsSequence, [](Model& m) { Grow(Bias(m), 0); }},
-    {"state-size", IsSequence, [](Model& m) { Grow(State(m), 0); }},
-    {"state-not-variable", IsSequence, [](Model& m) { State(m).is_variable = false; }},
+    {"bias-size", IsRecurrent, [](Model& m) { Grow(Bias(m), 0); }},
+    {"state-size", IsRecurrent, [](Model& m) { Grow(State(m), 0); }},
+    {"state-not-variable", IsRecurrent, [](Model& m) { State(m).is_variable = false; }},
     {"per-channel", [](Mode mode) { return IsHybrid(mode) || IsIntegerLstm(mode); },
      [](Model& m) { MakePerChannel(W(m)); }},
     {"w-type", IsLstm, [](Model& m) { Retype(W(m)); }},
@@ -123,19 +146,30 @@ constexpr Defect kDefects[] = {
     {"half-cifg", IsLstm,
      [](Model& m) {
        MismatchInputGate(m, true);
-       m.inputs[lstm::kR[kInput]] = kAbsent;
+       m.inputs[Cell(m).r[kInput]] = kAbsent;
      }},
     {"cifg-with-bias", IsLstm, [](Model& m) { MismatchInputGate(m, false); }},
     {"no-input-bias", IsLstm, [](Model& m) { MismatchInputGate(m, true); }},
     {"partial-peephole", IsLstm,
-     [](Model& m) { KeepOnly(m, lstm::kPeephole, lstm::kPeephole[kForget]); }},
-    {"partial-norm", IsLstm, [](Model& m) { KeepOnly(m, lstm::kNorm, lstm::kNorm[kForget]); }},
+     [](Model& m) { KeepOnly(m, Cell(m).peephole, Cell(m).peephole[kForget]); }},
+    {"partial-norm", [](Mode mode) { return IsLstm(mode) && !IsBidirectional(mode); },
+     [](Model& m) { KeepOnly(m, Cell(m).norm, Cell(m).norm[kForget]); }},
     {"bias-without-projection", IsLstm,
-     [](Model& m) { KeepOnly(m, {&lstm::kProjection, 1}, lstm::kProjectionBias); }},
-    {"intermediates", [](Mode mode) { return mode == LOCKSTEP_LSTM_INT8; },
+     [](Model& m) { KeepOnly(m, {&Cell(m).projection, 1}, Cell(m).projection_bias); }},
+    {"intermediates", [](Mode mode) { return PartMode(mode) == LOCKSTEP_LSTM_INT8; },
      [](Model& m) { m.intermediates.pop_back(); }},
     {"cell-scale-range", IsIntegerLstm, [](Model& m) { State(m).scales = {0x1p-17f}; }},
     {"cell-scale-not-pot", IsIntegerLstm, [](Model& m) { State(m).scales = {3e-4f}; }},
+    {"rank-3-input", IsStep, [](Model& m) { AppendAxis(*m.Input(0), 256); }},
+    {"output-count", IsBidirectional, [](Model& m) { m.options.merge_outputs ^= true; }},
+    {"aux-one-direction", IsBidirectional, [](Model& m) { SetAux(m, 1); }},
+    {"aux-weights-alone", IsBidirectional,
+     [](Model& m) {
+       SetAux(m, 2);
+       m.inputs[Info(m.op).aux] = kAbsent;
+     }},
+    {"aux-rows", IsBidirectional, [](Model& m) { Grow(SetAux(m, 2), 1); }},
+    {"aux-width", IsBidirectional, [](Model& m) { Grow(SetAux(m, 0), 2); }},
 };
 
 const Defect* Find(const Recipe& recipe) {

@@ -57,6 +57,17 @@ void Outputs(Recipe& recipe, const Chooser& choose) {
           : 0;
 }
 
+void AuxInputs(Recipe& recipe, const Chooser& choose) {
+  recipe.aux_inputs = choose.Pick({0, recipe.inputs, Width(choose)});
+}
+
+int RareWidth(const Chooser& choose) { return choose.OneIn(3) ? Width(choose) : 0; }
+
+Directions RareDirection(const Chooser& choose) {
+  return choose.OneIn(3) ? choose.Pick({Directions::kForward, Directions::kBackward})
+                         : Directions::kBoth;
+}
+
 Side RareSide(const Chooser& choose) {
   return choose.OneIn(4) ? choose.Pick({Side::kA, Side::kB}) : Side::kNeither;
 }
@@ -71,7 +82,7 @@ int CellExponent(const Chooser& choose) {
 }
 
 void AnyActivation(Recipe& recipe, const Chooser& choose) {
-  const bool any = choose.OneIn(OpOf(recipe.mode) == Op::kLstm ? 4 : 2);
+  const bool any = choose.OneIn(FamilyOf(recipe.mode) == Family::kLstm ? 4 : 2);
   recipe.activation = any ? static_cast<Activation>(choose.Between(0, LOCKSTEP_SIGN_BIT))
                           : Recipe(recipe.mode).activation;
 }

@@ -10,12 +10,15 @@ void Shapes(Recipe& recipe, const Chooser& choose);  // a and b
 void Batch(Recipe& recipe, const Chooser& choose);
 void Steps(Recipe& recipe, const Chooser& choose);
 void Outputs(Recipe& recipe, const Chooser& choose);
+void AuxInputs(Recipe& recipe, const Chooser& choose);
 void AnyActivation(Recipe& recipe, const Chooser& choose);
 void Values(Recipe& recipe, const Chooser& choose);
 void Scales(Recipe& recipe, const Chooser& choose);
 void Calls(Recipe& recipe, const Chooser& choose);
 
 int Width(const Chooser& choose);
+int RareWidth(const Chooser& choose);
+Directions RareDirection(const Chooser& choose);
 Side RareSide(const Chooser& choose);
 float Clip(const Chooser& choose);
 int CellExponent(const Chooser& choose);

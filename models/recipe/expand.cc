@@ -24,11 +24,11 @@ std::vector<std::string> Labels(const Recipe& recipe) {
 }
 
 Case Expand(const Recipe& recipe) {
-  switch (OpOf(recipe.mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(recipe.mode)) {
+    case Family::kAdd:
       return ExpandAdd(recipe);
-    case Op::kRnn:
-    case Op::kLstm:
+    case Family::kRnn:
+    case Family::kLstm:
       return ExpandSequence(recipe);
   }
 }

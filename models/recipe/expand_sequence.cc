@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "models/ops/lstm.h"
-#include "models/ops/rnn.h"
+#include "models/ops/sequence.h"
 #include "models/recipe/expand.h"
 #include "models/recipe/rules.h"
 #include "models/recipe/sequence_values.h"
@@ -20,7 +20,18 @@ struct Source {
   Part part;
   double gain;  // for a float or a bias; in other integers a unit of 1 is `levels` codes
   int levels = 0;
+  int state_width = 0;  // of a row, which a flat state does not show
 };
+
+// The options and sizes of one cell: the forward (0) or the backward one.
+Recipe CellRecipe(Recipe recipe, size_t direction) {
+  const Directions other = direction == 0 ? Directions::kBackward : Directions::kForward;
+  if (direction == 1 && recipe.backward_cells > 0) recipe.cells = recipe.backward_cells;
+  if (recipe.cifg_only == other) recipe.cifg = false;
+  if (recipe.peephole_only == other) recipe.peephole = false;
+  if (recipe.projection_only == other) recipe.outputs = 0;
+  return recipe;
+}
 
 class Expansion {
  public:
@@ -28,26 +39,38 @@ class Expansion {
       : recipe_(recipe),
         random_(Random(recipe.seed).Fork("sequence")),
         integer_(IsQuantized(recipe.mode)),
-        outputs_(recipe.outputs > 0 ? recipe.outputs : recipe.cells) {
+        info_(OperatorOf(recipe.mode)) {
     model_.op = OpOf(recipe.mode);
-    model_.tensors.reserve(lstm_input::kCount + lstm_input::kIntermediateCount + 1);
+    model_.tensors.reserve(info_.inputs.size() + kIntermediateCount + info_.outputs.size());
     model_.options = {.activation = recipe.activation,
                       .time_major = recipe.time_major,
                       .asymmetric_quantize_inputs = IsAsymmetric(recipe.mode),
                       .diagonal_recurrent_tensors = recipe.diagonal,
+                      .merge_outputs = recipe.merge_outputs,
                       .cell_clip = recipe.cell_clip,
                       .proj_clip = recipe.proj_clip};
-    if (model_.op == Op::kRnn) AddRnnInputs();
-    if (model_.op == Op::kLstm) AddLstmInputs();
+    model_.inputs.resize(recipe.inputs20 ? info_.old_input_count : info_.inputs.size(), kAbsent);
+    AddSequence(0, recipe.inputs);
+    if (recipe.aux)
+      AddSequence(info_.aux, recipe.aux_inputs > 0 ? recipe.aux_inputs : recipe.inputs);
+    for (size_t direction = 0; direction < info_.cells.size(); ++direction) {
+      recipe_ = CellRecipe(recipe, direction);
+      if (FamilyOf(recipe.mode) == Family::kRnn) {
+        AddRnnCell(info_.cells[direction]);
+      } else {
+        AddLstmCell(info_.cells[direction]);
+      }
+    }
     const Tensor& h = model_.tensors[model_.StateTensors()[0]];
     Tensor y = {.name = "y", .type = h.type, .scales = h.scales, .zero_points = h.zero_points};
     if (recipe.scales == ScalePattern::kUnlike) {
       QuantizeActivation(y, 128 * h.scale() * random_.Fork("unlike").Pick({0.6, 1.7}));
     }
-    AddOutput(model_, std::move(y));
+    while (model_.outputs.size() < OutputCount(model_)) AddOutput(model_, y);
   }
 
   Case Finish() && {
+    const std::vector<int> fed = model_.FedTensors();
     std::vector<Call> calls;
     int steps = recipe_.steps.size;
     for (const CallKind kind : recipe_.calls) {
@@ -57,11 +80,13 @@ class Expansion {
         steps = DrawOtherSize(recipe_.steps.size, steps, sizes);
       }
       Call& call = calls.emplace_back(Call{.reset = kind == CallKind::kReset});
-      if (first || kind != CallKind::kAgain) call.writes.push_back({0, Input(steps, random)});
       const auto write = [&](int index) { call.writes.push_back({index, Fill(index, random)}); };
-      if (first || kind == CallKind::kWeights) {
-        for (const int index : model_.FedTensors()) {
-          if (index != 0) write(index);
+      for (const int index : fed) {
+        if (sources_[index].part.role == Role::kX) {
+          if (first || kind != CallKind::kAgain)
+            call.writes.push_back({index, Input(index, steps, random)});
+        } else if (first || kind == CallKind::kWeights) {
+          write(index);
         }
       }
       if (kind == CallKind::kWarm) std::ranges::for_each(model_.StateTensors(), write);
@@ -94,8 +119,15 @@ class Expansion {
 
   // Puts a tensor at a position among the inputs.
   Tensor& Place(int position, Part part, Type type, Shape shape) {
-    sources_.push_back({part, Gain(recipe_, part, random_.Fork("gain"))});
-    model_.inputs[position] = model_.Add({InputName(model_.op, position), type, std::move(shape)});
+    const std::string name = InputName(model_.op, position);
+    Recipe sized = recipe_;
+    if (part.role == Role::kW) sized.inputs = shape[1];  // an auxiliary matrix has its own width
+    double gain = Gain(sized, part, random_.Fork("gain"));
+    // Equal scales would hide a kernel that takes those of the other direction.
+    if (info_.is_bidirectional() && part.role != Role::kX && part.role != Role::kH)
+      gain *= random_.Fork("direction").Fork(name).Uniform(0.7, 1);
+    sources_.push_back({part, gain});
+    model_.inputs[position] = model_.Add({name, type, std::move(shape)});
     return model_.tensors.back();
   }
 
@@ -137,16 +169,20 @@ class Expansion {
   }
 
   void AddBias(int position, Part part, int size, double scale) {
-    const Type integers = recipe_.mode == LOCKSTEP_LSTM_16X8 ? LOCKSTEP_INT64 : LOCKSTEP_INT32;
-    Tensor& tensor = Place(position, part, integer_ ? integers : LOCKSTEP_FLOAT32, {size});
+    Tensor& tensor = Place(position, part, BiasType(recipe_.mode), {size});
     if (integer_) Quantize(tensor, scale);
     FillIfConstant();
   }
 
-  void AddX() {
-    Dimensions dimensions = {recipe_.batch, recipe_.steps, {recipe_.inputs}};
-    if (recipe_.time_major) std::swap(dimensions[0], dimensions[1]);
-    Tensor& x = Place(0, {Role::kX}, Info(recipe_.mode).values, SizesOf(dimensions));
+  Dimensions SequenceShape(Dimension steps, int width) const {
+    if (info_.single_step) return {recipe_.batch, {width}};
+    if (recipe_.time_major) return {steps, recipe_.batch, {width}};
+    return {recipe_.batch, steps, {width}};
+  }
+
+  void AddSequence(int position, int width) {
+    const Dimensions dimensions = SequenceShape(recipe_.steps, width);
+    Tensor& x = Place(position, {Role::kX}, Info(recipe_.mode).values, SizesOf(dimensions));
     x.signature = SignatureOf(dimensions);
     if (integer_) QuantizeActivation(x, sources_.back().gain);
   }
@@ -156,44 +192,53 @@ class Expansion {
     Tensor& state = Place(position, {role}, type,
                           recipe_.flat_state ? Shape{batch * width} : Shape{batch, width});
     state.is_variable = true;
+    sources_.back().state_width = width;
     return state;
   }
 
-  void AddRnnInputs() {
-    const Type weights = Info(recipe_.mode).weights;
-    const int cells = recipe_.cells;
-    model_.inputs.resize(rnn_input::kCount);
-    AddX();
-    AddWeights(rnn_input::kW, {Role::kW}, weights, {cells, recipe_.inputs});
-    AddWeights(rnn_input::kR, {Role::kR}, weights, {cells, cells});
-    AddBias(rnn_input::kBias, {Role::kBias}, cells, 0);
-    AddState(rnn_input::kH, Role::kH, LOCKSTEP_FLOAT32, cells);
+  int Outputs() const { return recipe_.outputs > 0 ? recipe_.outputs : recipe_.cells; }
+
+  void AddAuxWeights(int position, Part part) {
+    if (recipe_.aux_inputs == 0) return;
+    AddWeights(position, part, Info(recipe_.mode).weights, {recipe_.cells, recipe_.aux_inputs});
   }
 
-  void AddGate(int gate) {
-    using namespace lstm_input;  // NOLINT(google-build-using-namespace)
+  void AddRnnCell(const CellInputs& cell) {
+    const Type weights = Info(recipe_.mode).weights;
+    const int cells = recipe_.cells;
+    AddWeights(cell.w[0], {Role::kW}, weights, {cells, recipe_.inputs});
+    AddAuxWeights(cell.aux_w[0], {Role::kW});
+    AddWeights(cell.r[0], {Role::kR}, weights, {cells, cells});
+    AddBias(cell.bias[0], {Role::kBias}, cells, 0);
+    AddState(cell.h, Role::kH, LOCKSTEP_FLOAT32, cells);
+  }
+
+  void AddGate(const CellInputs& cell, int gate) {
     const Type weights = Info(recipe_.mode).weights;
     const Type vectors = integer_ ? LOCKSTEP_INT16 : weights;
     const int cells = recipe_.cells;
     const bool coupled = gate == LOCKSTEP_INPUT_GATE && recipe_.cifg;
-    if (recipe_.peephole && kPeephole[gate] != kAbsent && (!coupled || recipe_.ignored_inputs)) {
-      AddWeights(kPeephole[gate], {Role::kPeephole, gate}, vectors, {cells});
+    if (recipe_.peephole && cell.peephole[gate] != kAbsent &&
+        (!coupled || recipe_.ignored_inputs)) {
+      AddWeights(cell.peephole[gate], {Role::kPeephole, gate}, vectors, {cells});
     }
     if (coupled) return;
 
-    double bias_scale = AddWeights(kW[gate], {Role::kW, gate}, weights, {cells, recipe_.inputs});
+    double bias_scale =
+        AddWeights(cell.w[gate], {Role::kW, gate}, weights, {cells, recipe_.inputs});
     bias_scale *= model_.tensors[0].scale();
+    AddAuxWeights(cell.aux_w[gate], {Role::kW, gate});
     const bool diagonal = recipe_.diagonal || (recipe_.half_diagonal && gate % 2 == 0);
-    AddWeights(kR[gate], {Role::kR, gate}, diagonal ? LOCKSTEP_FLOAT32 : weights,
-               diagonal ? Shape{cells} : Shape{cells, outputs_});
+    AddWeights(cell.r[gate], {Role::kR, gate}, diagonal ? LOCKSTEP_FLOAT32 : weights,
+               diagonal ? Shape{cells} : Shape{cells, Outputs()});
     const bool ignored =
-        recipe_.ignored_inputs && !recipe_.inputs20 && gate != LOCKSTEP_FORGET_GATE;
+        recipe_.ignored_inputs && HasRoomForIgnoredNorm(recipe_) && gate != LOCKSTEP_FORGET_GATE;
     if (recipe_.layer_norm || ignored) {
-      const float scale = AddWeights(kNorm[gate], {Role::kNorm, gate},
+      const float scale = AddWeights(cell.norm[gate], {Role::kNorm, gate},
                                      integer_ ? LOCKSTEP_INT16 : LOCKSTEP_FLOAT32, {cells});
       if (recipe_.layer_norm) bias_scale = scale / 1024.0;
     }
-    AddBias(kBias[gate], {Role::kBias, gate}, cells, bias_scale);
+    AddBias(cell.bias[gate], {Role::kBias, gate}, cells, bias_scale);
   }
 
   // An output range so small that its codes pass 16 bits before they saturate.
@@ -212,27 +257,24 @@ class Expansion {
     return hidden;
   }
 
-  void AddLstmInputs() {
-    model_.inputs.resize(recipe_.inputs20 ? lstm_input::kShortCount : lstm_input::kCount, kAbsent);
-    AddX();
-    for (int gate = 0; gate < 4; ++gate) AddGate(gate);
+  void AddLstmCell(const CellInputs& cell) {
+    for (int gate = 0; gate < 4; ++gate) AddGate(cell, gate);
     Tensor hidden = integer_ ? Hidden() : Tensor{};
     if (recipe_.outputs > 0) {
-      const double scale = AddWeights(lstm_input::kProjection, {Role::kProjection},
-                                      Info(recipe_.mode).weights, {outputs_, recipe_.cells});
+      const double scale = AddWeights(cell.projection, {Role::kProjection},
+                                      Info(recipe_.mode).weights, {Outputs(), recipe_.cells});
       if (recipe_.proj_bias) {
-        AddBias(lstm_input::kProjectionBias, {Role::kProjectionBias}, outputs_,
-                scale * hidden.scale());
+        AddBias(cell.projection_bias, {Role::kProjectionBias}, Outputs(), scale * hidden.scale());
       }
     }
-    Tensor& h = AddState(lstm_input::kH, Role::kH, Info(recipe_.mode).values, outputs_);
+    Tensor& h = AddState(cell.h, Role::kH, Info(recipe_.mode).values, Outputs());
     if (integer_ && recipe_.outputs > 0) {
       QuantizeActivation(h, Narrowing() * sources_.back().gain);
     } else if (integer_) {
       Quantize(h, hidden.scale(), static_cast<int>(hidden.zero_point()));
     }
-    Tensor& c = AddState(lstm_input::kC, Role::kC, integer_ ? LOCKSTEP_INT16 : LOCKSTEP_FLOAT32,
-                         recipe_.cells);
+    Tensor& c =
+        AddState(cell.c, Role::kC, integer_ ? LOCKSTEP_INT16 : LOCKSTEP_FLOAT32, recipe_.cells);
     if (!integer_) return;
     Quantize(c, Scale(PowerOfTwo(recipe_.cell_exponent), "c"));
     AddIntermediates(std::move(hidden));
@@ -294,8 +336,7 @@ class Expansion {
     Array array =
         Array::Zeros(tensor.type == LOCKSTEP_UINT8 ? LOCKSTEP_INT8 : tensor.type, tensor.shape);
     const Part part = sources_[index].part;
-    const int width = part.role == Role::kH      ? outputs_
-                      : part.role == Role::kC    ? recipe_.cells
+    const int width = tensor.is_variable         ? sources_[index].state_width
                       : tensor.shape.size() == 2 ? tensor.shape[1]
                                                  : 1;
     std::vector<double> units(width);
@@ -310,27 +351,27 @@ class Expansion {
   }
 
   // The same values in either layout.
-  Array Input(int steps, Random random) const {
+  Array Input(int index, int steps, Random random) const {
+    const Tensor& tensor = model_.tensors[index];
     const int batch = recipe_.batch.size;
-    const int width = recipe_.inputs;
+    const int width = tensor.shape.back();
     const bool time_major = recipe_.time_major;
-    Array x = Array::Zeros(model_.tensors[0].type,
-                           time_major ? Shape{steps, batch, width} : Shape{batch, steps, width});
+    Array x = Array::Zeros(tensor.type, SizesOf(SequenceShape({steps}, width)));
     std::vector<double> units(width);
     for (int entry = 0; entry < batch; ++entry) {
       for (int step = 0; step < steps; ++step) {
-        FillUnits(recipe_, {Role::kX}, step, random.Fork("x").Fork(entry), units);
+        FillUnits(recipe_, {Role::kX}, step, random.Fork(tensor.name).Fork(entry), units);
         const int64_t row = time_major ? step * batch + entry : entry * steps + step;
-        StoreRow(0, units, x, row);
+        StoreRow(index, units, x, row);
       }
     }
     return x;
   }
 
-  const Recipe& recipe_;
+  Recipe recipe_;  // of the cell in hand
   const Random random_;
   const bool integer_;
-  const int outputs_;
+  const OperatorInfo& info_;
   Model model_;
   std::vector<Source> sources_;  // of the inputs, by tensor index
 };

@@ -21,6 +21,9 @@ using Dimensions = std::vector<Dimension>;
 
 enum class Side : uint8_t { kNeither, kA, kB };
 
+// The cells of a bidirectional operator that have an option.
+enum class Directions : uint8_t { kBoth, kForward, kBackward };
+
 // What a pattern expands to never changes. A better one gets a new name.
 enum class ValuePattern : uint8_t {
   kUniform,
@@ -113,6 +116,14 @@ struct Recipe {
   float cell_clip = 0;
   float proj_clip = 0;
   int cell_exponent = -12;
+
+  // Bidirectional
+  bool merge_outputs = false;
+  bool aux = false;
+  int aux_inputs = 0;      // 0 is no auxiliary weights
+  int backward_cells = 0;  // 0 is as many as forward
+  Directions cifg_only = Directions::kBoth, peephole_only = Directions::kBoth,
+             projection_only = Directions::kBoth;
 
   ValuePattern values = ValuePattern::kUniform;
   ScalePattern scales = ScalePattern::kTypical;

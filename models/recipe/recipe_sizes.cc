@@ -46,25 +46,29 @@ Measured MeasureAdd(const Recipe& recipe) {
 
 Measured MeasureSequence(const Recipe& recipe, double gates) {
   if (recipe.inputs < 1 || recipe.cells < 1) return {"i and c must be at least 1"};
-  const double outputs = recipe.outputs > 0 ? recipe.outputs : recipe.cells;
-  const double widest = std::max<double>({1.0 * recipe.inputs, 1.0 * recipe.cells, outputs});
+  const double cells = std::max(recipe.cells, recipe.backward_cells);
+  const double outputs = recipe.outputs > 0 ? recipe.outputs : cells;
+  const double widest =
+      std::max<double>({1.0 * recipe.inputs, 1.0 * recipe.aux_inputs, cells, outputs});
   if (widest > kMaxRowWidth)
     return {fmt::format("a width of {:.0f} is past the limit of {}", widest, kMaxRowWidth)};
+  const auto parts = static_cast<double>(OperatorOf(recipe.mode).cells.size());
+  const double inputs = 1.0 * recipe.inputs + recipe.aux_inputs;
   const double rows = std::max(recipe.batch.size, 1) * LargestSize(recipe.steps);
-  const double weights = recipe.cells * (gates * (recipe.inputs + outputs) + recipe.outputs);
+  const double weights = parts * cells * (gates * (inputs + outputs) + recipe.outputs);
   // Each gate has a sum and its activation.
-  const double values = rows * (recipe.inputs + outputs + 2 * gates * recipe.cells);
+  const double values = rows * parts * (inputs + outputs + 2 * gates * cells);
   return {.extent = {weights, values, rows * weights},
-          .largest_tensor = std::max(rows * widest, weights)};
+          .largest_tensor = std::max(rows * parts * widest, weights)};
 }
 
 Measured Measure(const Recipe& recipe) {
-  switch (OpOf(recipe.mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(recipe.mode)) {
+    case Family::kAdd:
       return MeasureAdd(recipe);
-    case Op::kRnn:
+    case Family::kRnn:
       return MeasureSequence(recipe, 1);
-    case Op::kLstm:
+    case Family::kLstm:
       return MeasureSequence(recipe, 4);
   }
 }
@@ -130,15 +134,20 @@ std::string SizeProblem(const Recipe& recipe) {
 int64_t Work(const Recipe& recipe) { return Measure(recipe).extent.Work(recipe.calls.size()); }
 
 std::vector<SizeGroup> SizeGroups(const Recipe& recipe) {
-  switch (OpOf(recipe.mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(recipe.mode)) {
+    case Family::kAdd:
       return AxisGroups();
-    case Op::kRnn:
-    case Op::kLstm:
+    case Family::kRnn:
+    case Family::kLstm:
       return {
           [](Recipe& r) { return Sizes{&r.steps.size}; },
           [](Recipe& r) { return Sizes{&r.batch.size}; },
+          [](Recipe& r) {
+            return r.aux_inputs == r.inputs ? Sizes{&r.inputs, &r.aux_inputs} : Sizes{};
+          },
+          [](Recipe& r) { return r.aux_inputs > 0 ? Sizes{&r.aux_inputs} : Sizes{}; },
           [](Recipe& r) { return Sizes{&r.inputs}; },
+          [](Recipe& r) { return r.backward_cells > 0 ? Sizes{&r.backward_cells} : Sizes{}; },
           [](Recipe& r) { return r.outputs == r.cells ? Sizes{&r.cells, &r.outputs} : Sizes{}; },
           [](Recipe& r) { return r.outputs > 0 ? Sizes{&r.outputs} : Sizes{}; },
           [](Recipe& r) { return Sizes{&r.cells}; }};

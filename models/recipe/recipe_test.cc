@@ -5,7 +5,6 @@
 #include <set>
 
 #include "models/base/error.h"
-#include "models/ops/lstm.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {
@@ -71,9 +70,10 @@ TEST(Recipe, AWrongOneNamesTheCause) {
 
 TEST(Recipe, EveryGateHasItsOwnWeightsAndScales) {
   const Case test = RecipeCase(ParseRecipe("lstm int8 i=4 c=4 peephole layer_norm"));
+  const CellInputs& cell = kLstmOperator.cells[0];
   std::set<float> scales;
   std::set<Bytes> weights;
-  for (int position = lstm_input::kW[0]; position <= lstm_input::kR[3]; ++position) {
+  for (int position = cell.w[0]; position <= cell.r[3]; ++position) {
     scales.insert(test.model.Input(position)->scale());
     weights.insert(*test.model.Input(position)->data);
   }

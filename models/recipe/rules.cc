@@ -25,7 +25,7 @@ bool Fits(ValuePattern values, Mode mode) {
     case kHalves:
       return Info(mode).numerics == Numerics::kPlainInteger;
     case kPlateau:
-      return OpOf(mode) == Op::kLstm && mode != LOCKSTEP_LSTM_16X8;
+      return FamilyOf(mode) == Family::kLstm && mode != LOCKSTEP_LSTM_16X8;
     case kMinus128:
       return recurrent && !IsFloat(Info(mode).weights);
     default:
@@ -52,9 +52,9 @@ bool Fits(ScalePattern scales, Mode mode) {
     case kNarrow:
       return IsQuantized(mode) && !shift;
     case kDyadic:
-      return IsQuantized(mode) && !shift && mode != LOCKSTEP_LSTM_INT8;
+      return IsQuantized(mode) && !shift && PartMode(mode) != LOCKSTEP_LSTM_INT8;
     case kUnlike:
-      return mode == LOCKSTEP_LSTM_INT8;
+      return PartMode(mode) == LOCKSTEP_LSTM_INT8;
     case kFar:
       return shift;
     default:
@@ -87,12 +87,12 @@ bool IsUnusual(const Recipe& recipe) {
   for (const RecipeWord& word : RecipeWords()) {
     if (word.kind == WordKind::kOddity && !word.IsDefault(recipe)) return true;
   }
-  switch (OpOf(recipe.mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(recipe.mode)) {
+    case Family::kAdd:
       return std::max(recipe.a.size(), recipe.b.size()) > 6 || recipe.activation >= LOCKSTEP_TANH;
-    case Op::kRnn:
+    case Family::kRnn:
       return recipe.activation == LOCKSTEP_SIGN_BIT;
-    case Op::kLstm:
+    case Family::kLstm:
       return recipe.activation != LOCKSTEP_TANH;
   }
 }

@@ -9,6 +9,11 @@ bool Fits(ValuePattern values, Mode mode);
 bool Fits(ScalePattern scales, Mode mode);
 bool Fits(CallKind call, const Recipe& recipe);
 
+// Only the sequence LSTM ignores layer norm weights that lack L_f.
+inline bool HasRoomForIgnoredNorm(const Recipe& recipe) {
+  return OpOf(recipe.mode) == Op::kLstm && !recipe.layer_norm && !recipe.inputs20;
+}
+
 // Legal, but no converter would write it.
 bool IsUnusual(const Recipe& recipe);
 

@@ -14,7 +14,9 @@ namespace lockstep::spelling {
 using Names = std::span<const std::string_view>;
 
 inline constexpr std::string_view kSideNames[] = {"none", "a", "b"};
+inline constexpr std::string_view kDirectionNames[] = {"both", "fw", "bw"};
 
+constexpr Names NamesOf(Directions) { return kDirectionNames; }
 constexpr Names NamesOf(Activation) { return kActivationNames; }
 constexpr Names NamesOf(Side) { return kSideNames; }
 constexpr Names NamesOf(Placement) { return kPlacementNames; }

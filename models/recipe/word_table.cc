@@ -6,7 +6,7 @@
 
 #include "models/ops/add.h"
 #include "models/ops/infer.h"
-#include "models/ops/lstm.h"
+#include "models/ops/sequence.h"
 #include "models/recipe/defects.h"
 #include "models/recipe/draws.h"
 #include "models/recipe/rules.h"
@@ -18,7 +18,6 @@ namespace {
 using enum WordKind;
 using R = const Recipe&;
 using C = const Case&;
-namespace lstm = lstm_input;
 
 int Level(auto choice) { return static_cast<int>(choice); }
 int Level(float clip) { return clip > 0; }
@@ -64,11 +63,16 @@ bool OneIn(const Chooser& choose) {
   return choose.OneIn(count);
 }
 
-constexpr unsigned kAdd = 1 << static_cast<int>(Op::kAdd), kRnn = 1 << static_cast<int>(Op::kRnn),
-                   kLstm = 1 << static_cast<int>(Op::kLstm), kAll = ~0u;
+constexpr unsigned Bit(Op op) { return 1u << static_cast<int>(op); }
+
+constexpr unsigned kAdd = Bit(Op::kAdd), kAll = ~0u, kRecurrent = ~kAdd;
+constexpr unsigned kSequences = kRecurrent & ~(Bit(Op::kRnnStep) | Bit(Op::kLstmStep));
+constexpr unsigned kBidirectional = Bit(Op::kBirnn) | Bit(Op::kBilstm);
+constexpr unsigned kOneWayLstm = Bit(Op::kLstm) | Bit(Op::kLstmStep);
+constexpr unsigned kLstm = kOneWayLstm | Bit(Op::kBilstm);
 
 constexpr bool Not16x8(R r) { return r.mode != LOCKSTEP_LSTM_16X8; }
-constexpr bool MayBeDiagonal(R r) {
+constexpr bool SuitsDiagonal(R r) {
   return !IsQuantized(r.mode) && (r.outputs == 0 || r.outputs == r.cells);
 }
 constexpr bool MaySkip(int count) { return count >= 0 && count <= 1 << 20; }
@@ -112,26 +116,78 @@ size_t RankOf(C test, int position) {
   return Has(test, position) ? test.model.Input(position)->shape.size() : 0;
 }
 
+std::span<const CellInputs> Cells(C test) { return Info(test.model.op).cells; }
+
+// Of the forward cell (0) or the backward one.
+int CellCount(C test, size_t direction) {
+  const CellInputs& cell = Cells(test)[direction];
+  return AxisOf(test, cell.w[cell.sure_gate], 0).size;
+}
+
+using CellTest = bool (*)(C, const CellInputs&);
+
+bool IsCoupled(C test, const CellInputs& cell) { return !Has(test, cell.w[LOCKSTEP_INPUT_GATE]); }
+bool Peeps(C test, const CellInputs& cell) {
+  return Has(test, cell.peephole[LOCKSTEP_FORGET_GATE]);
+}
+bool Projects(C test, const CellInputs& cell) { return Has(test, cell.projection); }
+bool HasProjectionBias(C test, const CellInputs& cell) { return Has(test, cell.projection_bias); }
+bool HasFlatState(C test, const CellInputs& cell) {
+  return RankOf(test, cell.h) != 2 || RankOf(test, cell.c) != 2;
+}
+
+bool InAnyCell(C test, CellTest holds) {
+  return std::ranges::any_of(Cells(test),
+                             [&](const CellInputs& cell) { return holds(test, cell); });
+}
+
+Directions Where(C test, CellTest holds) {
+  const bool forward = holds(test, Cells(test)[0]), backward = holds(test, Cells(test)[1]);
+  return forward == backward ? Directions::kBoth
+         : forward           ? Directions::kForward
+                             : Directions::kBackward;
+}
+
+int ProjectedOutputs(C test) {
+  for (const CellInputs& cell : Cells(test)) {
+    if (Projects(test, cell)) return AxisOf(test, cell.projection, 0).size;
+  }
+  return 0;
+}
+
+int AuxInputs(C test) {
+  return HasAuxWeights(test.model) ? AxisOf(test, Info(test.model.op).aux, 2).size : 0;
+}
+
 int Diagonals(C test) {
   return static_cast<int>(
-      std::ranges::count_if(lstm::kR, [&](int r) { return RankOf(test, r) == 1; }));
+      std::ranges::count_if(Cells(test)[0].r, [&](int r) { return RankOf(test, r) == 1; }));
 }
 
 bool HasIgnoredInputs(C test) {
+  const CellInputs& cell = Cells(test)[0];
   const bool norm =
-      std::ranges::any_of(lstm::kNorm, [&](int position) { return Has(test, position); });
-  return (norm && !Has(test, lstm::kNorm[LOCKSTEP_FORGET_GATE])) ||
-         (!Has(test, lstm::kW[0]) && Has(test, lstm::kPeephole[0]));
+      std::ranges::any_of(cell.norm, [&](int position) { return Has(test, position); });
+  return (norm && !Has(test, cell.norm[LOCKSTEP_FORGET_GATE])) ||
+         (IsCoupled(test, cell) && Has(test, cell.peephole[0]));
+}
+
+bool HasFedWeights(C test) {
+  return std::ranges::any_of(PositionsOf(test.model.op, InputRole::kWeight), [&](int position) {
+    return Has(test, position) && !IsConstant(test, position);
+  });
 }
 
 int CellExponent(C test) {
-  const Tensor* c = test.model.Input(lstm::kC);
+  const Tensor* c = test.model.Input(Cells(test)[0].c);
   const bool scaled = c && c->type == LOCKSTEP_INT16 && c->scale() > 0;
   return scaled ? static_cast<int>(std::lround(std::log2(c->scale()))) : Recipe().cell_exponent;
 }
 
 constexpr WordCondition kAny = {kAll, ""}, kInAdd = {kAdd, "ADD"},
-                        kInSequence = {kRnn | kLstm, "an RNN or an LSTM"},
+                        kInRecurrent = {kRecurrent, "an RNN or an LSTM"},
+                        kInSequence = {kSequences, "an RNN or an LSTM that is not single-step"},
+                        kInBidirectional = {kBidirectional, "birnn or bilstm"},
                         kInLstm = {kLstm, "an LSTM"},
                         kInFullLstm = {kLstm, "an LSTM other than 16x8", Not16x8};
 
@@ -158,47 +214,71 @@ constexpr RecipeWord kWords[] = {
     Word<&Recipe::skip_b>("skip_b", kOther,
         {kAdd, "ADD without same, and 0 to 1048576", [](R r) { return MaySkip(r.skip_b) && !r.same; }}),
 
-    Word<&Recipe::batch, draws::Batch>("b", kSize, kInSequence,
+    Word<&Recipe::batch, draws::Batch>("b", kSize, kInRecurrent,
         [](C t) { return AxisOf(t, 0, t.model.options.time_major); }),
     Word<&Recipe::steps, draws::Steps>("t", kSize, kInSequence,
         [](C t) { return AxisOf(t, 0, !t.model.options.time_major); }),
-    Word<&Recipe::inputs, draws::Width>("i", kSize, kInSequence),
-    Word<&Recipe::cells, draws::Width>("c", kSize, kInSequence),
+    Word<&Recipe::inputs, draws::Width>("i", kSize, kInRecurrent),
+    Word<&Recipe::cells, draws::Width>("c", kSize, kInRecurrent,
+        [](C t) { return CellCount(t, 0); }),
     Word<&Recipe::outputs, draws::Outputs>("o", kSize,
         {kLstm, "an LSTM other than 16x8, and a size of at least 1",
          [](R r) { return Not16x8(r) && r.outputs > 0; }}),
+    Word<&Recipe::backward_cells, draws::RareWidth>("bw_c", kSize,
+        {Bit(Op::kBirnn), "birnn, and a size of at least 1 that is not c",
+         [](R r) { return r.backward_cells > 0 && r.backward_cells != r.cells; }}),
+    Implied(Word<&Recipe::backward_cells>("unequal_cells", kStructure, {Bit(Op::kBirnn), "birnn"},
+        [](C t) { return CellCount(t, 1) == CellCount(t, 0) ? 0 : CellCount(t, 1); }, "13")),
+    Word<&Recipe::merge_outputs, OneIn<2>>("merge_outputs", kStructure, kInBidirectional,
+        [](C t) { return t.model.options.merge_outputs; }),
+    Word<&Recipe::aux, OneIn<2>>("aux", kStructure, kInBidirectional,
+        [](C t) { return Has(t, Info(t.model.op).aux); }),
+    Word<&Recipe::aux_inputs, draws::AuxInputs>("aux_i", kSize,
+        {kBidirectional, "aux, and a size of at least 1", [](R r) { return r.aux && r.aux_inputs > 0; }}),
+    Implied(Word<&Recipe::aux_inputs>("aux_weights", kStructure, kInBidirectional,
+        [](C t) { return AuxInputs(t); }, "3")),
     Word<&Recipe::time_major, OneIn<2>>("time_major", kStructure, kInSequence,
         [](C t) { return t.model.options.time_major; }),
     Word<&Recipe::cifg, OneIn<3>>("cifg", kStructure, kInFullLstm,
-        [](C t) { return !Has(t, lstm::kW[LOCKSTEP_INPUT_GATE]); }),
+        [](C t) { return InAnyCell(t, IsCoupled); }),
+    Word<&Recipe::cifg_only, draws::RareDirection>("cifg_only", kStructure,
+        {Bit(Op::kBilstm), "bilstm with cifg", [](R r) { return r.cifg; }},
+        [](C t) { return Where(t, IsCoupled); }, "bw"),
     Word<&Recipe::peephole, OneIn<2>>("peephole", kStructure, kInFullLstm,
-        [](C t) { return Has(t, lstm::kPeephole[LOCKSTEP_FORGET_GATE]); }),
+        [](C t) { return InAnyCell(t, Peeps); }),
+    Word<&Recipe::peephole_only, draws::RareDirection>("peephole_only", kStructure,
+        {Bit(Op::kBilstm), "bilstm with peephole", [](R r) { return r.peephole; }},
+        [](C t) { return Where(t, Peeps); }, "bw"),
     Implied(Word<&Recipe::outputs>("projection", kStructure, kInFullLstm,
-        [](C t) { return Has(t, lstm::kProjection) ? AxisOf(t, lstm::kProjection, 0).size : 0; }, "5")),
+        [](C t) { return ProjectedOutputs(t); }, "5")),
+    Word<&Recipe::projection_only, draws::RareDirection>("projection_only", kStructure,
+        {Bit(Op::kBilstm), "bilstm with o equal to c", [](R r) { return r.outputs == r.cells; }},
+        [](C t) { return Where(t, Projects); }, "bw"),
     Word<&Recipe::proj_bias, OneIn<2>>("proj_bias", kStructure,
         {kLstm, "a projection (o=N)", [](R r) { return r.outputs > 0; }},
-        [](C t) { return Has(t, lstm::kProjectionBias); }),
-    Word<&Recipe::layer_norm, OneIn<3>>("layer_norm", kStructure, kInFullLstm,
-        [](C t) { return Has(t, lstm::kNorm[LOCKSTEP_FORGET_GATE]); }),
+        [](C t) { return InAnyCell(t, HasProjectionBias); }),
+    Word<&Recipe::layer_norm, OneIn<3>>("layer_norm", kStructure,
+        {kOneWayLstm, "an LSTM other than 16x8 and bilstm", Not16x8},
+        [](C t) { return Has(t, Cells(t)[0].norm[LOCKSTEP_FORGET_GATE]); }),
     Word<&Recipe::diagonal, OneIn<8>>("diagonal", kStructure,
-        {kLstm, "a float or hybrid LSTM with o equal to c", MayBeDiagonal},
+        {Bit(Op::kLstm), "a float or hybrid lstm with o equal to c", SuitsDiagonal},
         [](C t) { return Diagonals(t) > 0; }),
     Word<&Recipe::half_diagonal, OneIn<16>>("half_diagonal", kOddity,
-        {kLstm, "a float or hybrid LSTM with o equal to c, without diagonal",
-         [](R r) { return MayBeDiagonal(r) && !r.diagonal; }},
-        [](C t) { return Diagonals(t) > 0 && Diagonals(t) < 3 + Has(t, lstm::kW[0]); }),
+        {Bit(Op::kLstm), "a float or hybrid lstm with o equal to c, without diagonal",
+         [](R r) { return SuitsDiagonal(r) && !r.diagonal; }},
+        [](C t) { return Diagonals(t) > 0 && Diagonals(t) < 3 + Has(t, Cells(t)[0].w[0]); }),
     Word<&Recipe::inputs20, OneIn<6>>("inputs20", kStructure,
-        {kLstm, "an LSTM other than 16x8, without layer_norm",
+        {kOneWayLstm, "an LSTM other than 16x8 and bilstm, without layer_norm",
          [](R r) { return Not16x8(r) && !r.layer_norm; }},
-        [](C t) { return t.model.inputs.size() == lstm::kShortCount; }),
+        [](C t) { return t.model.inputs.size() == Info(t.model.op).old_input_count; }),
     Word<&Recipe::ignored_inputs, OneIn<12>>("ignored_inputs", kOddity,
-        {kLstm, "an LSTM with cifg and peephole, or with neither layer_norm nor inputs20",
-         [](R r) { return Not16x8(r) && ((r.cifg && r.peephole) || (!r.layer_norm && !r.inputs20)); }},
+        {kOneWayLstm, "lstm or lstm-step with cifg and peephole, or lstm with neither layer_norm nor inputs20",
+         [](R r) { return Not16x8(r) && ((r.cifg && r.peephole) || HasRoomForIgnoredNorm(r)); }},
         [](C t) { return HasIgnoredInputs(t); }),
     Word<&Recipe::flat_state, OneIn<12>>("flat_state", kOddity, kInFullLstm,
-        [](C t) { return RankOf(t, lstm::kH) != 2 || RankOf(t, lstm::kC) != 2; }),
-    Word<&Recipe::fed_weights, OneIn<6>>("fed_weights", kUse, kInSequence,
-        [](C t) { return t.model.FedTensors().size() > (IsConstant(t, 0) ? 0 : 1); }),
+        [](C t) { return InAnyCell(t, HasFlatState); }),
+    Word<&Recipe::fed_weights, OneIn<6>>("fed_weights", kUse, kInRecurrent,
+        [](C t) { return HasFedWeights(t); }),
     Word<&Recipe::activation, draws::AnyActivation>("act", kSetting,
         {kAll, "a mode other than 16x8", [](R r) { return Not16x8(r) || r.activation == LOCKSTEP_TANH; }},
         [](C t) { return t.model.options.activation; }),

@@ -15,7 +15,8 @@ class Graph:
         self.subgraph = tflite.Model.GetRootAs(model).Subgraphs(0)
         self.tensors = [self.subgraph.Tensors(i) for i in range(self.subgraph.TensorsLength())]
         self.inputs = [self.subgraph.Inputs(i) for i in range(self.subgraph.InputsLength())]
-        self.output: int = self.subgraph.Outputs(0)
+        self.outputs = [self.subgraph.Outputs(i) for i in range(self.subgraph.OutputsLength())]
+        self.output: int = self.outputs[0]
         self.states = [i for i, tensor in enumerate(self.tensors) if tensor.IsVariable()]
 
     def shape(self, index: int) -> tuple[int, ...]:

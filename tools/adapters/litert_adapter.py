@@ -12,10 +12,15 @@ RESOLVER = OpResolverType[
 ]
 IDENTITY = {"name": "LiteRT", "version": ai_edge_litert.__version__, "resolver": RESOLVER.name}
 
+# It has no kernel for the 16x8 LSTM.
+SCOPE = "add; rnn; lstm !16x8; birnn; bilstm; rnn-step; lstm-step"
+
 NO_KERNEL = "Didn't find op for builtin opcode"
 STATE_INPUTS = {
     "UNIDIRECTIONAL_SEQUENCE_RNN": slice(4, 5),
     "UNIDIRECTIONAL_SEQUENCE_LSTM": slice(18, 20),
+    "BIDIRECTIONAL_SEQUENCE_RNN": slice(4, 9, 4),
+    "BIDIRECTIONAL_SEQUENCE_LSTM": slice(35, 39),
 }
 
 

@@ -13,9 +13,9 @@ IDENTITY = {"name": "Apache TVM", "version": tvm.__version__}
 # The importer refuses the rest. Its functions return no state, so none can be carried.
 SCOPE = """
     add act!=sign_bit;
-    rnn float t>0 !carry !resize act!=sign_bit;
-    lstm float t>0 !carry !resize act!=sign_bit
-        cifg !peephole !projection !layer_norm !diagonal !inputs20 !ignored_inputs !flat_state
+    rnn|birnn float t>0 !carry !resize act!=sign_bit !aux;
+    lstm|bilstm|lstm-step float t>0 !carry !resize act!=sign_bit cifg !cifg_only !aux
+        !peephole !projection !layer_norm !diagonal !inputs20 !ignored_inputs !flat_state
 """
 
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]
@@ -47,7 +47,9 @@ class Runner:
             for tensor in inputs
         )
         machine = tvm.relax.VirtualMachine(compile_model(model, shapes), tvm.cpu())
-        self.tensors[graph.output] = machine["main"](*(self.tensors[tensor] for tensor in inputs))
+        result = machine["main"](*(self.tensors[tensor] for tensor in inputs))
+        results = result if len(graph.outputs) > 1 else [result]
+        self.tensors.update(zip(graph.outputs, results, strict=True))
 
     def read(self, tensor: int) -> Any:
         if tensor in self.graph.states:
@@ -63,8 +65,9 @@ def load(model: bytes) -> Runner:
     return Runner(model)
 
 
-def infer(model: bytes) -> tuple[list[int], str]:
+def infer(model: bytes) -> list[tuple[list[int], str]]:
     graph = Graph(model)
     graph.require_static_shapes()
-    output = import_model(graph.with_states_as_inputs())["main"].ret_ty
-    return [int(size) for size in output.shape], str(output.dtype)
+    result = import_model(graph.with_states_as_inputs())["main"].ret_ty
+    outputs = result.fields if len(graph.outputs) > 1 else [result]
+    return [([int(size) for size in output.shape], str(output.dtype)) for output in outputs]

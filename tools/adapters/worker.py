@@ -93,7 +93,7 @@ class InputChanged(Exception):
 
 
 class Session:
-    """One loaded model. `reads` is what the host reads after a call: the output, then the state."""
+    """One loaded model. `reads` is what the host reads after a call: outputs, then state."""
 
     def __init__(self, adapter: ModuleType, model: bytes, reads: list[int]) -> None:
         self.runner = adapter.load(model)
@@ -141,20 +141,23 @@ class Session:
                 yield Item(UNCHECKED, tensor)
 
 
-def infer(adapter: ModuleType, model: bytes) -> Item:
+def infer(adapter: ModuleType, model: bytes) -> Iterator[Item]:
     try:
-        shape, element = adapter.infer(model)
+        answer = tuple(adapter.infer(model))
     except NotImplementedError:
-        return Item(UNCHECKED, -1)
-    number = element if isinstance(element, int) else TYPE_NUMBERS[np.dtype(element)]
-    return Item(INFERRED, 0, number, tuple(int(size) for size in shape))
+        yield Item(UNCHECKED, -1)
+        return
+    # A pair of shape and type, or such a pair for each output.
+    for shape, element in answer if isinstance(answer[-1], (tuple, list)) else [answer]:
+        number = element if isinstance(element, int) else TYPE_NUMBERS[np.dtype(element)]
+        yield Item(INFERRED, 0, number, tuple(int(size) for size in shape))
 
 
 def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
     reads = [command.number for command in commands if command.kind == READ]
     for command in commands:
         if command.kind == INFER:
-            yield infer(adapter, command.data)
+            yield from infer(adapter, command.data)
     load = next(at for at, command in enumerate(commands) if command.kind == LOAD)
     for _ in range(2):
         session = Session(adapter, commands[load].data, reads)

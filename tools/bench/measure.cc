@@ -1,6 +1,7 @@
 #include "tools/bench/measure.h"
 
 #include "conformance/judge/judge.h"
+#include "conformance/judge/target_record.h"
 #include "conformance/targets/registry.h"
 #include "models/ops/instance.h"
 #include "tools/bench/peers.h"
@@ -44,6 +45,10 @@ struct Bench::NativeTarget {
   // What is timed must then give the very bits that were judged.
   std::unique_ptr<Timed> Admit(const FirstCall& call, Timing& timing) {
     const Case& test = call.test;
+    if (!TargetRecord(worker->info()).Takes(TraitsOf(test))) {
+      timing.note = StatusName(Status::kUnsupported);
+      return nullptr;
+    }
     const Outcome outcome = worker->Run(test);
     const Verdict verdict = profile.arithmetic == reference::Arithmetic{}
                                 ? Judge(test, call.expected, outcome, profile)
@@ -79,7 +84,7 @@ Bench::~Bench() = default;
 
 Measurement Bench::Measure(const Workload& workload) {
   FirstCall call(workload.source);
-  const lockstep_op op = call.instance.View();
+  const lockstep_op& op = call.instance.View();
   Measurement result{workload, MultiplyAdds(op)};
 
   std::vector<std::unique_ptr<Timed>> owned;  // one for each timing, or null

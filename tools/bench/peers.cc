@@ -109,9 +109,9 @@ std::string Peers::Ask(const std::string& request) {
 
 std::vector<Peers::Peer> Peers::Load(const Case& test, const Array& expected) {
   Instance instance(test.model);
-  const lockstep_op op = instance.View();
+  const lockstep_op& op = instance.View();
   Recipe tiny(op.mode);
-  tiny.time_major = op.sequence.time_major;
+  tiny.time_major = test.model.options.time_major;
   WriteFiles(folder_ + "/workload", test);
   WriteFiles(folder_ + "/tiny", RecipeCase(tiny));
   WriteNpy(folder_ + "/expected.npy", expected);

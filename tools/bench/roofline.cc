@@ -6,6 +6,7 @@
 
 #include "models/base/array.h"
 #include "models/ops/mode.h"
+#include "models/ops/view.h"
 #include "optimized/ports.h"
 
 namespace lockstep::bench {
@@ -98,12 +99,12 @@ struct Weights {
 };
 
 std::span<const lockstep_gate> GatesOf(const lockstep_op& op) {
-  switch (OpOf(op.mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(op.mode)) {
+    case Family::kAdd:
       return {};
-    case Op::kRnn:
+    case Family::kRnn:
       return {&op.rnn, 1};
-    case Op::kLstm:
+    case Family::kLstm:
       return op.lstm.gates;
   }
 }
@@ -111,11 +112,14 @@ std::span<const lockstep_gate> GatesOf(const lockstep_op& op) {
 // Those that meet x, and those that each step must wait for.
 std::pair<Weights, Weights> WeightsOf(const lockstep_op& op) {
   Weights input, recurrent;
-  for (const lockstep_gate& gate : GatesOf(op)) {
-    input.Add(gate.w);
-    recurrent.Add(gate.r);
+  for (const lockstep_op& part : PartsOf(op)) {
+    for (const lockstep_gate& gate : GatesOf(part)) {
+      input.Add(gate.w);
+      recurrent.Add(gate.r);
+    }
+    for (const lockstep_tensor& matrix : part.direction.aux_w) input.Add(matrix);
+    recurrent.Add(part.lstm.projection);
   }
-  recurrent.Add(op.lstm.projection);
   return {input, recurrent};
 }
 
@@ -123,12 +127,13 @@ std::pair<Weights, Weights> WeightsOf(const lockstep_op& op) {
 
 int64_t MultiplyAdds(const lockstep_op& op) {
   const auto [input, recurrent] = WeightsOf(op);
-  switch (OpOf(op.mode)) {
-    case Op::kAdd:
+  const lockstep_sequence& sequence = PartsOf(op).front().sequence;
+  switch (FamilyOf(op.mode)) {
+    case Family::kAdd:
       return op.add.y.count;
-    case Op::kRnn:
-    case Op::kLstm:
-      return (input.count + recurrent.count) * op.sequence.batch * op.sequence.steps;
+    case Family::kRnn:
+    case Family::kLstm:
+      return (input.count + recurrent.count) * sequence.batch * sequence.steps;
   }
 }
 
@@ -140,21 +145,22 @@ std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
       Probe([arithmetic](int64_t count) { return MeanNanoseconds(count, arithmetic); }));
   const double per_probe = arithmetic();
 
-  switch (OpOf(op.mode)) {
-    case Op::kAdd:
+  switch (FamilyOf(op.mode)) {
+    case Family::kAdd:
       roofline->phases_ = {{0, 1}};
       roofline->probes_.push_back(Probe([a = Lines(BytesOf(op.add.a)), b = Lines(BytesOf(op.add.b)),
                                          y = Lines(BytesOf(op.add.y))](int64_t count) mutable {
         return MeanNanoseconds(count, [&] { Stream(a, b, y); });
       }));
       return roofline;
-    case Op::kRnn:
-    case Op::kLstm:
+    case Family::kRnn:
+    case Family::kLstm:
       break;
   }
 
+  const lockstep_sequence& sequence = PartsOf(op).front().sequence;
   const auto add_phase = [&](int64_t weights, int64_t bytes, int sweeps) {
-    const int64_t products = weights * op.sequence.batch * op.sequence.steps;
+    const int64_t products = weights * sequence.batch * sequence.steps;
     roofline->phases_.push_back({static_cast<double>(products) / per_probe, sweeps});
     roofline->probes_.push_back(
         Probe([lines = Lines(bytes), backward = false](int64_t count) mutable {
@@ -162,11 +168,11 @@ std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
         }));
   };
   const auto [input, recurrent] = WeightsOf(op);
-  if (op.sequence.steps == 1) {
+  if (sequence.steps == 1) {
     add_phase(input.count + recurrent.count, input.bytes + recurrent.bytes, 1);
   } else {
     add_phase(input.count, input.bytes, 1);
-    add_phase(recurrent.count, recurrent.bytes, op.sequence.steps);
+    add_phase(recurrent.count, recurrent.bytes, sequence.steps);
   }
   return roofline;
 }

@@ -11,7 +11,6 @@
 #include "models/base/error.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
-#include "models/ops/decode.h"
 #include "models/ops/instance.h"
 #include "optimized/ports.h"
 
@@ -82,17 +81,17 @@ TimedPort::TimedPort(const lockstep_port& port, const reference::Arithmetic& ari
     data.push_back(Allocate(value.bytes.size()));
     std::ranges::copy(value.bytes, static_cast<uint8_t*>(data.back()));
   }
-  op_ = Decode(model, data);
-  if (IsQuantized(op_.mode)) derived_ = reference::Derive(op_, arithmetic);
-  op_.derived = &derived_;
+  view_ = Decode(model, data);
+  derived_ = reference::Derive(view_.op, arithmetic);
+  view_.SetDerived(&derived_);
 
-  Require(port.query(&op_, &sizes_));
+  Require(port.query(&view_.op, &sizes_));
   persistent_ = Allocate(sizes_.persistent);
   scratch_ = Allocate(sizes_.scratch);
-  if (port.prepare) Require(port.prepare(&op_, persistent_));
-  if (port.reset) Require(port.reset(&op_, persistent_));
+  if (port.prepare) Require(port.prepare(&view_.op, persistent_));
+  if (port.reset) Require(port.reset(&view_.op, persistent_));
   const char* path = nullptr;
-  Require(port.invoke(&op_, persistent_, scratch_, &path));
+  Require(port.invoke(&view_.op, persistent_, scratch_, &path));
   first_output_ = instance.Result().outputs[0];
   std::copy_n(static_cast<uint8_t*>(data[model.outputs[0]]), first_output_.bytes.size(),
               first_output_.bytes.begin());
@@ -100,7 +99,7 @@ TimedPort::TimedPort(const lockstep_port& port, const reference::Arithmetic& ari
 
 double TimedPort::Time(int64_t count) {
   const char* path = nullptr;
-  return MeanNanoseconds(count, [&] { port_.invoke(&op_, persistent_, scratch_, &path); });
+  return MeanNanoseconds(count, [&] { port_.invoke(&view_.op, persistent_, scratch_, &path); });
 }
 
 // Aligned to a cache line, as LiteRT's tensors are.

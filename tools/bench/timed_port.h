@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/ops/case.h"
+#include "models/ops/decode.h"
 #include "models/port/lockstep_port.h"
 #include "reference/reference.h"
 #include "tools/bench/timed.h"
@@ -35,7 +36,7 @@ class TimedPort : public Timed {
 
   const lockstep_port& port_;
   std::vector<Bytes> buffers_;
-  lockstep_op op_;
+  Decoded view_;
   lockstep_derived derived_ = {};
   lockstep_sizes sizes_ = {};
   void *persistent_, *scratch_;

@@ -5,6 +5,7 @@ package(default_visibility = ["//:tools_layer"])
 cc_folder(
     apart = ["main.cc"],
     deps = [
+        "//conformance/capture",
         "//conformance/certificate",
         "//fuzz/campaign",
         "//fuzz/selftest",

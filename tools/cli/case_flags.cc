@@ -6,7 +6,6 @@
 
 #include "conformance/folder/case_folder.h"
 #include "conformance/suites/model_cases.h"
-#include "conformance/suites/suite.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
 
@@ -30,9 +29,11 @@ bool IsFile(const std::string& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-std::vector<CaseSource> NamedCases(const std::string& name, const CaseFlags& flags) {
+std::vector<CaseSource> NamedCases(const std::string& name, const CaseFlags& flags,
+                                   Captures& captures) {
   std::error_code ignored;
   if (fs::exists(name, ignored)) return PathCases(name, flags);
+  if (Captures::IsCaseName(name)) return {captures.Named(name)};
   if (IsModelCaseName(name)) return {ModelCaseNamed(name)};
   if (!LooksLikeRecipe(name) && name.find('/') != name.npos) return PathCases(name, flags);
   return {RecipeSource(ParseRecipe(name))};
@@ -46,6 +47,8 @@ std::vector<Flag> CaseFlags::With(const std::vector<Flag>& own) {
        "A .tflite or .circle file, a C array of one, or a folder of findings"},
       {"--case", &cases, "CASE", "A recipe, a model's case or a finding's folder"},
       {"--input", &inputs, "FILE.npy", "Your own inputs for the model's operators"},
+      {"--model-input", &model_inputs, "FILE.npy",
+       "The whole model's inputs; each operator gets what then reaches it"},
       {"--suite", &suite, "gate|full[@N]", "The suite (default: gate, if no case is given)"},
       {"--filter", &filter, "SELECTION", "Only these cases, such as 'lstm int8 !peephole c>16'"},
       {"--seed", &seed, "N", "Other values for a suite's or a model's cases (default: 0)"}};
@@ -54,8 +57,8 @@ std::vector<Flag> CaseFlags::With(const std::vector<Flag>& own) {
 }
 
 std::string CaseFlags::SuiteName() const {
-  if (!suite.empty()) return SuiteId::Parse(suite).Text();
-  return paths.empty() && cases.empty() ? SuiteId().Text() : "";
+  if (!suite.empty()) return SuiteId::Parse(suite, suite_version).Text();
+  return paths.empty() && cases.empty() ? SuiteId{.version = suite_version}.Text() : "";
 }
 
 std::vector<std::string> CaseFlags::WholePaths() const {
@@ -72,7 +75,9 @@ bool CaseFlags::NamesAnExport() const {
   return std::ranges::any_of(paths, is_export) || std::ranges::any_of(cases, is_export);
 }
 
-std::vector<ModelCoverage> CaseFlags::Models(const std::vector<CaseSource>& sources) const {
+std::vector<ModelCoverage> CaseFlags::Models(const std::vector<CaseSource>& sources,
+                                             Captures& captures) const {
+  if (!model_inputs.empty()) return {captures.Of(paths[0], model_inputs).coverage};
   std::vector<ModelCoverage> models;
   for (const std::string& path : WholePaths()) {
     if (IsFile(path) && std::ranges::count(models, path, &ModelCoverage::path) == 0)
@@ -81,8 +86,14 @@ std::vector<ModelCoverage> CaseFlags::Models(const std::vector<CaseSource>& sour
   return models;
 }
 
-std::vector<CaseSource> CaseFlags::Sources() const {
+std::vector<CaseSource> CaseFlags::Sources(Captures& captures) const {
   if (!inputs.empty() && paths.empty()) throw InputError("--input needs a model before it");
+  if (!model_inputs.empty() &&
+      (paths.size() != 1 || !cases.empty() || !suite.empty() || !inputs.empty())) {
+    throw InputError(
+        "--model-input needs one model before it, and goes with none of --input, --case and "
+        "--suite");
+  }
   std::vector<CaseSource> sources;
   std::unordered_set<std::string> names;
   const auto add = [&](std::vector<CaseSource> more) {
@@ -91,11 +102,12 @@ std::vector<CaseSource> CaseFlags::Sources() const {
     }
   };
   if (seed != 0 && SuiteName().empty() &&
-      (!inputs.empty() || std::ranges::none_of(WholePaths(), IsFile))) {
+      (!inputs.empty() || !model_inputs.empty() || std::ranges::none_of(WholePaths(), IsFile))) {
     Say("lockstep: --seed has no effect here, since these cases have their own values");
   }
+  if (!model_inputs.empty()) return captures.Of(paths[0], model_inputs).sources;
   for (const std::string& path : paths) add(PathCases(path, *this));
-  for (const std::string& name : cases) add(NamedCases(name, *this));
+  for (const std::string& name : cases) add(NamedCases(name, *this, captures));
   if (const std::string name = SuiteName(); !name.empty()) {
     for (const Recipe& recipe : SuiteRecipes(SuiteId::Parse(name), seed))
       add({RecipeSource(recipe)});

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "conformance/capture/captured_cases.h"
+#include "conformance/suites/suite.h"
 #include "models/formats/coverage.h"
 #include "models/ops/case_source.h"
 #include "tools/cli/command.h"
@@ -11,12 +13,13 @@
 namespace lockstep {
 
 struct CaseFlags {
-  std::vector<std::string> paths, cases, inputs;
+  std::vector<std::string> paths, cases, inputs, model_inputs;
   std::string suite;
   std::string filter;
   uint64_t seed = 0;
+  int suite_version = kLatestSuiteVersion;  // unless --suite names one
 
-  // MODEL, --case, --input, --suite, --filter and --seed, before `own`.
+  // MODEL, --case, --input, --model-input, --suite, --filter and --seed, before `own`.
   std::vector<Flag> With(const std::vector<Flag>& own);
 
   // With its version; the gate unless something else was asked for, and then empty.
@@ -24,9 +27,10 @@ struct CaseFlags {
   // The models and folders that are asked for whole, and what is left out of the models.
   std::vector<std::string> WholePaths() const;
   bool NamesAnExport() const;
-  std::vector<ModelCoverage> Models(const std::vector<CaseSource>& sources) const;
+  std::vector<ModelCoverage> Models(const std::vector<CaseSource>& sources,
+                                    Captures& captures) const;
   // Distinct, and not yet filtered. Throws InputError.
-  std::vector<CaseSource> Sources() const;
+  std::vector<CaseSource> Sources(Captures& captures) const;
 };
 
 }  // namespace lockstep

@@ -84,7 +84,7 @@ class CertifyCommand : public Command {
   void CheckFlags() {
     namespace fs = std::filesystem;
     if (out_.empty()) throw InputError("--out needs a folder");
-    suite_ = SuiteId::Parse(suite_).Text();
+    suite_ = SuiteId::Parse(suite_, targets_.SuiteVersion()).Text();
     for (std::string& narrowing : narrowings_) narrowing = Selection(narrowing).text();
     const std::string folder = fs::weakly_canonical(fs::absolute(out_)) / "";
     for (const std::string& file : {report_.json, report_.html}) {

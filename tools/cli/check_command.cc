@@ -31,13 +31,23 @@ class CheckCommand : public Command {
         .filter = Selection(cases_.filter), .shard = Shard::Parse(shard_), .fail_fast = fail_fast_};
     report_.Prepare();
     const bool has_out = CreateOut();
-    const std::vector<CaseSource> sources = cases_.Sources();
+    std::optional<LooseReport> stored;
+    if (!report_.baseline.empty()) stored = LoadLooseReport(report_.baseline);
+    // What was stored with an earlier version of the suite goes on serving after an upgrade.
+    cases_.suite_version = stored && !stored->head.suite.empty() ? VersionOf(stored->head.suite)
+                                                                 : targets_.SuiteVersion();
+    Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
+    const std::vector<CaseSource> sources = cases_.Sources(captures);
     TargetPool pool = targets_.Open(environment);
-    const std::optional<Baseline> baseline = report_.OpenBaseline(
-        {.suite = cases_.SuiteName(), .seed = cases_.seed, .targets = pool.records()});
-    if (baseline) baseline->RequireSharedCase(sources, options.filter);
+    std::optional<Baseline> baseline;
+    if (stored) {
+      baseline.emplace(
+          report_.baseline, std::move(*stored),
+          Report{.suite = cases_.SuiteName(), .seed = cases_.seed, .targets = pool.records()});
+      baseline->RequireSharedCase(sources, options.filter);
+    }
     options.baseline = baseline ? &*baseline : nullptr;
-    std::vector<ModelCoverage> models = cases_.Models(sources);
+    std::vector<ModelCoverage> models = cases_.Models(sources, captures);
     CatchSignals();
     pool.stop = Interrupted;
 
@@ -69,6 +79,12 @@ class CheckCommand : public Command {
   }
 
  private:
+  int VersionOf(const std::string& stored_suite) const try {
+    return SuiteId::Parse(stored_suite).version;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", report_.baseline, error.what()));
+  }
+
   // Without the folder the run goes on, since its failures matter more.
   bool CreateOut() try {
     if (!out_.empty()) CreateFolder(out_);

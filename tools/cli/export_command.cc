@@ -46,8 +46,9 @@ class ExportCommand : public Command {
     const Profile profile = LoadProfile(profile_, environment.share);
     const Selection filter(cases_.filter);
     const bool alone = SortArguments();
-    const std::vector<CaseSource> sources = cases_.Sources();
-    for (const ModelCoverage& model : cases_.Models(sources)) {
+    Captures captures(environment.share);
+    const std::vector<CaseSource> sources = cases_.Sources(captures);
+    for (const ModelCoverage& model : cases_.Models(sources, captures)) {
       for (const std::string& line : CoverageLines(model)) Say(line);
     }
     CatchSignals();

@@ -91,9 +91,9 @@ std::string OperatorText(const FileOperator& op) {
   return text;
 }
 
-Json OutputJson(const std::vector<Inferred>& outputs) {
-  if (outputs.empty()) return nullptr;
-  return {{"type", TypeName(outputs[0].type)}, {"shape", outputs[0].shape}};
+Json OutputJson(const std::vector<Inferred>& outputs, size_t position) {
+  if (position >= outputs.size()) return nullptr;
+  return {{"type", TypeName(outputs[position].type)}, {"shape", outputs[position].shape}};
 }
 
 Json OperatorJson(const FileOperator& op) {
@@ -126,8 +126,10 @@ Json OperatorJson(const FileOperator& op) {
           {"options", OptionWords(model)},
           {"inputs", std::move(inputs)},
           {"intermediates", std::move(intermediates)},
-          {"stored_output", OutputJson(op.stored_outputs)},
-          {"inferred_output", OutputJson(InferStatic(model))},
+          {"stored_output", OutputJson(op.stored_outputs, 0)},
+          {"inferred_output", OutputJson(InferStatic(model), 0)},
+          {"stored_backward_output", OutputJson(op.stored_outputs, 1)},
+          {"inferred_backward_output", OutputJson(InferStatic(model), 1)},
           {"valid", op.problems.empty()},
           {"faults", op.problems},
           {"notes", op.notes}};
@@ -159,7 +161,8 @@ class InspectCommand : public Command {
     for (const OperatorInfo* info : kOperators) {
       const auto count = std::ranges::count(file.operators(), info->op,
                                             [](const FileOperator& op) { return op.model.op; });
-      counts.push_back(fmt::format("{} {}", count, info->short_name));
+      if (count > 0 || !info->on_request)
+        counts.push_back(fmt::format("{} {}", count, info->short_name));
     }
     const auto invalid = std::ranges::count_if(
         file.operators(), [](const FileOperator& op) { return !op.problems.empty(); });

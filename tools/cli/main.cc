@@ -64,8 +64,7 @@ Environment FindEnvironment(const char* argv0) {
 }
 
 int Main(int argc, char** argv) {
-  CLI::App app("Checks implementations of LiteRT's ADD, sequence RNN and sequence LSTM.",
-               "lockstep");
+  CLI::App app("Checks implementations of LiteRT's ADD, RNN and LSTM operators.", "lockstep");
   app.set_version_flag("--version", fmt::format("lockstep {}", kVersion));
   app.require_subcommand(0, 1);
   app.footer("Exit codes: 0 all is well, 1 a kernel is wrong, 2 bad input or nothing checked.");

@@ -81,7 +81,8 @@ class MergeCommand : public Command {
     if (!out_.empty()) throw InputError("--out is for campaigns, and these are reports of check");
     std::vector<FromFile<Report>> shards;
     for (const std::string& file : files) shards.push_back({file, LoadReport(file)});
-    const std::optional<Baseline> baseline = report_.OpenBaseline(shards[0].content);
+    std::optional<Baseline> baseline;
+    if (!report_.baseline.empty()) baseline.emplace(report_.baseline, shards[0].content);
     Report report = MergeReports(shards, baseline ? &*baseline : nullptr);
     if (baseline) {
       std::vector<CaseSource> listed;

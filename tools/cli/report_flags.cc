@@ -50,11 +50,6 @@ void ReportFlags::Prepare() const {
   }
 }
 
-std::optional<Baseline> ReportFlags::OpenBaseline(const Report& run) const {
-  if (baseline.empty()) return std::nullopt;
-  return Baseline(baseline, run);
-}
-
 int ReportFlags::Publish(const Report& report, const Environment& environment) const {
   if (!report.unfinished.empty()) Say("lockstep: " + report.unfinished);
   return Publish(report, environment, ExitCode(report),

@@ -21,9 +21,6 @@ struct ReportFlags {
 
   // Throws InputError now for what would go wrong after a long run.
   void Prepare() const;
-  // Of `run` it needs only the suite, the seed and the targets. Compare before grouping failures.
-  std::optional<Baseline> OpenBaseline(const Report& run) const;
-
   // Writes the files, prints the text, by default the report's own, and returns the exit code.
   int Publish(const Report& report, const Environment& environment) const;
   int Publish(const Report& report, const Environment& environment, int exit_code,

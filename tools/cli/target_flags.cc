@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "conformance/folder/files_target.h"
+#include "conformance/suites/suite.h"
 #include "models/base/error.h"
 #include "models/base/parallel.h"
 #include "models/base/words.h"
@@ -49,6 +51,13 @@ std::vector<std::string> TargetFlags::TakePaths(const Environment& environment) 
     return LooksLikeModel(name) || std::filesystem::is_directory(name);
   });
   return paths;
+}
+
+int TargetFlags::SuiteVersion() const {
+  int version = kLatestSuiteVersion;
+  for (const std::string& name : names)
+    version = std::min(version, SuiteVersionOfTarget(name).value_or(version));
+  return version;
 }
 
 TargetPool TargetFlags::Open(const Environment& environment) const {

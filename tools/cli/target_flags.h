@@ -21,6 +21,9 @@ struct TargetFlags {
   // --target takes several values, so it swallows the paths that follow it. This gives them back.
   std::vector<std::string> TakePaths(const Environment& environment);
 
+  // What a suite that is named without a version means: the latest, or that of a files: target.
+  int SuiteVersion() const;
+
   // Without --target, the optimized kernels.
   TargetPool Open(const Environment& environment) const;
   // Those of the flags that a replay needs too.

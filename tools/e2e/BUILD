@@ -45,6 +45,7 @@ lockstep_worker(
         ":faulty_port.so",
         "//models:lockstep_port.h",
     ],
+    "model_input_test": glob(["testdata/*.tflite"]),
     "nothing_lost_test": [":faulty_port.so"],
     "export_test": ["//conformance/folder:run_export.py"],
     "fuzz_test": [":faulty_port.so"],
@@ -92,8 +93,8 @@ e2e_test(
     script = "certify_target_test.sh",
     tags = ["slow"],
 ) for target, texts in {
-    "armv7": "'21 complete' EMULATED LOOSENED",
-    "neon": "'21 complete' EMULATED",
+    "armv7": "'42 complete' EMULATED LOOSENED",
+    "neon": "'42 complete' EMULATED",
     "tflite-micro": "SCOPE !peephole WAIVER 'WITH WAIVERS'",
 }.items()]
 
@@ -104,9 +105,9 @@ e2e_test(
     script = "runtime_test.sh",
     tags = [] if target == "litert" else ["slow"],
 ) for target, waivers_and_shard in {
-    "litert": "litert.toml 1/5",
-    "litert-ref": "litert.toml 2/5",
-    "litert-xnnpack": "litert.toml 3/5",
+    "litert": "litert.toml 1/10",
+    "litert-ref": "litert.toml 2/10",
+    "litert-xnnpack": "litert.toml 3/10",
     "onert": "onert.toml 1/24",
     "tflite-micro": "micro.toml 1/1",
     "tvm": "tvm.toml 1/60",
@@ -128,5 +129,6 @@ e2e_test(
         "README.md",
         ["slow"],
     ),  # the whole gate, under emulation
+    ("models_page_test", "docs/models.md", []),
     ("tutorial_test", "docs/tutorial.md", []),
 ]]

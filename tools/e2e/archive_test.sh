@@ -16,7 +16,8 @@ from_system=$(ldd lockstep/lockstep lockstep/share/workers/{avx2,eigen,reference
 "${bare[@]}" --version | grep '^lockstep [0-9]'
 "${bare[@]}" check lockstep/samples/lstm_int8.tflite
 
-clang-19 -O2 -shared -fPIC -I lockstep/share/include lockstep/samples/port.c -o port.so -lm
+# Short enums, as bare-metal compilers have them, must not move a field.
+clang-19 -O2 -fshort-enums -shared -fPIC -I lockstep/share/include lockstep/samples/port.c -o port.so -lm
 mkdir bin
 ln -s "$PWD/lockstep/lockstep" bin/lockstep
 bin/lockstep check --target port:port.so lockstep/samples/{rnn_float,add_broadcast_int8}.tflite

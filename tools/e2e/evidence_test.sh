@@ -13,7 +13,7 @@ expect 2 'passed no valid case that has output values' check "${port[@]}" --filt
 everywhere 'nothing was checked'
 grep -q 'invalid, refused *not asked' log || fail "the worker's refusals are credited to the port"
 holds r.json 'j["targets"][0]["counts"]["pass"] > 200 and j["targets"][0]["evidence"] == 0
-  and len(j["situations"]) == 21 and not any(mode["reached"] for mode in j["situations"].values())'
+  and len(j["situations"]) == 42 and not any(mode["reached"] for mode in j["situations"].values())'
 expect 2 'that has output values' fuzz "${port[@]}" --filter 'add empty' --cases 5 --out empty
 expect 0 'OK: 1 passed' check "${port[@]}" --case 'add int8 a=0x3'
 expect 2 'nothing was checked' check "${port[@]}" --case 'add int8 a=0x3' 'add int8 a=3'
@@ -59,7 +59,7 @@ expect 0 'WHILE loop that looks like an LSTM' export "$loop" --out loop
 expect 0 'WHILE loop that looks like an LSTM' bench "$loop" --target avx2 --seconds 0.001
 for shard in 1 2; do expect 0 '' check "$loop" --target avx2 --shard $shard/2 --json $shard.json; done
 expect 0 'among them 1 WHILE loop' merge 1.json 2.json
-expect 0 'among them 1 BIDIRECTIONAL_SEQUENCE_LSTM' check --case "$here/testdata/bidirectional_lstm.tflite" --target avx2
+expect 0 'bidirectional_lstm.tflite#0.1 (bilstm float)' check --case "$here/testdata/bidirectional_lstm.tflite" --target eigen
 for command in inspect 'check --target avx2'; do
   # shellcheck disable=SC2086  # the command has two words
   expect 0 "zero point (0) is not the output's" $command "$here/testdata/lstm_int8_hidden_zero_point.tflite"

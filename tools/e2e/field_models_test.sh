@@ -8,7 +8,7 @@ expect 0 '1 WHILE loop that looks like an LSTM' check "$field/public/docker_lstm
 expect 0 'look like an LSTM, unrolled' check "$field/public/nnse_lstm_8x8.tflite" --target avx2
 expect 2 'edgetpu-custom-op' check "$field/public/coral_lstm_edgetpu.tflite" --target avx2
 grep -q 'ERROR: nothing to check' log || fail 'the Edge TPU model proves something'
-expect 0 'litert_lstm_single_step.tflite, which leaves nothing to check' \
-  check "$field/public/litert_lstm_single_step.tflite" "$samples/rnn_float.tflite" --target avx2
+expect 0 'lstm-step float   3/3' check "$field/public/litert_lstm_single_step.tflite" --target avx2
+expect 0 'bilstm float   3/3' check "$field/models/bidirectional_lstm.tflite" --target avx2
 expect 0 'OK: ' check "$field/models/c_array.h" --target avx2
 expect 2 'NO EVIDENCE' check "$field/models/lstm_norm_projection.tflite" "$samples/rnn_float.tflite" --target avx2

@@ -51,6 +51,14 @@ same_campaign() {
     fail "the findings in $1 are not those in $2"
 }
 
+# Sets $python to the interpreter that has the pinned LiteRT.
+use_litert_python() {
+  local pins
+  pins=$(sha256sum <"$root/tools/share/adapters/litert.txt")
+  python=$HOME/.cache/lockstep/python/litert-${pins:0:12}/bin/python
+  "$lockstep" targets litert >/dev/null # installs it
+}
+
 has_finding() { compgen -G "$1/*/manifest.json" >/dev/null; }
 
 # Usage: eventually COMMAND...  Gives it 30 seconds to succeed.

@@ -25,7 +25,7 @@ expect 0 "" "${check[@]}" --shard "$SHARD"
 [[ $(results status) == *waived* ]] || fail "shard $SHARD needed no waiver"
 
 case $TARGET in
-  litert) expect 1 'lstm int8 peephole o' "${check[@]}" --shard "$SHARD" --waivers none ;;
+  litert) expect 1 'int8 peephole o' "${check[@]}" --shard "$SHARD" --waivers none ;;
   litert-xnnpack)
     # XNNPACK leaves these to LiteRT's kernels, and the profile has to know.
     expect_statuses 0 "pass pass" "" "$TARGET" --case "add float32 a=3x64 act=tanh values=nonfinite" \

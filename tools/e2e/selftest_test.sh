@@ -6,9 +6,9 @@ expect 0 "; 0 false alarms" selftest --each-mode --no-baseline --json all.json
 holds all.json '{r["suite"]["status"] for r in j["results"]} == {"caught", "quiet"}'
 holds all.json 'len({r["fault"] for r in j["results"] if r["origin"] == "real"}) >= 43'
 holds all.json 'len({r["fault"] for r in j["results"] if r["origin"] == "subtle"}) >= 40'
-# In each of the 21 modes, the judge rejects a subtle fault by its values alone.
+# In each of the 42 modes, the judge rejects a subtle fault by its values alone.
 holds all.json 'len({r["modes"][0] for r in j["results"]
-                    if r["origin"] == "subtle" and r["suite"]["kind"] == "value"}) == 21'
+                    if r["origin"] == "subtle" and r["suite"]["kind"] == "value"}) == 42'
 
 # A suite that is too weak fails the self-test.
 expect 1 "MISSED stride-in-16-bits" selftest stride-in-16-bits --cases 20 --no-baseline

@@ -109,6 +109,7 @@ function header() {
     el(
       "div",
       el("h1", report.outcome),
+      report.answer.map((line) => el("p", line)),
       report.caveats.map((line) => el("p.warning", line)),
       el("p.hint", `Lockstep ${report.version} · ${report.run}`),
     ),

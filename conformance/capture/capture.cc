@@ -1,0 +1,55 @@
+#include "conformance/capture/capture.h"
+
+#include <fmt/core.h>
+
+#include "conformance/protocol/message.h"
+#include "conformance/targets/process.h"
+#include "conformance/targets/python_environment.h"
+#include "conformance/targets/runtimes.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
+
+namespace lockstep {
+namespace {
+
+using wire::Kind;
+
+static_assert(kRuntimes[0].name == "litert");
+
+std::string Ask(const ModelFile& file, const std::vector<std::string>& inputs,
+                const std::string& share, double seconds) {
+  wire::MessageWriter request;
+  request.Add({.kind = Kind::Load, .bytes = file.bytes()});
+  for (const FileOperator& op : file.operators())
+    request.Add({.kind = Kind::Watch, .shape = {op.subgraph, op.position}});
+
+  const std::string python =
+      PrivatePython(fmt::format("{}/adapters/{}", share, kRuntimes[0].requirements));
+  CommandLine command = {{python, "-I", "-B", share + "/adapters/capture.py"}};
+  command.arguments.insert(command.arguments.end(), inputs.begin(), inputs.end());
+  return OutputOf("LiteRT cannot run the model: it", command, seconds, request.Finish());
+}
+
+}  // namespace
+
+Capture RunWholeModel(const ModelFile& file, const std::vector<std::string>& inputs,
+                      const std::string& share, double seconds) {
+  const std::string text = Ask(file, inputs, share, seconds);
+  const Bytes answer(text.begin(), text.end());
+  Capture capture;
+  for (const wire::Item& item : wire::ParseMessage(answer)) {
+    if (item.kind == Kind::Note) {
+      capture.notes.emplace_back(item.text());
+    } else if (item.kind == Kind::Reached) {
+      capture.arrivals.push_back({item.number, item.shape.at(0)});
+    } else if (item.kind == Kind::Value) {
+      capture.arrivals.back().inputs[item.number] = {item.type, item.shape,
+                                                     Bytes(item.bytes.begin(), item.bytes.end())};
+    } else {
+      throw InputError(Printable(item.text(), /*keep_newlines=*/true));
+    }
+  }
+  return capture;
+}
+
+}  // namespace lockstep
