@@ -11,6 +11,7 @@
 #include "models/ops/check_calls.h"
 #include "models/ops/infer.h"
 #include "models/ops/instance.h"
+#include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
@@ -35,23 +36,29 @@ Case CaseOf(const Place& place, const std::string& name, const Arrival& arrival)
     if (tensor.data || std::ranges::count(writes, index, &Write::tensor) > 0) continue;
     // A port with hidden state can start from a reset one, but cannot be given any.
     if (tensor.is_variable && value == InitialState(tensor)) continue;
-    // The shapes that a file stores for computed tensors need not be the real ones.
+    // The types and shapes that a file stores for computed tensors need not be the real ones.
+    tensor.type = value.type;
     tensor.shape = value.shape;
     tensor.signature.clear();
     writes.push_back({index, value});
   }
   SizeOutputs(test.model);
+  if (const auto problems = Validate(test.model); !problems.empty()) throw InputError(problems[0]);
   CheckCalls(test);
   return test;
 }
 
 CaseSource SourceOf(const Place& place, const std::string& suffix, Arrival arrival) {
-  if (!place.op().problems.empty()) return place.Problem();
+  // What validation found may be due to such a stored shape. Other problems stay.
+  const std::vector<std::string>& problems = place.op().problems;
+  if (!problems.empty() && problems != Validate(place.file->Load(place.index)))
+    return place.Problem();
   const std::string name = place.Name() + suffix;
   const auto kept = std::make_shared<const Arrival>(std::move(arrival));
   try {
     CaseOf(place, name, *kept);
   } catch (const InputError& error) {
+    if (!problems.empty()) return place.Problem();
     return {.name = name, .problem = fmt::format("on what reaches it, {}", error.what())};
   }
   return {name, [=] { return CaseOf(place, name, *kept); }};

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -63,6 +64,16 @@ Outcome ReadOutcome(const fs::path& folder, const Case& test) {
   return outcome;
 }
 
+// Only a loop that knows the bidirectional operators writes such a file.
+bool HasDirectionFile(const fs::path& folder, const Model& model) {
+  const auto exists = [&](const std::string& suffix) {
+    return !suffix.empty() && Exists(folder / fmt::format("output0{}.npy", suffix));
+  };
+  const ResultFiles suffixes = ResultSuffixes(model);
+  return Info(model.op).is_bidirectional() && (std::ranges::any_of(suffixes.outputs, exists) ||
+                                               std::ranges::any_of(suffixes.states, exists));
+}
+
 class FilesTarget : public Target {
  public:
   explicit FilesTarget(const fs::path& dir) {
@@ -86,15 +97,17 @@ class FilesTarget : public Target {
   void Restart() override {}
 
   Outcome Run(const Case& test) override {
-    Outcome outcome = Read(test);
+    fs::path folder;
+    Outcome outcome = Read(test, folder);
     // The loop that ran the cases may be older than such an operator.
-    if (Info(test.model.op).on_request && !info_.scope && outcome.ending == Ending::kError)
+    if (Info(test.model.op).on_request && !info_.scope && outcome.ending == Ending::kError &&
+        !HasDirectionFile(folder, test.model))
       outcome.ending = Ending::kDeclined;
     return outcome;
   }
 
  private:
-  Outcome Read(const Case& test) const {
+  Outcome Read(const Case& test, fs::path& folder) const {
     try {
       auto found = folders_.find(test.name);
       // A case that was read from a folder goes by that folder's path.
@@ -102,7 +115,7 @@ class FilesTarget : public Target {
         found = folders_.find(OriginOf(test.name));
       }
       if (found == folders_.end()) return {Ending::kDeclined, "this case was not exported"};
-      const fs::path& folder = found->second;
+      folder = found->second;
       if (!IsSameCase(ReadFolderCase(folder), test)) {
         return {Ending::kError, fmt::format("{} holds another model or other inputs than this case",
                                             folder.string())};

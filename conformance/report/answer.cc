@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "conformance/judge/evidence.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 
@@ -26,9 +27,16 @@ std::string Ordinal(std::span<const Reached> reached, size_t index) {
              : fmt::format(" (number {} of {})", count(reached.first(index + 1)), count(reached));
 }
 
+bool HasUnreached(const ModelCoverage& model) {
+  return std::ranges::any_of(kOperators, [&](const OperatorInfo* op) {
+    return std::ranges::count(model.unchecked, op->schema_name, &Unchecked::op) > 0;
+  });
+}
+
 // The operators on one target, up to the first that is wrong.
 struct Walk {
-  Walk(const Report& report, size_t target) {
+  Walk(const Report& report, size_t target)
+      : which(HasUnreached(report.models[0]) ? " that ran" : "") {
     const std::vector<Reached>& reached = *ReachedIn(report);
     const std::vector<const CaseResults*> results = ResultsOf(report, reached);
     for (size_t index = 0; index < reached.size() && !wrong; ++index) {
@@ -37,7 +45,7 @@ struct Walk {
         wrong = &reached[index];
         ordinal = Ordinal(reached, index);
         if (verdict->status == Status::kWaived) waiver = verdict->note;
-      } else if (verdict && verdict->status == Status::kPass) {
+      } else if (verdict && IsEvidence(*verdict, results[index]->traits)) {
         ++right;
         looped += reached[index].runs > 1;
       } else {
@@ -56,16 +64,19 @@ struct Walk {
         text += fmt::format("; before it, {} {} right", right, right == 1 ? "is" : "are");
     } else if (unjudged.empty()) {
       text = right == 1
-                 ? "the one ADD, RNN or LSTM is right on this input"
-                 : fmt::format("all {} ADD, RNN and LSTM operators are right on this input", right);
+                 ? fmt::format("the one ADD, RNN or LSTM{} is right on this input", which)
+                 : fmt::format("all {} ADD, RNN and LSTM operators{} are right on this input",
+                               right, which);
     } else {
       text = fmt::format("{} of {} ADD, RNN and LSTM operators are known to be right on this input",
                          right, right + unjudged.size());
     }
-    if (looped > 0) text += fmt::format(" ({} in a loop, seen only in its last pass)", looped);
+    if (looped > 0)
+      text += fmt::format(" ({} ran more than once, and only the last pass was seen)", looped);
     return unjudged.empty() ? text : fmt::format("{}; not judged: {}", text, Listed(unjudged));
   }
 
+  const char* which;
   size_t right = 0, looped = 0;
   std::vector<std::string> unjudged;
   const Reached* wrong = nullptr;

@@ -41,6 +41,10 @@ bool IsGrave(const Verdict& verdict) {
 
 // One file can be named in many ways.
 std::string KeyOf(std::string_view name) {
+  constexpr std::string_view kInputMark = "input=";
+  if (const size_t mark = name.rfind(kInputMark); mark != name.npos && name.find('#') < mark)
+    return KeyOf(name.substr(0, mark)).append(kInputMark) +
+           KeyOf(name.substr(mark + kInputMark.size()));
   if (LooksLikeRecipe(name) && name.find_first_of("/#") == name.npos) return std::string(name);
   std::error_code error;
   const std::string key =

@@ -80,7 +80,9 @@ std::string CampaignText(const Campaign& campaign, const std::string& program,
   if (!campaign.plan.filter.empty())
     text += fmt::format(", filter '{}'", Printable(campaign.plan.filter));
   if (campaign.shard.count > 1) text += ", shard " + campaign.shard.Text();
-  text += campaign.finished ? "\n\n" : ", interrupted\n\n";
+  text += campaign.finished          ? "\n\n"
+          : campaign.trouble.empty() ? ", interrupted\n\n"
+                                     : ", stopped\n\n";
   for (const Finding& finding : results.findings.Distinct()) {
     text += FindingLines(campaign, finding, program, folder_of(finding));
   }

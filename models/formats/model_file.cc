@@ -123,7 +123,8 @@ class Cutter {
           fmt::format("the data of {} is {}, and Lockstep reads only plain values", name, storage));
     }
     // It may read another operator's state, which to it is one more input.
-    if (!HasState(cut_.model.op) && !tensor.data) tensor.is_variable = false;
+    if (!tensor.data && std::ranges::count(PositionsOf(cut_.model.op, InputRole::kValue), position))
+      tensor.is_variable = false;
     if (const auto found = known_.recomputed.find(index); found != known_.recomputed.end()) {
       const Tensor& real = found->second;
       if (real.type != tensor.type || real.declared_shape() != tensor.declared_shape()) {

@@ -31,6 +31,7 @@ from worker import (  # noqa: E402
 )
 
 REACHED, NOTE = 25, 26
+MAX_MESSAGE = 1000  # LiteRT repeats itself for each operator
 Place = tuple[int, int]  # a subgraph, and a position among its operators
 
 
@@ -125,6 +126,10 @@ def capture(file: bytes, watched: list[Place], paths: list[str]) -> Iterator[Ite
     yield from (text_item(NOTE, note) for note in notes)
 
     model = flatbuffer_utils.read_model_from_bytearray(bytearray(file))
+    for buffer in model.buffers:
+        # Written back, an empty vector would be taken for a constant's data.
+        if buffer.data is not None and len(buffer.data) == 0:
+            buffer.data = None
     numbers = {place: number for number, place in enumerate(watched)}
     order = [place for place in in_running_order(model) if place in numbers]
     tapper = Tapper(model)
@@ -160,7 +165,7 @@ def main() -> None:
     except BadInput as error:
         answers = [text_item(ERROR, str(error))]
     except (RuntimeError, ValueError) as error:
-        answers = [text_item(ERROR, f"LiteRT cannot run the model: {error}")]
+        answers = [text_item(ERROR, f"LiteRT cannot run the model: {str(error)[:MAX_MESSAGE]}")]
     responses.write(encode(answers))
     responses.flush()
 

@@ -80,14 +80,16 @@ def converted(value: Array, details: Details, notes: list[str]) -> Array:
     # A float may be rounded, but not to infinity.
     kept = np.isfinite(result) == np.isfinite(value) if dtype.kind == "f" else result == value
     if not np.all(kept):
-        raise BadInput(f"holds values that the input {describe_input(details)} cannot")
+        raise BadInput(f"holds values that the input {describe_input(details)} cannot hold")
     return result
 
 
 def fitted(paths: list[str], inputs: list[Details], notes: list[str]) -> list[Array]:
     """A value for each input. `notes` gets what the user should know of their conversion."""
+    if not inputs:
+        raise BadInput("the model has no input, so leave --model-input out")
     if len(paths) != len(inputs):
-        names = ", ".join(describe_input(details) for details in inputs) or "none"
+        names = ", ".join(describe_input(details) for details in inputs)
         raise BadInput(
             f"--model-input needs a file for each input and got {len(paths)}; in order: {names}"
         )
