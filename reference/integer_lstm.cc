@@ -54,7 +54,7 @@ class Cell {
 
   // Each term is rescaled on its own, and the sum saturates after each.
   int64_t Accumulate(Site site, int64_t sum, int64_t term, Multiplier ratio) const {
-    return math_.Saturate(site, sum + math_.Rescale(site, term, ratio), 16);
+    return math_.SaturateProduct(site, sum + math_.Rescale(site, term, ratio));
   }
 
   Integers GateArgument(int index, std::span<int8_t> x, std::span<int8_t> h,

@@ -78,6 +78,12 @@ class IntegerMath {
     return limit < 0 ? x : Clamp(site, x, -limit, limit);
   }
 
+  // Saturates one of the rescaled products of a gate.
+  int64_t SaturateProduct(Site site, int64_t x) const {
+    seen_.NoteIf(std::abs(x) >= Pow2(30), site, kHuge);
+    return Saturate(site, x, 16);
+  }
+
   // Marks a value that real kernels hold in 32 bits. If it does not fit, no result is defined.
   int64_t In32Bits(Site site, int64_t x) const {
     return x == reference::Saturate(x, 32) ? x : Overflow(site);

@@ -47,8 +47,8 @@ class Cell {
   }
 
   int64_t Product(Site site, int64_t sum, Multiplier ratio) const {
-    if (sizeof(T) == 1) return Rescale16(site, sum, ratio);
-    return math_.Saturate(site, math_.Rescale64(site, sum, ratio), 16);
+    return math_.SaturateProduct(
+        site, sizeof(T) == 1 ? math_.Rescale(site, sum, ratio) : math_.Rescale64(site, sum, ratio));
   }
 
   int64_t GateArgument(int index, int j, std::span<T> x, std::span<T> h) const {

@@ -68,6 +68,7 @@ void NoteFloatSum(const lockstep_op& op, float a, float b, float sum, Situations
 void NoteSaturation(Site site, double v, Situations& seen) {
   seen.NoteOutside(site, v, -17.0, 17.0);
   seen.NoteIf(std::fabs(v) > 89, site, v > 0 ? kFarAbove : kFarBelow);
+  seen.NoteIf(std::fabs(v) > 0x1p13, site, kHuge);
 }
 
 int64_t Argument(Site site, int64_t v, Situations& seen) {

@@ -35,8 +35,9 @@ constexpr const char* kEventNames[] = {"tie-positive",
                                        "equal",
                                        "extreme",
                                        "long-run",
-                                       "overflow"};
-static_assert(1 << (std::size(kEventNames) - 1) == kOverflow);
+                                       "overflow",
+                                       "huge"};
+static_assert(1 << (std::size(kEventNames) - 1) == kLastEvent);
 
 constexpr uint32_t kTies = kTiePositive | kTieNegative;
 constexpr uint32_t kAllTies = kTies | kProductTiePositive | kProductTieNegative;
@@ -69,7 +70,7 @@ void RequireForFloatSequence(Mode mode, Situations& required) {
   required.Note(Site::kActivation, kOutside);
   required.Note(Site::kTanh, kFarOutside | kTiny | LongRunIn(mode));
   if (IsHybrid(mode)) {
-    required.Note(Site::kWeight, kExtremes);
+    required.Note(Site::kWeight, kMax);
     required.Note(Site::kXRow, kTies);
     required.Note(Site::kHRow, kTies);
   }
@@ -88,7 +89,7 @@ void RequireForFloatLstm(Mode mode, Situations& required) {
 void RequireForIntegerLstm(Mode mode, Situations& required) {
   const bool int8 = PartMode(mode) == LOCKSTEP_LSTM_INT8;
   required.Note(Site::kOperand, kExtremes);
-  required.Note(Site::kWeight, kExtremes);
+  required.Note(Site::kWeight, kMax);
   required.Note(Site::kScales, kEqual | kExtreme);
   required.Note(Site::kXRow, kRowKinds);
   required.Note(Site::kWProduct, (int8 ? kAllTies : kTies) | kOutside);

@@ -65,6 +65,8 @@ enum Event : uint32_t {
   kExtreme = 1 << 17,
   kLongRun = 1 << 18,
   kOverflow = 1 << 19,  // of 32 bits, where the result is not defined
+  kHuge = 1 << 20,      // a rescaled value past 2^30, or an activation's argument past 2^13
+  kLastEvent = kHuge,
 };
 
 class Situations {

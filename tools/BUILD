@@ -5,5 +5,8 @@ cc_binary(
     data = ["//tools/share"],
     # Where the archive keeps the libraries that a bare system lacks.
     linkopts = ["-Wl,-rpath,$$ORIGIN/lib"],
-    deps = ["//tools/cli:main"],
+    deps = [
+        "//tools/cli:main",
+        "//tools/third_party:jemalloc",
+    ],
 )

@@ -9,7 +9,7 @@ readonly BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-19 curl flatbuffers-compiler g++
   libbenchmark-dev libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libpugixml-dev
   libssl-dev libtomlplusplus-dev lld-19 llvm-19 nlohmann-json3-dev python3-venv qemu-user
-  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libzstd-dev
+  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libjemalloc-dev libzstd-dev
   # With these, plain `bazel test //...` builds too.
   g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
   cmark-gfm libnss-wrapper libwrap0 openssh-client python3-numpy

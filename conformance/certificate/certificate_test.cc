@@ -20,9 +20,9 @@ namespace {
 namespace fs = std::filesystem;
 using Bug = std::function<void(const Traits&, Outcome&)>;
 
-std::vector<Recipe> SmallSuite(const std::string& name) {
-  static const std::vector<Recipe> gate = PublishedSuite("gate@1");
-  if (name != "gate@1") return PublishedSuite(name);
+std::vector<Recipe> SmallSuite(const Claim& claim) {
+  static const std::vector<Recipe> gate = PublishedSuite({.suite = "gate@1"});
+  if (claim.suite != "gate@1") return PublishedSuite(claim);
   // Two files of outputs.
   std::vector<Recipe> recipes;
   for (const Recipe& recipe : gate) {

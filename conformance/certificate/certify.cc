@@ -109,14 +109,16 @@ Claim AsStored(const Claim& claim) {
 
 }  // namespace
 
-std::vector<Recipe> PublishedSuite(const std::string& suite) {
-  return SuiteRecipes(SuiteId::Parse(suite));
+std::vector<Recipe> PublishedSuite(const Claim& claim) {
+  SuiteId suite = SuiteId::Parse(claim.suite);
+  suite.full_weight_range = ParseProfile(claim.profile_toml, kProfileFile).full_weight_range;
+  return SuiteRecipes(suite);
 }
 
 Certificate Certify(const Claim& given, const std::string& dir, const RunOptions& options,
                     const SuiteLookup& lookup) {
   Claim claim = AsStored(given);
-  const std::vector<Recipe> recipes = lookup(claim.suite);
+  const std::vector<Recipe> recipes = lookup(claim);
   try {
     fs::create_directories(dir);
     const Descriptor lock = Lock(dir, dir + " is in use by another run of `certify`");

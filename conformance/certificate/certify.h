@@ -9,10 +9,9 @@
 
 namespace lockstep {
 
-// The recipes of the suite of this name. Throws InputError.
-
-using SuiteLookup = std::function<std::vector<Recipe>(const std::string& suite)>;
-std::vector<Recipe> PublishedSuite(const std::string& suite);
+// The recipes of the claim's suite, under its profile. Throws InputError.
+using SuiteLookup = std::function<std::vector<Recipe>(const Claim&)>;
+std::vector<Recipe> PublishedSuite(const Claim& claim);
 
 struct Certificate {
   JudgedRun run;

@@ -15,10 +15,11 @@ namespace {
 
 using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
+using StoredCalls = flatbuffers::Vector<Offset<stored::Call>>;
 
 constexpr int64_t kMaxBytes = 1 << 30;  // of a file, packed or unpacked
 
-static_assert(static_cast<int>(stored::Ending::TimedOut) == static_cast<int>(Ending::kTimedOut),
+static_assert(static_cast<int>(stored::Ending::MAX) == static_cast<int>(Ending::kClobbered),
               "stored certificates hold these numbers");
 
 Offset<stored::Tensor> Encode(FlatBufferBuilder& builder, const Array& array) {
@@ -72,22 +73,23 @@ bool IsSound(const Bytes& bytes) {
   for (const auto* labels : {record.skipped(), record.paths()}) {
     for (const flatbuffers::String* label : *labels) decoded += label->size();
   }
-  for (const stored::Call* call : *record.calls()) {
-    for (const stored::Tensor* output : Joined(call->output(), call->more_outputs())) {
-      if (!output->bytes() || !fits(output)) return false;
+  for (const StoredCalls* calls : {record.calls(), record.second_calls()}) {
+    for (size_t index = 0; calls && index < calls->size(); ++index) {
+      const stored::Call& call = *calls->Get(index);
+      for (const stored::Tensor* output : Joined(call.output(), call.more_outputs())) {
+        if (!output->bytes() || !fits(output)) return false;
+      }
+      if (!std::all_of(call.states()->begin(), call.states()->end(), fits)) return false;
     }
-    if (!std::all_of(call->states()->begin(), call->states()->end(), fits)) return false;
   }
   return std::ranges::all_of(Joined(record.inferred(), record.more_inferred()), fits) &&
          decoded <= bytes.size() && record.ending() <= stored::Ending::MAX;
 }
 
-}  // namespace
-
-Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome) {
-  FlatBufferBuilder builder;
+std::vector<Offset<stored::Call>> Encode(FlatBufferBuilder& builder,
+                                         const std::vector<CallResult>& results) {
   std::vector<Offset<stored::Call>> calls;
-  for (const CallResult& call : outcome.calls) {
+  for (const CallResult& call : results) {
     std::vector<Offset<stored::Tensor>> states;
     for (const std::optional<Array>& state : call.states) {
       states.push_back(state ? Encode(builder, *state) : stored::CreateTensor(builder));
@@ -97,6 +99,25 @@ Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome) {
     calls.push_back(stored::CreateCall(builder, outputs.at(0), builder.CreateVector(states),
                                        AllButFirst(builder, outputs)));
   }
+  return calls;
+}
+
+std::vector<CallResult> Decode(const StoredCalls& calls) {
+  std::vector<CallResult> results;
+  for (const stored::Call* call : calls) {
+    CallResult& result = results.emplace_back();
+    for (const stored::Tensor* output : Joined(call->output(), call->more_outputs()))
+      result.outputs.push_back(*Decode(*output));
+    for (const stored::Tensor* state : *call->states()) result.states.push_back(Decode(*state));
+  }
+  return results;
+}
+
+}  // namespace
+
+Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome) {
+  FlatBufferBuilder builder;
+  const auto calls = Encode(builder, outcome.calls), second = Encode(builder, outcome.second_calls);
   std::vector<Offset<stored::Tensor>> inferred;
   for (const auto& [type, shape] : outcome.inferred)
     inferred.push_back(stored::CreateTensorDirect(builder, type, &shape));
@@ -106,19 +127,16 @@ Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome) {
           builder, builder.CreateString(case_name), static_cast<stored::Ending>(outcome.ending),
           builder.CreateString(outcome.message), builder.CreateVector(calls),
           inferred.empty() ? 0 : inferred[0], builder.CreateVectorOfStrings(outcome.skipped),
-          builder.CreateVectorOfStrings(outcome.paths), AllButFirst(builder, inferred)));
+          builder.CreateVectorOfStrings(outcome.paths), AllButFirst(builder, inferred),
+          second.empty() ? 0 : builder.CreateVector(second)));
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
 Outcome DecodeRecord(const Bytes& bytes) {
   const stored::Record& record = *stored::GetSizePrefixedRecord(bytes.data());
-  Outcome outcome = {static_cast<Ending>(record.ending()), record.message()->str()};
-  for (const stored::Call* call : *record.calls()) {
-    CallResult& result = outcome.calls.emplace_back();
-    for (const stored::Tensor* output : Joined(call->output(), call->more_outputs()))
-      result.outputs.push_back(*Decode(*output));
-    for (const stored::Tensor* state : *call->states()) result.states.push_back(Decode(*state));
-  }
+  Outcome outcome = {static_cast<Ending>(record.ending()), record.message()->str(),
+                     Decode(*record.calls())};
+  if (record.second_calls()) outcome.second_calls = Decode(*record.second_calls());
   for (const stored::Tensor* inferred : Joined(record.inferred(), record.more_inferred())) {
     outcome.inferred.push_back({static_cast<Type>(inferred->type()), ShapeOf(*inferred)});
   }

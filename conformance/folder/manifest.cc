@@ -100,6 +100,7 @@ std::string ManifestText(const Manifest& manifest, const Model& model) {
                {"constant_on_purpose", test.constant_on_purpose},
                {"labels", test.labels},
                {"calls", Json::array()}};
+  if (test.host != Host::kPlain) json["host"] = kHostNames[static_cast<int>(test.host)];
   if (!model.outputs.empty()) json["output"] = model.outputs[0];
   if (model.outputs.size() > 1)
     json["more_outputs"] = std::vector(model.outputs.begin() + 1, model.outputs.end());
@@ -127,6 +128,7 @@ Manifest ReadManifest(const std::string& path) {
     test.name = json.value("name", "");
     if (json.contains("placement"))
       test.placement = Choice<Placement>(json, "placement", kPlacementNames);
+    if (json.contains("host")) test.host = Choice<Host>(json, "host", kHostNames);
     test.constant_on_purpose = json.value("constant_on_purpose", false);
     ReadIfThere(json, "labels", test.labels);
     ReadIfThere(json, "details", manifest.details);

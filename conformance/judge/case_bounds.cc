@@ -7,8 +7,8 @@
 
 namespace lockstep {
 
-CaseBounds::CaseBounds(const Model& model, const Profile& profile)
-    : profile_(profile), state_tensors_(model.StateTensors()), instance_(model) {
+CaseBounds::CaseBounds(const Model& model, const Profile& profile, Basis basis)
+    : profile_(profile), basis_(basis), state_tensors_(model.StateTensors()), instance_(model) {
   states.resize(state_tensors_.size());
 }
 
@@ -46,7 +46,7 @@ bool CaseBounds::Walk(const Visit& visit) {
 bool CaseBounds::WalkPart(const lockstep_op& part, std::span<Intervals> own_states, Element first,
                           const Visit& visit) {
   const lockstep_sequence& sequence = part.sequence;
-  StepBounds step_bounds(part, profile_);
+  StepBounds step_bounds(part, profile_, basis_);
   const auto row_of = [&](size_t state, int row) -> std::span<Interval> {
     if (state >= own_states.size()) return {};
     const size_t width = own_states[state].size() / sequence.batch;
@@ -60,13 +60,15 @@ bool CaseBounds::WalkPart(const lockstep_op& part, std::span<Intervals> own_stat
       const Intervals y = step_bounds.Step(y_row, {h.begin(), h.end()}, c);
       if (step_bounds.overflowed()) return false;
       met_tie_ |= step_bounds.met_tie();
+      longest_sum_ = std::max(longest_sum_, step_bounds.longest_sum());
       for (int j = 0; j < sequence.outputs; ++j) {
         const int element = part.direction.y_offset + j;
         h[j] = visit({first.direction,
                       {step, row, element},
                       first.output,
                       int64_t{y_row} * sequence.y.shape[2] + element,
-                      first.column + j},
+                      first.column + j,
+                      step_bounds.largest_argument()},
                      y[j]);
       }
     }

@@ -15,14 +15,15 @@ class CaseBounds {
     std::string_view direction;  // "forward" or "backward", if there are two
     Position position;           // its element counts from the start of the row of its output
     int output;
-    int64_t index;  // in that output
-    int column;     // in the rows of all outputs, side by side
+    int64_t index;            // in that output
+    int column;               // in the rows of all outputs, side by side
+    double largest_argument;  // of any gate in its step
   };
 
   // Gets an output element and its bound. Returns what h goes on from.
   using Visit = std::function<Interval(const Element&, Interval bound)>;
 
-  CaseBounds(const Model& model, const Profile& profile);
+  CaseBounds(const Model& model, const Profile& profile, Basis basis = Basis::kWorstCase);
 
   // Starts the next call. Its view holds until the one after.
   const lockstep_op& Apply(const Call& call);
@@ -35,6 +36,7 @@ class CaseBounds {
   }
   // Whether a hybrid level has been in doubt, which puts right values at the ends of their bounds.
   bool met_tie() const { return met_tie_; }
+  double longest_sum() const { return longest_sum_; }
 
   std::vector<Intervals> states;  // as Model::StateTensors()
 
@@ -43,6 +45,8 @@ class CaseBounds {
                 const Visit& visit);
 
   const Profile& profile_;
+  const Basis basis_;
+  double longest_sum_ = 0;
   const std::vector<int> state_tensors_;
   Instance instance_;
   const lockstep_op* op_ = nullptr;

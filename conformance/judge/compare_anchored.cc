@@ -1,28 +1,40 @@
 #include <fmt/core.h>
 
+#include <cfloat>
+
 #include "conformance/judge/case_bounds.h"
 #include "conformance/judge/compare.h"
+#include "conformance/judge/error_spread.h"
 #include "conformance/judge/tally.h"
 #include "models/ops/view.h"
 
 namespace lockstep {
 namespace {
 
+// In shorter sums the worst case is about as narrow, so the statistical bound is not worth its
+// time.
+constexpr int kLongSum = 64, kLongSumIfInconclusive = 16;
+
 class AnchoredJudge {
  public:
-  AnchoredJudge(const Case& test, const Profile& profile)
-      : test_(test), bounds_(test.model, profile) {}
+  AnchoredJudge(const Case& test, const Profile& profile, Basis basis)
+      : test_(test), basis_(basis), bounds_(test.model, profile, basis) {}
 
-  Verdict Run(const Outcome& outcome) && {
+  double longest_sum() const { return bounds_.longest_sum(); }
+
+  // Only once.
+  Verdict Run(const Outcome& outcome) {
     for (int call = 0; call < std::ssize(test_.calls); ++call) {
       const auto parts = PartsOf(bounds_.Apply(test_.calls[call]));
       const lockstep_sequence& sequence = parts[0].sequence;
       int columns = 0;
       for (const lockstep_op& part : parts) columns += part.sequence.outputs;
       tally_.BeginCall(call, sequence.steps, columns);
+      ErrorSpread spreads[2];
       const bool bounded = bounds_.Walk([&](const CaseBounds::Element& element, Interval bound) {
         const float y = outcome.calls[call].outputs[element.output].As<float>()[element.index];
-        JudgeElement(element, y, bound);
+        JudgeElement(element, y, bound.WithItsNoise());
+        spreads[element.column >= sequence.outputs].Add(element.position, y, bound);
         return std::isfinite(y) ? Interval::Exactly(y) : bound;
       });
       tally_.spread = tally_.failed();
@@ -30,6 +42,11 @@ class AnchoredJudge {
       if (!bounded) {
         return {.status = Status::kInconclusive, .note = "a sum may overflow float32"};
       }
+      for (size_t part = 0; part < parts.size(); ++part)
+        JudgeSpread(spreads[part], parts[part].sequence.outputs,
+                    parts.size() == 1 ? ""
+                    : part == 0       ? "forward"
+                                      : "backward");
       if (sequence.batch > 0) JudgeStates(outcome.calls[call], sequence.batch);
       tally_.spread = tally_.failed();
     }
@@ -46,7 +63,10 @@ class AnchoredJudge {
     tally_.weak += weak;
     common_ = {std::max(common_.low, bound.low), std::min(common_.high, bound.high)};
     tally_.Picture(element.position.step, element.column, ratio);
-    Compare(FailureKind::kValue, element.position, element.direction, y, bound);
+    // A NaN or an infinity usually comes from an activation that was given too much.
+    const bool explains = !std::isfinite(y) && !test_.of_version_1;
+    Compare(FailureKind::kValue, element.position, element.direction, y, bound,
+            explains ? element.largest_argument : 0);
     // A clamp, a tie or SIGN_BIT puts a right value at the very end of its interval.
     if (!weak && !bounds_.met_tie() && y > bound.low && y < bound.high) {
       tally_.bound_used = std::max(tally_.bound_used, ratio);
@@ -54,13 +74,26 @@ class AnchoredJudge {
   }
 
   void Compare(FailureKind kind, Position position, std::string_view name, float value,
-               Interval bound) {
+               Interval bound, double argument = 0) {
     if (bound.Holds(value)) return;
     tally_.Wrong(kind, position, std::fabs(value - bound.middle()) - bound.radius(), [&] {
-      const std::string allowed = bound.low == bound.high
-                                      ? fmt::format("exactly {:.9g}", bound.low)
-                                      : fmt::format("{:.9g} to {:.9g}", bound.low, bound.high);
+      std::string allowed = bound.low == bound.high
+                                ? fmt::format("exactly {:.9g}", bound.low)
+                                : fmt::format("{:.9g} to {:.9g}", bound.low, bound.high);
+      if (basis_ == Basis::kStatistical) allowed += " by the statistical bound";
+      if (argument > 8)
+        allowed += fmt::format("; an activation's argument is {:.3g} here", argument);
       return fmt::format("{}: got {:.9g}, allowed {}", PlaceText(position, name), value, allowed);
+    });
+  }
+
+  void JudgeSpread(const ErrorSpread& spread, int width, std::string_view direction) {
+    const std::string excess = tally_.failed() ? "" : spread.Excess(width);
+    if (excess.empty()) return;
+    const ErrorSpread::Worst& worst = spread.worst();
+    tally_.Wrong(FailureKind::kValue, worst.position, worst.error, [&] {
+      return fmt::format("{}: got {:.9g} for {:.9g}. Over the whole call, {}",
+                         PlaceText(worst.position, direction), worst.y, worst.exact, excess);
     });
   }
 
@@ -72,13 +105,14 @@ class AnchoredJudge {
       const std::span<const float> values = result.states[state]->As<float>();
       for (int64_t index = 0; index < std::ssize(values); ++index) {
         Compare(FailureKind::kState, StatePosition(index, std::ssize(values) / batch), names[state],
-                values[index], bounds_.states[state][index]);
+                values[index], bounds_.states[state][index].WithItsNoise());
       }
       bounds_.states[state] = ExactIntervals(values);
     }
   }
 
   const Case& test_;
+  const Basis basis_;
   CaseBounds bounds_;
   Interval common_ = {-INFINITY, INFINITY};  // the values that every output's bound holds
   Tally tally_;
@@ -87,7 +121,16 @@ class AnchoredJudge {
 }  // namespace
 
 Verdict CompareAnchored(const Case& test, const Outcome& outcome, const Profile& profile) {
-  return AnchoredJudge(test, profile).Run(outcome);
+  AnchoredJudge worst_case(test, profile, Basis::kWorstCase);
+  Verdict verdict = worst_case.Run(outcome);
+  const bool passes = verdict.status == Status::kPass;
+  // With fewer bits, so many terms are absorbed that the roundings are not independent.
+  if (verdict.failure || test.of_version_1 || profile.float_bits < FLT_MANT_DIG ||
+      worst_case.longest_sum() < (passes ? kLongSum : kLongSumIfInconclusive))
+    return verdict;
+  Verdict statistical = AnchoredJudge(test, profile, Basis::kStatistical).Run(outcome);
+  const bool decides = statistical.failure || (!passes && statistical.status == Status::kPass);
+  return decides ? statistical : verdict;
 }
 
 }  // namespace lockstep

@@ -1,5 +1,6 @@
 #include "conformance/judge/interval.h"
 
+#include <bit>
 #include <cfloat>
 
 namespace lockstep {
@@ -8,30 +9,85 @@ namespace {
 constexpr double kFlushed = FLT_MIN;  // what an operation loses if it flushes a subnormal
 
 Interval Clamp(Interval v, double low, double high) {
-  return {std::clamp(v.low, low, high), std::clamp(v.high, low, high)};
+  const Interval reach = v.WithItsNoise();
+  const bool flat = reach.high <= low || reach.low >= high;
+  return {std::clamp(v.low, low, high), std::clamp(v.high, low, high), flat ? 0 : v.noise};
+}
+
+// The noise of tanh(factor * v), from its steepest slope within reach.
+double NoiseOfTanh(Interval v, double factor) {
+  if (v.noise == 0) return 0;
+  const Interval reach = v.WithItsNoise();
+  const double decay = std::exp(-2 * factor * std::max({reach.low, -reach.high, 0.0}));
+  return v.noise * factor * 4 * decay / ((1 + decay) * (1 + decay));
 }
 
 }  // namespace
 
-IntervalMath::IntervalMath(const Profile& profile)
-    : unit_(std::ldexp(1, -profile.float_bits)), activation_error_(profile.activation_error) {}
+double AlikePairs(std::span<const double> values) {
+  struct Group {
+    double magnitude = 0, count = 0;
+  };
+  const int bits = std::bit_width(values.size()) + 1;
+  std::vector<Group> table(size_t{1} << bits);
+  double pairs = 0;
+  for (const double value : values) {
+    const double magnitude = std::fabs(value);
+    if (!(magnitude > 0)) continue;
+    size_t at = std::bit_cast<uint64_t>(magnitude) * 0x9e3779b97f4a7c15 >> (64 - bits);
+    while (table[at].count > 0 && table[at].magnitude != magnitude)
+      at = (at + 1) & (table.size() - 1);
+    table[at].magnitude = magnitude;
+    pairs += 2 * table[at].count++;
+  }
+  return pairs;
+}
+
+IntervalMath::IntervalMath(const Profile& profile, Basis basis)
+    : basis_(basis),
+      unit_(std::ldexp(1, -profile.float_bits)),
+      activation_error_(profile.activation_error) {}
 
 Interval IntervalMath::Rounded(Interval exact) {
   if (exact.magnitude() == 0) return exact;
   overflowed_ |= !(exact.magnitude() <= FLT_MAX);
   return {exact.low - unit_ * std::fabs(exact.low) - kFlushed,
-          exact.high + unit_ * std::fabs(exact.high) + kFlushed};
+          exact.high + unit_ * std::fabs(exact.high) + kFlushed, exact.noise};
+}
+
+// The error of adding the terms up, around 0.
+Interval IntervalMath::RoundingOf(const Sum& sum) const {
+  const double worst = sum.terms * (unit_ * sum.magnitudes + 2 * kFlushed);
+  if (!statistical()) return Interval::Around(0, worst);
+  // An addition's error is uniform within `most`. The products' errors count as four more.
+  const double most = unit_ * sum.peak();
+  const double noise = most * std::sqrt((sum.terms + 4 + sum.alike_pairs) / 3);
+  const double drift = most * sum.absorbed + sum.terms * 2 * kFlushed;
+  return drift + 2 * noise < worst ? Interval::Around(0, drift, noise) : Interval::Around(0, worst);
 }
 
 Interval IntervalMath::Total(const Sum& sum) {
   overflowed_ |= !(sum.magnitudes <= FLT_MAX);
-  return Interval::Around(sum.middle,
-                          sum.radius + sum.terms * (unit_ * sum.magnitudes + 2 * kFlushed));
+  longest_sum_ = std::max(longest_sum_, sum.terms);
+  const Interval rounding = RoundingOf(sum);
+  const double variance = sum.variance + rounding.noise * rounding.noise;
+  return Interval::Around(sum.middle, sum.radius + rounding.high,
+                          sum.noise + (variance > 0 ? std::sqrt(variance) : 0));
+}
+
+// It is common to all of a row's elements, so it counts as no noise of theirs.
+double IntervalMath::RoundingOfMean(std::span<const double> terms) const {
+  Sum sum = {.alike_pairs = AlikePairs(terms)};
+  for (const double term : terms) sum.Add(Interval::Exactly(term));
+  const double small = Absorbs(sum);
+  for (const double term : terms) sum.absorbed += term != 0 && std::fabs(term) < small;
+  return (RoundingOf(sum).WithItsNoise().high + 2 * unit_ * sum.magnitudes) /
+         static_cast<double>(terms.size());
 }
 
 Interval IntervalMath::Sigmoid(Interval v) const {
   return {1 / (1 + std::exp(-v.low)) - activation_error_,
-          1 / (1 + std::exp(-v.high)) + activation_error_};
+          1 / (1 + std::exp(-v.high)) + activation_error_, NoiseOfTanh(v, 0.5) / 2};
 }
 
 Interval IntervalMath::Activate(lockstep_activation activation, Interval v) const {
@@ -43,9 +99,10 @@ Interval IntervalMath::Activate(lockstep_activation activation, Interval v) cons
     case LOCKSTEP_RELU6:
       return Clamp(v, 0, 6);
     case LOCKSTEP_TANH:
-      return {std::tanh(v.low) - activation_error_, std::tanh(v.high) + activation_error_};
+      return {std::tanh(v.low) - activation_error_, std::tanh(v.high) + activation_error_,
+              NoiseOfTanh(v, 1)};
     case LOCKSTEP_SIGN_BIT:  // a zero may have either sign
-      return {v.high < 0 ? 1.0 : 0.0, v.low <= 0 ? 1.0 : 0.0};
+      return {v.WithItsNoise().high < 0 ? 1.0 : 0.0, v.WithItsNoise().low <= 0 ? 1.0 : 0.0};
     default:
       return v;
   }
@@ -55,24 +112,65 @@ Interval IntervalMath::Clip(Interval v, double limit) {
   return limit > 0 ? Clamp(v, -limit, limit) : v;
 }
 
-void IntervalMath::Normalize(Intervals& v) {
+// What a row's mean and deviation can be off by, and the relative error of its variance.
+struct IntervalMath::Moments {
+  double mean = 0, variance = 0;
+  double mean_radius = 0, mean_rounding = 0, deviation_radius = 0, variance_roundings = 0;
+};
+
+IntervalMath::Moments IntervalMath::MomentsOf(const Intervals& v) const {
   const double count = static_cast<double>(v.size());
-  double mean = 0, mean_radius = 0, mean_magnitude = 0, squared_radius = 0;
+  Moments moments = {.variance_roundings = count + 4};
+  double mean_magnitude = 0, squared_radius = 0;
   for (const Interval& element : v) {
-    mean += element.middle() / count;
-    mean_radius += element.radius() / count;
-    mean_magnitude += element.magnitude() / count;
+    moments.mean += element.middle() / count;
+    moments.mean_radius += element.radius() / count;
+    mean_magnitude += element.WithItsNoise().magnitude() / count;
     squared_radius += element.radius() * element.radius() / count;
   }
-  double variance = 0;
   for (const Interval& element : v) {
-    variance += (element.middle() - mean) * (element.middle() - mean) / count;
+    moments.variance +=
+        (element.middle() - moments.mean) * (element.middle() - moments.mean) / count;
   }
-  const double mean_rounding = (count + 2) * unit_ * mean_magnitude;
-  Interval deviation =
-      Interval::Around(std::sqrt(variance), std::sqrt(squared_radius) + mean_rounding);
+  moments.mean_rounding = (count + 2) * unit_ * mean_magnitude;
+  moments.deviation_radius = std::sqrt(squared_radius);
+  return moments;
+}
+
+// Narrows the roundings, and adds what the elements' noises do to the moments.
+void IntervalMath::AddStatistics(const Intervals& v, Moments& moments) const {
+  const double count = static_cast<double>(v.size());
+  std::vector<double> middles, squares;
+  double squared_noise = 0, weighted_noise = 0;
+  for (const Interval& element : v) {
+    middles.push_back(element.middle());
+    squares.push_back((element.middle() - moments.mean) * (element.middle() - moments.mean));
+    squared_noise += element.noise * element.noise / count;
+    weighted_noise += element.noise * element.noise * squares.back() / count;
+  }
+  const double noise = std::sqrt(squared_noise), share = kDeviations / std::sqrt(count);
+  moments.mean_rounding = std::min(moments.mean_rounding, RoundingOfMean(middles));
+  moments.mean_radius += share * noise;
+  const double at_most = (1 + share) * noise, deviation = std::sqrt(moments.variance);
+  if (deviation <= at_most) {
+    moments.deviation_radius += at_most;
+    return;
+  }
+  // The first and the second order of the noises' effect.
+  moments.deviation_radius += (share * std::sqrt(weighted_noise) + at_most * at_most) / deviation;
+  moments.variance_roundings =
+      std::min(count + 4, 4 + RoundingOfMean(squares) / (moments.variance * unit_));
+}
+
+void IntervalMath::Normalize(Intervals& v) {
+  const double count = static_cast<double>(v.size());
+  longest_sum_ = std::max(longest_sum_, count);
+  Moments moments = MomentsOf(v);
+  if (statistical()) AddStatistics(v, moments);
+  Interval deviation = Interval::Around(std::sqrt(moments.variance),
+                                        moments.deviation_radius + moments.mean_rounding);
   deviation.low = std::max(deviation.low, 0.0);
-  const Interval spread = deviation * deviation * Slack(count + 4);
+  const Interval spread = deviation * deviation * Slack(moments.variance_roundings);
   overflowed_ |= !(spread.high * count <= FLT_MAX);
   const Interval inverse =
       Interval{1 / std::sqrt(spread.high + 1e-8), 1 / std::sqrt(std::max(spread.low, 0.0) + 1e-8)} *
@@ -81,8 +179,10 @@ void IntervalMath::Normalize(Intervals& v) {
   const double limit = std::sqrt(count) * Slack(count + 12).high;
   for (Interval& element : v) {
     // An element's own error also moves the mean, which takes back part of it.
-    const double radius = (1 - 2 / count) * element.radius() + mean_radius + mean_rounding;
-    const Interval centred = Rounded(Interval::Around(element.middle() - mean, radius));
+    const double radius =
+        (1 - 2 / count) * element.radius() + moments.mean_radius + moments.mean_rounding;
+    const Interval centred =
+        Rounded(Interval::Around(element.middle() - moments.mean, radius, element.noise));
     element = Clamp(Multiply(centred, inverse), -limit, limit);
   }
 }

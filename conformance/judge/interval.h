@@ -10,17 +10,29 @@
 
 namespace lockstep {
 
+// How many deviations the statistical bound allows. A right kernel gets past that with a chance
+// below 2 * exp(-8^2 / 2), which is 2.5e-14.
+inline constexpr double kDeviations = 8;
+
+enum class Basis : uint8_t {
+  kWorstCase,    // every rounding errs as far as it can, and all in one direction
+  kStatistical,  // those of a long sum are independent, with a mean of zero
+};
+
+// A value lies in the interval, give or take a random error whose deviation is at most `noise`.
 struct Interval {
   double low = 0, high = 0;
+  double noise = 0;  // always 0 in the worst case
 
   static Interval Exactly(double value) { return {value, value}; }
-  static Interval Around(double middle, double radius) {
-    return {middle - radius, middle + radius};
+  static Interval Around(double middle, double radius, double noise = 0) {
+    return {middle - radius, middle + radius, noise};
   }
 
   double middle() const { return (low + high) / 2; }
   double radius() const { return (high - low) / 2; }
   double magnitude() const { return std::max(-low, high); }
+  Interval WithItsNoise() const { return {low - kDeviations * noise, high + kDeviations * noise}; }
   bool Holds(double value) const { return value >= low && value <= high; }
 };
 using Intervals = std::vector<Interval>;
@@ -31,11 +43,11 @@ inline Intervals ExactIntervals(std::span<const float> values) {
   return intervals;
 }
 
-// The exact product.
+// The exact product. Two noises may have one source, so they add up in full.
 inline Interval operator*(Interval a, Interval b) {
   const auto [low, high] =
       std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
-  return {low, high};
+  return {low, high, a.noise * (b.magnitude() + kDeviations * b.noise) + b.noise * a.magnitude()};
 }
 
 // Terms that a kernel may add in any order, fused or not.
@@ -44,7 +56,16 @@ struct Sum {
   double magnitudes = 0;
   double terms = 0;  // exact zeros do not count
 
+  // The rest is for the statistical bound.
+  double noise = 0, variance = 0;  // of the terms: those that may depend on each other, and others
+  double alike_pairs = 0;          // ordered pairs of terms that may be equal, and so round alike
+  double absorbed = 0;             // terms so small that rounding drops them, whatever their sign
+
+  // In any order, no partial sum is larger: that of all the terms of one sign.
+  double peak() const { return (magnitudes + std::fabs(middle) + radius) / 2; }
+
   void Add(Interval term, int roundings = 1) {
+    noise += term.noise;
     if (term.magnitude() == 0) return;
     middle += term.middle();
     radius += term.radius();
@@ -53,12 +74,21 @@ struct Sum {
   }
 };
 
+// Ordered pairs of these that have one magnitude, other than 0.
+double AlikePairs(std::span<const double> values);
+
 class IntervalMath {
  public:
-  explicit IntervalMath(const Profile& profile);
+  IntervalMath(const Profile& profile, Basis basis);
+
+  bool statistical() const { return basis_ == Basis::kStatistical; }
+  // A term below this is at the mercy of the sum's last bits.
+  double Absorbs(const Sum& sum) const { return 16 * unit_ * sum.peak(); }
 
   Interval Total(const Sum& sum);
-  Interval Add(Interval a, Interval b) { return Rounded({a.low + b.low, a.high + b.high}); }
+  Interval Add(Interval a, Interval b) {
+    return Rounded({a.low + b.low, a.high + b.high, a.noise + b.noise});
+  }
   Interval Multiply(Interval a, Interval b) { return Rounded(a * b); }
   Interval Sigmoid(Interval v) const;
   Interval Activate(lockstep_activation activation, Interval v) const;
@@ -70,10 +100,18 @@ class IntervalMath {
   Interval Slack(double roundings) const { return Interval::Around(1, roundings * unit_); }
   // Whether anything so far may have left the range of float32, so that no bound holds.
   bool overflowed() const { return overflowed_; }
+  double longest_sum() const { return longest_sum_; }
 
  private:
+  struct Moments;
+  Moments MomentsOf(const Intervals& v) const;
+  void AddStatistics(const Intervals& v, Moments& moments) const;
   Interval Rounded(Interval exact);
+  Interval RoundingOf(const Sum& sum) const;
+  double RoundingOfMean(std::span<const double> terms) const;
 
+  Basis basis_;
+  double longest_sum_ = 0;
   double unit_;
   double activation_error_;
   bool overflowed_ = false;

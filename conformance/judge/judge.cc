@@ -24,6 +24,8 @@ FailureKind KindOf(Ending ending) {
       return FailureKind::kCrash;
     case Ending::kTimedOut:
       return FailureKind::kTimeout;
+    case Ending::kClobbered:
+      return FailureKind::kConvention;
     default:
       return FailureKind::kError;
   }
@@ -123,13 +125,20 @@ Verdict JudgeValues(const Case& test, const Expectation& expected, const Outcome
                     const Profile& profile) {
   const Situations& seen = expected.situations;
   if (seen.HasAnywhere(kOverflow)) return NotJudged("a rescaled value overflows 32 bits");
-  if (CriterionOf(*ModeOf(test.model)) != Criterion::kByBounds) {
-    return CompareExactly(test, expected, outcome, profile);
+  const bool by_bounds = CriterionOf(*ModeOf(test.model)) == Criterion::kByBounds;
+  if (by_bounds && !IsFinite(test, expected))
+    return NotJudged("the data or the exact result is not finite");
+  Verdict verdict = by_bounds ? CompareAnchored(test, outcome, profile)
+                              : CompareExactly(test, expected, outcome, profile);
+  if (!verdict.failure) return verdict;
+  if (by_bounds && expected.HasMinuteRow()) return NotJudged("a row is too small to be quantized");
+  const bool asked_for =
+      profile.full_weight_range || std::ranges::count(test.labels, "values=minus128") > 0;
+  if (seen.Has(Site::kWeight, kMin) && !asked_for && !test.of_version_1) {
+    return NotJudged(
+        "a weight is -128, which the specification rules out; the profile key full_weight_range "
+        "demands it");
   }
-  if (!IsFinite(test, expected)) return NotJudged("the data or the exact result is not finite");
-  Verdict verdict = CompareAnchored(test, outcome, profile);
-  if (verdict.failure && expected.HasMinuteRow())
-    return NotJudged("a row is too small to be quantized");
   return verdict;
 }
 
@@ -144,7 +153,13 @@ Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome&
   std::optional<Failure> failure = ShapeFailure(test.model.op, expected, outcome);
   if (failure) return FailedVerdict(std::move(*failure));
   Verdict verdict = JudgeValues(test, expected, outcome, profile);
-  if (!verdict.failure) failure = InferenceFailure(test.model, outcome);
+  if (verdict.failure) return verdict;
+  failure = InferenceFailure(test.model, outcome);
+  if (!failure && !outcome.second_calls.empty()) {
+    const Verdict second = JudgeValid(test, expected, {.calls = outcome.second_calls}, profile);
+    if (second.failure) failure = *second.failure;
+    if (failure) failure->message.insert(0, "with its tensors end to end at fixed addresses, in ");
+  }
   return failure ? FailedVerdict(std::move(*failure)) : verdict;
 }
 

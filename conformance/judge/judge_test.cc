@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <functional>
 
 #include "models/recipe/recipe.h"
 
@@ -36,6 +37,45 @@ std::string SmallRecipe(const ModeInfo& info) {
 void Nudge(const ModeInfo& info, Array& array, int64_t index) {
   if (info.op != Op::kAdd && IsFloat(array.type)) return array.Set(index, array.Get(index) + 1e-5);
   array.bytes[index * TypeSize(array.type)] ^= 1;
+}
+
+// Sums of 1,030 terms of one sign, which y shows as they are.
+struct LongSums : Judged {
+  explicit LongSums(const std::function<double(int64_t index, double y)>& error)
+      : Judged("rnn float b=2 t=1 i=1030 c=256 act=none values=positive") {
+    for (int64_t i = 0; i < 2 * 256; ++i)
+      output().Set(i, output().Get(i) + error(i, output().Get(i)));
+    outcome.calls[0].states[0].reset();
+  }
+};
+
+TEST(Judge, FindsErrorsThatOnlyTheWorstCaseAllows) {
+  constexpr double kUnit = 0x1p-24;
+  const std::pair<std::function<double(int64_t, double)>, const char*> rows[] = {
+      {[](int64_t, double y) { return -30 * kUnit * y; }, "the errors lean toward zero"},
+      {[](int64_t, double y) { return 30 * kUnit * std::fabs(y); }, "the errors lean "},
+      {[](int64_t i, double y) { return (i % 2 ? 60 : -60) * kUnit * y; }, "root mean square"},
+      {[](int64_t i, double y) { return i == 7 ? 600 * kUnit * y : 0; },
+       "by the statistical bound"}};
+  for (const auto& [error, text] : rows) {
+    LongSums judged(error);
+    EXPECT_NE(judged.failure().message.find(text), std::string::npos)
+        << text << ": " << judged.failure().message;
+    judged.test.of_version_1 = true;
+    EXPECT_EQ(judged.status(), Status::kPass) << text;
+  }
+  EXPECT_EQ(LongSums([](int64_t i, double y) { return (i % 2 ? 10 : -10) * kUnit * y; }).status(),
+            Status::kPass);
+}
+
+TEST(Judge, DemandsWeightsOfMinus128OnlyWhereAskedTo) {
+  Judged judged("lstm int8 b=2 t=3 i=40 c=5 values=minus128");
+  judged.output().bytes[0] ^= 1;
+  EXPECT_EQ(judged.status(), Status::kFail);
+  judged.test.labels.clear();  // as in a user's model
+  EXPECT_EQ(judged.status(), Status::kInconclusive);
+  judged.profile.full_weight_range = true;
+  EXPECT_EQ(judged.status(), Status::kFail);
 }
 
 TEST(Judge, FindsOneSlightlyWrongElementInEachMode) {

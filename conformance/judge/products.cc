@@ -51,19 +51,31 @@ Interval Quantize(bool asymmetric, const IntervalMath& math, Intervals& row) {
 
 RowBounds::RowBounds(Mode mode, const IntervalMath& math, const Intervals& row) {
   Intervals operand = row;
-  if (IsHybrid(mode)) step = Quantize(IsAsymmetric(mode), math, operand);
+  if (IsHybrid(mode)) {
+    for (Interval& v : operand) v = v.WithItsNoise();
+    step = Quantize(IsAsymmetric(mode), math, operand);
+  }
   for (const Interval& v : operand) {
     middles.push_back(v.middle());
     radii.push_back(v.radius());
+    if (math.statistical()) noises.push_back(v.noise);
   }
 }
 
 struct WeightMatrix::Matrices {
+  // Only a projection needs them.
+  const Matrix& Squares() const {
+    if (squares.size() == 0) squares = values.cwiseAbs2();
+    return squares;
+  }
+
+  mutable Matrix squares;
   Matrix values, magnitudes;
-  Matrix nonzero;  // empty if no weight is zero
+  Matrix nonzero;                   // empty if no weight is zero
+  std::vector<double> alike_pairs;  // by row; empty but for the statistical bound of float weights
 };
 
-WeightMatrix::WeightMatrix(Mode mode, const lockstep_tensor& weights)
+WeightMatrix::WeightMatrix(Mode mode, const IntervalMath& math, const lockstep_tensor& weights)
     : hybrid_scale_(IsHybrid(mode) ? weights.scale : 0) {
   auto matrices = std::make_unique<Matrices>();
   matrices->values.resize(weights.shape[0], weights.shape[1]);
@@ -73,6 +85,10 @@ WeightMatrix::WeightMatrix(Mode mode, const lockstep_tensor& weights)
     std::ranges::copy(Values<float>(weights), matrices->values.data());
     const auto nonzero = matrices->values.array() != 0;
     if (!nonzero.all()) matrices->nonzero = nonzero.cast<double>();
+    for (int j = 0; math.statistical() && j < weights.shape[0]; ++j) {
+      const auto width = static_cast<size_t>(weights.shape[1]);
+      matrices->alike_pairs.push_back(AlikePairs({matrices->values.row(j).data(), width}));
+    }
   }
   matrices->magnitudes = matrices->values.cwiseAbs();
   matrices_ = std::move(matrices);
@@ -104,6 +120,45 @@ void WeightMatrix::AddProducts(const RowBounds& row, std::span<Sum> sums) const 
     sums[j].radius += radius[j];
     sums[j].magnitudes += magnitudes[j];
     sums[j].terms += terms[j];
+  }
+  if (matrices_->alike_pairs.empty()) return;
+  for (size_t j = 0; j < sums.size(); ++j) sums[j].alike_pairs += matrices_->alike_pairs[j];
+  if (!radii.isZero(0)) Scatter(row, {radius.data(), sums.size()}, sums);
+}
+
+// The errors of an uncertain row may all have one sign, or each that of its value. Beyond that they
+// know nothing of the weights, and so partly cancel, which replaces the `worst` that each sum has.
+void WeightMatrix::Scatter(const RowBounds& row, std::span<const double> worst,
+                           std::span<Sum> sums) const {
+  const auto mapped = [](const std::vector<double>& values) {
+    return Vector::Map(values.data(), std::ssize(values));
+  };
+  const Vector radii = mapped(row.radii);
+  const Vector common =
+      Times(matrices_->values, radii).cwiseAbs() +
+      Times(matrices_->values, radii.cwiseProduct(mapped(row.middles).cwiseSign())).cwiseAbs();
+  const Vector scattered = Times(matrices_->Squares(), radii.cwiseAbs2());
+  const Vector noise = Times(matrices_->Squares(), mapped(row.noises).cwiseAbs2());
+  for (int j = 0; j < std::ssize(sums); ++j) {
+    sums[j].variance += noise[j];
+    if (common[j] + 2 * std::sqrt(scattered[j]) >= worst[j]) continue;
+    sums[j].radius += common[j] - worst[j];
+    sums[j].variance += scattered[j];
+  }
+}
+
+void WeightMatrix::CountAbsorbed(const IntervalMath& math, const RowBounds& row,
+                                 std::span<Sum> sums) const {
+  if (matrices_->alike_pairs.empty()) return;
+  for (int j = 0; j < std::ssize(sums); ++j) {
+    const double* const weights = matrices_->magnitudes.row(j).data();
+    const double small = math.Absorbs(sums[j]);
+    int64_t count = 0;
+    for (size_t k = 0; k < row.middles.size(); ++k) {
+      const double term = weights[k] * std::fabs(row.middles[k]);
+      count += (term > 0) & (term < small);
+    }
+    sums[j].absorbed += static_cast<double>(count);
   }
 }
 

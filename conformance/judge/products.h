@@ -13,19 +13,23 @@ namespace lockstep {
 struct RowBounds {
   RowBounds(Mode mode, const IntervalMath& math, const Intervals& row);
 
-  std::vector<double> middles, radii;
+  std::vector<double> middles, radii, noises;
   Interval step;
 };
 
 class WeightMatrix {
  public:
-  WeightMatrix(Mode mode, const lockstep_tensor& weights);
+  WeightMatrix(Mode mode, const IntervalMath& math, const lockstep_tensor& weights);
   ~WeightMatrix();
 
   // Adds the terms of each row's product to that row's sum.
   void AddProducts(const RowBounds& row, std::span<Sum> sums) const;
+  // For the statistical bound, once the sums have all their terms.
+  void CountAbsorbed(const IntervalMath& math, const RowBounds& row, std::span<Sum> sums) const;
 
  private:
+  void Scatter(const RowBounds& row, std::span<const double> worst, std::span<Sum> sums) const;
+
   struct Matrices;
   std::unique_ptr<const Matrices> matrices_;
   double hybrid_scale_;  // 0 for float weights

@@ -54,6 +54,7 @@ Profile ParseProfile(std::string_view toml, const std::string& origin) {
   table.Read("float_bits", profile.float_bits, 8, 24);
   table.Read("activation_error", profile.activation_error, 0, 0.1);
   table.Read("weak_width", profile.weak_width, 1e-6, 0.5);
+  table.Read("full_weight_range", profile.full_weight_range);
   table.RefuseOtherKeys();
   return profile;
 }
@@ -63,6 +64,8 @@ std::string ProfileText(const Profile& profile) {
   for (const auto& [key, member] : kSwitches) {
     text += fmt::format("{} = {}\n", key, profile.arithmetic.*member);
   }
+  // Only if it is set, since `verify` compares this text with that of older certificates.
+  if (profile.full_weight_range) text += "full_weight_range = true\n";
   return text + fmt::format(
                     "add_tolerance = {}\nflush_subnormals = {}\nfloat_bits = {}\n"
                     "activation_error = {}\nweak_width = {}\n",

@@ -18,6 +18,7 @@ struct Profile {
   int float_bits = 24;             // of the significand: one rounding errs by 2^-float_bits
   double activation_error = 1e-6;  // of sigmoid and tanh, absolute
   double weak_width = 1e-3;        // an interval wider than this says little
+  bool full_weight_range = false;  // 8-bit weights may be -128, which the specification rules out
 
   bool operator==(const Profile&) const = default;
 };

@@ -14,13 +14,14 @@ Interval Element(const lockstep_tensor& vector, int j) {
 
 }  // namespace
 
-StepBounds::StepBounds(const lockstep_op& op, const Profile& profile) : op_(op), math_(profile) {
+StepBounds::StepBounds(const lockstep_op& op, const Profile& profile, Basis basis)
+    : op_(op), math_(profile, basis) {
   if (FamilyOf(op.mode) == Family::kRnn) {
     Load(0, op.rnn);
     return;
   }
   for (int gate = op.lstm.cifg; gate < 4; ++gate) Load(gate, op.lstm.gates[gate]);
-  if (op.lstm.projection.present) projection_.emplace(op.mode, op.lstm.projection);
+  if (op.lstm.projection.present) projection_.emplace(op.mode, math_, op.lstm.projection);
 }
 
 RowBounds StepBounds::Bounds(const Intervals& row) {
@@ -32,9 +33,9 @@ RowBounds StepBounds::Bounds(const Intervals& row) {
 void StepBounds::Load(int index, const lockstep_gate& tensors) {
   Gate& gate = gates_[index];
   gate.tensors = &tensors;
-  gate.w.emplace(op_.mode, tensors.w);
-  if (op_.direction.aux.present) gate.aux_w.emplace(op_.mode, op_.direction.aux_w[index]);
-  if (!IsDiagonal(tensors)) gate.r.emplace(op_.mode, tensors.r);
+  gate.w.emplace(op_.mode, math_, tensors.w);
+  if (op_.direction.aux.present) gate.aux_w.emplace(op_.mode, math_, op_.direction.aux_w[index]);
+  if (!IsDiagonal(tensors)) gate.r.emplace(op_.mode, math_, tensors.r);
 }
 
 Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
@@ -44,17 +45,21 @@ Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
   gate.w->AddProducts(operands.x_row, sums);
   if (gate.aux_w) gate.aux_w->AddProducts(*operands.aux_row, sums);
   if (gate.r) gate.r->AddProducts(operands.h_row, sums);
-  Intervals v(cells);
   for (int j = 0; j < cells; ++j) {
     if (!gate.r) sums[j].Add(Element(tensors.r, j) * operands.h[j]);
     if (tensors.peephole.present) sums[j].Add(Element(tensors.peephole, j) * operands.c[j]);
     if (!tensors.norm.present) sums[j].Add(Element(tensors.bias, j));
-    v[j] = math_.Total(sums[j]);
   }
-  if (!tensors.norm.present) return v;
-  math_.Normalize(v);
+  gate.w->CountAbsorbed(math_, operands.x_row, sums);
+  if (gate.aux_w) gate.aux_w->CountAbsorbed(math_, *operands.aux_row, sums);
+  if (gate.r) gate.r->CountAbsorbed(math_, operands.h_row, sums);
+  Intervals v(cells);
+  for (int j = 0; j < cells; ++j) v[j] = math_.Total(sums[j]);
+  if (tensors.norm.present) math_.Normalize(v);
   for (int j = 0; j < cells; ++j) {
-    v[j] = math_.Add(math_.Multiply(v[j], Element(tensors.norm, j)), Element(tensors.bias, j));
+    if (tensors.norm.present)
+      v[j] = math_.Add(math_.Multiply(v[j], Element(tensors.norm, j)), Element(tensors.bias, j));
+    largest_argument_ = std::max(largest_argument_, std::fabs(v[j].middle()));
   }
   return v;
 }
@@ -62,12 +67,14 @@ Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
 Intervals StepBounds::Project(const Intervals& m) {
   const lockstep_lstm& lstm = op_.lstm;
   std::vector<Sum> sums(op_.sequence.outputs);
-  projection_->AddProducts(Bounds(m), sums);
+  const RowBounds row = Bounds(m);
+  projection_->AddProducts(row, sums);
+  for (int j = 0; j < op_.sequence.outputs && lstm.projection_bias.present; ++j)
+    sums[j].Add(Element(lstm.projection_bias, j));
+  projection_->CountAbsorbed(math_, row, sums);
   Intervals h(sums.size());
-  for (int j = 0; j < op_.sequence.outputs; ++j) {
-    if (lstm.projection_bias.present) sums[j].Add(Element(lstm.projection_bias, j));
+  for (int j = 0; j < op_.sequence.outputs; ++j)
     h[j] = IntervalMath::Clip(math_.Total(sums[j]), lstm.proj_clip);
-  }
   return h;
 }
 
@@ -75,6 +82,7 @@ Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
   const auto row_of = [&](const lockstep_tensor& x) {
     return Bounds(ExactIntervals(Row<float>(x, row, x.shape[2])));
   };
+  largest_argument_ = 0;
   const lockstep_tensor& aux = op_.direction.aux;
   const Operands operands = {h, row_of(op_.sequence.x), Bounds(h),
                              aux.present ? std::optional(row_of(aux)) : std::nullopt, c};
@@ -90,8 +98,8 @@ Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
   const Intervals pre_g = Argument(gates_[LOCKSTEP_CELL_GATE], operands);
   for (size_t j = 0; j < c.size(); ++j) {
     const Interval f = math_.Sigmoid(pre_f[j]);
-    const Interval i =
-        cifg ? math_.Add(Interval::Exactly(1), {-f.high, -f.low}) : math_.Sigmoid(pre_i[j]);
+    const Interval i = cifg ? math_.Add(Interval::Exactly(1), {-f.high, -f.low, f.noise})
+                            : math_.Sigmoid(pre_i[j]);
     const Interval g = math_.Activate(op_.activation, pre_g[j]);
     c[j] = IntervalMath::Clip(math_.Add(math_.Multiply(f, c[j]), math_.Multiply(i, g)),
                               op_.lstm.cell_clip);

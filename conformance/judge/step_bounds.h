@@ -11,13 +11,16 @@ namespace lockstep {
 class StepBounds {
  public:
   // Reads the weights now. The view must outlive this object.
-  StepBounds(const lockstep_op& op, const Profile& profile);
+  StepBounds(const lockstep_op& op, const Profile& profile, Basis basis);
 
   // Bounds on the next h of a batch entry, from that row of x. An LSTM's `c` is updated; an RNN's
   // is ignored.
   Intervals Step(int row, const Intervals& h, std::span<Interval> c);
 
   bool overflowed() const { return math_.overflowed(); }
+  double longest_sum() const { return math_.longest_sum(); }
+  // Of any gate in the last step.
+  double largest_argument() const { return largest_argument_; }
   // Whether a hybrid level has been in doubt, which puts right values at the ends of their bounds.
   bool met_tie() const { return met_tie_; }
 
@@ -41,6 +44,7 @@ class StepBounds {
   const lockstep_op& op_;
   IntervalMath math_;
   bool met_tie_ = false;
+  double largest_argument_ = 0;
   Gate gates_[4];  // an RNN has only the first
   std::optional<WeightMatrix> projection_;
 };

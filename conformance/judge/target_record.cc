@@ -50,9 +50,10 @@ bool TargetRecord::Takes(const Traits& traits) const {
   // A port or an adapter may be older than such an operator, and then would mistake it for another.
   std::string_view to_name;
   for (const OperatorInfo* op : kOperators) {
-    if (op->on_request && traits.Has(op->name)) to_name = op->name;
+    if (!op->on_request || !traits.Has(op->name)) continue;
+    if (!Knows(*op)) return false;
+    to_name = op->name;
   }
-  if (!to_name.empty() && !(scope && scope->Names(to_name))) return false;
   // An invalid model has no sizes to hold against a scope, and must not crash any target.
   return !scope || traits.Has("invalid") || scope->Matches(traits, to_name);
 }
@@ -76,6 +77,11 @@ std::string Difference(const std::vector<TargetFingerprint>& left,
     if (one.terms != other.terms) return "another profile, scope or waivers for " + one.name;
   }
   return "";
+}
+
+bool WantsFullWeightRange(std::span<const TargetRecord> targets, const Selection& filter) {
+  const auto demands = [](const TargetRecord& target) { return target.profile.full_weight_range; };
+  return std::ranges::all_of(targets, demands) || filter.NamesMinus128();
 }
 
 }  // namespace lockstep

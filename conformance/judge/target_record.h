@@ -3,12 +3,14 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "conformance/judge/profile.h"
 #include "conformance/judge/waivers.h"
 #include "conformance/protocol/target.h"
+#include "models/ops/operator.h"
 
 namespace lockstep {
 
@@ -25,6 +27,9 @@ struct TargetRecord {
 
   // Whether the case may be sent to the target.
   bool Takes(const Traits& traits) const;
+  bool Knows(const OperatorInfo& op) const {
+    return !op.on_request || (scope && scope->Names(op.name));
+  }
 
   TargetInfo info;
   std::optional<Selection> scope;  // from `info`
@@ -45,5 +50,8 @@ struct TargetFingerprint {
 // What differs, as a phrase, or nothing.
 std::string Difference(const std::vector<TargetFingerprint>& left,
                        const std::vector<TargetFingerprint>& right);
+
+// Whether generated cases are to have weights of -128: if all the profiles or the filter say so.
+bool WantsFullWeightRange(std::span<const TargetRecord> targets, const Selection& filter);
 
 }  // namespace lockstep

@@ -45,10 +45,11 @@ enum class FailureKind : uint8_t {
   kDeclined,  // inside the target's own scope
   kCrash,
   kTimeout,
+  kConvention,  // of calling
 };
 inline constexpr std::string_view kFailureKindNames[] = {
     "value",  "state", "shape",    "inference", "input-changed", "not-repeatable",
-    "memory", "error", "declined", "crash",     "timeout"};
+    "memory", "error", "declined", "crash",     "timeout",       "convention"};
 
 constexpr std::string_view FailureKindName(FailureKind kind) {
   return kFailureKindNames[static_cast<int>(kind)];

@@ -47,6 +47,8 @@ std::optional<Ending> EndingOf(Kind kind) {
       return Ending::kStrayWrite;
     case Kind::InputChanged:
       return Ending::kInputChanged;
+    case Kind::Clobbered:
+      return Ending::kClobbered;
     default:
       return std::nullopt;
   }
@@ -73,10 +75,25 @@ bool IsPoison(const Array& array, int64_t element, int pass) {
   return true;
 }
 
+std::string_view SecondPass(Host host, bool two_threads) {
+  switch (host) {
+    case Host::kTwin:
+    case Host::kDecoy:
+      return two_threads ? "with another operator running on a second thread"
+                         : "with another operator prepared and called in between";
+    case Host::kArena:
+      return "with its tensors end to end at fixed addresses, and equal ones shared";
+    case Host::kMoving:
+      return "with its state and scratch memory moved before each call";
+    default:
+      return "after a fresh load";
+  }
+}
+
 // How the two passes' answers to one read differ, if they do. NaNs may differ in their bits.
-std::optional<std::string> Difference(const Item& first, const Item& second) {
+std::optional<std::string> Difference(const Item& first, const Item& second, std::string_view how) {
   if (first.kind != second.kind || first.type != second.type || first.shape != second.shape) {
-    return "had another type or shape after a fresh load";
+    return fmt::format("had another type or shape {}", how);
   }
   if (first.kind == Kind::Hidden || std::ranges::equal(first.bytes, second.bytes)) return {};
   const Array a = *ArrayOf(first);
@@ -89,8 +106,8 @@ std::optional<std::string> Difference(const Item& first, const Item& second) {
                          i, count);
     }
     if (IsFloat(a.type) && std::isnan(a.Get(i)) && std::isnan(b.Get(i))) continue;
-    return fmt::format("had {} at element {}, and {} after a fresh load", a.ElementText(i), i,
-                       b.ElementText(i));
+    return fmt::format("had {} at element {}, and {} {}", a.ElementText(i), i, b.ElementText(i),
+                       how);
   }
   return {};
 }
@@ -103,6 +120,7 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
     if (item.kind == Kind::Serves) {
       greeting.infers |= item.number == static_cast<int32_t>(Kind::Infer);
       greeting.runs_in_place |= item.number == static_cast<int32_t>(Kind::InPlace);
+      greeting.varies_host |= item.number == static_cast<int32_t>(Kind::Host);
       continue;
     }
     const size_t equals = item.text().find('=');
@@ -124,17 +142,28 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
   return greeting;
 }
 
-Conversation::Conversation(const Case& test) : test_(test), reads_(test.model.outputs) {
-  if (!HasState(test.model.op) || !Validate(test.model).empty()) return;
+Conversation::Conversation(const Case& test, RequestOptions options)
+    : test_(test), options_(std::move(options)), reads_(test.model.outputs) {
+  if (!Validate(test.model).empty()) return;
+  if (options_.varies_host) host_ = test.host;
   for (const int state : test.model.StateTensors()) reads_.push_back(state);
 }
 
-Bytes Conversation::Request(bool infer, FileFormat format) const {
-  const Bytes file = WriteModel(test_.model, format);
+Bytes Conversation::Request() const {
+  const Bytes file = WriteModel(test_.model, options_.format);
   wire::MessageWriter request;
-  if (infer) request.Add({.kind = Kind::Infer, .bytes = file});
+  if (options_.infer) request.Add({.kind = Kind::Infer, .bytes = file});
   request.Add({Kind::Place, static_cast<int32_t>(test_.placement)});
   if (test_.in_place != kAbsent) request.Add({Kind::InPlace, test_.model.inputs[test_.in_place]});
+  if (host_ != Host::kPlain) request.Add({Kind::Host, static_cast<int32_t>(host_)});
+  if (HasDecoy(host_)) {
+    const Case decoy = MakeDecoy(test_, options_.in_scope);
+    request.Add({.kind = Kind::Decoy,
+                 .number = options_.two_threads,
+                 .bytes = WriteModel(decoy.model, options_.format)});
+    for (const auto& [tensor, value] : decoy.calls[0].writes)
+      request.Add({Kind::DecoyWrite, tensor, value.type, value.shape, value.bytes});
+  }
   request.Add({.kind = Kind::Load, .bytes = file});
   for (const Call& call : test_.calls) {
     if (call.reset) request.Add({Kind::Reset});
@@ -180,13 +209,9 @@ Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
     }
   }
 
-  const size_t finished = reads_.empty() ? 0 : std::min(answers.size(), per_pass) / reads_.size();
-  for (size_t call = 0; call < finished; ++call) {
-    const auto of_call = std::span(answers).subspan(call * reads_.size(), reads_.size());
-    CallResult& result = outcome.calls.emplace_back();
-    for (const Item* output : of_call.first(outputs)) result.outputs.push_back(*ArrayOf(*output));
-    for (const Item* state : of_call.subspan(outputs)) result.states.push_back(ArrayOf(*state));
-  }
+  if (test_.host != Host::kPlain && !options_.varies_host)
+    AddOnce(outcome.skipped, "vary the host");
+  outcome.calls = CallsIn(std::span(answers).first(std::min(answers.size(), per_pass)));
   if (outcome.ending == Ending::kDeclined && per_pass > 0 && answers.size() >= per_pass) {
     outcome.ending = Ending::kNotRepeatable;
     outcome.message = "ran the case, then declined it after a fresh load: " + outcome.message;
@@ -194,15 +219,39 @@ Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
   if (outcome.ending != Ending::kCompleted) return outcome;
 
   if (answers.size() != wire::kPasses * per_pass) throw InputError("a response lacks outputs");
-  for (size_t i = 0; i < per_pass; ++i) {
-    if (const auto difference = Difference(*answers[i], *answers[per_pass + i])) {
-      outcome.ending = Ending::kNotRepeatable;
-      outcome.message = fmt::format("in call {}, {} {}", i / reads_.size() + 1,
-                                    TensorName(test_.model, answers[i]->number), *difference);
-      break;
-    }
-  }
+  CompareThePasses(answers, outcome);
   return outcome;
+}
+
+// Those that are whole.
+std::vector<CallResult> Conversation::CallsIn(std::span<const Item* const> answers) const {
+  const size_t outputs = test_.model.outputs.size();
+  std::vector<CallResult> calls;
+  for (; !reads_.empty() && answers.size() >= reads_.size();
+       answers = answers.subspan(reads_.size())) {
+    CallResult& result = calls.emplace_back();
+    for (const Item* output : answers.first(outputs)) result.outputs.push_back(*ArrayOf(*output));
+    for (const Item* state : answers.first(reads_.size()).subspan(outputs))
+      result.states.push_back(ArrayOf(*state));
+  }
+  return calls;
+}
+
+void Conversation::CompareThePasses(std::span<const Item* const> answers, Outcome& outcome) const {
+  const size_t per_pass = answers.size() / wire::kPasses;
+  for (size_t i = 0; i < per_pass; ++i) {
+    const auto difference =
+        Difference(*answers[i], *answers[per_pass + i], SecondPass(host_, options_.two_threads));
+    if (!difference) continue;
+    if (host_ == Host::kArena && HasState(test_.model.op) && IsFloat(answers[0]->type)) {
+      outcome.second_calls = CallsIn(answers.subspan(per_pass));
+    } else {
+      outcome.ending = Ending::kNotRepeatable;
+      outcome.message = fmt::format("in call {}, {} {}", i / reads_.size(),
+                                    TensorName(test_.model, answers[i]->number), *difference);
+    }
+    return;
+  }
 }
 
 }  // namespace lockstep

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "conformance/protocol/decoy.h"
+#include "conformance/protocol/message.h"
 #include "conformance/protocol/target.h"
 #include "models/formats/tflite_writer.h"
 
@@ -15,6 +17,16 @@ struct Greeting {
   TargetInfo info;  // the scope, profile and identity
   bool infers = false;
   bool runs_in_place = false;
+  bool varies_host = false;
+};
+
+// What a request has to suit.
+struct RequestOptions {
+  bool infer = false;
+  FileFormat format = FileFormat::kTflite;
+  bool varies_host = true;
+  bool two_threads = false;
+  InScope in_scope;
 };
 
 // Safe on any bytes. Throws InputError for nonsense and for another protocol version.
@@ -24,15 +36,20 @@ Greeting ParseGreeting(std::span<const uint8_t> message);
 class Conversation {
  public:
   // The case outlives the conversation.
-  explicit Conversation(const Case& test);
+  explicit Conversation(const Case& test, RequestOptions options = {});
 
-  Bytes Request(bool infer, FileFormat format) const;
+  Bytes Request() const;
   // Safe on any bytes. Throws InputError if they do not answer the request.
   Outcome ParseResponse(std::span<const uint8_t> message) const;
 
  private:
+  std::vector<CallResult> CallsIn(std::span<const wire::Item* const> answers) const;
+  void CompareThePasses(std::span<const wire::Item* const> answers, Outcome& outcome) const;
+
   const Case& test_;
-  std::vector<int> reads_;  // after each call: the outputs, then the state
+  const RequestOptions options_;
+  Host host_ = Host::kPlain;  // the case's, if the model is valid and the worker can be that
+  std::vector<int> reads_;    // after each call: the outputs, then the state
 };
 
 }  // namespace lockstep

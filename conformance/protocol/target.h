@@ -28,6 +28,9 @@ inline constexpr std::string_view kFilesPrefix = "files:";
 // In the identity of a target that has no scope to say that it takes no `in_place` case.
 inline constexpr char kNoInPlaceKey[] = "in_place";
 
+// In the identity of a target that is checked on two threads.
+inline constexpr char kReentrantKey[] = "reentrant";
+
 // In the identity: digests of the worker's own file, and of the other code that it has loaded.
 inline constexpr char kProgramKey[] = "program_digest", kLoadedKey[] = "loaded_digest";
 // How a worker's refusal starts if it comes from Lockstep's own validation.
@@ -43,6 +46,7 @@ enum class Ending : uint8_t {
   kNotRepeatable,  // the same calls on a freshly loaded model gave other bits
   kCrashed,        // the worker died or exited
   kTimedOut,
+  kClobbered,  // a call changed a callee-saved register or the floating-point mode
 };
 
 struct Outcome {
@@ -52,6 +56,9 @@ struct Outcome {
   std::vector<Inferred> inferred;    // by output, from an importer that exposes its inference
   std::vector<std::string> skipped;  // checks that the target could not serve, such as "read h"
   std::vector<std::string> paths;    // the distinct labels of the code paths taken
+  // The second pass, if it gave other bits and may: a kernel's order of summing can follow the
+  // alignment of its tensors, which an arena changes.
+  std::vector<CallResult> second_calls;
 };
 
 // One thread uses a target at a time; open one per job.

@@ -29,6 +29,8 @@ struct Parts {
       if (!results.mode) continue;
       if (report.targets[target].Takes(results.traits))
         modes[*results.mode].Add(verdict, results.traits);
+      if (const OperatorInfo& op = Info(OpOf(*results.mode)); !report.targets[target].Knows(op))
+        unnamed = op.name;
       std::string_view op = OperatorOf(results.name);
       for (const std::string& path : report.paths) {
         if (OperatorInName(results.name, path).empty()) continue;
@@ -44,6 +46,7 @@ struct Parts {
   std::map<Mode, Counts> modes;  // the cases in scope
   std::map<std::string, Counts> operators;
   bool has_whole_model = false;
+  std::string_view unnamed;  // an operator that the scope would have to name
 };
 
 bool AllDeclined(const Counts& counts) { return counts[Status::kUnsupported] == counts.total(); }
@@ -64,6 +67,8 @@ class Concluder {
     for (const ModelCoverage& model : report_.models) {
       for (const std::string& line : CoverageLines(model)) Caveat(line);
     }
+    if (report_.listed_cases == 0 && ReachedIn(report_))
+      Unproven("nothing to check: this input reaches no ADD, RNN or LSTM");
     if (report_.listed_cases == 0)
       Unproven("nothing to check: there is no ADD, RNN or LSTM that Lockstep reads");
     // An empty shard is in order, if the run as a whole has cases.
@@ -98,6 +103,13 @@ class Concluder {
           fmt::format("{}; {} were not run", GaveUpOn(name), parts.all.not_run);
       Unproven(line);
       Caveat("PARTIAL: " + line);
+    }
+
+    if (const std::string line = OutOfSuiteLine(report_.suite, target);
+        !line.empty() && report_.filter.empty())
+      Caveat(line);
+    if (parts.modes.empty() && !parts.unnamed.empty()) {
+      Caveat(fmt::format("note: {} gets {} only if its scope names it", name, parts.unnamed));
     }
 
     // Cases that were asked for by name pass on their own terms, though their outputs be empty.
@@ -144,6 +156,16 @@ class Concluder {
 };
 
 }  // namespace
+
+std::string OutOfSuiteLine(std::string_view suite, const TargetRecord& target) {
+  std::vector<std::string> names;
+  for (const OperatorInfo* op : kOperators) {
+    if (op->on_request && target.Knows(*op)) names.emplace_back(op->name);
+  }
+  if (!suite.ends_with("@1") || names.empty()) return "";
+  return fmt::format("NOT CHECKED: {} on {}, since {} has no such cases", Join(names, ", "),
+                     target.info.name, suite);
+}
 
 Conclusion Conclude(const Report& report) { return Concluder(report).Run(); }
 

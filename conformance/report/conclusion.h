@@ -16,6 +16,9 @@ struct Conclusion {
   std::vector<std::string> answer;  // with --model-input: which operator is to blame
 };
 
+// Names the operators of the target's scope that are newer than the suite. Empty if there is none.
+std::string OutOfSuiteLine(std::string_view suite, const TargetRecord& target);
+
 Conclusion Conclude(const Report& report);
 
 inline int ExitCode(const Report& report) { return Conclude(report).exit_code; }

@@ -21,7 +21,8 @@ constexpr const char* kKindPhrases[] = {"give a wrong value",
                                         "end in an error",
                                         "are declined",
                                         "crash",
-                                        "time out"};
+                                        "time out",
+                                        "break the calling convention"};
 static_assert(std::size(kKindPhrases) == std::size(kFailureKindNames));
 
 std::string CountsText(const Counts& counts) {

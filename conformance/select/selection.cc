@@ -26,14 +26,16 @@ std::set<std::string, std::less<>> MakeVocabulary() {
   add("values=", kValuePatternNames);
   add("scales=", kScalePatternNames);
   add("zeros=", kZeroPatternNames);
+  add("weights=", kWeightPatternNames);
   add("memory=", kPlacementNames);
+  add("host=", kHostNames);
   for (const ModeInfo& info : kModes) {
     words.emplace(info.name);
     add("invalid=", DefectNames(info.mode));
   }
   Situations all;
   for (int site = 0; site < static_cast<int>(Site::kCount); ++site) {
-    all.Note(static_cast<Site>(site), 2 * kOverflow - 1);
+    all.Note(static_cast<Site>(site), 2 * kLastEvent - 1);
   }
   add("", all.Names());
   return words;

@@ -24,6 +24,10 @@ class Selection {
   // Whether the word stands in it, and not negated.
   bool Names(std::string_view word) const;
 
+  // Whether it speaks of weights of -128, which most suites leave out.
+  bool NamesMinus128() const {
+    return text_.find("minus128") != text_.npos || text_.find("weight/min") != text_.npos;
+  }
   const std::string& text() const { return text_; }
 
  private:

@@ -9,6 +9,7 @@
 #include "models/base/words.h"
 #include "models/ops/decode.h"
 #include "models/ops/infer.h"
+#include "models/ops/sizes.h"
 #include "models/ops/validate.h"
 #include "models/ops/view.h"
 #include "models/recipe/word_table.h"
@@ -87,9 +88,7 @@ class Describer {
       broadcast |= model.op == Op::kAdd && model.Input(0)->shape != model.Input(1)->shape;
       SizeOutputs(model);
       int64_t bytes = 0;
-      for (const Tensor& tensor : model.tensors) {
-        bytes += ElementCount(tensor.shape) * TypeSize(tensor.type);
-      }
+      for (const Tensor& tensor : model.tensors) bytes += static_cast<int64_t>(ByteCount(tensor));
       if (bytes > most_bytes) most_bytes = bytes, largest_ = model;
     }
     const Shape& output = largest_.tensors[model.outputs[0]].shape;

@@ -139,9 +139,9 @@ class RecipeShrinker {
     const bool always = CountFailingSeeds() >= kSeeds - 1;
     // Patterns are different ways to the same values, so one bug could seem to need each of them.
     const Recipe& recipe = best_.recipe;
-    const bool plain = recipe.values == ValuePattern::kUniform &&
-                       recipe.scales == ScalePattern::kTypical &&
-                       recipe.zeros == ZeroPattern::kTypical;
+    const bool plain =
+        recipe.values == ValuePattern::kUniform && recipe.weights == WeightPattern::kRandom &&
+        recipe.scales == ScalePattern::kTypical && recipe.zeros == ZeroPattern::kTypical;
     if (always) return plain ? Recurrence::kAlways : Recurrence::kOften;
     return often && !best_.off_by_one ? Recurrence::kOften : Recurrence::kRarely;
   }

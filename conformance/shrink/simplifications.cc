@@ -1,6 +1,7 @@
 #include "conformance/shrink/simplifications.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "models/ops/infer.h"
 #include "models/recipe/rules.h"
@@ -33,8 +34,8 @@ void NoOptions(Recipe& recipe) {
 }
 
 void PlainValues(Recipe& recipe) {
-  Reset<&Recipe::values, &Recipe::scales, &Recipe::zeros, &Recipe::skip_a, &Recipe::skip_b,
-        &Recipe::seed>(recipe);
+  Reset<&Recipe::values, &Recipe::weights, &Recipe::scales, &Recipe::zeros, &Recipe::skip_a,
+        &Recipe::skip_b, &Recipe::seed>(recipe);
 }
 
 void AllKnown(Recipe& recipe) {
@@ -85,9 +86,10 @@ void AppendEarlier(Pattern Recipe::* member, size_t count, std::vector<Edit>& ed
     edits.push_back([member, pattern = static_cast<Pattern>(index)](Recipe& recipe) {
       Recipe changed = recipe;
       changed.*member = std::min(recipe.*member, pattern);
-      // Data that is not finite would bring a bug of its own.
+      // These two would bring a bug of their own.
       const bool new_kind =
-          changed.values == ValuePattern::kNonFinite && changed.values != recipe.values;
+          changed.values != recipe.values &&
+          (changed.values == ValuePattern::kNonFinite || changed.values == ValuePattern::kMinus128);
       if (!new_kind && Fits(changed.values, recipe.mode) && Fits(changed.scales, recipe.mode)) {
         recipe = changed;
       }
@@ -114,6 +116,8 @@ std::vector<Edit> OptionEdits() {
     if (!word.IsFlag() && word.kind != WordKind::kSetting) continue;
     edits.emplace(edits.begin() + 2, std::bind_front(&RecipeWord::Reset, &word));
   }
+  // A broken calling convention shows under every host but the plain one.
+  edits.emplace_back([](Recipe& recipe) { recipe.host = std::min(recipe.host, Host::kStrict); });
   // So that a bug in every activation is always shown with the same one.
   edits.emplace_back([](Recipe& recipe) {
     if (recipe.activation != Recipe(recipe.mode).activation)
@@ -124,6 +128,19 @@ std::vector<Edit> OptionEdits() {
 
 std::vector<Edit> CallEdits(const Recipe& recipe) {
   std::vector<Edit> edits = {Reset<&Recipe::calls>};
+  constexpr size_t kOneByOne = 16;
+  // A long list loses ever smaller parts of its end, and then of its start.
+  for (size_t part = std::bit_floor(recipe.calls.size());
+       recipe.calls.size() > kOneByOne && part > 0; part /= 2) {
+    for (const bool at_end : {true, false}) {
+      edits.emplace_back([=](Recipe& edited) {
+        std::vector<CallKind>& calls = edited.calls;
+        const auto first = at_end ? calls.end() - std::min(part, calls.size()) : calls.begin();
+        if (part < calls.size()) calls.erase(first, first + part);
+      });
+    }
+  }
+  if (recipe.calls.size() > 4 * kOneByOne) return edits;
   for (size_t call = recipe.calls.size(); call-- > 0;) {
     edits.emplace_back([call](Recipe& edited) {
       if (call < edited.calls.size()) edited.calls.erase(edited.calls.begin() + call);
@@ -155,7 +172,7 @@ std::vector<Edit> ShapeEdits(const Recipe& recipe) {
 
 std::vector<Edit> ValueEdits() {
   return {Reset<&Recipe::skip_a, &Recipe::skip_b>, Reset<&Recipe::zeros>, Reset<&Recipe::scales>,
-          Reset<&Recipe::values>};
+          Reset<&Recipe::weights>, Reset<&Recipe::values>};
 }
 
 std::vector<Edit> OtherPatternEdits() {

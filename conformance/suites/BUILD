@@ -17,6 +17,7 @@ cc_folder(
     ],
     # Under the sanitizers the gate itself runs, in place of the tests of what it holds.
     test_tags = {
+        "coverage_test": ["no-sanitize"],
         "in_process_gate_test": ["sanitize-only"],
         "suite_test": ["no-sanitize"],
     },
@@ -63,11 +64,11 @@ cc_binary(
     ],
     tags = ["no-sanitize"] + tags,
 ) for name, size, suites_and_strides, tags in [
-    ("arm_digest_test", "medium", "gate@1 23", []),
+    ("arm_digest_test", "medium", "gate@1 23 gate@2 101", []),
     (
         "arm_digest_whole_test",
         "enormous",
-        "gate@1 1 full@1 41",
+        "gate@1 1 full@1 41 gate@2 7",
         ["slow"],
     ),
 ]]

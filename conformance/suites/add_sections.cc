@@ -145,14 +145,6 @@ void Roles(Section& section) {
   }
 }
 
-bool Shows(ValuePattern values, ScalePattern scales) {
-  if (values == ValuePattern::kSweep) return false;  // it needs a section of its own
-  // Under these scales, small inputs would all round to one output.
-  const bool coarse = scales == ScalePattern::kWide || scales == ScalePattern::kEqual ||
-                      scales == ScalePattern::kHalf;
-  return !coarse || (values != ValuePattern::kTiny && values != ValuePattern::kCancel);
-}
-
 void Values(Section& section) {
   const int repeats = IsQuantized(section.mode) ? 2 : 6;
   for (const ValuePattern values : ValuePatternsOf(section)) {
@@ -267,11 +259,33 @@ void Resizes(Section& section) {
   }
 }
 
+// A column and a row of the same bytes, at one address.
+void SharedOperands(Section& section) {
+  if (section.mode == LOCKSTEP_ADD_INT16_SHIFT) return;
+  for (const int size : {5, 19, 37}) {
+    Recipe recipe(section.mode);
+    recipe.a = Known({size, 1});
+    recipe.b = Known({1, size});
+    if (size == 19) std::swap(recipe.a, recipe.b);
+    recipe.shared = true;
+    recipe.host = Host::kArena;
+    section.Add(recipe);
+  }
+}
+
 void Flags(Section& section) {
   AddEachFlag(section, [](Section& of) { return Varied(of, {3, 19}, {3, 19}); });
 }
 
 }  // namespace
+
+bool Shows(ValuePattern values, ScalePattern scales) {
+  if (values == ValuePattern::kSweep) return false;  // it needs a section of its own
+  // Under these scales, small inputs would all round to one output.
+  const bool coarse = scales == ScalePattern::kWide || scales == ScalePattern::kEqual ||
+                      scales == ScalePattern::kHalf;
+  return !coarse || (values != ValuePattern::kTiny && values != ValuePattern::kCancel);
+}
 
 std::vector<SectionEntry> AddSections() {
   return {{"remainders", Remainders},
@@ -285,7 +299,10 @@ std::vector<SectionEntry> AddSections() {
           {"alike", LikeQuantization},
           {"sweeps", Sweeps},
           {"resizes", Resizes},
-          {"flags", Flags, 2}};
+          {"flags", Flags, 2},
+          {"shared", SharedOperands, 2},
+          {"array", AddArray, 2},
+          {"thin", LargeAdds, 2}};
 }
 
 }  // namespace lockstep

@@ -62,6 +62,7 @@ Bytes CaseBytes(const Case& test) {
   if (Info(model.op).is_bidirectional()) writer.Put(options.merge_outputs);
   writer.Put(model.tensors, model.inputs, model.outputs, model.intermediates);
   writer.Put(test.calls, test.in_place, test.placement, test.constant_on_purpose);
+  if (test.host != Host::kPlain) writer.Put(test.host);
   return std::move(writer.bytes);
 }
 

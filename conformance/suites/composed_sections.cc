@@ -123,7 +123,11 @@ void BothDirections(Section& section) {
   OwnWidths(section);
   AuxValues(section);
   LongAndChanging(section);
-  // Two directions double the bytes, so a long run needs tiny widths to suit a microcontroller.
+}
+
+// Two directions double the bytes, so a long run needs tiny widths to suit a microcontroller.
+void SmallLatch(Section& section) {
+  if (OperatorOf(section.mode).single_step) return;
   Recipe latched(section.mode);
   latched.values = ValuePattern::kLatch;
   latched.steps.size = 48;

@@ -22,6 +22,9 @@ namespace {
 
 constexpr std::string_view kInputMark = ":input=";
 
+// By ModelInputs, in turn.
+constexpr Host kHosts[] = {Host::kMoving, Host::kDecoy, Host::kArena, Host::kStrict};
+
 CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
   const std::string kind(kModelInputNames[static_cast<int>(inputs)]);
   const std::string name = fmt::format("{}:{}:{}", place.Name(), kind, seed);
@@ -32,6 +35,7 @@ CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
                 Random(seed).Fork(place.op().subgraph).Fork(place.op().position).Fork(kind);
             test.calls = GenerateCalls(test.model, inputs, random);
             test.labels = {"inputs=" + kind};
+            test.host = kHosts[static_cast<int>(inputs) % std::size(kHosts)];
             return test;
           }};
 }

@@ -12,15 +12,6 @@
 namespace lockstep {
 namespace {
 
-// Roughly the work of one call. Not Work(), which may be tuned: this is part of a suite's order.
-int64_t Cost(const Recipe& recipe) {
-  if (OpOf(recipe.mode) == Op::kAdd) {
-    return 8 * std::max(ElementCount(SizesOf(recipe.a)), ElementCount(SizesOf(recipe.b)));
-  }
-  const int64_t width = recipe.inputs + (recipe.outputs > 0 ? recipe.outputs : recipe.cells);
-  return (int64_t{recipe.batch.size} * recipe.steps.size + 4) * recipe.cells * (width + 16);
-}
-
 // Sizes are alike if they lie between the same powers of four.
 int SizeClass(int64_t size) {
   return size < 2 ? static_cast<int>(size) - 2 : (std::bit_width<uint64_t>(size - 1) + 1) / 2;
@@ -81,14 +72,25 @@ class Novelty {
   std::unordered_map<uint64_t, int> counts_;
 };
 
+int64_t Cost(const Recipe& recipe) {
+  if (OpOf(recipe.mode) == Op::kAdd) {
+    return 8 * std::max(ElementCount(SizesOf(recipe.a)), ElementCount(SizesOf(recipe.b)));
+  }
+  const int64_t width = recipe.inputs + (recipe.outputs > 0 ? recipe.outputs : recipe.cells);
+  return (int64_t{recipe.batch.size} * recipe.steps.size + 4) * recipe.cells * (width + 16);
+}
+
 }  // namespace
+
+bool IsCostly(const Recipe& recipe) { return Cost(recipe) > 100'000; }
+bool IsHuge(const Recipe& recipe) { return Cost(recipe) > 4'000'000; }
 
 void PutNoveltyFirst(std::vector<Recipe>& recipes) {
   // Shuffled, so that every shard holds every mode, and a word goes to a cheap case if one has it.
   std::vector<std::tuple<int, bool, uint64_t, size_t>> keys;
   Random random(0);
   for (const Recipe& recipe : recipes) {
-    keys.emplace_back(0, Cost(recipe) > 100'000, random.Next(), keys.size());
+    keys.emplace_back(0, IsCostly(recipe), random.Next(), keys.size());
   }
   std::ranges::sort(keys);
   Novelty novelty;

@@ -10,4 +10,8 @@ namespace lockstep {
 // before it have its rarest word. The order never changes within a version of the suites.
 void PutNoveltyFirst(std::vector<Recipe>& recipes);
 
+// By the rough work of one call. Not by Work(), which may be tuned: this is part of a suite.
+bool IsCostly(const Recipe& recipe);
+bool IsHuge(const Recipe& recipe);
+
 }  // namespace lockstep

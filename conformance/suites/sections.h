@@ -16,24 +16,43 @@ struct TableSizes {
          scale_patterns = std::size(kScalePatternNames), defects = SIZE_MAX;
 };
 
+// To save time, the gate has fewer and smaller cases of a mode whose cells are another mode's: in
+// two directions, for one step, or with their weights typed uint8.
+inline bool IsSparedInGate(Mode mode) {
+  const ModeInfo& info = Info(mode);
+  return FamilyOf(mode) != Family::kAdd && (info.part != mode || info.weights == LOCKSTEP_UINT8);
+}
+
 // One kind of case in one mode. It has its own random stream, so sections do not move each other.
 class Section {
  public:
-  Section(Mode of, bool in_full, TableSizes sizes, Random stream, std::vector<Recipe>& recipes)
-      : mode(of), full(in_full), tables(sizes), random(stream), recipes_(recipes) {}
+  Section(Mode of, int suite_version, bool in_full, TableSizes sizes, Random stream,
+          std::vector<Recipe>& recipes)
+      : mode(of),
+        version(suite_version),
+        full(in_full),
+        tables(sizes),
+        random(stream),
+        since_version_2_(stream.Fork("hosts")),
+        recipes_(recipes) {}
 
-  // Gives the recipe a seed and a placement, and drops the options that do not go with the rest.
+  // Gives the recipe a seed, a placement and a host, and drops the options that do not go with the
+  // rest.
   void Add(Recipe recipe);
 
   // Of the recipes that this section has added.
   int count() const { return count_; }
 
+  bool sparing() const { return version > 1 && !full && IsSparedInGate(mode); }
+
   const Mode mode;
+  const int version;
   const bool full;
   const TableSizes tables;
   Random random;
 
  private:
+  Random since_version_2_;
   std::vector<Recipe>& recipes_;
   int count_ = 0;
 };
@@ -41,11 +60,16 @@ class Section {
 struct SectionEntry {
   std::string_view name;
   void (*fill)(Section&);
-  int since = 1;  // the first version that has it
+  int since = 1;   // the first version that has it
+  int stride = 1;  // where the gate is sparing, it keeps one case in this many
 };
 
 std::vector<SectionEntry> AddSections();
 std::vector<SectionEntry> SequenceSections();
+// Whether an ADD of these patterns can prove anything.
+bool Shows(ValuePattern values, ScalePattern scales);
+void AddArray(Section& section);
+void LargeAdds(Section& section);
 
 // The sizes just below, at and above each power of two from `low` to `high`.
 std::vector<int> AroundPowersOfTwo(int low, int high);

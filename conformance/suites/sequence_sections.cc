@@ -72,6 +72,7 @@ void SizesOfOne(Section& section) {
     Recipe recipe = Varied(section);
     recipe.time_major = empty & 1;
     (empty & 2 ? recipe.batch : recipe.steps).size = 0;
+    if (empty == 3 && section.version > 1) recipe.calls = {kRun, kReset};
     section.Add(recipe);
     if (empty & 2) continue;
     // The state has to outlast a call that does nothing.
@@ -102,12 +103,20 @@ void AddWidth(Section& section, int size) {
   section.Add(wide_input);
   // uint8 weights are int8's bytes again, so the gate spares them most of the largest matrices.
   const bool spared = Info(section.mode).weights == LOCKSTEP_UINT8 && size > 200 && size % 4 != 1;
-  if (!spared || section.full) section.Add(many_cells);
-  if (IsLstm(section) && section.mode != LOCKSTEP_LSTM_16X8) section.Add(wide_output);
+  // These have no projection to make R small.
+  const bool repeats_much =
+      section.version > 1 && size > 600 && size % 4 != 1 && !MayProject(section.mode);
+  if (!(spared || repeats_much) || section.full) section.Add(many_cells);
+  if (MayProject(section.mode)) section.Add(wide_output);
 }
 
 // Every remainder of a vector or an unrolled block, then the powers of two.
 void Widths(Section& section) {
+  if (section.sparing()) {
+    for (int size = 25; size <= 49; size += 3) AddWidth(section, size);
+    for (const int size : {64, 129, 257}) AddWidth(section, size);
+    return;
+  }
   for (int size = 2; size <= (section.full ? 100 : 49); ++size) AddWidth(section, size);
   for (const int size : AroundPowersOfTwo(64, 1024)) AddWidth(section, size);
 }
@@ -246,16 +255,20 @@ Recipe Varied(Section& section) {
 std::vector<SectionEntry> SequenceSections() {
   std::vector<SectionEntry> sections = SequenceValueSections();
   sections.insert(sections.end(),
-                  {{"directions", BothDirections, 2},
+                  {{"directions", BothDirections, 2, 2},
+                   {"latch", SmallLatch, 2},
                    {"single steps", SingleSteps, 2},
-                   {"structures", Structures},
-                   {"activations", Activations},
-                   {"ones", SizesOfOne},
+                   {"array", SequenceArray, 2},
+                   {"plain array", PlainLstmArray, 2},
+                   {"thin", LargeSequences, 2},
+                   {"structures", Structures, 1, 3},
+                   {"activations", Activations, 1, 4},
+                   {"ones", SizesOfOne, 1, 2},
                    {"widths", Widths},
-                   {"rows", BatchesAndSteps},
-                   {"calls", Calls},
-                   {"oddities", Oddities},
-                   {"flags", [](Section& section) { AddEachFlag(section, Varied); }, 2}});
+                   {"rows", BatchesAndSteps, 1, 4},
+                   {"calls", Calls, 1, 3},
+                   {"oddities", Oddities, 1, 2},
+                   {"flags", [](Section& section) { AddEachFlag(section, Varied); }, 2, 4}});
   return sections;
 }
 

@@ -5,6 +5,10 @@
 
 namespace lockstep {
 
+inline bool MayProject(Mode mode) {
+  return FamilyOf(mode) == Family::kLstm && mode != LOCKSTEP_LSTM_16X8;
+}
+
 float DrawCellClip(Random& random);
 float DrawProjClip(Random& random);
 
@@ -19,6 +23,10 @@ void ComposeAtRandom(Recipe& recipe, Random& random);
 
 std::vector<SectionEntry> SequenceValueSections();
 void BothDirections(Section& section);
+void SmallLatch(Section& section);
 void SingleSteps(Section& section);
+void SequenceArray(Section& section);
+void PlainLstmArray(Section& section);
+void LargeSequences(Section& section);
 
 }  // namespace lockstep

@@ -193,12 +193,86 @@ void LargeShapes(Section& section) {
   }
 }
 
+// Cells that fill up and then let go bring all of c's history back into y, with no state read.
+void HoldAndRelease(Section& section) {
+  if (FamilyOf(section.mode) != Family::kLstm) return;
+  Random& random = section.random;
+  for (int repeat = 0; repeat < (IsQuantized(section.mode) ? 28 : 8); ++repeat) {
+    Recipe recipe = repeat % 2 == 0 ? Plain(section) : Varied(section);
+    recipe.values = kHold;
+    recipe.activation = LOCKSTEP_TANH;
+    recipe.batch.size = random.Between(1, 2);
+    recipe.inputs = random.Between(1, 4);
+    recipe.cells = random.Pick({5, 7, 9, 19});
+    recipe.layer_norm = false;
+    recipe.cell_exponent = -15 + repeat % 7;
+    recipe.cell_clip = repeat % 4 < 3 ? 0 : random.Pick({3.0f, 10.0f, 50.0f});
+    const int held = repeat % 3 == 0 ? 80 : 24;
+    const bool by_calls = repeat % 4 == 1 || OperatorOf(section.mode).single_step;
+    recipe.steps.size = by_calls ? 1 : repeat % 3 == 0 ? 96 : 12;
+    recipe.calls = {kRun, kRun, kQuiet};
+    if (by_calls) recipe.calls.assign(held, kRun), recipe.calls.resize(held + 12, kQuiet);
+    section.Add(recipe);
+  }
+}
+
+// An approximation gives up in a narrow range of one gate, so this draws many arguments.
+void FarArguments(Section& section) {
+  for (int repeat = 0; repeat < (IsQuantized(section.mode) ? 24 : 8); ++repeat) {
+    Recipe recipe = Plain(section);
+    recipe.values = kHuge;
+    recipe.inputs = section.random.Between(1, 4);
+    recipe.cells = section.random.Between(33, 48);
+    recipe.steps.size = 3;
+    recipe.cell_clip = 0;
+    if (repeat % 4 == 3) recipe.outputs = 5, recipe.peephole = true;
+    section.Add(recipe);
+  }
+}
+
+// Long sums of one sign in many cells, where a rounding that leans shows in the mean error.
+void LeaningSums(Section& section) {
+  if (IsQuantized(section.mode)) return;
+  for (const int inputs : {300, 1030}) {
+    Recipe recipe(section.mode);
+    recipe.values = kPositive;
+    recipe.batch.size = 2;
+    recipe.inputs = inputs;
+    recipe.cells = 24;
+    if (FamilyOf(section.mode) == Family::kRnn) recipe.activation = LOCKSTEP_NONE;
+    section.Add(recipe);
+  }
+}
+
+// A short cut for trained weights looks at whole tensors, so each pattern needs many draws. With x
+// as wide as h, W and R can be one buffer too.
+void TrainedWeights(Section& section) {
+  using enum WeightPattern;
+  for (int repeat = 0; repeat < 16; ++repeat) {
+    Recipe recipe = Varied(section);
+    recipe.inputs = recipe.cells = section.random.Pick({4, 8, 16, 17, 32, 35});
+    recipe.weights = section.random.Pick({kInitial, kPruned, kPruned, kFloat16, kTrained});
+    recipe.calls = {kRun, kRun};
+    recipe.shared = repeat % 4 == 0;
+    if (recipe.shared) recipe.host = Host::kArena, recipe.outputs = 0;
+    section.Add(recipe);
+  }
+}
+
 }  // namespace
 
 std::vector<SectionEntry> SequenceValueSections() {
-  return {{"values", Values},    {"sums", LargestSums},        {"warm", WarmStarts},
-          {"bits", LastBits},    {"roundings", ManyRoundings}, {"scales", Scales},
-          {"large", LargeShapes}};
+  return {{"values", Values, 1, 3},
+          {"sums", LargestSums},
+          {"warm", WarmStarts},
+          {"bits", LastBits},
+          {"roundings", ManyRoundings},
+          {"scales", Scales, 1, 2},
+          {"large", LargeShapes},
+          {"hold", HoldAndRelease, 2, 3},
+          {"far", FarArguments, 2, 2},
+          {"leaning", LeaningSums, 2},
+          {"trained", TrainedWeights, 2, 3}};
 }
 
 }  // namespace lockstep

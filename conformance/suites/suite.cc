@@ -52,12 +52,34 @@ void AddRound(int version, int round, std::vector<Recipe>& recipes) {
   for (const ModeInfo& info : std::span(kModes).first(tables.modes)) {
     std::vector<SectionEntry> entries = SectionsOf(info.mode);
     if (round == 0) entries.push_back({"invalid", InvalidModels});
-    for (const auto& [name, fill, since] : entries) {
-      Section section(info.mode, round > 0, tables,
+    for (const auto& [name, fill, since, stride] : entries) {
+      Section section(info.mode, version, round > 0, tables,
                       Random(round).Fork(ModeName(info.mode)).Fork(name), recipes);
+      const size_t start = recipes.size();
       if (since <= version) fill(section);
+      // At random, since a section's loops have short periods.
+      const auto is_spared = [&](const Recipe&) { return !section.random.OneIn(stride); };
+      if (section.sparing())
+        recipes.erase(
+            std::remove_if(recipes.begin() + static_cast<int64_t>(start), recipes.end(), is_spared),
+            recipes.end());
     }
   }
+}
+
+void MakeHarder(Recipe& recipe, Random& random) {
+  const bool costly = IsCostly(recipe) || recipe.calls.size() > 8;
+  // A second operator about doubles a case's cost, and a twin is as large as the case.
+  using enum Host;
+  const Host host =
+      IsHuge(recipe)
+          ? kMoving
+          : random.Pick({costly ? kDecoy : kTwin, kDecoy, kArena, kArena, kMoving, kMoving});
+  if (recipe.host != Host::kPlain) return;
+  recipe.host = host;
+  // It shows the last c in y. Half go without, for the targets that take only one call.
+  if (FamilyOf(recipe.mode) == Family::kLstm && !costly && random.OneIn(2))
+    recipe.calls.push_back(CallKind::kQuiet);
 }
 
 }  // namespace
@@ -67,6 +89,8 @@ void Section::Add(Recipe recipe) {
   recipe.memory =
       random.Pick({Placement::kEnd, Placement::kEnd, Placement::kStart, Placement::kOdd});
   ++count_;
+  recipe.of_version_1 = version == 1;
+  if (version > 1 && recipe.invalid.empty()) MakeHarder(recipe, since_version_2_);
   recipes_.push_back(WithoutMisfits(std::move(recipe)));
 }
 
@@ -89,7 +113,7 @@ std::vector<ScalePattern> ScalePatternsOf(const Section& section) {
 }
 
 void AddEachFlag(Section& section, Recipe (*base)(Section&)) {
-  constexpr int kCases = 6, kTries = 200;  // a flag may need others to be on or off
+  constexpr int kCases = 4, kTries = 200;  // a flag may need others to be on or off
   for (const RecipeWord& word : RecipeWords()) {
     if (!word.IsFlag() || !word.IsOf(OpOf(section.mode))) continue;
     const int wanted = section.count() + kCases;
@@ -119,6 +143,8 @@ std::vector<Recipe> SuiteRecipes(SuiteId suite, uint64_t seed) {
   std::vector<Recipe> recipes;
   for (int round = 0; round < (suite.full ? kFullRounds : 1); ++round)
     AddRound(suite.version, round, recipes);
+  if (suite.version > 1 && !suite.full_weight_range)
+    std::erase_if(recipes, [](const Recipe& r) { return r.values == ValuePattern::kMinus128; });
   std::unordered_set<std::string> seen;
   std::erase_if(recipes, [&](const Recipe& r) { return !seen.insert(RecipeText(r)).second; });
   PutNoveltyFirst(recipes);

@@ -17,6 +17,7 @@ inline constexpr int kLatestSuiteVersion = 2;
 struct SuiteId {
   bool full = false;  // or the gate
   int version = kLatestSuiteVersion;
+  bool full_weight_range = false;  // as in the profile. Version 1 always has weights of -128.
 
   // "gate" or "full", with "@N" or else in the usual version. Throws InputError.
   static SuiteId Parse(std::string_view text, int usual_version = kLatestSuiteVersion);

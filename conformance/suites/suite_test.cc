@@ -8,6 +8,7 @@
 
 #include "conformance/judge/judge.h"
 #include "conformance/select/selection.h"
+#include "conformance/suites/sections.h"
 #include "conformance/suites/suite_digest.h"
 #include "models/base/error.h"
 #include "models/recipe/word_table.h"
@@ -47,20 +48,22 @@ TEST(Suite, Version1IsFrozen) {
   EXPECT_EQ(SuiteDigest(full), "cf8b77a8a2047885456610bbb8d1065f17c49732c72b49676a5c8b49625a0f23");
 }
 
-TEST(Suite, Version2AddsCasesForEveryFlagAndLosesNone) {
-  std::set<std::string> names;
-  for (const Recipe& recipe : SuiteRecipes({.version = 1})) names.insert(RecipeText(recipe));
+TEST(Suite, Version2HasCasesForEveryFlag) {
   std::set<std::string> flags;
-  for (const Recipe& recipe : SuiteRecipes({.version = 2})) {
-    if (names.erase(RecipeText(recipe)) > 0) continue;
-    ASSERT_EQ(RecipeProblem(recipe), "");
-    const Traits traits = TraitsOf(RecipeCase(recipe));
-    for (const std::string_view word : traits.Words()) flags.emplace(word);
+  for (const Surveyed& entry : Gate()) {
+    for (const std::string_view word : entry.traits.Words()) flags.emplace(word);
   }
-  EXPECT_EQ(names.size(), 0);
   for (const RecipeWord& word : RecipeWords()) {
     EXPECT_TRUE(!word.IsFlag() || flags.contains(std::string(word.name))) << word.name;
   }
+}
+
+TEST(Suite, Version2HasWeightsOfMinus128OnlyOnRequest) {
+  EXPECT_TRUE(std::ranges::none_of(
+      Gate(), [](const Surveyed& entry) { return entry.situations.Has(Site::kWeight, kMin); }));
+  EXPECT_GT(std::ranges::count(SuiteRecipes({.full_weight_range = true}), ValuePattern::kMinus128,
+                               &Recipe::values),
+            100);
 }
 
 TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
@@ -126,36 +129,28 @@ TEST(Suite, GateHoldsEveryCombinationOfStructuralOptions) {
   constexpr int kCifgPeephole = 4, kProjections = 3, kNormOrInputCount = 3;
   constexpr int kCell = kClips * kCifgPeephole * kProjections;
   const auto wanted = [&](const ModeInfo& info) {
-    switch (info.op) {
-      case Op::kAdd:
-        return kRoles * kActivations;
-      case Op::kRnn:
-      case Op::kBirnn:
-        return kLayouts * kActivations;
-      case Op::kRnnStep:
-        return kActivations;
-      case Op::kBilstm:
-        return kLayouts * kCell;
-      case Op::kLstmStep:
-        return kCell * kNormOrInputCount;
-      case Op::kLstm:
-        if (info.mode == LOCKSTEP_LSTM_16X8) return kLayouts * kClips;
-        return kLayouts * kCell * kNormOrInputCount * (IsQuantized(info.mode) ? 1 : 2);  // diagonal
-    }
+    if (info.op == Op::kAdd) return kRoles * kActivations;
+    if (info.op == Op::kRnn) return kLayouts * kActivations;
+    if (info.mode == LOCKSTEP_LSTM_16X8) return kLayouts * kClips;
+    return kLayouts * kCell * kNormOrInputCount * (IsQuantized(info.mode) ? 1 : 2);  // diagonal
   };
-  for (const ModeInfo& info : kModes)
+  for (const ModeInfo& info : kModes) {
+    if (IsSparedInGate(info.mode)) continue;
     EXPECT_EQ(combinations[info.mode].size(), wanted(info)) << ModeName(info.mode);
+  }
 }
 
 TEST(Suite, GateReachesTheSizesAndCallsInEveryMode) {
-  const std::vector<const char*> add = {"rank=0", "rank=8", "empty", "elements=131073", "resize"};
-  const std::vector<const char*> sequence = {"i=1025", "c=1025", "t=257", "b=17",   "t=0",
-                                             "carry",  "warm",   "reset", "resize", "new_weights"};
-  const std::vector<const char*> step = {"i=1025", "c=1025", "b=17",  "b=0",
-                                         "carry",  "warm",   "reset", "new_weights"};
+  const std::vector<const char*> add = {"rank=0", "rank=8",           "empty",    "elements=131073",
+                                        "resize", "elements>1048576", "calls>500"};
+  const std::vector<const char*> sequence = {"i=1025", "c=1025", "t=257", "b=17",     "t=0",
+                                             "carry",  "warm",   "reset", "resize",   "new_weights",
+                                             "i>8192", "t>4096", "b>256", "calls>500"};
+  const std::vector<const char*> spared = {"i>1024",    "c>256", "b>64",  "b=0",
+                                           "calls>256", "warm",  "reset", "new_weights"};
   for (const ModeInfo& info : kModes) {
     for (const char* text : info.op == Op::kAdd         ? add
-                            : Info(info.op).single_step ? step
+                            : IsSparedInGate(info.mode) ? spared
                                                         : sequence) {
       const Selection selection(text);
       EXPECT_TRUE(std::ranges::any_of(Gate(),

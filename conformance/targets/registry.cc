@@ -141,8 +141,13 @@ Launch LaunchOf(const std::string& name, const TargetOptions& options) {
 }  // namespace
 
 std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options) {
-  if (name.starts_with(kFilesPrefix)) return OpenFilesTarget(name.substr(kFilesPrefix.size()));
-  return StartWorker(name, LaunchOf(name, options), options.timeout_seconds, options.stop);
+  if (name.starts_with(kFilesPrefix)) {
+    if (options.reentrant) throw InputError("--reentrant is for ports, and files: is none");
+    return OpenFilesTarget(name.substr(kFilesPrefix.size()));
+  }
+  Launch launch = LaunchOf(name, options);
+  if (options.reentrant) launch.identity[kReentrantKey] = "asked for";
+  return StartWorker(name, std::move(launch), options.timeout_seconds, options.stop);
 }
 
 std::vector<std::string> DefaultTargets() {

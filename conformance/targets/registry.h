@@ -14,6 +14,7 @@ struct TargetOptions {
   std::string share;            // the folder of workers, adapters, profiles and waivers
   double timeout_seconds = 60;  // for one case
   std::function<bool()> stop;   // once it holds, a wait for a worker throws Stopped
+  bool reentrant = false;       // as if every port declared it
 };
 
 // Starts the target's worker. Throws InputError, with the cause, if it will not start.

@@ -8,6 +8,7 @@
 #include "conformance/protocol/conversation.h"
 #include "conformance/protocol/file_stamp.h"
 #include "conformance/protocol/message.h"
+#include "conformance/select/selection.h"
 #include "models/base/digest.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
@@ -69,6 +70,8 @@ class WorkerTarget : public Target {
     info.waivers = launch_.waivers;
     if (!launch_.profile.empty()) info.profile = launch_.profile;
     for (const auto& [key, value] : launch_.identity) info.identity[key] = value;
+    if (launch_.identity.contains(kReentrantKey) && !greeting_.varies_host)
+      throw InputError(fmt::format("--reentrant is for ports, and {} is none", ShellQuote(name_)));
     IdentifyLocalWorker(info);
     if (info.identity.contains("sha256")) info.identity.erase(kProgramKey);
     if (info.scope && !greeting_.runs_in_place) info.scope = Narrowed(*info.scope, "!in_place");
@@ -83,8 +86,13 @@ class WorkerTarget : public Target {
     if (test.in_place != kAbsent && !greeting_.runs_in_place) {
       return {Ending::kDeclined, "it cannot be asked to put its output in an input's place"};
     }
-    const Conversation conversation(test);
-    const Bytes request = conversation.Request(greeting_.infers, launch_.format);
+    const Conversation conversation(
+        test, {.infer = greeting_.infers,
+               .format = launch_.format,
+               .varies_host = greeting_.varies_host,
+               .two_threads = info().identity.contains(kReentrantKey),
+               .in_scope = [this](const Case& decoy) { return IsInScope(decoy); }});
+    const Bytes request = conversation.Request();
     if (!process_) StartAgain();
     process_->TakeErrors();
     try {
@@ -107,6 +115,14 @@ class WorkerTarget : public Target {
   void Restart() override { Stop(); }
 
  private:
+  bool IsInScope(const Case& test) {
+    if (!info().scope) return true;
+    if (!scope_) scope_.emplace(*info().scope);
+    Traits traits = TraitsOf(test);
+    traits.situations_unknown = true;
+    return scope_->Matches(traits);
+  }
+
   Greeting Start() {
     const auto will_not_start = [&](std::string_view cause) {
       return InputError(fmt::format("target {} will not start: {}", ShellQuote(name_), cause));
@@ -186,6 +202,7 @@ class WorkerTarget : public Target {
   const std::function<bool()> stop_;
   std::map<std::string, std::string> first_words_;
   Greeting greeting_;
+  std::optional<Selection> scope_;
   std::optional<Process> process_;
   Bytes message_;
 };

@@ -49,8 +49,7 @@ TEST(Conversation, ResponsesThatDoNotAnswerTheRequestAreRefused) {
 TEST(Conversation, NoDamageToAResponseGetsPastTheParser) {
   const Case test = RecipeCase(ParseRecipe("lstm float b=1 t=2 i=2 c=2 calls=run,run"));
   const Conversation conversation(test);
-  const Bytes response =
-      PortServer(*reference::Port()).Respond(conversation.Request(false, FileFormat::kTflite));
+  const Bytes response = PortServer(*reference::Port()).Respond(conversation.Request());
   ASSERT_EQ(conversation.ParseResponse(response).calls.size(), 2u);
   for (size_t at = 0; at < response.size(); ++at) {
     EXPECT_THROW(conversation.ParseResponse(Bytes(&response[0], &response[at])), InputError);

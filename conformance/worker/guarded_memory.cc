@@ -53,12 +53,6 @@ size_t StartWithin(std::span<uint8_t> usable, const BufferLayout& layout) {
   return units * layout.alignment - first;
 }
 
-bool IsFilled(std::span<const uint8_t> bytes, uint32_t word) {
-  const size_t head = std::min(bytes.size(), sizeof word);
-  return std::memcmp(bytes.data(), &word, head) == 0 &&
-         std::memcmp(bytes.data(), bytes.data() + head, bytes.size() - head) == 0;
-}
-
 }  // namespace
 
 void Fill(std::span<uint8_t> bytes, uint32_t word) {
@@ -68,6 +62,14 @@ void Fill(std::span<uint8_t> bytes, uint32_t word) {
     std::memcpy(&bytes[at], &twice, sizeof twice);
   }
   for (; at < bytes.size(); ++at) bytes[at] = wire::PatternByte(word, at);
+}
+
+bool IsFilled(std::span<const uint8_t> bytes, uint32_t word) {
+  // Even a comparison of no bytes is slow at the edge of an unmapped page.
+  if (bytes.empty()) return true;
+  const size_t head = std::min(bytes.size(), sizeof word);
+  return std::memcmp(bytes.data(), &word, head) == 0 &&
+         std::memcmp(bytes.data(), bytes.data() + head, bytes.size() - head) == 0;
 }
 
 std::optional<ptrdiff_t> GuardedBuffer::Damage() const {

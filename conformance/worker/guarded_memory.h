@@ -20,6 +20,7 @@ inline constexpr bool kUnderAsan = __has_feature(address_sanitizer);
 
 // Repeats a word, counting its bytes from the start of `bytes`.
 void Fill(std::span<uint8_t> bytes, uint32_t word);
+bool IsFilled(std::span<const uint8_t> bytes, uint32_t word);
 
 struct BufferLayout {
   size_t size;

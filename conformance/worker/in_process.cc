@@ -16,9 +16,8 @@ class InProcess : public Target {
   const TargetInfo& info() const override { return info_; }
 
   Outcome Run(const Case& test) override {
-    const Conversation conversation(test);
-    return conversation.ParseResponse(
-        server_.Respond(conversation.Request(/*infer=*/false, FileFormat::kTflite)));
+    const Conversation conversation(test, {.two_threads = info_.identity.contains(kReentrantKey)});
+    return conversation.ParseResponse(server_.Respond(conversation.Request()));
   }
 
   void Restart() override {}

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "conformance/protocol/target.h"
 #include "conformance/worker/port_session.h"
 #include "models/base/error.h"
 #include "models/formats/tflite_reader.h"
@@ -34,7 +35,7 @@ PortServer::PortServer(const lockstep_port& port) : port_(port) {
 }
 
 Server::Description PortServer::Describe() const {
-  Description description = {.runs_in_place = true};
+  Description description = {.runs_in_place = true, .varies_host = true};
   const std::pair<const char*, const char*> texts[] = {
       {"name", port_.name},   {"chip", port_.chip},   {"compiler", port_.compiler},
       {"flags", port_.flags}, {"scope", port_.scope}, {"profile", port_.profile}};
@@ -43,15 +44,17 @@ Server::Description PortServer::Describe() const {
   }
   if (port_.alignment) description.properties["alignment"] = std::to_string(port_.alignment);
   if (port_.overread) description.properties["overread"] = std::to_string(port_.overread);
+  if (port_.version >= 2 && port_.reentrant) description.properties[kReentrantKey] = "declared";
   return description;
 }
 
 std::unique_ptr<Session> PortServer::Load(wire::ByteView file, const SessionOptions& options) {
+  Model& model = options.is_decoy ? decoy_ : model_;
   if (options.pass == 0) {
-    model_ = ReadSingleOperator(Bytes(file.begin(), file.end()));  // the copy aligns it
-    ValidateAndSizeOutputs(model_);
+    model = ReadSingleOperator(Bytes(file.begin(), file.end()));  // the copy aligns it
+    ValidateAndSizeOutputs(model);
   }
-  return std::make_unique<PortSession>(port_, pool_, model_, options);
+  return std::make_unique<PortSession>(port_, pool_, model, options);
 }
 
 }  // namespace lockstep

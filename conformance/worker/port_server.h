@@ -15,7 +15,7 @@ class PortServer : public Server {
   std::unique_ptr<Session> Load(wire::ByteView file, const SessionOptions& options) override;
 
   const lockstep_port& port_;
-  Model model_;  // of the request in hand
+  Model model_, decoy_;  // of the request in hand
 };
 
 }  // namespace lockstep

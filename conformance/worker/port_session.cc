@@ -8,8 +8,10 @@
 
 #include "conformance/protocol/poison.h"
 #include "conformance/protocol/target.h"
+#include "conformance/worker/checked_call.h"
 #include "models/ops/infer.h"
 #include "models/ops/instance.h"
+#include "models/ops/sizes.h"
 #include "models/ops/validate.h"
 #include "reference/reference.h"
 
@@ -49,10 +51,6 @@ reference::Arithmetic ArithmeticOf(const lockstep_port& port) {
           .int16_shift_path = profile != "micro"};
 }
 
-size_t ByteCount(const Tensor& tensor) {
-  return ElementCount(tensor.shape) * TypeSize(tensor.type);
-}
-
 }  // namespace
 
 void ValidateAndSizeOutputs(Model& model) {
@@ -82,9 +80,30 @@ PortSession::PortSession(const lockstep_port& port, BufferPool& pool, const Mode
   Reset();
 }
 
+template <typename... Pointers>
+lockstep_status PortSession::Call(const char* name, lockstep_status (*function)(Pointers...),
+                                  std::type_identity_t<Pointers>... arguments) {
+  if (options_.host == Host::kPlain) return function(arguments...);
+  const auto for_each_copy = [&](auto copy) {
+    for (int index = 0; arena_ && index < std::ssize(slots_); ++index) {
+      if (slots_[index].buffer) copy(slots_[index].buffer->bytes(), arena_->Of(index));
+    }
+  };
+  for_each_copy([](auto own, auto in_arena) { std::ranges::copy(own, in_arena.begin()); });
+  // Another mode changes right results, so only the decoy meets it, and only after a call in the
+  // usual mode has had the chance to make any tables.
+  const bool other_mode = options_.is_decoy && !state_is_initial_;
+  const auto [status, clobbered] =
+      CheckedCall(reinterpret_cast<void (*)()>(function), {arguments...}, other_mode);
+  for_each_copy([](auto own, auto in_arena) { std::ranges::copy(in_arena, own.begin()); });
+  if (!clobbered.empty())
+    throw Refusal{Kind::Clobbered, fmt::format("{} did not restore {}", name, clobbered)};
+  return status;
+}
+
 void PortSession::Reset() {
   if (port_.reset) {
-    Require(port_.reset(View(Stage::kReset), persistent_->bytes().data()), "reset");
+    Require(Call("reset", port_.reset, View(Stage::kReset), persistent_->bytes().data()), "reset");
   } else {
     for (const int state : loaded_.StateTensors()) {
       std::ranges::copy(InitialState(loaded_.tensors[state]).bytes,
@@ -124,14 +143,20 @@ const char* PortSession::Invoke() {
   }
   if (needs_prepare_) PrepareAfterResize();
   PlaceOutputs();
+  if (IsSecondPass(Host::kMoving)) MoveStateAndScratch();
   Fill(scratch_->bytes(), kPoison[options_.pass]);
   const char* path = nullptr;
-  const lockstep_status status = port_.invoke(View(Stage::kInvoke), persistent_->bytes().data(),
-                                              scratch_->bytes().data(), &path);
+  const lockstep_status status = Call("invoke", port_.invoke, View(Stage::kInvoke),
+                                      persistent_->bytes().data(), scratch_->bytes().data(), &path);
   state_is_initial_ = false;
   CheckMemory();
   Require(status, "invoke");
   return path;
+}
+
+void PortSession::InvokeAgain() {
+  const char* path = nullptr;
+  port_.invoke(&view_.op, persistent_->bytes().data(), scratch_->bytes().data(), &path);
 }
 
 wire::Item PortSession::Read(int tensor) const {
@@ -146,6 +171,30 @@ const PortSession::Slot& PortSession::SlotAt(int tensor) const {
     throw Refusal{Kind::Error, fmt::format("the operator does not use tensor {}", tensor)};
   }
   return slots_[tensor];
+}
+
+// Among the inputs that are only read, and are constant or not alike.
+int PortSession::FirstEqual(int tensor) const {
+  const std::optional<wire::ByteView>& own = slots_[tensor].expected;
+  for (int index = 0; own && index < tensor; ++index) {
+    const Tensor &one = loaded_.tensors[index], &other = loaded_.tensors[tensor];
+    if (slots_[index].expected && one.type == other.type && !one.data == !other.data &&
+        std::ranges::equal(*slots_[index].expected, *own))
+      return index;
+  }
+  return tensor;
+}
+
+void PortSession::MoveStateAndScratch() {
+  std::vector<BufferPool::Handle> old;
+  const size_t size = scratch_->bytes().size();
+  old.push_back(std::exchange(scratch_, AllocateWorkspace("scratch memory", size)));
+  for (const int state : loaded_.StateTensors()) {
+    old.push_back(std::move(slots_[state].buffer));
+    std::ranges::copy(old.back()->bytes(), Allocate(state).begin());
+  }
+  for (const BufferPool::Handle& buffer : old) Fill(buffer->bytes(), kPoison[options_.pass]);
+  left_behind_ = std::move(old);
 }
 
 std::span<uint8_t> PortSession::Allocate(int tensor) {
@@ -179,7 +228,10 @@ const lockstep_op* PortSession::View(Stage stage) {
     const Stage from = tensor.data          ? Stage::kPrepare
                        : tensor.is_variable ? Stage::kReset
                                             : Stage::kInvoke;
-    if (stage >= from && slots_[index].buffer) data[index] = slots_[index].buffer->bytes().data();
+    if (stage < from || !slots_[index].buffer) continue;
+    data[index] =
+        (arena_ ? arena_->Of(FirstEqual(static_cast<int>(index))) : slots_[index].buffer->bytes())
+            .data();
   }
   if (options_.in_place != kAbsent) data[options_.in_place] = data[loaded_.outputs[0]];
   view_ = Decode(model(), data);
@@ -191,12 +243,15 @@ const lockstep_op* PortSession::View(Stage stage) {
 void PortSession::Prepare() {
   if (options_.in_place != kAbsent) SlotAt(options_.in_place);
   lockstep_sizes sizes = {};
-  Require(port_.query(View(Stage::kQuery), &sizes), "query");
+  if (IsSecondPass(Host::kArena))
+    arena_.emplace(model(), port_, options_.placement, kCanary[options_.pass], pool_);
+  Require(Call("query", port_.query, View(Stage::kQuery), &sizes), "query");
   persistent_ = AllocateWorkspace("persistent memory", sizes.persistent);
   scratch_ = AllocateWorkspace("scratch memory", sizes.scratch);
   Fill(persistent_->bytes(), kPoison[options_.pass]);
   if (!port_.prepare) return;
-  const lockstep_status status = port_.prepare(View(Stage::kPrepare), persistent_->bytes().data());
+  const lockstep_status status =
+      Call("prepare", port_.prepare, View(Stage::kPrepare), persistent_->bytes().data());
   CheckCanaries(*persistent_);
   Require(status, "prepare");
 }
@@ -207,6 +262,7 @@ void PortSession::PrepareAfterResize() {
     throw Refusal{Kind::Declined, "its state is hidden, so it cannot outlast a resize"};
   }
   ValidateAndSizeOutputs(*resized_);
+  for (const int output : loaded_.outputs) slots_[output].buffer.reset();
   Prepare();
   if (loses_state) Reset();
   needs_prepare_ = false;
@@ -228,6 +284,12 @@ void PortSession::PlaceOutputs() {
 void PortSession::CheckMemory() const {
   CheckCanaries(*persistent_);
   CheckCanaries(*scratch_);
+  if (arena_) CheckCanaries(arena_->block());
+  for (const BufferPool::Handle& buffer : left_behind_) {
+    if (IsFilled(buffer->bytes(), kPoison[options_.pass])) continue;
+    throw Refusal{Kind::StrayWrite,
+                  fmt::format("wrote to where {} lay in an earlier call", buffer->name())};
+  }
   for (size_t index = 0; index < slots_.size(); ++index) {
     const Slot& slot = slots_[index];
     if (!slot.buffer) continue;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/worker/arena.h"
 #include "conformance/worker/guarded_memory.h"
 #include "conformance/worker/session.h"
 #include "models/ops/decode.h"
@@ -24,6 +25,7 @@ class PortSession : public Session {
   void Reset() override;
   void Write(const wire::Item& value) override;
   const char* Invoke() override;
+  void InvokeAgain() override;
   wire::Item Read(int tensor) const override;
 
  private:
@@ -38,7 +40,13 @@ class PortSession : public Session {
 
   const Model& model() const { return resized_ ? *resized_ : loaded_; }
   bool IsOutput(int tensor) const { return std::ranges::count(loaded_.outputs, tensor) > 0; }
+  bool IsSecondPass(Host host) const { return options_.pass == 1 && options_.host == host; }
   const Slot& SlotAt(int tensor) const;
+  int FirstEqual(int tensor) const;
+  template <typename... Pointers>
+  lockstep_status Call(const char* name, lockstep_status (*function)(Pointers...),
+                       std::type_identity_t<Pointers>... arguments);
+  void MoveStateAndScratch();
   std::span<uint8_t> Allocate(int tensor);
   BufferPool::Handle AllocateWorkspace(const char* name, size_t size);
   const lockstep_op* View(Stage stage);
@@ -56,6 +64,9 @@ class PortSession : public Session {
   bool state_is_initial_ = true;
   std::vector<Slot> slots_;
   BufferPool::Handle persistent_, scratch_;
+  std::vector<BufferPool::Handle> left_behind_;  // by the last move
+  // If there is one, the port sees its copy of each slot, which is taken back after the call.
+  std::optional<Arena> arena_;
   Decoded view_;
   lockstep_derived derived_ = {};
 };

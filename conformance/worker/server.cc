@@ -4,10 +4,12 @@
 #include <sys/utsname.h>
 
 #include <cstring>
+#include <optional>
 
 #include "conformance/protocol/file_stamp.h"
 #include "conformance/protocol/poison.h"
 #include "conformance/protocol/target.h"
+#include "conformance/worker/decoy.h"
 #include "conformance/worker/loaded_code.h"
 
 namespace lockstep {
@@ -16,15 +18,17 @@ namespace {
 using wire::Kind;
 
 constexpr size_t kMaxPathLength = 200;
+constexpr int kTriesForARace = 8;
 
-void RunOnSession(const wire::Item& command, Session& session, wire::MessageWriter& response) {
+void RunOnSession(const wire::Item& command, Session& session,
+                  const std::function<const char*()>& invoke, wire::MessageWriter& response) {
   switch (command.kind) {
     case Kind::Reset:
       return session.Reset();
     case Kind::Write:
       return session.Write(command);
     case Kind::Invoke:
-      if (const char* path = session.Invoke()) {
+      if (const char* path = invoke()) {
         response.AddText(Kind::Path, {path, strnlen(path, kMaxPathLength)});
       }
       return;
@@ -37,8 +41,46 @@ void RunOnSession(const wire::Item& command, Session& session, wire::MessageWrit
 
 }  // namespace
 
+struct Server::Request {
+  explicit Request(std::span<const wire::Item> commands) {
+    for (; !commands.empty() && !load; commands = commands.subspan(1)) Take(commands[0]);
+    calls = commands;
+  }
+
+  void Take(const wire::Item& command) {
+    switch (command.kind) {
+      case Kind::Place:
+        options.placement = static_cast<Placement>(command.number);
+        return;
+      case Kind::InPlace:
+        options.in_place = command.number;
+        return;
+      case Kind::Host:
+        options.host = static_cast<Host>(command.number);
+        return;
+      case Kind::Decoy:
+        decoy = &command;
+        return;
+      case Kind::DecoyWrite:
+        return decoy_writes.push_back(&command);
+      case Kind::Load:
+        load = &command;
+        return;
+      default:
+        throw Refusal{Kind::Error, "a command came before the model"};
+    }
+  }
+
+  bool two_threads() const { return decoy && decoy->number != 0; }
+
+  SessionOptions options;
+  const wire::Item *load = nullptr, *decoy = nullptr;
+  std::vector<const wire::Item*> decoy_writes;
+  std::span<const wire::Item> calls;
+};
+
 Bytes Server::Greeting(const std::string& program) const {
-  auto [properties, runs_in_place] = Describe();
+  auto [properties, runs_in_place, varies_host] = Describe();
   utsname system = {};
   uname(&system);
   properties["machine"] = system.machine;
@@ -53,6 +95,7 @@ Bytes Server::Greeting(const std::string& program) const {
     if (!unknown) greeting.AddText(Kind::Property, fmt::format("{}={}", key, value));
   }
   if (runs_in_place) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::InPlace)});
+  if (varies_host) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Host)});
   return greeting.Finish();
 }
 
@@ -60,7 +103,7 @@ Bytes Server::Respond(wire::ByteView request) {
   const std::vector<wire::Item> commands = wire::ParseMessage(request);
   wire::MessageWriter response;
   try {
-    Run(commands, response);
+    if (const Request parsed(commands); parsed.load) Run(parsed, response);
   } catch (const Refusal& refusal) {
     response.AddText(refusal.kind, refusal.text);
   } catch (const std::exception& error) {
@@ -69,24 +112,39 @@ Bytes Server::Respond(wire::ByteView request) {
   return response.Finish();
 }
 
-void Server::Run(const std::vector<wire::Item>& commands, wire::MessageWriter& response) {
-  for (int pass = 0; pass < wire::kPasses; ++pass) {
-    SessionOptions options = {.pass = pass};
-    std::unique_ptr<Session> session;
-    for (const wire::Item& command : commands) {
-      if (session) {
-        RunOnSession(command, *session, response);
-      } else if (command.kind == Kind::Place) {
-        options.placement = static_cast<Placement>(command.number);
-      } else if (command.kind == Kind::InPlace) {
-        options.in_place = command.number;
-      } else if (command.kind == Kind::Load) {
-        session = Load(command.bytes, options);
-      } else {
-        throw Refusal{Kind::Error, "a command came before the model"};
-      }
+void Server::Run(const Request& request, wire::MessageWriter& response) {
+  RunPass(request, 0, response);
+  // A race may need several tries, and the first that shows one is the answer.
+  for (int tries = 1; request.two_threads() && tries < kTriesForARace; ++tries) {
+    wire::MessageWriter trial;
+    RunPass(request, 1, trial);
+    if (const Bytes answers = trial.Finish(); answers != response.Finish()) {
+      for (const wire::Item& answer : wire::ParseMessage(answers)) response.Add(answer);
+      return;
     }
   }
+  RunPass(request, 1, response);
+}
+
+// The decoy comes before the first pass, for a port that keeps what it saw first, and within the
+// second, for one that keeps what it saw last.
+void Server::RunPass(const Request& request, int pass, wire::MessageWriter& response) {
+  SessionOptions options = request.options;
+  options.pass = pass;
+  std::optional<Decoy> decoy;
+  const auto load_decoy = [&] {
+    return Load(
+        request.decoy->bytes,
+        {.placement = options.placement, .pass = pass, .host = options.host, .is_decoy = true});
+  };
+  if (request.decoy && pass == 0) decoy.emplace(load_decoy, request.decoy_writes);
+  const std::unique_ptr<Session> session = Load(request.load->bytes, options);
+  if (request.decoy && pass == 1) decoy.emplace(load_decoy, request.decoy_writes);
+  const std::function<const char*()> invoke = [&] {
+    return decoy && pass == 1 ? decoy->InvokeBeside(*session, request.two_threads())
+                              : session->Invoke();
+  };
+  for (const wire::Item& command : request.calls) RunOnSession(command, *session, invoke, response);
 }
 
 }  // namespace lockstep

@@ -25,16 +25,20 @@ class Server {
   struct Description {
     std::map<std::string, std::string> properties;
     bool runs_in_place = false;
+    bool varies_host = false;
   };
 
   virtual Description Describe() const = 0;
-  // Called for each pass of a request, in order, once the session before is gone.
+  // Called for each pass of a request, in order, and likewise for its decoy. The session of the
+  // first pass is gone by the second.
   virtual std::unique_ptr<Session> Load(wire::ByteView file, const SessionOptions& options) = 0;
 
   BufferPool pool_;
 
  private:
-  void Run(const std::vector<wire::Item>& commands, wire::MessageWriter& response);
+  struct Request;
+  void Run(const Request& request, wire::MessageWriter& response);
+  void RunPass(const Request& request, int pass, wire::MessageWriter& response);
 };
 
 }  // namespace lockstep

@@ -18,6 +18,8 @@ struct SessionOptions {
   Placement placement = Placement::kEnd;
   int in_place = kAbsent;  // a tensor
   int pass = 0;
+  Host host = Host::kPlain;
+  bool is_decoy = false;  // nobody reads its results
 };
 
 class Session {
@@ -29,6 +31,8 @@ class Session {
   virtual void Write(const wire::Item& value) = 0;
   // Returns the label of the path taken, or null.
   virtual const char* Invoke() = 0;
+  // Repeats the last Invoke with no checks. Another session's calls may run meanwhile.
+  virtual void InvokeAgain() = 0;
   // Its bytes hold until the next call.
   virtual wire::Item Read(int tensor) const = 0;
 };

@@ -43,7 +43,9 @@ class BlockRunner {
     for (int draws = 0; draws < kMaxDraws; ++draws) {
       if (draws > 0 && IsOver()) return std::nullopt;
       recipe_ = steering_.Next();
-
+      if (recipe_.values == ValuePattern::kMinus128 &&
+          !WantsFullWeightRange(targets_, plan_.filter))
+        recipe_.values = ValuePattern::kExtremes;
       // Every target takes invalid models, so they would crowd out what a narrow scope holds.
       const bool crowds = draws > 0 && !recipe_.invalid.empty() && plan_.filter.text().empty();
       if (!crowds) {

@@ -45,6 +45,7 @@ Words OptionWords(const Recipe& recipe, const Traits& traits) {
   add(!recipe.invalid.empty(), "invalid");
   add(recipe.activation != defaults.activation, "act");
   add(recipe.memory != defaults.memory, "memory");
+  add(recipe.host != defaults.host, "host");
   // These give values that no other pattern does.
   add(recipe.scales == ScalePattern::kFar, "scales");
   add(recipe.values == ValuePattern::kMinus128 || recipe.values == ValuePattern::kNonFinite,

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kCandidates = 3;
 constexpr int kInvalidOneIn = 60;
+constexpr int kEnlargedOneIn = 3000;  // each takes as long as hundreds of others
 constexpr int kPairBits = 17;
 constexpr int kChoices = 64 * kMaxWordLevel;  // room for that many words
 
@@ -66,6 +67,7 @@ Recipe Steering::Next() {
       best_novelty = novelty;
     }
   }
+  if (random_.OneIn(kEnlargedOneIn)) return Enlarged(std::move(best), choose);
   return random_.OneIn(kInvalidOneIn) ? WithRandomDefect(std::move(best), choose) : best;
 }
 

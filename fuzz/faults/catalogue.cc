@@ -71,6 +71,11 @@ constexpr Fault kConformingKernels[] = {
     {"sum-pairwise-fma", kReal, "Sums the halves of each sum, recursively, fused"},
     {"sum-8-lanes", kReal, "Sums in eight lanes"},
     {"sum-8-lanes-fma", kReal, "Sums in eight lanes, fused"},
+    {"sum-split", kReal, "Sums blocks of 16 terms, and then the blocks"},
+    {"activations-rational", kReal, "tanh is a ratio of polynomials that ends at 7.9, and sigmoid is made from it"},
+    {"activations-polynomial", kReal, "tanh and sigmoid are made from a polynomial for exp"},
+    {"norm-one-pass-running", kRealLstm & kNorm, "Layer norm updates its mean and variance with each cell"},
+    {"norm-one-pass-wide", kRealLstm & kNorm, "Layer norm sums the values and their squares in float64"},
 };
 
 // Each ends with the report or the fix that it restates.

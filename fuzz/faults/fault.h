@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "models/ops/mode.h"
@@ -37,6 +38,10 @@ std::span<const Fault> Catalogue();
 const Fault& FindFault(std::string_view name);
 
 // The kernels of this folder with one entry of the catalogue planted.
-lockstep_port PlantedPort(const Fault& fault);
+lockstep_port PlantedPort(const Fault& fault, bool hidden_state = false);
+
+// After a fault's name in a target: its state can be neither read nor set.
+inline constexpr std::string_view kHiddenSuffix = "+hidden";
+std::string TargetOf(const Fault& fault, bool hidden_state);
 
 }  // namespace lockstep::faults

@@ -1,6 +1,7 @@
 #include "fuzz/faults/float_math.h"
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace lockstep::faults {
@@ -47,7 +48,53 @@ void Quantize(Operand& operand, bool asymmetric, Bug bug) {
   }
 }
 
+// Lambert's continued fraction. Past 7.9, tanh is within 2.8e-7 of 1.
+float RationalTanh(float v) {
+  const float x = std::clamp(v, -7.9f, 7.9f);
+  float tail = 29;
+  for (int odd = 27; odd > 0; odd -= 2) tail = static_cast<float>(odd) + x * x / tail;
+  return x / tail;
+}
+
+// e^-|v|, as 2^n times six terms of the series.
+float PolynomialDecay(float v) {
+  const float x = std::max(-std::fabs(v), -87.0f), n = std::round(x * std::numbers::log2e_v<float>);
+  const float rest = std::fma(n, -std::numbers::ln2_v<float>, x);
+  float series = 1;
+  for (int power = 6; power > 0; --power) series = 1 + series * rest / static_cast<float>(power);
+  return std::isnan(v) ? v : std::ldexp(series, static_cast<int>(n));
+}
+
+struct Moments {
+  float mean = 0, variance = 0;
+};
+
+// Welford's method.
+Moments RunningMoments(std::span<const float> v) {
+  float mean = 0, squares = 0, count = 0;
+  for (const float element : v) {
+    const float change = element - mean;
+    mean += change / ++count;
+    squares += change * (element - mean);
+  }
+  return {mean, squares / count};
+}
+
+Moments WideMoments(std::span<const float> v) {
+  const auto count = static_cast<double>(v.size());
+  const double mean = std::accumulate(v.begin(), v.end(), 0.0) / count;
+  double squares = 0;
+  for (const double element : v) squares += element * element;
+  return {static_cast<float>(mean),
+          static_cast<float>(std::max(squares / count - mean * mean, 0.0))};
+}
+
 float Tanh(float v, Bug bug) {
+  if (bug("activations-rational")) return RationalTanh(v);
+  if (bug("activations-polynomial")) {
+    const float decay = PolynomialDecay(2 * v);
+    return std::copysign((1 - decay) / (1 + decay), v);
+  }
   if (bug("tanh-12-bits")) return std::round(std::tanh(v) * 4096) / 4096;
   if (bug("tanh-linear-too-far") && std::fabs(v) < 0.03f) return v;
   if (bug("tanh-flat-too-soon") && std::fabs(v) >= 6) return std::copysign(1.0f, v);
@@ -68,6 +115,8 @@ float Sum::Take() {
     total = Pairwise(terms_);
   } else if (bug_("sum-8-lanes") || bug_("sum-8-lanes-fma")) {
     total = InLanes();
+  } else if (bug_("sum-split")) {
+    total = InBlocks();
   } else {
     if (bug_("sum-reversed") || bug_("sum-reversed-fma")) std::ranges::reverse(terms_);
     for (const Term term : terms_) total = Plus(total, term);
@@ -95,6 +144,15 @@ float Sum::InLanes() const {
   return lanes[0];
 }
 
+float Sum::InBlocks() const {
+  float total = 0, block = 0;
+  for (size_t i = 0; i < terms_.size(); ++i) {
+    block = Plus(block, terms_[i]);
+    if (i % 16 == 15) total += std::exchange(block, 0.0f);
+  }
+  return total + block;
+}
+
 Operand MakeOperand(std::span<const float> row, Numerics numerics, Bug bug) {
   Operand operand = {.values = row, .skipped = LooksZero(row, bug)};
   if (numerics != Numerics::kFloat && !operand.skipped) {
@@ -104,6 +162,11 @@ Operand MakeOperand(std::span<const float> row, Numerics numerics, Bug bug) {
 }
 
 float Sigmoid(float v, Bug bug) {
+  if (bug("activations-rational")) return 0.5f + 0.5f * RationalTanh(0.5f * v);
+  if (bug("activations-polynomial")) {
+    const float decay = PolynomialDecay(v);
+    return (v < 0 ? decay : 1) / (1 + decay);
+  }
   if (bug("sigmoid-flat-too-soon") && v < -11) return 0;
   if (bug("sigmoid-range-nan") && v > 0) {
     const float e = std::exp(v);
@@ -133,6 +196,11 @@ void Normalize(std::span<float> v, int count, Bug bug) {
   for (const float element : v) sum.Add(element - centre, element - centre);
   float variance = sum.Take() / static_cast<float>(count);
   if (bug("norm-one-pass-variance")) variance = std::max(variance - mean * mean, 0.0f);
+  if (bug("norm-one-pass-running") || bug("norm-one-pass-wide")) {
+    const Moments moments = bug("norm-one-pass-wide") ? WideMoments(v) : RunningMoments(v);
+    mean = moments.mean;
+    variance = moments.variance;
+  }
   float epsilon = bug("norm-epsilon-1e-12") ? 1e-12f : 1e-8f;
   if (bug("norm-epsilon-only-at-zero") && variance != 0) epsilon = 0;
   const float inverse = 1 / std::sqrt(variance + epsilon);

@@ -24,6 +24,7 @@ class Sum {
   float Plus(float sum, Term term) const;
   float Pairwise(std::span<const Term> terms) const;
   float InLanes() const;
+  float InBlocks() const;
 
   Bug bug_;
   bool fused_;

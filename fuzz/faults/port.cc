@@ -169,18 +169,25 @@ constexpr auto Prepares(std::index_sequence<kIndices...>) {
 
 }  // namespace
 
-lockstep_port PlantedPort(const Fault& fault) {
+lockstep_port PlantedPort(const Fault& fault, bool hidden_state) {
+  static constexpr char kWithHiddenState[] =
+      "add; rnn|lstm|birnn|bilstm|rnn-step|lstm-step !warm !resize";
   constexpr size_t kMaxFaults = 320;
   static constexpr auto kPrepares = Prepares(std::make_index_sequence<kMaxFaults>());
   return {.version = LOCKSTEP_PORT_VERSION,
           .name = fault.name.data(),
           .chip = "any",
           .compiler = __VERSION__,
-          .scope = kEveryOperator,
+          .scope = hidden_state ? kWithHiddenState : kEveryOperator,
+          .hidden_state = hidden_state,
           .query = Query,
           .prepare = kPrepares.at(&fault - Catalogue().data()),
           .invoke = Invoke,
           .reset = Reset};
+}
+
+std::string TargetOf(const Fault& fault, bool hidden_state) {
+  return "fault:" + std::string(fault.name).append(hidden_state ? kHiddenSuffix : "");
 }
 
 }  // namespace lockstep::faults

@@ -3,9 +3,13 @@
 #include "fuzz/faults/fault.h"
 
 int main(int argc, char** argv) {
+  using namespace lockstep::faults;
+  std::string_view name = argc == 2 ? argv[1] : "";
+  const bool hidden_state = name.ends_with(kHiddenSuffix);
+  if (hidden_state) name.remove_suffix(kHiddenSuffix.size());
   lockstep_port port;
   return lockstep::Serve([&] {
-    port = lockstep::faults::PlantedPort(lockstep::faults::FindFault(argc == 2 ? argv[1] : ""));
+    port = PlantedPort(FindFault(name), hidden_state);
     return &port;
   });
 }

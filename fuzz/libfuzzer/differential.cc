@@ -46,7 +46,8 @@ void Run(Input input) {
   Require(RecipeProblem(recipe).empty(), RecipeText(recipe));
   Case test = RecipeCase(recipe);
   Edit(choose, test);
-  const Verdict verdict = Judge(test, Expect(test, {}), target->Run(test), {});
+  const Verdict verdict =
+      Judge(test, Expect(test, {}), target->Run(test), {.full_weight_range = true});
   Require(verdict.status != Status::kUnsupported, test.name + ": declined");
   Require(verdict.status != Status::kAccepted, test.name + ": accepted although invalid");
   if (verdict.failure) Require(false, test.name + ", edited: " + verdict.failure->message);

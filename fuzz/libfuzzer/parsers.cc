@@ -118,7 +118,7 @@ std::vector<Bytes> MessageSeeds() {
   PortServer server(*reference::Port());
   std::vector<Bytes> seeds;
   for (const Case& test : SeedCases()) {
-    seeds.push_back(server.Respond(Conversation(test).Request(false, FileFormat::kTflite)));
+    seeds.push_back(server.Respond(Conversation(test).Request()));
   }
   seeds.push_back(server.Greeting());
   for (size_t index = 0; index < seeds.size(); ++index) {

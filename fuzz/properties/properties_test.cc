@@ -65,7 +65,8 @@ Outcome RunToEnd(Target& target, const Case& test) {
 }
 
 void AssertRight(const Target& target, const Case& test, const Outcome& outcome) {
-  const Profile profile = {.flush_subnormals = target.info().profile == "armv7"};
+  const Profile profile = {.flush_subnormals = target.info().profile == "armv7",
+                           .full_weight_range = true};
   const Verdict verdict = Judge(test, Expect(test, {}), outcome, profile);
   if (verdict.failure) RC_FAIL(target.info().name + ": " + verdict.failure->message);
 }

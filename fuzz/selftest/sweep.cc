@@ -1,5 +1,6 @@
 #include "fuzz/selftest/sweep.h"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -15,18 +16,22 @@ namespace {
 // What one job runs its kernels on. They share one server, and so one pool of guarded memory.
 class Job {
  public:
+  explicit Job(const SweepOptions& options) : options_(options) {}
+
   Bytes Respond(const Fault& fault, const Bytes& request) {
-    port_ = PlantedPort(fault);
+    port_ = PlantedPort(fault, options_.hidden_state);
     return server_.Respond(request);
   }
 
-  Outcome RunInWorker(const Fault& fault, const Case& test, const std::string& share) {
+  Outcome RunInWorker(const Fault& fault, const Case& test) {
     std::unique_ptr<Target>& worker = workers_[&fault];
-    if (!worker) worker = OpenTarget("fault:" + std::string(fault.name), {.share = share});
+    if (!worker)
+      worker = OpenTarget(TargetOf(fault, options_.hidden_state), {.share = options_.share});
     return worker->Run(test);
   }
 
  private:
+  const SweepOptions& options_;
   lockstep_port port_ = PlantedPort(Catalogue()[0]);
   PortServer server_{port_};
   std::map<const Fault*, std::unique_ptr<Target>> workers_;
@@ -41,7 +46,7 @@ class SharedCase {
         options_(options),
         test_(RecipeCase(recipe)),
         conversation_(test_),
-        request_(conversation_.Request(/*infer=*/false, FileFormat::kTflite)),
+        request_(conversation_.Request()),
         unplanted_(job.Respond(Catalogue()[0], request_)) {}
 
   const std::string& name() const { return test_.name; }
@@ -50,7 +55,7 @@ class SharedCase {
     if (&fault == Catalogue().data()) return Assess(conversation_.ParseResponse(unplanted_));
     std::optional<Failure> failure;
     if (fault.may_crash) {
-      failure = Assess(job_.RunInWorker(fault, test_, options_.share));
+      failure = Assess(job_.RunInWorker(fault, test_));
     } else if (const Bytes response = job_.Respond(fault, request_);
                response != unplanted_ || fault.conforms()) {
       failure = Assess(conversation_.ParseResponse(response));
@@ -76,21 +81,29 @@ class SharedCase {
   std::optional<Expectation> expected_;
 };
 
+bool TouchesState(const Recipe& recipe) {
+  return HasState(OpOf(recipe.mode)) && std::ranges::any_of(recipe.calls, [](CallKind call) {
+           return call == CallKind::kWarm || call == CallKind::kResize;
+         });
+}
+
 }  // namespace
 
 std::vector<Detection> Sweep(const std::vector<Recipe>& recipes,
                              const std::vector<Planting>& plantings, const SweepOptions& options) {
   std::vector<Detection> results(plantings.size());
-  std::deque<Job> jobs(options.jobs);
+  std::deque<Job> jobs;
+  for (int job = 0; job < options.jobs; ++job) jobs.emplace_back(options);
   std::mutex mutex;
   int64_t done = 0;
   ForEachInParallel(std::ssize(recipes), options.jobs, [&](int job, int64_t item) {
     const Recipe& recipe = recipes[item];
+    const bool in_scope = !options.hidden_state || !TouchesState(recipe);
     std::optional<SharedCase> shared;
     for (size_t index = 0; index < plantings.size(); ++index) {
       const Fault& fault = *plantings[index].fault;
       Detection& result = results[index];
-      if (!(plantings[index].modes & Only(recipe.mode))) continue;
+      if (!in_scope || !(plantings[index].modes & Only(recipe.mode))) continue;
       const auto has_earlier_alarm = [&] { return result.first && result.first->position <= item; };
       if (const std::scoped_lock lock(mutex); has_earlier_alarm() && !fault.conforms()) continue;
       if (!shared) shared.emplace(recipe, jobs[job], options);

@@ -35,6 +35,7 @@ struct SweepOptions {
   std::function<std::optional<Failure>(const Case&, const Expectation&, const Outcome&)> judge;
   std::string share;  // for the workers of faults that may crash
   int jobs = 1;
+  bool hidden_state = false;
   // Called after each case, by one thread at a time.
   std::function<void(int64_t done)> progress;
 };

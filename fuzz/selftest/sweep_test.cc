@@ -54,6 +54,20 @@ TEST(Judge, AcceptsEveryOrderOfSummingOver200Steps) {
   }
 }
 
+TEST(Judge, ReachesAVerdictOnLayersOfRealSizes) {
+  for (const std::string mode : {"lstm float", "lstm hybrid", "lstm hybrid-asym"}) {
+    const Case test =
+        RecipeCase(ParseRecipe(mode + " b=1 t=10 i=80 c=256 o=128 layer_norm weights=trained"));
+    const auto status = [&](const Fault& fault) {
+      return Judge(test, Expect(test, {}), InProcessTarget(PlantedPort(fault))->Run(test), {})
+          .status;
+    };
+    EXPECT_EQ(status(FindFault("none")), Status::kPass) << mode;
+    EXPECT_EQ(status(FindFault("norm-one-pass-running")), Status::kPass) << mode;
+    EXPECT_EQ(status(FindFault("tanh-12-bits")), Status::kFail) << mode;
+  }
+}
+
 TEST(Judge, RejectsSmallErrorsOver200StepsInEachMode) {
   std::vector<Planting> plantings;
   for (const ModeInfo& info : kModes) {

@@ -38,6 +38,20 @@ struct CallResult {
 enum class Placement : uint8_t { kEnd, kStart, kOdd };
 inline constexpr std::string_view kPlacementNames[] = {"end", "start", "odd"};
 
+// What a worker does to a port besides making the case's calls. All but the first check registers
+// and the floating-point mode around each call, and from kTwin on the second pass differs.
+enum class Host : uint8_t {
+  kPlain,
+  kStrict,
+  kTwin,    // it also runs an operator of the same shapes and options, with other values and scales
+  kDecoy,   // the same, with other shapes and options too
+  kArena,   // the tensors lie end to end, never move, and share their data where it is equal
+  kMoving,  // the state and the scratch memory move before each call
+};
+inline constexpr std::string_view kHostNames[] = {"plain", "strict", "twin",
+                                                  "decoy", "arena",  "moving"};
+constexpr bool HasDecoy(Host host) { return host == Host::kTwin || host == Host::kDecoy; }
+
 struct Case {
   std::string name;  // what `--case` takes to replay it
   Model model;
@@ -45,6 +59,9 @@ struct Case {
   // The position of the ADD input whose buffer the output replaces. Every call writes that input.
   int in_place = kAbsent;
   Placement placement = Placement::kEnd;
+  Host host = Host::kPlain;
+  // Version 1 of the suites never changes, so neither do the rules that its cases are judged by.
+  bool of_version_1 = false;
   // A saturation or a zero row is the point, so an output that is constant still proves something.
   bool constant_on_purpose = false;
   // Traits that the tensors do not show, such as "values=ties" and "invalid=rank-2-input".

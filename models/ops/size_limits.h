@@ -13,7 +13,7 @@ inline constexpr int64_t kMaxCaseElements = int64_t{1} << 28;  // over all tenso
 inline constexpr int64_t kMaxCaseProducts = int64_t{1} << 35;  // multiply-adds over all calls
 // At most this many 8-bit products always sum within 32 bits.
 inline constexpr int kMaxRowWidth = 1 << 16;
-inline constexpr int kMaxCalls = 64;
+inline constexpr int kMaxCalls = 1024;
 inline constexpr int kMaxRecipeLength = 4096;
 
 }  // namespace lockstep

@@ -15,6 +15,10 @@ inline bool Admits(const Shape& declared, const Shape& shape) {
                     [](int32_t said, int32_t size) { return said == kUnknown || said == size; });
 }
 
+inline size_t ByteCount(const Tensor& tensor) {
+  return ElementCount(tensor.shape) * TypeSize(tensor.type);
+}
+
 // The elements of all the model's tensors.
 inline int64_t ElementCount(const Model& model) {
   int64_t count = 0;

@@ -97,7 +97,9 @@ enum lockstep_status LOCKSTEP_ENUM_BASE {
 
 /* Row-major and unpadded. An absent tensor is all zeros. */
 typedef struct lockstep_tensor {
-  void* data; /* Constants: from prepare on. Others: only in invoke and, for state, reset. */
+  /* Constants: from prepare on. Others: only in invoke and, for state, reset, and at any address
+   * each time. Tensors may lie end to end, and those that are only read may share their data. */
+  void* data;
   int32_t present;
   int32_t constant; /* If 0, the values may differ at every invoke, weights included. */
   lockstep_type type;
@@ -205,12 +207,14 @@ typedef struct lockstep_op {
 } lockstep_op;
 
 typedef struct lockstep_sizes {
-  size_t persistent; /* bytes kept from prepare to the last invoke */
-  size_t scratch;    /* bytes that hold garbage at the start of every invoke */
+  size_t persistent; /* bytes kept, in one place, from prepare to the last invoke */
+  size_t scratch;    /* bytes that hold garbage, and may have moved, at the start of every invoke */
 } lockstep_sizes;
 
 /* The calls come in this order: query, prepare, reset, then invoke and reset in any order.
- * After a resize, query and prepare run again on new memory, and h and c keep their values. */
+ * After a resize, query and prepare run again on new memory, and h and c keep their values.
+ * Several operators may be alive at once, and their calls interleaved. Like any C function, each
+ * call must leave the callee-saved registers and the floating-point mode as it found them. */
 typedef struct lockstep_port {
   uint32_t version; /* LOCKSTEP_PORT_VERSION */
 
@@ -235,6 +239,9 @@ typedef struct lockstep_port {
                             const char** path);
   /* Sets h to real zero (its zero point, if int8) and c to 0. If NULL, the caller does. */
   lockstep_status (*reset)(const lockstep_op* op, void* persistent);
+
+  /* From version 2. */
+  int32_t reentrant; /* Not 0 if two threads may invoke two operators at once. */
 } lockstep_port;
 
 /* The one symbol that a port exports. It returns NULL if this processor cannot run the port. */

@@ -98,6 +98,15 @@ void Scales(Recipe& recipe, const Chooser& choose) {
   recipe.scales = typical ? ScalePattern::kTypical : choose.Pick(patterns);
 }
 
+WeightPattern Weights(const Chooser& choose) {
+  if (!choose.OneIn(3)) return WeightPattern::kRandom;
+  return static_cast<WeightPattern>(choose.Between(1, std::size(kWeightPatternNames) - 1));
+}
+
+Host AnyHost(const Chooser& choose) {
+  return static_cast<Host>(choose.Between(1, std::size(kHostNames) - 1));
+}
+
 ZeroPattern Zeros(const Chooser& choose) {
   return static_cast<ZeroPattern>(choose.Between(0, std::size(kZeroPatternNames) - 1));
 }

@@ -21,6 +21,8 @@ int RareWidth(const Chooser& choose);
 Directions RareDirection(const Chooser& choose);
 Side RareSide(const Chooser& choose);
 float Clip(const Chooser& choose);
+WeightPattern Weights(const Chooser& choose);
+Host AnyHost(const Chooser& choose);
 int CellExponent(const Chooser& choose);
 ZeroPattern Zeros(const Chooser& choose);
 Placement Memory(const Chooser& choose);

@@ -13,6 +13,10 @@ namespace {
 std::vector<std::string> Labels(const Recipe& recipe) {
   if (!recipe.invalid.empty()) return {"invalid=" + recipe.invalid};
   std::vector<std::string> labels = {"values=" + spelling::Text(recipe.values)};
+  if (recipe.weights != WeightPattern::kRandom) {
+    labels.push_back("weights=" + spelling::Text(recipe.weights));
+  }
+  if (recipe.shared) labels.emplace_back("shared");
   if (recipe.scales != ScalePattern::kTypical) {
     labels.push_back("scales=" + spelling::Text(recipe.scales));
   }
@@ -21,6 +25,26 @@ std::vector<std::string> Labels(const Recipe& recipe) {
   }
   if (IsUnusual(recipe)) labels.emplace_back("unusual");
   return labels;
+}
+
+// As where a converter stores equal constants once, or a runtime lets a reshape share its input.
+// Each tensor keeps its own shape and scale.
+void ShareBytes(Random random, Case& test) {
+  std::vector<Tensor>& tensors = test.model.tensors;
+  for (size_t index = 0; index < tensors.size(); ++index) {
+    std::vector<const Tensor*> alike;
+    for (const Tensor& earlier : std::span(tensors).first(index)) {
+      const Tensor& own = tensors[index];
+      if (own.data && earlier.data && own.type == earlier.type && own.shape == earlier.shape)
+        alike.push_back(&earlier);
+    }
+    if (!alike.empty() && !random.OneIn(3)) tensors[index].data = random.Pick(alike)->data;
+  }
+  if (test.model.op != Op::kAdd) return;
+  for (auto& [reset, writes] : test.calls) {
+    if (writes.size() == 2 && writes[0].value.size() == writes[1].value.size())
+      writes[1].value.bytes = writes[0].value.bytes;
+  }
 }
 
 Case Expand(const Recipe& recipe) {
@@ -70,11 +94,14 @@ int DrawOtherSize(int first, int present, Random& random) {
 
 Case RecipeCase(const Recipe& recipe) {
   Case test = Expand(recipe);
+  if (recipe.shared) ShareBytes(Random(recipe.seed).Fork("shared"), test);
   test.name = RecipeText(recipe);
   test.placement = recipe.memory;
-  test.constant_on_purpose = recipe.values == ValuePattern::kSaturate ||
-                             recipe.values == ValuePattern::kLatch ||
-                             recipe.values == ValuePattern::kZero;
+  test.host = recipe.host;
+  test.of_version_1 = recipe.of_version_1;
+  test.constant_on_purpose =
+      recipe.values == ValuePattern::kSaturate || recipe.values == ValuePattern::kLatch ||
+      recipe.values == ValuePattern::kHold || recipe.values == ValuePattern::kZero;
   test.labels = Labels(recipe);
   if (!recipe.invalid.empty()) PlantDefect(recipe, test);
   return test;

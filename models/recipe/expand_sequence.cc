@@ -7,6 +7,7 @@
 #include "models/recipe/expand.h"
 #include "models/recipe/rules.h"
 #include "models/recipe/sequence_values.h"
+#include "models/recipe/weight_values.h"
 
 namespace lockstep {
 namespace {
@@ -21,6 +22,7 @@ struct Source {
   double gain;  // for a float or a bias; in other integers a unit of 1 is `levels` codes
   int levels = 0;
   int state_width = 0;  // of a row, which a flat state does not show
+  double limit = 0;     // of an integer bias's codes, if not the usual one
 };
 
 // The options and sizes of one cell: the forward (0) or the backward one.
@@ -84,7 +86,7 @@ class Expansion {
       for (const int index : fed) {
         if (sources_[index].part.role == Role::kX) {
           if (first || kind != CallKind::kAgain)
-            call.writes.push_back({index, Input(index, steps, random)});
+            call.writes.push_back({index, Input(index, steps, kind == CallKind::kQuiet, random)});
         } else if (first || kind == CallKind::kWeights) {
           write(index);
         }
@@ -126,7 +128,7 @@ class Expansion {
     // Equal scales would hide a kernel that takes those of the other direction.
     if (info_.is_bidirectional() && part.role != Role::kX && part.role != Role::kH)
       gain *= random_.Fork("direction").Fork(name).Uniform(0.7, 1);
-    sources_.push_back({part, gain});
+    sources_.push_back({part, WeightGain(recipe_, part, shape.size() == 2 ? shape[1] : 1, gain)});
     model_.inputs[position] = model_.Add({name, type, std::move(shape)});
     return model_.tensors.back();
   }
@@ -171,7 +173,19 @@ class Expansion {
   void AddBias(int position, Part part, int size, double scale) {
     Tensor& tensor = Place(position, part, BiasType(recipe_.mode), {size});
     if (integer_) Quantize(tensor, scale);
+    if (integer_ && recipe_.values == ValuePattern::kHuge && part.role == Role::kBias &&
+        !recipe_.layer_norm)
+      sources_.back().limit = LargestBias(scale * 4096);
     FillIfConstant();
+  }
+
+  // The most that, with W·x beside it, stays within 32 bits as it is rescaled by the ratio.
+  double LargestBias(double ratio) const {
+    const bool wide = recipe_.mode == LOCKSTEP_LSTM_16X8;
+    const double growth =
+        wide ? std::max(ratio, 0x1p-15) : std::max(2 * PowerOfTwoBelow(1.001 * ratio), 1.0);
+    const double products = 128.0 * (wide ? 32768 : 255) * recipe_.inputs;
+    return std::max(0.98 * 0x1p31 / growth - products, 1.0);
   }
 
   Dimensions SequenceShape(Dimension steps, int width) const {
@@ -308,7 +322,8 @@ class Expansion {
       for (double& unit : units) unit = zero + unit * (unit > 0 ? max - zero : zero - min);
     } else {
       // Room is left for the products that join a bias.
-      const double limit = tensor.type == LOCKSTEP_INT64 ? 0x1p45 : 0x1p29;
+      const double usual = tensor.type == LOCKSTEP_INT64 ? 0x1p45 : 0x1p29;
+      const double limit = source.limit > 0 ? source.limit : usual;
       for (double& unit : units)
         unit = std::clamp(unit * source.gain / tensor.scale(), -limit, limit);
     }
@@ -339,19 +354,25 @@ class Expansion {
     const int width = tensor.is_variable         ? sources_[index].state_width
                       : tensor.shape.size() == 2 ? tensor.shape[1]
                                                  : 1;
-    std::vector<double> units(width);
     const Random own = random.Fork(tensor.name);
-    const int64_t rows = array.size() / width;
-    for (int row = 0; row < rows; ++row) {
-      FillUnits(recipe_, part, row, own, units);
-      StoreRow(index, units, array, row);
+    // Most tensors are made a row at a time, which stays in the cache.
+    const bool whole = recipe_.weights != WeightPattern::kRandom && !tensor.is_variable;
+    std::vector<double> units(whole ? array.size() : width);
+    for (int row = 0, rows = static_cast<int>(array.size() / width); row < rows; ++row) {
+      FillUnits(recipe_, part, row, own,
+                std::span(units).subspan(whole ? int64_t{row} * width : 0, width));
+      if (!whole) StoreRow(index, units, array, row);
+    }
+    if (whole) {
+      ShapeWeights(recipe_, part, sources_[index].gain, width, own.Fork("weights"), units);
+      StoreRow(index, units, array, 0);
     }
     array.type = tensor.type;
     return array;
   }
 
   // The same values in either layout.
-  Array Input(int index, int steps, Random random) const {
+  Array Input(int index, int steps, bool quiet, Random random) const {
     const Tensor& tensor = model_.tensors[index];
     const int batch = recipe_.batch.size;
     const int width = tensor.shape.back();
@@ -361,6 +382,7 @@ class Expansion {
     for (int entry = 0; entry < batch; ++entry) {
       for (int step = 0; step < steps; ++step) {
         FillUnits(recipe_, {Role::kX}, step, random.Fork(tensor.name).Fork(entry), units);
+        if (quiet) std::ranges::fill(units, 0);
         const int64_t row = time_major ? step * batch + entry : entry * steps + step;
         StoreRow(index, units, x, row);
       }

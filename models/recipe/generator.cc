@@ -51,6 +51,23 @@ Recipe RandomRecipe(const Chooser& choose, Mode mode, int64_t budget) {
   return Finished(std::move(recipe), choose, budget);
 }
 
+Recipe Enlarged(Recipe recipe, const Chooser& choose) {
+  const int64_t budget = kLargestBudget >> choose.Between(1, 5);
+  const std::vector<SizeGroup> groups = SizeGroups(recipe);
+  const bool by_calls = choose.OneIn(6);
+  SizeGroup group = choose.Pick(groups);
+  for (int tries = 0; tries < 8 && group(recipe).empty(); ++tries) group = choose.Pick(groups);
+  for (Recipe larger = recipe;; recipe = larger) {
+    const int more = choose.Between(0, 1);
+    if (by_calls) {
+      larger.calls.resize(2 * larger.calls.size() + more, CallKind::kRun);
+    } else {
+      for (int* size : group(larger)) *size = 2 * *size + more;
+    }
+    if (larger == recipe || Work(larger) > budget || !RecipeProblem(larger).empty()) return recipe;
+  }
+}
+
 Recipe Mutated(Recipe recipe, const Chooser& choose, int64_t budget) {
   if (recipe.same) recipe.b = recipe.a;
   recipe.invalid.clear();

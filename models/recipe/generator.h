@@ -13,6 +13,9 @@ inline constexpr int64_t kDefaultWork = 20'000;
 // left above 1.
 Recipe RandomRecipe(const Chooser& choose, Mode mode, int64_t budget = kDefaultWork);
 
+// The recipe with one size, or its number of calls, raised far past the usual ones.
+Recipe Enlarged(Recipe recipe, const Chooser& choose);
+
 // The recipe with another seed, and with a few of its words drawn again. As valid as the above.
 Recipe Mutated(Recipe recipe, const Chooser& choose, int64_t budget = kDefaultWork);
 

@@ -46,11 +46,18 @@ enum class ValuePattern : uint8_t {
   kHalves,
   kStructured,
   kPlateau,
+  kHuge,
+  kHold,
+  kPositive,
 };
 inline constexpr std::string_view kValuePatternNames[] = {
-    "uniform",  "ties",  "extremes", "tiny",   "spread",     "nonfinite", "bounds",
-    "cancel",   "sweep", "sparse",   "rows",   "zero",       "aligned",   "minus128",
-    "saturate", "latch", "offset",   "halves", "structured", "plateau"};
+    "uniform", "ties",   "extremes",   "tiny",    "spread",  "nonfinite", "bounds",   "cancel",
+    "sweep",   "sparse", "rows",       "zero",    "aligned", "minus128",  "saturate", "latch",
+    "offset",  "halves", "structured", "plateau", "huge",    "hold",      "positive"};
+
+enum class WeightPattern : uint8_t { kRandom, kInitial, kPruned, kFloat16, kTrained };
+inline constexpr std::string_view kWeightPatternNames[] = {"random", "initial", "pruned", "float16",
+                                                           "trained"};
 
 enum class ScalePattern : uint8_t {
   kTypical,
@@ -75,9 +82,9 @@ enum class ZeroPattern : uint8_t { kTypical, kZero, kLow, kHigh, kMixed };
 inline constexpr std::string_view kZeroPatternNames[] = {"typical", "zero", "low", "high", "mixed"};
 
 // Each is one invocation, on new inputs unless it is kAgain.
-enum class CallKind : uint8_t { kRun, kAgain, kReset, kWarm, kWeights, kResize };
-inline constexpr std::string_view kCallKindNames[] = {"run",  "again",   "reset",
-                                                      "warm", "weights", "resize"};
+enum class CallKind : uint8_t { kRun, kAgain, kReset, kWarm, kWeights, kResize, kQuiet };
+inline constexpr std::string_view kCallKindNames[] = {"run",     "again",  "reset", "warm",
+                                                      "weights", "resize", "quiet"};
 
 struct Recipe {
   // Every option has its default, and every size is 1.
@@ -125,13 +132,17 @@ struct Recipe {
   Directions cifg_only = Directions::kBoth, peephole_only = Directions::kBoth,
              projection_only = Directions::kBoth;
 
+  bool shared = false;  // some operands have the same bytes
   ValuePattern values = ValuePattern::kUniform;
+  WeightPattern weights = WeightPattern::kRandom;
   ScalePattern scales = ScalePattern::kTypical;
   ZeroPattern zeros = ZeroPattern::kTypical;
   std::vector<CallKind> calls = {CallKind::kRun};
   Placement memory = Placement::kEnd;
+  Host host = Host::kPlain;
   std::string invalid;  // the name of a defect, for a model that is invalid on purpose
   uint64_t seed = 0;
+  bool of_version_1 = false;  // as in Case. Only a suite sets it, and it has no spelling.
 
   bool operator==(const Recipe&) const = default;
 };

@@ -33,6 +33,10 @@ bool Fits(ValuePattern values, Mode mode) {
   }
 }
 
+bool Fits(WeightPattern weights, Mode mode) {
+  return weights != WeightPattern::kFloat16 || Info(mode).numerics == Numerics::kFloat;
+}
+
 bool Fits(ScalePattern scales, Mode mode) {
   using enum ScalePattern;
   const bool add = OpOf(mode) == Op::kAdd;
@@ -66,6 +70,7 @@ bool Fits(CallKind call, const Recipe& recipe) {
   switch (call) {
     case CallKind::kReset:
     case CallKind::kWarm:
+    case CallKind::kQuiet:
       return HasState(OpOf(recipe.mode));
     case CallKind::kWeights:
       return recipe.fed_weights;

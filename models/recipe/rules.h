@@ -6,6 +6,7 @@
 namespace lockstep {
 
 bool Fits(ValuePattern values, Mode mode);
+bool Fits(WeightPattern weights, Mode mode);
 bool Fits(ScalePattern scales, Mode mode);
 bool Fits(CallKind call, const Recipe& recipe);
 

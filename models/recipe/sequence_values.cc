@@ -1,6 +1,7 @@
 #include "models/recipe/sequence_values.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <limits>
 
@@ -12,16 +13,17 @@ using Units = std::span<double>;
 
 constexpr int kSparseTerms = 16;
 
-bool IsMatrix(Role role) {
-  return role == Role::kW || role == Role::kR || role == Role::kProjection;
-}
 bool IsRow(Role role) { return role == Role::kX || role == Role::kH; }
 bool FeedsGate(Role role) {
   return role == Role::kW || role == Role::kR || role == Role::kPeephole;
 }
 
+bool IsUnbounded(Activation activation) {
+  return activation == LOCKSTEP_NONE || activation == LOCKSTEP_RELU;
+}
+
 double MatrixGain(const Recipe& recipe, double strength, int width, int all_terms) {
-  if (recipe.values == kAligned) return strength / width;
+  if (recipe.values == kAligned || recipe.values == kPositive) return strength / width;
   if (recipe.values == kSparse) width = all_terms = std::min(width, kSparseTerms);
   const double gain = strength / std::sqrt(static_cast<double>(width));
   if (Info(recipe.mode).numerics != Numerics::kFloat) return gain;
@@ -33,7 +35,7 @@ double OrdinaryGain(const Recipe& recipe, Role role) {
   const int outputs = recipe.outputs > 0 ? recipe.outputs : recipe.cells;
   const int terms = recipe.inputs + outputs;
   // With nothing to bound the state, a stronger recurrence would overflow in a long sequence.
-  const bool unbounded = recipe.activation == LOCKSTEP_NONE || recipe.activation == LOCKSTEP_RELU;
+  const bool unbounded = IsUnbounded(recipe.activation);
   switch (role) {
     case Role::kW:
       return MatrixGain(recipe, recipe.activation == LOCKSTEP_RELU6 ? 6 : 3, recipe.inputs, terms);
@@ -63,11 +65,18 @@ double PatternFactor(const Recipe& recipe, Role role) {
       if (recipe.layer_norm) return FeedsGate(role) ? (integer ? 0x1p-10 : 0x1p-13) : 1;
       if (FeedsGate(role) || role == Role::kProjection) return 1;
       return integer ? 0x1p-5 : 0x1p-11;
+    case kHuge:  // Only a ratio above one half lets a rescaled sum pass 2^30.
+      return integer && role == Role::kW ? 4 : 1;
     case kTies:  // A tie makes a hybrid result as uncertain as one step is large.
       return IsHybrid(recipe.mode) && IsRow(role) ? 0x1p-4 : 1;
     default:
       return 1;
   }
+}
+
+// Whether the tensor is a W whose even rows saturate their gate while x is positive.
+bool Holds(const Recipe& recipe, Part part) {
+  return recipe.values == kHold && part.role == Role::kW && part.gate != LOCKSTEP_OUTPUT_GATE;
 }
 
 // Whole levels of a hybrid quantizer, whose step is then exactly 1/128, and in some rows a tie.
@@ -143,10 +152,50 @@ void MakeLatch(const Recipe& recipe, Part part, int row, Units units) {
   units[0] = sign * (IsQuantized(recipe.mode) ? 14 : 40);
 }
 
+// Unlike a latch, these cells let go when x does: in a quiet call, and for 16 steps in 96.
+void MakeHold(const Recipe& recipe, Part part, int row, Random& random, Units units) {
+  if (part.role == Role::kX) {
+    for (double& unit : units) unit = row % 96 < 80 ? 0.8 + unit / 5 : 0;
+  }
+  if (!Holds(recipe, part)) return;
+  const double sign = part.gate == LOCKSTEP_CELL_GATE && row % 4 != 0 ? -1 : 1;
+  const double strength = row < 4 ? 1 : random.Uniform(0.2, 1);
+  for (double& unit : units) unit = row % 2 == 0 ? sign * strength * (0.9 + unit / 10) : unit / 8;
+}
+
+// A magnitude of any order up to 2^(highest + 1). Half are from 2 to 128, where one approximation
+// after another gives up.
+double AnyMagnitude(int highest, Random& random) {
+  const int exponent = random.Between(1, random.OneIn(2) ? std::min(highest, 6) : highest);
+  return PowerOfTwo(exponent) * random.Uniform(1, 2);
+}
+
+// The biases carry the magnitudes, and the products move the arguments around them.
+void MakeHuge(const Recipe& recipe, Part part, Random& random, Units units) {
+  const bool integer = IsQuantized(recipe.mode);
+  for (double& unit : units) {
+    if (part.role == Role::kC && !integer && random.OneIn(4)) unit *= AnyMagnitude(30, random);
+  }
+  if (part.role != Role::kBias) return;
+  const bool feeds_state = part.gate == LOCKSTEP_CELL_GATE && IsUnbounded(recipe.activation);
+  if (!random.OneIn(part.gate == LOCKSTEP_CELL_GATE ? 2 : 3)) {
+    units[0] /= 2;
+  } else if (!integer && feeds_state) {
+    units[0] *= AnyMagnitude(8, random);
+  } else {
+    // The expansion limits an integer bias to what the rescaling can take.
+    const double size =
+        random.OneIn(integer ? 3 : 12) ? FLT_MAX : AnyMagnitude(integer ? 18 : 126, random);
+    units[0] = std::copysign(size, units[0]);
+  }
+}
+
 }  // namespace
 
 double Gain(const Recipe& recipe, Part part, Random random) {
+  if (recipe.values == kHuge && part.role == Role::kBias) return 1;
   double gain = OrdinaryGain(recipe, part.role) * PatternFactor(recipe, part.role);
+  if (Holds(recipe, part)) gain = 24.0 / recipe.inputs;
   const bool on_grid = (recipe.values == kTies || recipe.values == kStructured) && IsRow(part.role);
   if (!on_grid) gain *= random.Fork(static_cast<int>(part.role) * 4 + part.gate).Uniform(0.7, 1.3);
   if (recipe.scales != ScalePattern::kExtreme) return gain;
@@ -221,6 +270,15 @@ void FillUnits(const Recipe& recipe, Part part, int row, Random tensor, Units un
       return;
     case kLatch:
       return MakeLatch(recipe, part, row, units);
+    case kHold:
+      return MakeHold(recipe, part, row, random, units);
+    case kHuge:
+      return MakeHuge(recipe, part, random, units);
+    case kPositive:  // Unlike terms of one sign, so that a sum's roundings show any bias.
+      if (!IsMatrix(part.role) && !IsRow(part.role)) return;
+      for (const int sign = IsMatrix(part.role) ? random.Sign() : 1; double& unit : units)
+        unit = sign * std::fabs(unit);
+      return;
     case kOffset:
       if (FeedsGate(part.role)) MakeOffset(recipe, tensor.Fork("common"), units);
       return;

@@ -25,6 +25,10 @@ struct Part {
   int gate = LOCKSTEP_CELL_GATE;
 };
 
+constexpr bool IsMatrix(Role role) {
+  return role == Role::kW || role == Role::kR || role == Role::kProjection;
+}
+
 // The real value that a unit of 1 stands for. Ordinary gains put a gate's argument near ±1.
 double Gain(const Recipe& recipe, Part part, Random random);
 

@@ -8,6 +8,7 @@
 
 #include "models/base/error.h"
 #include "models/base/words.h"
+#include "models/ops/size_limits.h"
 
 namespace lockstep::spelling {
 namespace {
@@ -79,7 +80,18 @@ void Read(std::string_view text, Dimensions& value) {
   ReadList(text, "x,", value);
 }
 
-void Read(std::string_view text, std::vector<CallKind>& value) { ReadList(text, ",", value); }
+void Read(std::string_view text, std::vector<CallKind>& value) {
+  value.clear();
+  for (const std::string_view part : Split(text, ",", /*keep_empty=*/true)) {
+    const size_t star = part.find('*');
+    const int count = star == part.npos ? 1 : Number<int>(part.substr(star + 1), "a count");
+    if (count < 1 || count > kMaxCalls - std::ssize(value))
+      throw InputError(fmt::format("there must be 1 to {} calls", kMaxCalls));
+    CallKind kind = {};
+    Read(part.substr(0, star), kind);
+    value.insert(value.end(), count, kind);
+  }
+}
 
 std::string Text(float value) { return fmt::format("{}", value); }
 
@@ -92,6 +104,17 @@ std::string Text(const Dimensions& value) {
   return value.empty() ? "scalar" : ListText(value, "x");
 }
 
-std::string Text(const std::vector<CallKind>& value) { return ListText(value, ","); }
+std::string Text(const std::vector<CallKind>& value) {
+  // Stored reports name the cases of release 0.1.0, which had this many at most, without counts.
+  constexpr size_t kMaxSpelledOut = 64;
+  if (value.size() <= kMaxSpelledOut) return ListText(value, ",");
+  std::vector<std::string> runs;
+  for (auto first = value.begin(); first != value.end();) {
+    const auto end = std::find_if(first, value.end(), [&](CallKind k) { return k != *first; });
+    runs.push_back(Text(*first) + (end - first > 1 ? fmt::format("*{}", end - first) : ""));
+    first = end;
+  }
+  return Join(runs, ",");
+}
 
 }  // namespace lockstep::spelling

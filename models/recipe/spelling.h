@@ -20,6 +20,8 @@ constexpr Names NamesOf(Directions) { return kDirectionNames; }
 constexpr Names NamesOf(Activation) { return kActivationNames; }
 constexpr Names NamesOf(Side) { return kSideNames; }
 constexpr Names NamesOf(Placement) { return kPlacementNames; }
+constexpr Names NamesOf(Host) { return kHostNames; }
+constexpr Names NamesOf(WeightPattern) { return kWeightPatternNames; }
 constexpr Names NamesOf(ValuePattern) { return kValuePatternNames; }
 constexpr Names NamesOf(ScalePattern) { return kScalePatternNames; }
 constexpr Names NamesOf(ZeroPattern) { return kZeroPatternNames; }

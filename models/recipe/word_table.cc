@@ -54,7 +54,6 @@ constexpr RecipeWord Word(std::string_view name, WordKind kind, WordCondition co
 
 constexpr RecipeWord Implied(RecipeWord word) {
   word.spelled = false;
-
   return word;
 }
 
@@ -86,6 +85,11 @@ bool MayBeInPlace(R r) {
   if (!SignatureOf(r.a).empty() || !SignatureOf(r.b).empty()) return false;
   if (r.same) return r.in_place == Side::kA;
   return BroadcastShapes(SizesOf(r.a), SizesOf(r.b)) == SizesOf(r.in_place == Side::kA ? r.a : r.b);
+}
+
+bool MayShare(R r) {
+  if (OpOf(r.mode) != Op::kAdd) return !r.fed_weights;
+  return !r.same && r.constant == Side::kNeither;
 }
 
 bool CallsFit(R r) {
@@ -279,6 +283,8 @@ constexpr RecipeWord kWords[] = {
         [](C t) { return InAnyCell(t, HasFlatState); }),
     Word<&Recipe::fed_weights, OneIn<6>>("fed_weights", kUse, kInRecurrent,
         [](C t) { return HasFedWeights(t); }),
+    Word<&Recipe::shared, OneIn<12>>("shared", kUse,
+        {kAll, "constant weights or, for ADD, two operands that are not constant", MayShare}),
     Word<&Recipe::activation, draws::AnyActivation>("act", kSetting,
         {kAll, "a mode other than 16x8", [](R r) { return Not16x8(r) || r.activation == LOCKSTEP_TANH; }},
         [](C t) { return t.model.options.activation; }),
@@ -293,15 +299,18 @@ constexpr RecipeWord kWords[] = {
 
     Word<&Recipe::values, draws::Values>("values", kValues,
         {kAll, "another mode", [](R r) { return Fits(r.values, r.mode); }}),
+    Word<&Recipe::weights, draws::Weights>("weights", kValues,
+        {kRecurrent, "an RNN or an LSTM, and for float16 a float one", [](R r) { return Fits(r.weights, r.mode); }}),
     Word<&Recipe::scales, draws::Scales>("scales", kValues,
         {kAll, "another mode", [](R r) { return Fits(r.scales, r.mode); }}),
     Word<&Recipe::zeros, draws::Zeros>("zeros", kValues,
         {kAll, "an 8-bit quantized mode",
          [](R r) { return IsQuantized(r.mode) && TypeSize(Info(r.mode).values) == 1; }}),
     Word<&Recipe::calls, draws::Calls>("calls", kValues,
-        {kAll, "a state for reset and warm, fed_weights for weights, and a ? (in t, for a sequence) "
+        {kAll, "a state for reset, warm and quiet, fed_weights for weights, and a ? (in t, for a sequence) "
                "for resize", CallsFit}),
     Word<&Recipe::memory, draws::Memory>("memory", kSetting, kAny, [](C t) { return t.placement; }),
+    Word<&Recipe::host, draws::AnyHost>("host", kSetting, kAny, [](C t) { return t.host; }),
     Word<&Recipe::invalid>("invalid", kOther,
         {kAll, "a defect of this mode, listed in docs/recipes.md", DefectFits}),
     Word<&Recipe::seed>("seed", kOther, kAny),

@@ -39,6 +39,7 @@ ldd "$root/lockstep" | awk '$2 == "=>" && $1 !~ /^lib(c|m|gcc_s|stdc\+\+)\.so/ {
     package=$(dpkg-query --search "*/x86_64-linux-gnu/$name" | cut -d: -f1)
     install -m 644 "/usr/share/doc/$package/copyright" "$root/lib/$name.copyright"
   done
+install -m 644 /usr/share/doc/libjemalloc-dev/copyright "$root/lib/jemalloc.copyright" # linked in
 
 tar --create --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner -C "$stage" lockstep |
   gzip --no-name >"$1"

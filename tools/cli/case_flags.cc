@@ -94,6 +94,10 @@ std::vector<CaseSource> CaseFlags::Sources(Captures& captures) const {
         "--model-input needs one model before it, and goes with none of --input, --case and "
         "--suite");
   }
+  if (!model_inputs.empty() && !IsFile(paths[0]) && IsModelCaseName(paths[0])) {
+    throw InputError("--model-input needs a whole model. For one operator, give --case " +
+                     ShellQuote(paths[0] + ":model-input=" + model_inputs[0]));
+  }
   std::vector<CaseSource> sources;
   std::unordered_set<std::string> names;
   const auto add = [&](std::vector<CaseSource> more) {
@@ -109,8 +113,9 @@ std::vector<CaseSource> CaseFlags::Sources(Captures& captures) const {
   for (const std::string& path : paths) add(PathCases(path, *this));
   for (const std::string& name : cases) add(NamedCases(name, *this, captures));
   if (const std::string name = SuiteName(); !name.empty()) {
-    for (const Recipe& recipe : SuiteRecipes(SuiteId::Parse(name), seed))
-      add({RecipeSource(recipe)});
+    SuiteId id = SuiteId::Parse(name);
+    id.full_weight_range = full_weight_range;
+    for (const Recipe& recipe : SuiteRecipes(id, seed)) add({RecipeSource(recipe)});
   }
   return sources;
 }

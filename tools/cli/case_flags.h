@@ -18,6 +18,7 @@ struct CaseFlags {
   std::string filter;
   uint64_t seed = 0;
   int suite_version = kLatestSuiteVersion;  // unless --suite names one
+  bool full_weight_range = false;
 
   // MODEL, --case, --input, --model-input, --suite, --filter and --seed, before `own`.
   std::vector<Flag> With(const std::vector<Flag>& own);

@@ -5,6 +5,7 @@
 
 #include "conformance/certificate/certify.h"
 #include "conformance/certificate/documents.h"
+#include "conformance/report/conclusion.h"
 #include "conformance/report/groups.h"
 #include "conformance/report/terminal.h"
 #include "conformance/run/check.h"
@@ -72,6 +73,8 @@ class CertifyCommand : public Command {
     }
     if (certificate.run.resumed_cases > 0)
       text += fmt::format("Resumed: {} cases had already run\n", certificate.run.resumed_cases);
+    if (const std::string left_out = OutOfSuiteLine(suite_, pool.records()[0]); !left_out.empty())
+      text += Printable(left_out) + '\n';
     const bool holds = certificate.run.Holds();
     if (!holds) report.unproven = VerdictLine(certificate.run);
     text +=
@@ -85,6 +88,7 @@ class CertifyCommand : public Command {
     namespace fs = std::filesystem;
     if (out_.empty()) throw InputError("--out needs a folder");
     suite_ = SuiteId::Parse(suite_, targets_.SuiteVersion()).Text();
+    targets_.RequireSuiteFor(suite_);
     for (std::string& narrowing : narrowings_) narrowing = Selection(narrowing).text();
     const std::string folder = fs::weakly_canonical(fs::absolute(out_)) / "";
     for (const std::string& file : {report_.json, report_.html}) {
@@ -112,7 +116,8 @@ class CertifyCommand : public Command {
     report.groups = GroupFailures(report);
     if (report.groups.empty()) return;
     std::vector<CaseSource> sources;
-    for (const Recipe& recipe : PublishedSuite(suite_)) sources.push_back(RecipeSource(recipe));
+    for (const Recipe& recipe : PublishedSuite(ClaimOf(pool.records()[0])))
+      sources.push_back(RecipeSource(recipe));
     try {
       ConfirmExamples(sources, pool, report);
     } catch (const InputError& error) {

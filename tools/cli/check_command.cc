@@ -37,8 +37,13 @@ class CheckCommand : public Command {
     cases_.suite_version = stored && !stored->head.suite.empty() ? VersionOf(stored->head.suite)
                                                                  : targets_.SuiteVersion();
     Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
-    const std::vector<CaseSource> sources = cases_.Sources(captures);
+    std::vector<CaseSource> sources = cases_.Sources(captures);
     TargetPool pool = targets_.Open(environment);
+    if (const std::string suite = cases_.SuiteName(); !suite.empty()) {
+      targets_.RequireSuiteFor(suite);
+      cases_.full_weight_range = WantsFullWeightRange(pool.records(), options.filter);
+      if (cases_.full_weight_range) sources = cases_.Sources(captures);
+    }
     std::optional<Baseline> baseline;
     if (stored) {
       baseline.emplace(

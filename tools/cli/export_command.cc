@@ -45,6 +45,7 @@ class ExportCommand : public Command {
     const FileFormat format = FormatNamed(format_);
     const Profile profile = LoadProfile(profile_, environment.share);
     const Selection filter(cases_.filter);
+    cases_.full_weight_range = profile.full_weight_range || filter.NamesMinus128();
     const bool alone = SortArguments();
     Captures captures(environment.share);
     const std::vector<CaseSource> sources = cases_.Sources(captures);

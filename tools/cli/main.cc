@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -101,9 +100,6 @@ int main(int argc, char** argv) {
   // A file past the size limit or a closed pipe should be an error that we report, not a signal.
   // Workers would inherit SIG_IGN.
   for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, [](int) {});
-  // Left to itself, glibc raises these after a large case, and then keeps that much for good.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 8 << 20);
   try {
     return lockstep::Main(argc, argv);
   } catch (const std::exception& error) {

@@ -98,6 +98,7 @@ class SelftestCommand : public Command {
     return {{"FAULT", &names_, "NAME", "Only these (default: every bug, and `none`)"},
             {"--list", &list_, "", "Describe the faults, and run nothing"},
             {"--each-mode", &each_mode_, "", "Require a catch in every mode that a fault is in"},
+            {"--hide-state", &hide_state_, "", "Let the kernels' state be neither read nor set"},
             {"--no-baseline", &no_naive_, "",
              "Skip the naive tester, which the suite is compared with"},
             {"--suite", &suite_, "gate|full[@N]", "The suite (default: gate)"},
@@ -118,12 +119,14 @@ class SelftestCommand : public Command {
       }
       return kExitOk;
     }
-    const SuiteId suite = SuiteId::Parse(suite_);
+    SuiteId suite = SuiteId::Parse(suite_);
+    suite.full_weight_range = true;  // some faults are wrong only there
     suite_ = suite.Text();
     ReportFlags{.json = json_}.Prepare();
     std::vector<Recipe> recipes = SuiteRecipes(suite, seed_);
     if (cases_ > 0 && cases_ < recipes.size()) recipes.resize(cases_, Recipe());
-    faults::SweepOptions options = {.share = environment.share, .jobs = JobCount(jobs_)};
+    faults::SweepOptions options = {
+        .share = environment.share, .jobs = JobCount(jobs_), .hidden_state = hide_state_};
     const Score score = Measure(suite_, recipes, options);
     std::optional<Score> naive;
     if (!no_naive_) {
@@ -181,10 +184,10 @@ class SelftestCommand : public Command {
       if (!fault->conforms() && !result.first) {
         details += fmt::format("MISSED {} in {}: {}\n", fault->name, Where(modes), fault->summary);
       } else if (result.first && (fault->conforms() || !names_.empty())) {
-        details += fmt::format("{}{}: {}\n  {} check --target fault:{} --case {}\n",
-                               fault->conforms() ? "FALSE ALARM on " : "", fault->name,
-                               result.first->message, program, fault->name,
-                               ShellQuote(result.first->recipe));
+        details += fmt::format(
+            "{}{}: {}\n  {} check --target {} --case {}\n",
+            fault->conforms() ? "FALSE ALARM on " : "", fault->name, result.first->message, program,
+            faults::TargetOf(*fault, hide_state_), ShellQuote(result.first->recipe));
       }
     }
     text += fmt::format("\nA number is the first of the {} cases to catch the fault.\n{}", cases,
@@ -195,7 +198,11 @@ class SelftestCommand : public Command {
   }
 
   std::string JsonText(size_t cases, const Score& score, const std::optional<Score>& naive) const {
-    Json json = {{"format", 1}, {"suite", suite_}, {"seed", seed_}, {"cases", cases}};
+    Json json = {{"format", 1},
+                 {"suite", suite_},
+                 {"seed", seed_},
+                 {"cases", cases},
+                 {"hidden_state", hide_state_}};
     for (size_t index = 0; index < plantings_.size(); ++index) {
       const auto& [fault, modes] = plantings_[index];
       Json entry = {{"fault", fault->name},
@@ -210,7 +217,7 @@ class SelftestCommand : public Command {
   }
 
   std::vector<std::string> names_;
-  bool list_ = false, each_mode_ = false, no_naive_ = false;
+  bool list_ = false, each_mode_ = false, hide_state_ = false, no_naive_ = false;
   std::string suite_ = "gate";
   uint64_t cases_ = 0, seed_ = 0;
   int jobs_ = 0;

@@ -27,6 +27,8 @@ std::vector<Flag> TargetFlags::With(std::vector<Flag> own) {
       {{"--target", &names, "T", "What to check; see `targets` (default: the optimized kernels)"},
        {"--profile", &terms.profile, "NAME|FILE", "The arithmetic (default: each target's own)"},
        {"--waivers", &terms.waivers, "FILE|none", "More waivers; none drops the target's own"},
+       {"--reentrant", &reentrant, "",
+        "Also run two of a port's operators at once, on two threads"},
        {"--jobs", &jobs, "N", "Cases at a time (default: one per processor)"},
        {"--timeout", &timeout, "SECONDS", "The time limit for one case (default: 60)"}});
   return own;
@@ -60,6 +62,11 @@ int TargetFlags::SuiteVersion() const {
   return version;
 }
 
+void TargetFlags::RequireSuiteFor(const std::string& suite) const {
+  if (reentrant && SuiteId::Parse(suite).version == 1)
+    throw InputError(fmt::format("--reentrant needs a suite of version 2 or later, not {}", suite));
+}
+
 TargetPool TargetFlags::Open(const Environment& environment) const {
   if (!(timeout > 0 && timeout <= 1e6)) {
     throw InputError("--timeout must be above 0 and at most 1000000 seconds");
@@ -76,7 +83,7 @@ TargetPool TargetFlags::Open(const Environment& environment) const {
   }
   return {names.empty() ? DefaultTargets() : separate,
           terms,
-          {.share = environment.share, .timeout_seconds = timeout},
+          {.share = environment.share, .timeout_seconds = timeout, .reentrant = reentrant},
           JobCount(jobs)};
 }
 
@@ -85,6 +92,7 @@ std::vector<std::string> TargetFlags::ReplayArguments() const {
   if (!terms.profile.empty()) arguments = {"--profile", terms.profile};
   for (const std::string& file : terms.waivers)
     arguments.insert(arguments.end(), {"--waivers", file});
+  if (reentrant) arguments.emplace_back("--reentrant");
   if (timeout != TargetFlags().timeout) {
     arguments.insert(arguments.end(), {"--timeout", fmt::format("{}", timeout)});
   }

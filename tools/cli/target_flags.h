@@ -12,6 +12,7 @@ namespace lockstep {
 struct TargetFlags {
   std::vector<std::string> names;
   Terms terms;
+  bool reentrant = false;
   int jobs = 0;
   double timeout = TargetOptions().timeout_seconds;
 
@@ -25,6 +26,8 @@ struct TargetFlags {
   int SuiteVersion() const;
 
   // Without --target, the optimized kernels.
+  // Throws InputError if the suite cannot do what the flags ask.
+  void RequireSuiteFor(const std::string& suite) const;
   TargetPool Open(const Environment& environment) const;
   // Those of the flags that a replay needs too.
   std::vector<std::string> ReplayArguments() const;

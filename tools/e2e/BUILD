@@ -18,12 +18,12 @@ cc_binary(
     deps = [":faulty_port"],
 )
 
-lockstep_worker(
-    name = "faulty_worker_aarch64",
+[lockstep_worker(
+    name = "faulty_worker_" + cpu,
     testonly = True,
-    cpu = "aarch64",
+    cpu = cpu,
     port = ":faulty_port",
-)
+) for cpu in "aarch64 armv7 riscv64".split(" ")]
 
 [e2e_test(
     name = name + "_test",
@@ -52,6 +52,8 @@ lockstep_worker(
     "ports_test": [
         ":faulty_port.so",
         ":faulty_worker_aarch64",
+        ":faulty_worker_armv7",
+        ":faulty_worker_riscv64",
     ],
     # Some faults leave their buffers on purpose, so only the library's sweep runs sanitized.
     "selftest_test": [],

@@ -1,4 +1,5 @@
 /* int32 ADD without broadcasting or activation, and with the fault that $FAULT names. */
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,7 @@ static void misbehave(int32_t count) {
     abort();
   }
   if (fault("exits")) exit(0);
+  if (fault("rounds-upward")) fesetround(FE_UPWARD);
   /* The worker moves its end of the host's pipe to the second free descriptor. */
   if (fault("garbles-on-7") && count == 7 && write(4, "this is no message", 18) < 0) abort();
   if (fault("hangs") || (fault("hangs-on-7") && count == 7)) {
@@ -56,6 +58,19 @@ static lockstep_status invoke(const lockstep_op* op, void* persistent, void* scr
   return fault("fails") ? LOCKSTEP_ERROR : LOCKSTEP_OK;
 }
 
+/* Changes the last callee-saved register of each kind, and returns LOCKSTEP_OK. */
+__attribute__((naked)) static lockstep_status clobber(const lockstep_op* op, void* persistent) {
+#if defined(__x86_64__)
+  __asm__("inc %r15; xor %eax, %eax; ret");
+#elif defined(__aarch64__)
+  __asm__("mov x28, 1; fmov d15, xzr; mov w0, 0; ret");
+#elif defined(__arm__)
+  __asm__("mov r11, #1; mov r0, #0; vmov d15, r0, r0; bx lr");
+#else
+  __asm__("li s11, 1; fmv.d.x fs11, zero; li a0, 0; ret");
+#endif
+}
+
 const lockstep_port* lockstep_get_port(void) {
   static lockstep_port port = {.query = query, .invoke = invoke};
   port.version = fault("from-the-future") ? 99 : LOCKSTEP_PORT_VERSION;
@@ -64,5 +79,6 @@ const lockstep_port* lockstep_get_port(void) {
   if (getenv("SCOPE")) port.scope = getenv("SCOPE");
   if (fault("bad-scope")) port.scope = "add int33";
   if (fault("declares-overread")) port.overread = 4;
+  if (fault("clobbers")) port.prepare = clobber;
   return fault("wrong-processor") ? NULL : &port;
 }

@@ -11,4 +11,5 @@ grep -q 'ERROR: nothing to check' log || fail 'the Edge TPU model proves somethi
 expect 0 'lstm-step float   3/3' check "$field/public/litert_lstm_single_step.tflite" --target avx2
 expect 0 'bilstm float   3/3' check "$field/models/bidirectional_lstm.tflite" --target avx2
 expect 0 'OK: ' check "$field/models/c_array.h" --target avx2
-expect 2 'NO EVIDENCE' check "$field/models/lstm_norm_projection.tflite" "$samples/rnn_float.tflite" --target avx2
+expect 0 'OK: ' check "$field/models/lstm_norm_projection.tflite" --target avx2
+expect 1 'FAILED' check "$field/models/lstm_norm_projection.tflite" --target fault:tanh-12-bits

@@ -44,6 +44,19 @@ FAULT=reads-past expect_statuses 1 crash "past the end of a" "$emulated"
 FAULT=aborts-on-7 expect_statuses 1 "pass crash pass" SIGABRT "$emulated" "${three[@]}"
 ! compgen -G '*core*' || fail "a crash under qemu left a core file"
 
+# Usage: checks_the_convention TARGET REGISTERS
+checks_the_convention() {
+  local both=(--case "$one_case" --case "$one_case host=twin")
+  FAULT=none expect_statuses 0 "pass pass" "" "$1" "${both[@]}" --reentrant
+  FAULT=clobbers expect_statuses 1 fail "prepare did not restore $2" "$1" --case "$one_case host=strict"
+  FAULT=rounds-upward expect_statuses 1 "pass fail" "invoke did not restore the rounding mode" "$1" "${both[@]}"
+}
+checks_the_convention "$port" r15
+checks_the_convention "$emulated" "x28, d15"
+checks_the_convention "exec:qemu-arm '$here/faulty_worker_armv7'" "r11, d15"
+checks_the_convention "exec:qemu-riscv64 '$here/faulty_worker_riscv64'" "s11, fs11"
+expect 2 "--reentrant" check --target "$port" --suite gate@1 --reentrant
+
 # The version is byte 28 of this greeting, which has no entries.
 greeting() { printf '%s' "\\54\\0\\0\\0\\24\\0\\0\\0LKST\\12\\0\\20\\0\\4\\0\\10\\0\\14\\0\\0\\0\\14\\0\\0\\0\\$1\\0\\0\\0\\10\\0\\0\\0\\10\\0\\0\\0\\0\\0\\0\\0\\0\\0\\0\\0"; }
 expect_statuses 2 "" "protocol version 7" "exec:printf '$(greeting 7)'; cat >/dev/null"

@@ -1,0 +1,39 @@
+#include "conformance/worker/decoy.h"
+
+#include <atomic>
+#include <thread>
+
+namespace lockstep {
+
+Decoy::Decoy(const std::function<std::unique_ptr<Session>()>& load,
+             const std::vector<const wire::Item*>& writes) {
+  Try([&] {
+    session_ = load();
+    for (const wire::Item* value : writes) session_->Write(*value);
+    session_->Invoke();
+  });
+}
+
+const char* Decoy::InvokeBeside(Session& other, bool at_once) {
+  Try([&] {
+    if (session_ && ++calls_ % 3 == 2) session_->Reset();
+    if (session_) session_->Invoke();
+  });
+  if (!session_ || !at_once) return other.Invoke();
+
+  std::atomic<bool> started = false;
+  const std::jthread thread([&](const std::stop_token& stop) {
+    for (started = true; !stop.stop_requested();) session_->InvokeAgain();
+  });
+  while (!started) std::this_thread::yield();
+  return other.Invoke();
+}
+
+void Decoy::Try(const std::function<void()>& calls) try { calls(); } catch (Refusal& refusal) {
+  session_.reset();
+  if (refusal.kind == wire::Kind::Declined || refusal.kind == wire::Kind::Error) return;
+  refusal.text = "in the other operator, " + refusal.text;
+  throw;
+}
+
+}  // namespace lockstep
