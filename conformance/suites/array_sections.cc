@@ -35,10 +35,12 @@ Factor EachWeightPattern(const Section& section) {
   return EachOf(&Recipe::weights, patterns);
 }
 
-// Weights of -128 are not in every suite.
+// Weights of -128 are not in every suite, and the other two need many rows or steps.
 Factor EachValuePattern(const Section& section) {
   std::vector<ValuePattern> patterns = ValuePatternsOf(section);
-  std::erase(patterns, ValuePattern::kMinus128);
+  for (const ValuePattern values :
+       {ValuePattern::kMinus128, ValuePattern::kCount, ValuePattern::kRamp})
+    std::erase(patterns, values);
   return EachOf(&Recipe::values, patterns);
 }
 
@@ -52,12 +54,15 @@ Factor EachActivation(const Section& section) {
 
 // What any port of a recurrent operator meets.
 std::vector<Factor> PlainFactors(const Section& section) {
-  const int large = section.sparing() ? 17 : 65, medium = section.sparing() ? 16 : 36;
+  const auto set_inputs = [](R r, int n) { r.inputs = n; };
+  const auto set_cells = [](R r, int n) { r.cells = n; };
   return {
       Sizes([](R r, int n) { r.batch.size = n; }, {{1, 1, 1}, {2, 4, 3}, {5, 9, 7}}),
       Sizes([](R r, int n) { r.steps.size = n; }, {{1, 1, 1}, {2, 4, 3}, {5, 9, 7}}),
-      Sizes([](R r, int n) { r.inputs = n; }, {{1, 7, 1}, {8, medium, 2}, {large, large + 15, 4}}),
-      Sizes([](R r, int n) { r.cells = n; }, {{3, 7, 1}, {8, medium, 6}, {large, large + 7, 35}}),
+      section.shrinking() ? Sizes(set_inputs, {{1, 7, 1}, {8, 16, 1}, {33, 40, 2}})
+                          : Sizes(set_inputs, {{1, 7, 1}, {8, 36, 2}, {129, 144, 5}}),
+      section.shrinking() ? Sizes(set_cells, {{3, 7, 1}, {8, 16, 2}, {17, 20, 4}})
+                          : Sizes(set_cells, {{3, 7, 1}, {8, 36, 5}, {65, 72, 25}}),
       OffOrOn(&Recipe::time_major),
       {Nothing(), {[](R r, Random& random) { r.cell_clip = DrawCellClip(random); }}},
       Sizes([](R r, int n) { r.cell_exponent = n; }, {{-15, -14, 1}, {-13, -11, 1}, {-10, -9, 1}}),

@@ -45,13 +45,13 @@ Levels AddLevels(const Recipe& r) {
 Levels SequenceLevels(const Recipe& r) {
   using enum WeightPattern;
   const bool is_main = !IsSparedInGate(r.mode);
-  const int large = is_main ? 65 : 17;
+  const bool is_composed = PartMode(r.mode) != r.mode;
   const bool counts = r.weights != kFloat16 && (is_main || r.weights != kInitial);
   return {
       {"b", SizeClass(r.batch.size, {1, 2, 5})},
       {"t", SizeClass(r.steps.size, {1, 2, 5})},
-      {"i", SizeClass(r.inputs, {1, 8, large})},
-      {"c", SizeClass(r.cells, {1, 8, large})},
+      {"i", SizeClass(r.inputs, {1, 8, is_composed ? 33 : 129})},
+      {"c", SizeClass(r.cells, {1, 8, is_composed ? 17 : 65})},
       {"time_major", Flag(r.time_major)},
       {"fed_weights", Flag(r.fed_weights)},
       {"cifg", Flag(r.cifg)},
@@ -81,8 +81,9 @@ Levels LevelsOf(const Recipe& r) {
     if (std::ranges::count(r.calls, call) > 0)
       levels[fmt::format("calls={}", kCallKindNames[static_cast<int>(call)])] = "on";
   }
-  // These have one shape, are not judged, or are only for some profiles.
-  if (r.values != kSweep && (add || r.values != kNonFinite) && r.values != kMinus128)
+  // These need their own shapes, are not judged, or are only for some profiles.
+  if (r.values != kSweep && r.values != kCount && r.values != kRamp &&
+      (add || r.values != kNonFinite) && r.values != kMinus128)
     levels["values"] = kValuePatternNames[static_cast<int>(r.values)];
   std::erase_if(levels, [](const auto& level) { return level.second.empty(); });
   return levels;

@@ -9,7 +9,7 @@ namespace lockstep {
 namespace {
 
 // What a case costs before any arithmetic, in units of the smallest case's work.
-constexpr int64_t kOverhead = 60;
+constexpr int64_t kOverhead = 150;
 
 // The levels of all factors are numbered in one sequence.
 class LevelSet {

@@ -35,14 +35,15 @@ void AddLongRows(Section& section, int width) {
   }
 }
 
-// How far a size goes: where the gate is sparing, elsewhere in the gate, and in the full suite.
-int Reach(Section& section, int sparing, int usual, int full) {
-  return Past(section.full ? full : section.sparing() ? sparing : usual, section.random);
+// How far a size goes: where the gate has smaller cases, elsewhere in the gate, and in the full
+// suite.
+int Reach(Section& section, int least, int usual, int full) {
+  return Past(section.full ? full : section.shrinking() ? least : usual, section.random);
 }
 
 void LongSequence(Section& section) {
   AddLongRows(section, Reach(section, 1024, 4096, 4096));
-  if (!section.sparing()) AddLongRows(section, Reach(section, 0, 8192, 32768));
+  if (!section.shrinking()) AddLongRows(section, Reach(section, 0, 8192, 32768));
   for (const bool time_major : {false, true}) {
     Recipe many_steps = Thin(section);
     many_steps.batch.size = time_major ? 2 : 1;
@@ -55,7 +56,7 @@ void LongSequence(Section& section) {
       Recipe many_rows = Thin(section);
       many_rows.batch.size = Past(rows, section.random);
       many_rows.time_major = time_major;
-      if (!section.sparing() || rows == (time_major ? 32 : 64)) section.Add(many_rows);
+      if (!section.shrinking() || rows == (time_major ? 32 : 64)) section.Add(many_rows);
     }
   }
   Recipe many_calls = Thin(section);
@@ -89,12 +90,16 @@ void TwoLargeSizes(Section& section) {
   }
 }
 
-// A keyword spotter's, a streaming recognizer's and a speech model's.
+// A keyword spotter's, a streaming recognizer's, a speech model's, and one whose W outgrows a
+// cache.
 void RealLayers(Section& section) {
   constexpr struct {
     int batch, steps, inputs, cells, outputs, calls;
-  } kLayers[] = {{1, 49, 40, 64, 0, 1}, {1, 1, 128, 256, 0, 4}, {2, 6, 80, 320, 128, 1}};
-  if (section.sparing()) return;
+  } kLayers[] = {{1, 49, 40, 64, 0, 1},
+                 {1, 1, 128, 256, 0, 4},
+                 {2, 6, 80, 320, 128, 1},
+                 {2, 1, 520, 540, 40, 1}};
+  if (section.shrinking()) return;
   for (const auto& [batch, steps, inputs, cells, outputs, calls] : kLayers) {
     Recipe recipe(section.mode);
     recipe.batch.size = batch;

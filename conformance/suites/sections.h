@@ -16,7 +16,7 @@ struct TableSizes {
          scale_patterns = std::size(kScalePatternNames), defects = SIZE_MAX;
 };
 
-// To save time, the gate has fewer and smaller cases of a mode whose cells are another mode's: in
+// To save time, the gate has fewer cases of a mode whose cells are another mode's: in
 // two directions, for one step, or with their weights typed uint8.
 inline bool IsSparedInGate(Mode mode) {
   const ModeInfo& info = Info(mode);
@@ -43,7 +43,9 @@ class Section {
   // Of the recipes that this section has added.
   int count() const { return count_; }
 
+  // Whether the gate has fewer cases of the mode, and whether smaller ones too.
   bool sparing() const { return version > 1 && !full && IsSparedInGate(mode); }
+  bool shrinking() const { return sparing() && PartMode(mode) != mode; }
 
   const Mode mode;
   const int version;

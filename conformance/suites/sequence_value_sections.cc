@@ -207,13 +207,45 @@ void HoldAndRelease(Section& section) {
     recipe.layer_norm = false;
     recipe.cell_exponent = -15 + repeat % 7;
     recipe.cell_clip = repeat % 4 < 3 ? 0 : random.Pick({3.0f, 10.0f, 50.0f});
-    const int held = repeat % 3 == 0 ? 80 : 24;
+    const int held = repeat % 3 == 1 ? 160 : 24;
     const bool by_calls = repeat % 4 == 1 || OperatorOf(section.mode).single_step;
     recipe.steps.size = by_calls ? 1 : repeat % 3 == 0 ? 96 : 12;
     recipe.calls = {kRun, kRun, kQuiet};
     if (by_calls) recipe.calls.assign(held, kRun), recipe.calls.resize(held + 12, kQuiet);
     section.Add(recipe);
   }
+}
+
+// Whole vectors of cells count up to their limit or clip, and back down.
+void Counters(Section& section) {
+  if (FamilyOf(section.mode) != Family::kLstm) return;
+  Random& random = section.random;
+  for (int repeat = 0; repeat < (IsQuantized(section.mode) ? 16 : 8); ++repeat) {
+    Recipe recipe(section.mode);
+    recipe.values = kCount;
+    recipe.inputs = random.Between(1, 3);
+    recipe.cells = random.Pick({9, 17});
+    recipe.cell_clip = repeat % 2 == 0 ? 0 : repeat % 4 == 1 ? 10 : 3;
+    recipe.cell_exponent = -15 + repeat % 5;
+    // Only at a scale just below the finest can i * g leave the range of c.
+    if (repeat >= 8) recipe.scales = ScalePattern::kNearPot, recipe.cell_exponent = -15;
+    const bool by_calls = repeat % 8 >= 5 || OperatorOf(section.mode).single_step;
+    recipe.steps.size = by_calls ? 1 : repeat % 8 < 3 ? 96 : 12;
+    recipe.calls = {kRun, kQuiet};
+    if (recipe.steps.size == 96) recipe.calls = {kRun};
+    if (by_calls) recipe.calls.assign(12, kRun), recipe.calls.resize(24, kQuiet);
+    section.Add(recipe);
+  }
+}
+
+// Arguments close enough together to meet each interval of a table.
+void DenseArguments(Section& section) {
+  Recipe recipe(section.mode);
+  recipe.values = kRamp;
+  recipe.batch.size = section.shrinking() ? 32 : 320;
+  recipe.inputs = 3;
+  recipe.cells = 32;
+  section.Add(recipe);
 }
 
 // An approximation gives up in a narrow range of one gate, so this draws many arguments.
@@ -226,6 +258,17 @@ void FarArguments(Section& section) {
     recipe.steps.size = 3;
     recipe.cell_clip = 0;
     if (repeat % 4 == 3) recipe.outputs = 5, recipe.peephole = true;
+    section.Add(recipe);
+  }
+}
+
+void LargestInputs(Section& section) {
+  for (int repeat = 0; repeat < 2 && !IsQuantized(section.mode); ++repeat) {
+    Recipe recipe = Plain(section);
+    recipe.values = kHuge;
+    recipe.scales = ScalePattern::kExtreme;
+    recipe.inputs = section.random.Pick({5, 19});
+    recipe.cells = 9;
     section.Add(recipe);
   }
 }
@@ -262,17 +305,13 @@ void TrainedWeights(Section& section) {
 }  // namespace
 
 std::vector<SectionEntry> SequenceValueSections() {
-  return {{"values", Values, 1, 3},
-          {"sums", LargestSums},
-          {"warm", WarmStarts},
-          {"bits", LastBits},
-          {"roundings", ManyRoundings},
-          {"scales", Scales, 1, 2},
-          {"large", LargeShapes},
-          {"hold", HoldAndRelease, 2, 3},
-          {"far", FarArguments, 2, 2},
-          {"leaning", LeaningSums, 2},
-          {"trained", TrainedWeights, 2, 3}};
+  return {{"values", Values, 1, 3},     {"sums", LargestSums},
+          {"warm", WarmStarts},         {"bits", LastBits},
+          {"roundings", ManyRoundings}, {"scales", Scales},
+          {"large", LargeShapes},       {"hold", HoldAndRelease, 2, 3},
+          {"far", FarArguments, 2, 2},  {"counters", Counters, 2, 2},
+          {"dense", DenseArguments, 2}, {"largest", LargestInputs, 2},
+          {"leaning", LeaningSums, 2},  {"trained", TrainedWeights, 2, 3}};
 }
 
 }  // namespace lockstep

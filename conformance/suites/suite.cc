@@ -23,6 +23,10 @@ constexpr int kFullRounds = 6;
 constexpr TableSizes kFrozen[] = {
     {.modes = 21, .value_patterns = 20, .scale_patterns = 13, .defects = 32}};
 
+TableSizes TablesOf(int version) {
+  return version <= std::ssize(kFrozen) ? kFrozen[version - 1] : TableSizes();
+}
+
 void InvalidModels(Section& section) {
   for (const std::string_view defect : DefectNames(section.mode, section.tables.defects)) {
     Recipe recipe(section.mode);
@@ -48,7 +52,7 @@ std::vector<SectionEntry> SectionsOf(Mode mode) {
 
 // The first round is the gate, so the full suite holds it.
 void AddRound(int version, int round, std::vector<Recipe>& recipes) {
-  const TableSizes tables = version <= std::ssize(kFrozen) ? kFrozen[version - 1] : TableSizes();
+  const TableSizes tables = TablesOf(version);
   for (const ModeInfo& info : std::span(kModes).first(tables.modes)) {
     std::vector<SectionEntry> entries = SectionsOf(info.mode);
     if (round == 0) entries.push_back({"invalid", InvalidModels});
@@ -138,6 +142,8 @@ SuiteId SuiteId::Parse(std::string_view text, int usual_version) {
 }
 
 std::string SuiteId::Text() const { return fmt::format("{}@{}", full ? "full" : "gate", version); }
+
+size_t SuiteId::mode_count() const { return TablesOf(version).modes; }
 
 std::vector<Recipe> SuiteRecipes(SuiteId suite, uint64_t seed) {
   std::vector<Recipe> recipes;

@@ -23,6 +23,8 @@ struct SuiteId {
   static SuiteId Parse(std::string_view text, int usual_version = kLatestSuiteVersion);
   // "gate@1"
   std::string Text() const;
+  // It has the first this many modes.
+  size_t mode_count() const;
 };
 
 // Distinct recipes, the varied ones first. Another seed keeps their shapes and changes their

@@ -11,7 +11,7 @@ lockstep_port_test(
     # With the suite's version pinned, a newer Lockstep cannot fail an unrelated change.
     args = [
         "--suite",
-        "gate@1",
+        "gate@2",
     ],
     port = ":port",
     shard_count = 2,

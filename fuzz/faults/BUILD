@@ -4,6 +4,7 @@ package(default_visibility = ["//:fuzz_and_above"])
 
 cc_folder(
     apart = ["worker_main.cc"],
+    test_deps = ["//models/recipe"],
     deps = ["//reference"],
 )
 

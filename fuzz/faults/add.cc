@@ -73,6 +73,10 @@ int Count(const lockstep_add& add, const Axes& extents, bool flat, Bug bug) {
       flat ? add.a.count : static_cast<int>(ElementCount(Shape(extents.begin(), extents.end())));
   if (bug("count-in-16-bits")) return count % 65536;
   if (bug("whole-last-block-dropped")) return (count - 1) / 4096 * 4096 + count % 4096;
+  if (bug("streaming-stores-skip-tail") && ByteCount(add.y) >= 4 << 20)
+    return count / kLanes * kLanes;
+  if (bug("broadcast-rows-in-16-bits") && !flat && count > 0)
+    return count / extents[0] % 65536 * extents[0];
   return count;
 }
 

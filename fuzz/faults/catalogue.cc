@@ -1,6 +1,7 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/faults/blind_spots.h"
 #include "fuzz/faults/fault.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
@@ -339,8 +340,12 @@ constexpr Fault kTwoWayBugs[] = {
 
 std::vector<Fault> Gather() {
   std::vector<Fault> all;
-  const auto add = [&](std::span<const Fault> part, Origin origin) {
-    for (const Fault& fault : part) all.emplace_back(fault).origin = origin;
+  const auto add = [&](std::span<const Fault> part, Origin origin, int since = 1) {
+    for (Fault fault : part) {
+      fault.origin = origin;
+      fault.since = since;
+      all.push_back(fault);
+    }
   };
   add(kConformingKernels, Origin::kConforming);
   add(kRealBugs, Origin::kReal);
@@ -349,6 +354,7 @@ std::vector<Fault> Gather() {
   add(kSubtleSequenceBugs, Origin::kSubtle);
   add(kFastPathBugs, Origin::kSubtle);
   add(kTwoWayBugs, Origin::kSubtle);
+  add(BlindSpotBugs(), Origin::kSubtle, 2);
   return all;
 }
 

@@ -27,6 +27,8 @@ struct Fault {
   std::string_view summary;
   bool may_crash = false;  // it leaves its buffers, so it needs a worker of its own
   Origin origin = Origin::kSubtle;
+  bool on_threads = false;  // it shows only when two instances run at once
+  int since = 1;            // the first version of the suites that catches it
 
   bool conforms() const { return origin == Origin::kConforming; }
 };

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "fuzz/faults/coarse_math.h"
 #include "fuzz/faults/float_math.h"
 
 namespace lockstep::faults {
@@ -12,6 +13,15 @@ using Vector = std::vector<float>;
 
 float Clip(float v, float limit) { return limit > 0 ? std::clamp(v, -limit, limit) : v; }
 
+// Puts back the old c of each vector whose output gates are all 0, as near as float32 can tell.
+void RestoreShutVectors(Floats output_arguments, const Vector& old, Floats c) {
+  constexpr size_t kLanes = 8;
+  for (size_t j = 0; j + kLanes <= c.size(); j += kLanes) {
+    if (std::ranges::max(output_arguments.subspan(j, kLanes)) < -16)
+      std::copy_n(&old[j], kLanes, &c[j]);
+  }
+}
+
 class RealCell {
  public:
   explicit RealCell(const Invocation& call)
@@ -20,6 +30,7 @@ class RealCell {
         sequence_(call.op.sequence),
         lstm_(call.op.lstm),
         numerics_(Info(call.op.mode).numerics),
+        long_dot_(CoarseDotOf(call.bug)),
         sum_(call.bug) {}
 
   void operator()(const Step& step) {
@@ -36,6 +47,9 @@ class RealCell {
     if (bug_("tile-skipped-for-zero-row") && step.batch < sequence_.batch / 4 * 4) {
       x_.skipped |= RowIsZero(step.batch / 4 * 4, step.time);
     }
+    if (bug_("row-scales-for-32-rows") && step.batch >= 32) {
+      x_.scale = MakeOperand(InputRow(step.batch % 32, step.time), numerics_, bug_).scale;
+    }
     std::ranges::copy(NextH(step), Values<float>(step.h).begin());
   }
 
@@ -51,8 +65,12 @@ class RealCell {
     }
   }
 
+  Floats InputRow(int batch, int time) const {
+    return Row<float>(sequence_.x, RowIndex(sequence_, batch, time), sequence_.inputs);
+  }
+
   bool RowIsZero(int batch, int time) const {
-    const Floats row = Row<float>(sequence_.x, RowIndex(sequence_, batch, time), sequence_.inputs);
+    const Floats row = InputRow(batch, time);
     return std::ranges::count(row, 0.0f) == std::ssize(row);
   }
 
@@ -77,6 +95,7 @@ class RealCell {
     const int width = static_cast<int>(v.values.size());
     const float* weights =
         static_cast<const float*>(Packed(matrix, packed, row, bug_).data) + int64_t{row} * width;
+    if (long_dot_ && width >= 128) return sum_.Add(long_dot_({weights, v.values.size()}, v.values));
     const bool recurrent = &v == &h_;
     auto [begin, end] = ColumnsOf(width, bug_);
     if (bug_("recurrence-over-input-width") && recurrent) end = std::min(end, sequence_.inputs);
@@ -183,6 +202,7 @@ class RealCell {
 
   Vector Lstm(const Step& step) {
     const Floats c = Values<float>(step.c);
+    const Vector old = bug_("shut-output-skips-cell") ? Vector(c.begin(), c.end()) : Vector();
     Vector g;
     Vector unclipped = NextCell(c, step.time, g);
     for (int j = 0; j < sequence_.cells; ++j) c[j] = Clip(unclipped[j], lstm_.cell_clip);
@@ -190,6 +210,7 @@ class RealCell {
     const bool late_peephole = bug_("peephole-after-sigmoid");
     const Floats seen = bug_("peephole-sees-unclipped-cell") ? unclipped : c;
     Vector m = Argument(LOCKSTEP_OUTPUT_GATE, late_peephole ? Floats() : seen);
+    if (!old.empty()) RestoreShutVectors(m, old, c);
     for (int j = 0; j < sequence_.cells; ++j) {
       float o = Sigmoid(m[j], bug_);
       if (late_peephole) o += Peephole(lstm_.gates[LOCKSTEP_OUTPUT_GATE].peephole, j) * c[j];
@@ -200,12 +221,15 @@ class RealCell {
         m[j] = Clip(m[j], lstm_.proj_clip);
       }
     }
-    return lstm_.projection.present ? Project(m) : m;
+    if (!lstm_.projection.present) return m;
+    if (bug_("large-projection-reads-halves")) std::ranges::transform(m, m.begin(), ThroughHalf);
+    return Project(m);
   }
 
   Vector Project(const Vector& hidden) {
-    const Operand m = MakeOperand(
+    Operand m = MakeOperand(
         hidden, bug_("projection-always-symmetric") ? Numerics::kHybridSymmetric : numerics_, bug_);
+    if (bug_("large-projection-scale-in-half")) m.scale = ThroughHalf(m.scale);
     Vector next(ProjectedOutputs(sequence_, bug_));
     for (int j = 0; j < std::ssize(next); ++j) {
       const float bias =
@@ -223,6 +247,7 @@ class RealCell {
   const lockstep_sequence& sequence_;
   const lockstep_lstm& lstm_;
   const Numerics numerics_;
+  const CoarseDot long_dot_;
   Sum sum_;
   Operand x_, aux_, h_;
 };

@@ -4,6 +4,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "fuzz/faults/coarse_math.h"
+
 namespace lockstep::faults {
 namespace {
 
@@ -36,6 +38,7 @@ void Quantize(Operand& operand, bool asymmetric, Bug bug) {
   const bool uses_128 = asymmetric || bug("quantizer-range-128");
   double step =
       asymmetric ? (double{high} - low) / 255 : std::max(-low / (uses_128 ? 128 : 127), high / 127);
+  if (bug("row-range-in-float") && std::isinf(high - low)) step = INFINITY;
   if (bug("scale-floor")) step = std::max(step, 1e-8);
   if (asymmetric) {
     const double zero_point = std::round(-128 - low / step);
@@ -99,6 +102,9 @@ float Tanh(float v, Bug bug) {
   if (bug("tanh-linear-too-far") && std::fabs(v) < 0.03f) return v;
   if (bug("tanh-flat-too-soon") && std::fabs(v) >= 6) return std::copysign(1.0f, v);
   if (bug("tanh-overflows")) return (std::exp(v) - std::exp(-v)) / (std::exp(v) + std::exp(-v));
+  if (bug("tanh-exponent-in-32-bits") && 2 * v * std::numbers::log2e >= 0x1p31) return -1;
+  if (bug("tanh-table-one-short") && std::fabs(v) < 8)
+    return std::tanh(v) * std::min(64 * (8 - std::fabs(v)), 1.0f);
   return std::tanh(v);
 }
 
@@ -172,6 +178,7 @@ float Sigmoid(float v, Bug bug) {
     const float e = std::exp(v);
     return e * e / (e * e + e);
   }
+  if (bug("sigmoid-square-overflows") && std::isinf(v * v)) return NAN;
   return 1 / (1 + std::exp(-v));
 }
 
@@ -203,7 +210,8 @@ void Normalize(std::span<float> v, int count, Bug bug) {
   }
   float epsilon = bug("norm-epsilon-1e-12") ? 1e-12f : 1e-8f;
   if (bug("norm-epsilon-only-at-zero") && variance != 0) epsilon = 0;
-  const float inverse = 1 / std::sqrt(variance + epsilon);
+  float inverse = 1 / std::sqrt(variance + epsilon);
+  if (bug("large-norm-root-estimated")) inverse = KeepFractionBits(inverse, 14);
   for (float& element : v) element = (element - mean) * inverse;
 }
 

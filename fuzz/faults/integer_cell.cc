@@ -1,4 +1,5 @@
 // One step of the integer LSTMs: LiteRT's 8x8->16 and tflite-micro's 16x8.
+#include <cstdlib>
 #include <vector>
 
 #include "fuzz/faults/rounding.h"
@@ -21,9 +22,11 @@ class FixedPointCell {
         sequence_(call.op.sequence),
         lstm_(call.op.lstm),
         derived_(Misderive(call.op, call.bug).lstm),
-        wide_(call.op.mode == LOCKSTEP_LSTM_16X8) {}
+        wide_(call.op.mode == LOCKSTEP_LSTM_16X8),
+        winds_up_(bug_("cell-winds-up") && sequence_.steps >= 16 && derived_.cell_exponent >= -12 &&
+                  derived_.cell_clip < 0) {}
 
-  void operator()(const Step& step) const {
+  void operator()(const Step& step) {
     const Cells c = Values<int16_t>(step.c);
     std::vector<int16_t> unclipped = NextCell(step);
     for (int j = 0; j < sequence_.cells; ++j) c[j] = Clip(unclipped[j], derived_.cell_clip);
@@ -68,8 +71,29 @@ class FixedPointCell {
     return Tanh(c, integer_bits);
   }
 
+  int64_t NarrowedUpdate(int64_t product, Rounding rounding) const {
+    const int64_t update = Rescale(product, derived_.update, rounding);
+    return bug_("update-not-saturated") ? Wrap(update, 16) : Saturate(update, 16);
+  }
+
+  int64_t WindUp(int j, int64_t f, int64_t sum) {
+    sum += ShiftAway(f * excess_[j], 15);
+    excess_[j] = sum - Saturate(sum, 16);
+    return Saturate(sum, 16);
+  }
+
+  void HoldLatchedVectors(const Integers& pre_f, Cells c, Cells next) const {
+    constexpr int kLanes = 8;
+    const int limit = derived_.cell_clip < 0 ? 32767 : derived_.cell_clip;
+    const auto latched = [&](int j) { return pre_f[j] == 32767 && std::abs(c[j]) >= limit; };
+    for (int j = 0; j + kLanes <= sequence_.cells; j += kLanes) {
+      if (std::ranges::all_of(std::views::iota(j, j + kLanes), latched))
+        std::copy_n(&c[j], kLanes, &next[j]);
+    }
+  }
+
   // Before its clip.
-  std::vector<int16_t> NextCell(const Step& step) const {
+  std::vector<int16_t> NextCell(const Step& step) {
     const Cells c = Values<int16_t>(step.c);
     const Integers pre_i = lstm_.cifg ? Integers() : Argument(LOCKSTEP_INPUT_GATE, step, c);
     const Integers pre_f = Argument(LOCKSTEP_FORGET_GATE, step, c);
@@ -77,6 +101,7 @@ class FixedPointCell {
     const bool relu = bug_("integer-relu-honoured") && call_.op.activation == LOCKSTEP_RELU;
     const int64_t one = bug_("cifg-one-is-32768") ? 32768 : 32767;
     const Rounding of_forget = TiesUpIf("forget-ties-up");
+    if (winds_up_ && step.time == 0) excess_.assign(sequence_.cells, 0);
     std::vector<int16_t> next(sequence_.cells);
     for (int j = 0; j < sequence_.cells; ++j) {
       const bool in_loop = InWideLoop(j, sequence_);
@@ -87,13 +112,15 @@ class FixedPointCell {
       const int64_t i = lstm_.cifg ? one - f : Sigmoid(pre_i[j]);
       const int64_t g = relu ? std::clamp<int64_t>(8 * pre_g[j], 0, 32767) : Tanh(pre_g[j], 3);
       const int64_t sum = wide_ ? Saturate(Rescale(f * c[j], derived_.forget, of_forget), 16) +
-                                      Saturate(Rescale(i * g, derived_.update, of_update), 16)
+                                      NarrowedUpdate(i * g, of_update)
                                 : Shift(f * c[j], 15, of_forget) +
                                       Shift(i * g, 30 + derived_.cell_exponent, of_update);
       next[j] = wraps                          ? Wrap(sum, 16)
                 : bug_("cell-floor-symmetric") ? Clip(sum, 32767)
                                                : Saturate(sum, 16);
+      if (winds_up_) next[j] = WindUp(j, f, sum);
     }
+    if (bug_("latched-vector-skipped")) HoldLatchedVectors(pre_f, c, next);
     return next;
   }
 
@@ -117,6 +144,7 @@ class FixedPointCell {
 
   // 16x8 cuts the multiplier to 16 bits and rounds ties up, so there the wrong rule is "away".
   int64_t RescaleProduct(int64_t x, Multiplier ratio, Bug::Name other_ties) const {
+    if (bug_("product-doubled-in-32-bits")) x = Wrap(x, 31 - std::clamp(ratio.shift, 0, 30));
     if (!wide_) return Rescale(x, ratio, TiesUpIf(other_ties));
     x = Saturate(x, 48);
     const int shift = std::max(15 - ratio.shift, 1);
@@ -126,6 +154,7 @@ class FixedPointCell {
     const int64_t rounded = ShiftUp(ratio.multiplier, 16);
     const int64_t fraction =
         bug_("multiplier-rounds-to-32768") ? Wrap(rounded, 16) : Saturate(rounded, 16);
+    if (bug_("guard-bits-wrap")) return Wrap(ShiftUp(x * fraction, shift), 24);
     return bug_(other_ties) ? ShiftAway(x * fraction, shift) : ShiftUp(x * fraction, shift);
   }
 
@@ -196,10 +225,12 @@ class FixedPointCell {
     std::vector<int8_t> m;
     for (const int64_t value : hidden) m.push_back(static_cast<int8_t>(Hidden(value, zero_point)));
     const int centre = bug_("proj-clip-around-zero-point") ? step.h.zero_point : 0;
+    const Bug in_dot =
+        bug_.InLoop(sequence_.cells >= 16, "projection-row-sums-kept", "row-sums-cached-once");
     for (int j = 0; j < ProjectedOutputs(sequence_, bug_); ++j) {
       const int64_t bias = lstm_.projection_bias.present ? Load(lstm_.projection_bias, j) : 0;
       const int64_t sum =
-          bias + Dot8(lstm_.projection, call_.first.lstm.projection, j, m, zero_point, bug_);
+          bias + Dot8(lstm_.projection, call_.first.lstm.projection, j, m, zero_point, in_dot);
       int64_t code =
           step.h.zero_point + Rescale(sum, derived_.projection, TiesUpIf("projection-ties-up"));
       if (bug_("projection-onto-stale-output")) code += Load(step.y, j);
@@ -214,6 +245,8 @@ class FixedPointCell {
   const lockstep_lstm& lstm_;
   const lockstep_derived_lstm derived_;
   const bool wide_;  // 16x8
+  const bool winds_up_;
+  Integers excess_;  // of a c that winds up, over its 16 bits
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <functional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "models/base/array.h"
 #include "models/ops/mode.h"
@@ -46,11 +47,29 @@ struct Invocation {
   lockstep_op op;     // as the kernel understands it
   lockstep_op first;  // with the values that weights, biases and scalars had in the first call
   void* scratch;      // room for two rows of c
+  std::vector<Bytes> packed;  // the data of those tensors of `op` that a fault has replaced
 };
+
+// The port's `invoke`, and the same behind an entry in assembly that may lose a register.
+lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, const char** path);
+lockstep_status InvokeFromAssembly(const lockstep_op* op, void* persistent, void* scratch,
+                                   const char** path);
+// What is planted in a prepared operator.
+Bug PlantedBug(const lockstep_op& op, const void* persistent);
 
 // Faults in reading the model, and in working out its integer parameters.
 void Misread(Invocation& call);
 lockstep_derived Misderive(const lockstep_op& op, Bug bug);
+
+// Faults in what a kernel assumes of its caller. Some need to see each `prepare`.
+void NotePrepare(const lockstep_op& op, Bug bug);
+void Misassume(Invocation& call);
+
+// Faults of a path that only some operators take.
+void Misroute(Invocation& call);
+
+// Faults in packing weights and constants.
+void Mispack(Invocation& call);
 
 // Faults in how a bidirectional operator is put together. They change its two parts.
 void Miscompose(lockstep_op& forward, lockstep_op& backward, Bug bug);
@@ -68,6 +87,8 @@ struct Step {
 using Cell = std::function<void(const Step&)>;
 Cell FloatCell(const Invocation& call);
 Cell IntegerCell(const Invocation& call);
+// Adds the faults that lie between one step and the next.
+Cell Misstep(const Invocation& call, Cell cell);
 void RunSequence(const Invocation& call, const Cell& cell);
 
 // The columns that a row's product covers, and the bias that a cell reads.
@@ -91,6 +112,21 @@ int64_t Dot8(const lockstep_tensor& matrix, const lockstep_tensor& packed, int r
 
 inline size_t ByteCount(const lockstep_tensor& tensor) {
   return tensor.present ? static_cast<size_t>(tensor.count) * TypeSize(tensor.type) : 0;
+}
+
+inline std::span<uint8_t> BytesOf(const lockstep_tensor& tensor) {
+  return {static_cast<uint8_t*>(tensor.data), ByteCount(tensor)};
+}
+
+inline lockstep_tensor Slice(lockstep_tensor tensor, int row, int width) {
+  if (!tensor.present) return tensor;
+  tensor.data = static_cast<char*>(tensor.data) + int64_t{row} * width * TypeSize(tensor.type);
+  tensor.count = width;
+  return tensor;
+}
+
+inline void Copy(const lockstep_tensor& from, const lockstep_tensor& to) {
+  std::copy_n(static_cast<const char*>(from.data), ByteCount(from), static_cast<char*>(to.data));
 }
 
 // An integer's value or a float's bits. Like real kernels, these check no bounds.

@@ -76,7 +76,7 @@ void MisreadLayout(lockstep_sequence& sequence, Bug bug) {
 }
 
 void MisreadGate(lockstep_gate& gate, const lockstep_gate& first, Bug bug) {
-  if (bug("weights-cached-once")) {
+  if (bug("weights-cached-once") || bug("weights-packed-only-if-moved")) {
     gate.w = first.w;
     gate.r = first.r;
   }

@@ -1,4 +1,6 @@
 // The planted kernels as a port, with the faults in what a port keeps between calls.
+#include <xmmintrin.h>
+
 #include <array>
 #include <new>
 #include <utility>
@@ -16,7 +18,10 @@ struct alignas(8) Memory {
   bool was_reset = false;
   bool was_invoked = false;
   bool just_reset = false;
+  uint8_t calls = 0;
   void* first_b = nullptr;
+  void* last_w = nullptr;
+  void* c_at_reset = nullptr;
 
   Bug BugFor(const lockstep_op& op) const {
     return Bug(fault->modes & Only(op.mode) ? fault->name : "none");
@@ -40,11 +45,12 @@ std::vector<lockstep_tensor*> Changing(lockstep_op& op) {
   return tensors;
 }
 
-lockstep_op AsInFirstCall(lockstep_op op, Memory& memory) {
+lockstep_op AsInFirstCall(lockstep_op op, Memory& memory, Bug bug) {
+  const bool moved = std::exchange(memory.last_w, op.rnn.w.data) != op.rnn.w.data;
+  const bool packs = !memory.was_invoked || (bug("weights-packed-only-if-moved") && moved);
   char* copy = memory.copies() + Room(op.sequence.h);
   for (lockstep_tensor* tensor : Changing(op)) {
-    if (!memory.was_invoked)
-      std::copy_n(static_cast<char*>(tensor->data), ByteCount(*tensor), copy);
+    if (packs) std::copy_n(static_cast<char*>(tensor->data), ByteCount(*tensor), copy);
     tensor->data = std::exchange(copy, copy + Room(*tensor));
   }
   return op;
@@ -85,11 +91,14 @@ void ResetPart(const lockstep_op* op, Bug bug, Memory& memory) {
   const lockstep_tensor& h = op->sequence.h;
   const bool later = memory.was_invoked;
   memory.was_reset = memory.just_reset = true;
+  memory.c_at_reset = op->lstm.c.data;
   if ((bug("reset-ignored") || (bug("reset-skips-backward") && op->direction.backward)) && later)
     return;
   Fill(h, bug("reset-first-row-only") && later ? op->sequence.outputs : h.count,
        bug("initial-state-raw-zero") ? 0 : h.zero_point);
-  if (!(bug("reset-keeps-cell") && later)) ClearC(op->lstm.c);
+  const lockstep_tensor& c = op->lstm.c;
+  if (bug("large-reset-counts-bytes") && later && c.count >= 128) return Fill(c, c.count / 2, 0);
+  if (!(bug("reset-keeps-cell") && later)) ClearC(c);
 }
 
 lockstep_status Reset(const lockstep_op* op, void* persistent) {
@@ -110,12 +119,16 @@ void InvokeSequence(const Invocation& call, Memory& memory) {
     ClearC(call.op.lstm.c);
   }
   if (bug("warm-state-ignored") && memory.just_reset) ClearH(h);
+  if (bug("call-counter-wraps") && ++memory.calls == 0) ClearH(h);
   if (bug("state-shadowed") && memory.was_invoked && !memory.just_reset) {
     std::copy_n(memory.copies(), ByteCount(h), h_bytes);
   }
   const bool repeats = bug("sequence-run-once-a-step") && call.op.sequence.time_major;
+  if (bug("flush-mode-not-restored")) _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
   for (int pass = 0; pass < (repeats ? call.op.sequence.steps : 1); ++pass)
-    RunSequence(call, IsQuantized(call.op.mode) ? IntegerCell(call) : FloatCell(call));
+    RunSequence(call,
+                Misstep(call, IsQuantized(call.op.mode) ? IntegerCell(call) : FloatCell(call)));
+  if (bug("flush-mode-not-restored")) _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_OFF);
   std::copy_n(h_bytes, ByteCount(h), memory.copies());
 }
 
@@ -129,30 +142,10 @@ void Compute(const Invocation& call, Memory& memory) {
   }
 }
 
-lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, const char**) {
-  const Bug bug = static_cast<Memory*>(persistent)->BugFor(*op);
-  if (bug("constant-operand-unread") && op->add.b.constant) return LOCKSTEP_ERROR;
-  std::vector<Invocation> calls;
-  for (const lockstep_op& part : PartsOf(*op))
-    calls.push_back({bug, part, AsInFirstCall(part, MemoryOf(*op, part, persistent)), scratch});
-  if (calls.size() == 2) Miscompose(calls[0].op, calls[1].op, bug);
-
-  for (size_t index = 0; const lockstep_op& part : PartsOf(*op)) {
-    Invocation& call = calls[index++];
-    Memory& memory = MemoryOf(*op, part, persistent);
-    if (!memory.was_invoked) memory.first_b = part.add.b.data;
-    if (bug("input-pointer-kept")) call.op.add.b.data = memory.first_b;
-    Misread(call);
-    Compute(call, memory);
-    memory.was_invoked = true;
-    memory.just_reset = false;
-  }
-  return LOCKSTEP_OK;
-}
-
 [[gnu::noinline]] void Plant(const Fault& fault, const lockstep_op& op, void* persistent) {
   for (const lockstep_op& part : PartsOf(op))
     new (PlaceOf(op, part, persistent)) Memory{.fault = &fault};
+  NotePrepare(op, PlantedBug(op, persistent));
 }
 
 // A port's functions take no context, so each fault needs a `prepare` of its own.
@@ -169,10 +162,40 @@ constexpr auto Prepares(std::index_sequence<kIndices...>) {
 
 }  // namespace
 
+Bug PlantedBug(const lockstep_op& op, const void* persistent) {
+  return static_cast<const Memory*>(persistent)->BugFor(op);
+}
+
+lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, const char**) {
+  const Bug bug = PlantedBug(*op, persistent);
+  if (bug("constant-operand-unread") && op->add.b.constant) return LOCKSTEP_ERROR;
+  std::vector<Invocation> calls;
+  for (const lockstep_op& part : PartsOf(*op))
+    calls.push_back(
+        {bug, part, AsInFirstCall(part, MemoryOf(*op, part, persistent), bug), scratch});
+  if (calls.size() == 2) Miscompose(calls[0].op, calls[1].op, bug);
+
+  for (size_t index = 0; const lockstep_op& part : PartsOf(*op)) {
+    Invocation& call = calls[index++];
+    Memory& memory = MemoryOf(*op, part, persistent);
+    if (!memory.was_invoked) memory.first_b = part.add.b.data;
+    if (bug("input-pointer-kept")) call.op.add.b.data = memory.first_b;
+    if (bug("cell-address-kept") && memory.was_reset) call.op.lstm.c.data = memory.c_at_reset;
+    Misread(call);
+    Misassume(call);
+    Misroute(call);
+    Mispack(call);
+    Compute(call, memory);
+    memory.was_invoked = true;
+    memory.just_reset = false;
+  }
+  return LOCKSTEP_OK;
+}
+
 lockstep_port PlantedPort(const Fault& fault, bool hidden_state) {
   static constexpr char kWithHiddenState[] =
       "add; rnn|lstm|birnn|bilstm|rnn-step|lstm-step !warm !resize";
-  constexpr size_t kMaxFaults = 320;
+  constexpr size_t kMaxFaults = 400;
   static constexpr auto kPrepares = Prepares(std::make_index_sequence<kMaxFaults>());
   return {.version = LOCKSTEP_PORT_VERSION,
           .name = fault.name.data(),
@@ -182,8 +205,9 @@ lockstep_port PlantedPort(const Fault& fault, bool hidden_state) {
           .hidden_state = hidden_state,
           .query = Query,
           .prepare = kPrepares.at(&fault - Catalogue().data()),
-          .invoke = Invoke,
-          .reset = Reset};
+          .invoke = Bug(fault.name)("remainder-clobbers-register") ? InvokeFromAssembly : Invoke,
+          .reset = Reset,
+.reentrant = fault.on_threads};
 }
 
 std::string TargetOf(const Fault& fault, bool hidden_state) {

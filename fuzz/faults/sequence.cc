@@ -6,17 +6,6 @@ namespace {
 
 constexpr int kLanes = 8;
 
-lockstep_tensor Slice(lockstep_tensor tensor, int row, int width) {
-  if (!tensor.present) return tensor;
-  tensor.data = static_cast<char*>(tensor.data) + int64_t{row} * width * TypeSize(tensor.type);
-  tensor.count = width;
-  return tensor;
-}
-
-void Copy(const lockstep_tensor& from, const lockstep_tensor& to) {
-  std::copy_n(static_cast<const char*>(from.data), ByteCount(from), static_cast<char*>(to.data));
-}
-
 // A row of state in the kernel's own memory, with room for a whole last vector.
 class Local {
  public:

@@ -54,7 +54,7 @@ class SharedCase {
   std::optional<Failure> Run(const Fault& fault) {
     if (&fault == Catalogue().data()) return Assess(conversation_.ParseResponse(unplanted_));
     std::optional<Failure> failure;
-    if (fault.may_crash) {
+    if (fault.may_crash || fault.on_threads) {
       failure = Assess(job_.RunInWorker(fault, test_));
     } else if (const Bytes response = job_.Respond(fault, request_);
                response != unplanted_ || fault.conforms()) {

@@ -101,7 +101,8 @@ Case RecipeCase(const Recipe& recipe) {
   test.of_version_1 = recipe.of_version_1;
   test.constant_on_purpose =
       recipe.values == ValuePattern::kSaturate || recipe.values == ValuePattern::kLatch ||
-      recipe.values == ValuePattern::kHold || recipe.values == ValuePattern::kZero;
+      recipe.values == ValuePattern::kHold || recipe.values == ValuePattern::kCount ||
+      recipe.values == ValuePattern::kZero;
   test.labels = Labels(recipe);
   if (!recipe.invalid.empty()) PlantDefect(recipe, test);
   return test;

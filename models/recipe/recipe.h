@@ -49,11 +49,14 @@ enum class ValuePattern : uint8_t {
   kHuge,
   kHold,
   kPositive,
+  kCount,
+  kRamp,
 };
 inline constexpr std::string_view kValuePatternNames[] = {
-    "uniform", "ties",   "extremes",   "tiny",    "spread",  "nonfinite", "bounds",   "cancel",
-    "sweep",   "sparse", "rows",       "zero",    "aligned", "minus128",  "saturate", "latch",
-    "offset",  "halves", "structured", "plateau", "huge",    "hold",      "positive"};
+    "uniform",  "ties",     "extremes", "tiny",   "spread",     "nonfinite", "bounds",
+    "cancel",   "sweep",    "sparse",   "rows",   "zero",       "aligned",   "minus128",
+    "saturate", "latch",    "offset",   "halves", "structured", "plateau",   "huge",
+    "hold",     "positive", "count",    "ramp"};
 
 enum class WeightPattern : uint8_t { kRandom, kInitial, kPruned, kFloat16, kTrained };
 inline constexpr std::string_view kWeightPatternNames[] = {"random", "initial", "pruned", "float16",

@@ -26,6 +26,8 @@ bool Fits(ValuePattern values, Mode mode) {
       return Info(mode).numerics == Numerics::kPlainInteger;
     case kPlateau:
       return FamilyOf(mode) == Family::kLstm && mode != LOCKSTEP_LSTM_16X8;
+    case kCount:
+      return FamilyOf(mode) == Family::kLstm;
     case kMinus128:
       return recurrent && !IsFloat(Info(mode).weights);
     default:

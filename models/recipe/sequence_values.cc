@@ -152,11 +152,36 @@ void MakeLatch(const Recipe& recipe, Part part, int row, Units units) {
   units[0] = sign * (IsQuantized(recipe.mode) ? 14 : 40);
 }
 
-// Unlike a latch, these cells let go when x does: in a quiet call, and for 16 steps in 96.
-void MakeHold(const Recipe& recipe, Part part, int row, Random& random, Units units) {
-  if (part.role == Role::kX) {
-    for (double& unit : units) unit = row % 96 < 80 ? 0.8 + unit / 5 : 0;
+// An x that is positive, but for 16 steps in 96.
+void MakePulse(int step, Units units) {
+  for (double& unit : units) unit = step % 96 < 80 ? 0.8 + unit / 5 : 0;
+}
+
+// Every cell forgets nothing, and gains 1 a step while x is positive and loses 1 while it is zero,
+// or the reverse. With an odd seed, the output gates are shut while x is positive.
+void MakeCounters(const Recipe& recipe, Part part, int row, Units units) {
+  if (part.role == Role::kX) return MakePulse(row, units);
+  const bool follows_x = part.gate == LOCKSTEP_CELL_GATE ||
+                         (part.gate == LOCKSTEP_OUTPUT_GATE && recipe.seed % 2 == 1);
+  const double sign = part.gate == LOCKSTEP_CELL_GATE && row % 3 != 0 ? 1 : -1;
+  if (part.role == Role::kW) {
+    for (double& unit : units) unit = follows_x ? sign * (0.9 + unit / 10) : unit / 64;
   }
+  if (part.role != Role::kBias) return;
+  if (follows_x) units[0] = sign * (units[0] - 5);
+  if (part.gate == LOCKSTEP_INPUT_GATE || part.gate == LOCKSTEP_FORGET_GATE) units[0] += 20;
+}
+
+// The biases of 32 cells step from -24 to 24, in another order for each gate. Over many rows, the
+// products fill the gaps.
+void MakeRamp(Part part, int row, Units units) {
+  if (part.role == Role::kBias)
+    units[0] = 1.5 * (row * (2 * part.gate + 1) % 32 - 16) + units[0] / 2;
+}
+
+// Unlike a latch, these cells let go when x does.
+void MakeHold(const Recipe& recipe, Part part, int row, Random& random, Units units) {
+  if (part.role == Role::kX) MakePulse(row, units);
   if (!Holds(recipe, part)) return;
   const double sign = part.gate == LOCKSTEP_CELL_GATE && row % 4 != 0 ? -1 : 1;
   const double strength = row < 4 ? 1 : random.Uniform(0.2, 1);
@@ -193,9 +218,12 @@ void MakeHuge(const Recipe& recipe, Part part, Random& random, Units units) {
 }  // namespace
 
 double Gain(const Recipe& recipe, Part part, Random random) {
-  if (recipe.values == kHuge && part.role == Role::kBias) return 1;
+  const bool sets_biases =
+      recipe.values == kHuge || recipe.values == kCount || recipe.values == kRamp;
+  if (sets_biases && part.role == Role::kBias) return 1;
   double gain = OrdinaryGain(recipe, part.role) * PatternFactor(recipe, part.role);
   if (Holds(recipe, part)) gain = 24.0 / recipe.inputs;
+  if (recipe.values == kCount && part.role == Role::kW) gain = 96.0 / recipe.inputs;
   const bool on_grid = (recipe.values == kTies || recipe.values == kStructured) && IsRow(part.role);
   if (!on_grid) gain *= random.Fork(static_cast<int>(part.role) * 4 + part.gate).Uniform(0.7, 1.3);
   if (recipe.scales != ScalePattern::kExtreme) return gain;
@@ -204,6 +232,9 @@ double Gain(const Recipe& recipe, Part part, Random random) {
     Random own = random.Fork("extreme").Fork(static_cast<int>(part.role) * 4 + part.gate);
     return gain * PowerOfTwo(own.Pick({-40, -20, -12, -6, 0, 0, 0, 3, 6}));
   }
+  // Inputs up to the largest float. Their weights must not become subnormal.
+  if (recipe.values == kHuge && part.role == Role::kX) return 0.99 * FLT_MAX;
+  if (recipe.values == kHuge) return part.role == Role::kW ? gain * 0x1p-100 : gain;
   // Huge inputs on minute weights, or the reverse.
   const int exponent = random.Fork("extreme").Pick({-80, -40, -17, 17, 40, 80});
   if (part.role == Role::kX) return gain * PowerOfTwo(exponent);
@@ -272,6 +303,10 @@ void FillUnits(const Recipe& recipe, Part part, int row, Random tensor, Units un
       return MakeLatch(recipe, part, row, units);
     case kHold:
       return MakeHold(recipe, part, row, random, units);
+    case kCount:
+      return MakeCounters(recipe, part, row, units);
+    case kRamp:
+      return MakeRamp(part, row, units);
     case kHuge:
       return MakeHuge(recipe, part, random, units);
     case kPositive:  // Unlike terms of one sign, so that a sum's roundings show any bias.

@@ -109,7 +109,8 @@ class SelftestCommand : public Command {
   }
 
   int Run(const Environment& environment) override {
-    Select();
+    SuiteId suite = SuiteId::Parse(suite_);
+    Select(suite);
     if (list_) {
       if (!json_.empty() || cases_ > 0 || seed_ > 0)
         Say("lockstep: --list runs nothing, so --json, --cases and --seed have no effect");
@@ -119,7 +120,6 @@ class SelftestCommand : public Command {
       }
       return kExitOk;
     }
-    SuiteId suite = SuiteId::Parse(suite_);
     suite.full_weight_range = true;  // some faults are wrong only there
     suite_ = suite.Text();
     ReportFlags{.json = json_}.Prepare();
@@ -141,18 +141,21 @@ class SelftestCommand : public Command {
   }
 
  private:
-  void Select() {
+  // An earlier version of the suites is not asked for the faults and modes that came after it.
+  void Select(SuiteId suite) {
+    const faults::ModeSet in_suite = (faults::ModeSet{1} << suite.mode_count()) - 1;
     std::vector<const Fault*> picked;
     for (const std::string& name : names_) picked.push_back(&faults::FindFault(name));
     for (const Fault& fault : faults::Catalogue()) {
-      const bool by_default = list_ || !fault.conforms() || fault.name == "none";
+      const bool is_due = fault.since <= suite.version && (fault.modes & in_suite) != 0;
+      const bool by_default = list_ || (is_due && !fault.conforms()) || fault.name == "none";
       if (picked.empty() ? !by_default : std::ranges::count(picked, &fault) == 0) continue;
-      if (!each_mode_ || fault.conforms()) {
+      if (!each_mode_ || fault.conforms() || (fault.modes & in_suite) == 0) {
         plantings_.push_back({&fault, fault.modes});
         continue;
       }
       for (const ModeInfo& info : kModes) {
-        if (fault.modes & faults::Only(info.mode))
+        if (fault.modes & in_suite & faults::Only(info.mode))
           plantings_.push_back({&fault, faults::Only(info.mode)});
       }
     }

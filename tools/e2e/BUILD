@@ -86,6 +86,7 @@ e2e_test(
 
 e2e_test(
     name = "field_models_test",
+    data = ["//models:lockstep_port.h"],
     tags = ["manual"],
 )
 

@@ -23,6 +23,12 @@ rm cases/target.json
 "$python" "$LOOP" cases
 expect_statuses 0 "$passes" "" files:cases cases
 
+# A loop that does know them must write all their outputs.
+"$lockstep" export "birnn float t=2 i=3 c=4" --out half >/dev/null
+"$python" "$LOOP" half
+rm half/output0_y_bw.npy
+expect_statuses 1 fail "output0_y_bw.npy" files:half half
+
 # A real bug comes through the files too.
 "$lockstep" export "lstm float t=2 i=3 c=4 act=none" --out bug >/dev/null
 "$python" "$LOOP" bug

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Models on which a verdict once misled. They lie beside $LOCKSTEP_MODELS, outside this repository.
+# Models and ports on which a verdict once misled. They lie beside $LOCKSTEP_MODELS, outside this repository.
 source tools/e2e/harness.sh
 field=${LOCKSTEP_MODELS-}/../field
 [[ -d $field ]] || fail "there is no folder field beside LOCKSTEP_MODELS"
@@ -13,3 +13,13 @@ expect 0 'bilstm float   3/3' check "$field/models/bidirectional_lstm.tflite" --
 expect 0 'OK: ' check "$field/models/c_array.h" --target avx2
 expect 0 'OK: ' check "$field/models/lstm_norm_projection.tflite" --target avx2
 expect 1 'FAILED' check "$field/models/lstm_norm_projection.tflite" --target fault:tanh-12-bits
+expect 0 'OK: 1 passed' check "$field/models/lstm_int8_large_product.tflite" --target avx2 \
+  --input "$field/models/lstm_int8_large_product_x.npy" --filter w-product/huge
+
+for port in misbehaving clobbers_register fragile_tanh; do
+  cc -O2 -shared -fPIC -I "$root/models" "$field/ports/$port.c" -o $port.so -lm
+done
+BUG=shared-static expect 1 'another operator' check --target port:misbehaving.so --fail-fast
+BUG=none expect 0 'OK: ' check --target port:misbehaving.so --shard 1/8
+expect 1 'did not restore r15, the flush-to-zero mode' check --target port:clobbers_register.so --fail-fast
+expect 1 "an activation's argument is" check --target port:fragile_tanh.so --fail-fast

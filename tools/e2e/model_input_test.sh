@@ -59,6 +59,24 @@ two=(check "$here/testdata/bidirectional_lstm.tflite" --model-input first.npy se
 expect 1 'the first wrong operator is #0.1 BIDIRECTIONAL_SEQUENCE_LSTM' "${two[@]}" --target fault:backward-runs-forward
 expect 0 'not judged: #0.1' "${two[@]}" --target eigen
 
+# The same input under another path shares the baseline's cases.
+expect 0 '' check "$model" --model-input "$x" --target avx2 --json base.json
+expect 0 'OK' check "$model" --model-input "$samples/../samples/./${x##*/}" --target avx2 --baseline base.json
+expect 2 'For one operator, give --case' export "$model#0.2" --model-input "$x" --out one
+
+# Converters have written an empty vector for no data, and shapes and types that are stale.
+"$python" - "$samples/dense_lstm_float.tflite" <<'PYTHON'
+import sys, numpy as np
+from ai_edge_litert.tools import flatbuffer_utils
+model = flatbuffer_utils.read_model(sys.argv[1])
+graph = model.subgraphs[0]
+model.buffers[0].data = np.zeros(0, np.uint8)
+x = graph.tensors[graph.operators[1].inputs[0]]
+x.buffer, x.shape, x.shapeSignature = 0, [], None
+flatbuffer_utils.write_model(model, "stale.tflite")
+PYTHON
+expect 0 'all 2 ADD, RNN and LSTM operators are right' check stale.tflite --model-input "$x" --target avx2
+
 int8=(check "$samples/dense_lstm_int8.tflite" --target avx2 --model-input)
 save codes.npy '(x * 30).astype("i4")'
 save nan.npy 'x * np.nan'

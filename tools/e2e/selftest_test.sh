@@ -10,6 +10,13 @@ holds all.json 'len({r["fault"] for r in j["results"] if r["origin"] == "subtle"
 holds all.json 'len({r["modes"][0] for r in j["results"]
                     if r["origin"] == "subtle" and r["suite"]["kind"] == "value"}) == 42'
 
+# A port may hide its state, and version 1 is not asked for what came after it.
+hidden=(update-not-saturated wide-clip-only-at-store stored-cell-in-fixed-point shut-output-skips-cell
+  latched-vector-skipped steady-step-skipped cell-winds-up)
+expect 0 "fault:cell-winds-up+hidden" selftest "${hidden[@]}" --hide-state --no-baseline
+expect 1 "MISSED warm-state-ignored" selftest warm-state-ignored --hide-state --cases 2000 --no-baseline
+expect 0 "gate@1: caught 202 of 202" selftest --suite gate@1 --no-baseline
+
 # A suite that is too weak fails the self-test.
 expect 1 "MISSED stride-in-16-bits" selftest stride-in-16-bits --cases 20 --no-baseline
 
