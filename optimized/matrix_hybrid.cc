@@ -9,16 +9,18 @@ namespace {
 // Adding 1.5 * 2^23 rounds a small float to an integer, and leaves it in the low bits of the sum.
 constexpr float kRounder = 0x1.8p23f;
 
-// The smallest interval that holds the row and zero.
+// The smallest interval that holds the row and zero. Comparing integers has the shorter latency. As
+// signed numbers, the largest bits are the highest float's; as unsigned ones, the lowest float's.
 Range<float> Extent(const RowGroups<float>& groups, int depth) {
-  F32 low{}, high{};
+  const auto max = [](auto a, auto b) { return Max(a, b); };
+  const auto max_of = [](const auto& v) { return Max(Max(v[0], v[1]), Max(v[2], v[3])); };
+  U32 low = Splat<U32>(As<uint32_t>(-0.0f));
+  I32 high{};
   for (int k = 0; k < depth; k += kVectorBytes) {
-    const auto v = LoadAs<Parts<F32, 4>>(groups.At(k));
-    low = Min(low, Min(Min(v[0], v[1]), Min(v[2], v[3])));
-    high = Max(high, Max(Max(v[0], v[1]), Max(v[2], v[3])));
+    low = Max(low, max_of(LoadAs<Parts<U32, 4>>(groups.At(k))));
+    high = Max(high, max_of(LoadAs<Parts<I32, 4>>(groups.At(k))));
   }
-  return {Reduce(low, [](F32 a, F32 b) { return Min(a, b); })[0],
-          Reduce(high, [](F32 a, F32 b) { return Max(a, b); })[0]};
+  return {As<F32>(Reduce(low, max))[0], As<F32>(Reduce(high, max))[0]};
 }
 
 struct Quantization {
