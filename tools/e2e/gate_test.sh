@@ -19,4 +19,4 @@ expect 0 'OK: ' check --json gate.json
 holds gate.json "len(j['results']) == $(wc -w <<<"$OPTIMIZED_TARGETS") * 45331"
 for target in $OPTIMIZED_TARGETS; do has_counts "$target" 44447 329 555; done
 expect 0 'OK: ' check --target eigen --seed 1 --filter 'float|float32' --json gate.json
-has_counts eigen 2457 5 28
+has_counts eigen 4410 25 28
