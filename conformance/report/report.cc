@@ -44,8 +44,9 @@ TargetSummary Summarize(const Report& report, size_t target) {
       return results.verdicts[target].status != Status::kUnsupported &&
              waiver.cases.Matches(results.traits);
     };
-    // A whole run shows too that a waiver selects nothing at all.
-    const bool whole = !report.suite.empty() && std::ssize(report.cases) == report.listed_cases;
+    // A whole run shows too that a waiver selects nothing at all, unless it is for optional cases.
+    const bool whole = !report.suite.empty() && std::ssize(report.cases) == report.listed_cases &&
+                       !waiver.cases.NamesMinus128();
     if (!summary.waived_by.contains(waiver.id) &&
         (whole || std::ranges::any_of(report.cases, selected))) {
       summary.stale_waivers.push_back(waiver.id);

@@ -171,6 +171,7 @@ TEST(Waivers, AreStaleIfTheirCasesRanAndNoneWasCovered) {
   EXPECT_FALSE(stale("cases = 'lstm'", ""));
   EXPECT_FALSE(stale("cases = 'add'", "", "rnn"));
   EXPECT_TRUE(stale("cases = 'lstm'", "gate@1"));
+  EXPECT_FALSE(stale("cases = 'lstm weight/min'", "gate@2"));
 }
 
 }  // namespace

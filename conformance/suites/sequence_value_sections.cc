@@ -220,14 +220,14 @@ void HoldAndRelease(Section& section) {
 void Counters(Section& section) {
   if (FamilyOf(section.mode) != Family::kLstm) return;
   Random& random = section.random;
-  for (int repeat = 0; repeat < (IsQuantized(section.mode) ? 16 : 8); ++repeat) {
+  for (int repeat = 0; repeat < (IsQuantized(section.mode) ? 32 : 8); ++repeat) {
     Recipe recipe(section.mode);
     recipe.values = kCount;
     recipe.inputs = random.Between(1, 3);
     recipe.cells = random.Pick({9, 17});
     recipe.cell_clip = repeat % 2 == 0 ? 0 : repeat % 4 == 1 ? 10 : 3;
     recipe.cell_exponent = -15 + repeat % 5;
-    // Only at a scale just below the finest can i * g leave the range of c.
+    // Only at a scale just below the finest can i * g leave the range of c: one draw in four.
     if (repeat >= 8) recipe.scales = ScalePattern::kNearPot, recipe.cell_exponent = -15;
     const bool by_calls = repeat % 8 >= 5 || OperatorOf(section.mode).single_step;
     recipe.steps.size = by_calls ? 1 : repeat % 8 < 3 ? 96 : 12;

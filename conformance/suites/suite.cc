@@ -61,8 +61,10 @@ void AddRound(int version, int round, std::vector<Recipe>& recipes) {
                       Random(round).Fork(ModeName(info.mode)).Fork(name), recipes);
       const size_t start = recipes.size();
       if (since <= version) fill(section);
-      // At random, since a section's loops have short periods.
-      const auto is_spared = [&](const Recipe&) { return !section.random.OneIn(stride); };
+      // At random, since a section's loops have short periods. An empty case costs nothing.
+      const auto is_spared = [&](const Recipe& recipe) {
+        return !section.random.OneIn(stride) && recipe.batch.size * recipe.steps.size > 0;
+      };
       if (section.sparing())
         recipes.erase(
             std::remove_if(recipes.begin() + static_cast<int64_t>(start), recipes.end(), is_spared),

@@ -109,7 +109,7 @@ TEST(Hosts, AnArenaExposesACacheByAddress) {
 
 TEST(Hosts, AnArenaLetsEqualOperandsShareTheirData) {
   const auto port =
-      PortWrongIf([](const lockstep_op& op, auto&...) { return op.add.a.data == op.add.b.data; });
+      PortWrongIf([](const lockstep_op& op, auto...) { return op.add.a.data == op.add.b.data; });
   EXPECT_EQ(ExposedBy(port, "add int8 a=[5,1] b=[1,5] shared"), "arena");
   EXPECT_EQ(ExposedBy(port, "add int8 a=[5,1] b=[1,5]"), "");
 }

@@ -207,7 +207,7 @@ lockstep_port PlantedPort(const Fault& fault, bool hidden_state) {
           .prepare = kPrepares.at(&fault - Catalogue().data()),
           .invoke = Bug(fault.name)("remainder-clobbers-register") ? InvokeFromAssembly : Invoke,
           .reset = Reset,
-.reentrant = fault.on_threads};
+          .reentrant = fault.on_threads};
 }
 
 std::string TargetOf(const Fault& fault, bool hidden_state) {

@@ -3,13 +3,13 @@
 #include "fuzz/faults/fault.h"
 
 int main(int argc, char** argv) {
-  using namespace lockstep::faults;
+  namespace faults = lockstep::faults;
   std::string_view name = argc == 2 ? argv[1] : "";
-  const bool hidden_state = name.ends_with(kHiddenSuffix);
-  if (hidden_state) name.remove_suffix(kHiddenSuffix.size());
+  const bool hidden_state = name.ends_with(faults::kHiddenSuffix);
+  if (hidden_state) name.remove_suffix(faults::kHiddenSuffix.size());
   lockstep_port port;
   return lockstep::Serve([&] {
-    port = PlantedPort(FindFault(name), hidden_state);
+    port = faults::PlantedPort(faults::FindFault(name), hidden_state);
     return &port;
   });
 }

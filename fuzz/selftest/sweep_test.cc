@@ -55,7 +55,7 @@ TEST(Judge, AcceptsEveryOrderOfSummingOver200Steps) {
 }
 
 TEST(Judge, ReachesAVerdictOnLayersOfRealSizes) {
-  for (const std::string mode : {"lstm float", "lstm hybrid", "lstm hybrid-asym"}) {
+  for (const std::string mode : {"lstm float", "lstm hybrid-sym", "lstm hybrid-asym"}) {
     const Case test =
         RecipeCase(ParseRecipe(mode + " b=1 t=10 i=80 c=256 o=128 layer_norm weights=trained"));
     const auto status = [&](const Fault& fault) {

@@ -88,15 +88,17 @@ std::vector<ModelCoverage> CaseFlags::Models(const std::vector<CaseSource>& sour
 
 std::vector<CaseSource> CaseFlags::Sources(Captures& captures) const {
   if (!inputs.empty() && paths.empty()) throw InputError("--input needs a model before it");
-  if (!model_inputs.empty() &&
-      (paths.size() != 1 || !cases.empty() || !suite.empty() || !inputs.empty())) {
-    throw InputError(
-        "--model-input needs one model before it, and goes with none of --input, --case and "
-        "--suite");
-  }
-  if (!model_inputs.empty() && !IsFile(paths[0]) && IsModelCaseName(paths[0])) {
-    throw InputError("--model-input needs a whole model. For one operator, give --case " +
-                     ShellQuote(paths[0] + ":model-input=" + model_inputs[0]));
+  if (!model_inputs.empty()) {
+    for (const std::string& name : paths.empty() ? cases : paths) {
+      if (IsFile(name) || !IsModelCaseName(name) || Captures::IsCaseName(name)) continue;
+      throw InputError("--model-input needs a whole model. For one operator, give --case " +
+                       ShellQuote(name + ":model-input=" + model_inputs[0]));
+    }
+    if (paths.size() != 1 || !cases.empty() || !suite.empty() || !inputs.empty()) {
+      throw InputError(
+          "--model-input needs one model before it, and goes with none of --input, --case and "
+          "--suite");
+    }
   }
   std::vector<CaseSource> sources;
   std::unordered_set<std::string> names;
