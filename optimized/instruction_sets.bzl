@@ -66,7 +66,7 @@ INSTRUCTION_SETS = [
         vector_bytes = 16,
         flags = ["-march=armv8.2-a+dotprod"],
         needs = ["HWCAP_ASIMD", "HWCAP_ASIMDDP"],
-        emulated_cpu = "max",
+        emulated_cpu = "cortex-a76",
     ),
     _row(
         name = "armv7",

@@ -81,7 +81,8 @@ TEST(Hosts, ARightPortGivesTheSameOnAll) {
                "add float16 a=[?3,2] b=[2] const=b calls=run,resize,resize",
                "add int8 a=[5,1] b=[1,5] shared",
                "add int32 a=[0,2] b=[]",
-               "rnn hybrid-asym b=2 t=3 i=3 c=3 shared fed_weights calls=warm,weights,reset",
+               "rnn hybrid-asym b=2 t=3 i=3 c=3 fed_weights calls=warm,weights,reset",
+               "rnn hybrid-sym b=2 t=3 i=3 c=3 shared calls=run,run",
                "lstm int8 b=2 t=?3 i=5 c=3 o=2 peephole layer_norm calls=run,resize,reset,warm",
                "bilstm float b=2 t=3 i=5 c=3 aux merge_outputs memory=odd calls=run,quiet",
            }) {

@@ -16,7 +16,7 @@ has_counts() {
 }
 
 expect 0 'OK: ' check --json gate.json
-holds gate.json "len(j['results']) == $(wc -w <<<"$OPTIMIZED_TARGETS") * 45331"
-for target in $OPTIMIZED_TARGETS; do has_counts "$target" 44447 329 555; done
+holds gate.json "len(j['results']) == $(wc -w <<<"$OPTIMIZED_TARGETS") * 45424"
+for target in $OPTIMIZED_TARGETS; do has_counts "$target" 44540 329 555; done
 expect 0 'OK: ' check --target eigen --seed 1 --filter 'float|float32' --json gate.json
 has_counts eigen 4410 25 28
