@@ -41,7 +41,7 @@ TEST_F(Folder, RoundTrips) {
            "add float16 a=2x3 b=3 in_place=a memory=odd values=nonfinite",
            "add int64 a=?2x0 b=scalar const=b calls=run,resize",
            "rnn hybrid-asym b=2 t=?2 i=3 c=2 fed_weights calls=run,weights,resize,reset,warm",
-           "lstm int8 b=1 t=2 i=3 c=4 o=2 layer_norm",
+           "lstm int8 b=1 t=2 i=3 c=4 o=2 layer_norm host=arena",
            "lstm float b=1 t=2 i=3 c=4 invalid=rank-2-input",
            "bilstm float b=2 t=2 i=3 c=4 aux calls=warm,run",
            "birnn hybrid-sym b=2 t=2 i=3 c=4 merge_outputs",

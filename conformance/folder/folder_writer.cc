@@ -92,11 +92,7 @@ class CallWriter {
 void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtras& extras) {
   StagedFolder folder(dir, IsOurs);
   Manifest manifest = {
-      .test = {.name = test.name,
-               .in_place = test.in_place,
-               .placement = test.placement,
-               .constant_on_purpose = test.constant_on_purpose,
-               .labels = test.labels},
+      .test = test,
       .model_file = extras.format == FileFormat::kCircle ? "model.circle" : "model.tflite",
       .profile = extras.profile,
       .explanation = extras.explanation,

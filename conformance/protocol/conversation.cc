@@ -79,7 +79,8 @@ std::string_view SecondPass(Host host, bool two_threads) {
   switch (host) {
     case Host::kTwin:
     case Host::kDecoy:
-      return two_threads ? "with another operator running on a second thread"
+      return two_threads ? "with another operator running on a second thread (a race may need "
+                           "several replays)"
                          : "with another operator prepared and called in between";
     case Host::kArena:
       return "with its tensors end to end at fixed addresses, and equal ones shared";
@@ -145,7 +146,8 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
 Conversation::Conversation(const Case& test, RequestOptions options)
     : test_(test), options_(std::move(options)), reads_(test.model.outputs) {
   if (!Validate(test.model).empty()) return;
-  if (options_.varies_host) host_ = test.host;
+  if (options_.varies_host)
+    host_ = test.host == Host::kPlain ? options_.instead_of_plain : test.host;
   for (const int state : test.model.StateTensors()) reads_.push_back(state);
 }
 

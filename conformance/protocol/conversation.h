@@ -26,6 +26,7 @@ struct RequestOptions {
   FileFormat format = FileFormat::kTflite;
   bool varies_host = true;
   bool two_threads = false;
+  Host instead_of_plain = Host::kPlain;
   InScope in_scope;
 };
 

@@ -71,6 +71,8 @@ std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const
     extras.explanation +=
         "\nIt would pass under the profile " + Join(shown.passing_profiles, " or ");
   }
+  if (record.info.identity.contains(kReentrantKey))
+    extras.explanation += "\nIt was found with two threads, so replay it with --reentrant.";
   if (written.model != test.model || written.calls != test.calls) {
     extras.explanation +=
         "\nWhat the failure does not need has been cut from the case, or set to zero.";

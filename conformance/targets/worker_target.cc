@@ -87,11 +87,14 @@ class WorkerTarget : public Target {
       return {Ending::kDeclined, "it cannot be asked to put its output in an input's place"};
     }
     const Conversation conversation(
-        test, {.infer = greeting_.infers,
-               .format = launch_.format,
-               .varies_host = greeting_.varies_host,
-               .two_threads = info().identity.contains(kReentrantKey),
-               .in_scope = [this](const Case& decoy) { return IsInScope(decoy); }});
+        test,
+        {.infer = greeting_.infers,
+         .format = launch_.format,
+         .varies_host = greeting_.varies_host,
+         .two_threads = info().identity.contains(kReentrantKey),
+         // A user who asks for two threads gets them on a model's cases too.
+         .instead_of_plain = launch_.identity.contains(kReentrantKey) ? Host::kTwin : Host::kPlain,
+         .in_scope = [this](const Case& decoy) { return IsInScope(decoy); }});
     const Bytes request = conversation.Request();
     if (!process_) StartAgain();
     process_->TakeErrors();

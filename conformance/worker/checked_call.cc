@@ -206,6 +206,8 @@ constexpr uint64_t kOtherMode = 0x01c00000;
 
 #ifdef LOCKSTEP_UNKNOWN_CONVENTION
 
+uint64_t UsualFloatMode() { return 0; }
+
 CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4], bool) {
   using Function = lockstep_status (*)(const void*, const void*, const void*, const void*);
   const auto& [a, b, c, d] = arguments;
@@ -213,6 +215,11 @@ CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4],
 }
 
 #else
+
+uint64_t UsualFloatMode() {
+  static const uint64_t mode = FloatMode();
+  return mode;
+}
 
 struct Frame {
   uint64_t function, arguments[4], registers[std::size(kRegisters)];
@@ -228,11 +235,12 @@ CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4],
   for (size_t index = 0; index < std::size(kRegisters); ++index)
     frame.registers[index] = mark(index);
 
-  const uint64_t own_mode = FloatMode(), given_mode = own_mode ^ (other_mode ? kOtherMode : 0);
+  // An unchecked call of an earlier case may have left any mode behind.
+  const uint64_t usual = UsualFloatMode(), given_mode = usual ^ (other_mode ? kOtherMode : 0);
   SetFloatMode(given_mode);
   const lockstep_status status = lockstep_call_with_registers(&frame);
   const uint64_t changed_bits = FloatMode() ^ given_mode;
-  SetFloatMode(own_mode);
+  SetFloatMode(usual);
 
   std::vector<std::string> names;
   for (size_t index = 0; index < std::size(kRegisters); ++index) {

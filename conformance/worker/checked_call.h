@@ -1,6 +1,7 @@
 // Calls into a port, and notices if it breaks the calling convention, as hand-written assembly can.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "models/port/lockstep_port.h"
@@ -12,8 +13,11 @@ struct CheckedReturn {
   std::string clobbered;  // such as "r15, the flush-to-zero mode". It has been restored.
 };
 
-// With `other_mode`, the call starts with subnormals flushed and rounding toward zero. On a
-// processor that this file does not know, it is a plain call.
+// The floating-point mode at the first call of this function. Call it before a port can change it.
+uint64_t UsualFloatMode();
+
+// The call starts in the usual mode or, with `other_mode`, with subnormals flushed and rounding
+// toward zero. On a processor that this file does not know, it is a plain call.
 CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4], bool other_mode);
 
 }  // namespace lockstep

@@ -19,6 +19,7 @@ namespace {
 struct First {
   bool is_set;
   void *a, *h, *scratch;
+  const lockstep_op* prepared_with;
 };
 
 // The reference kernels. `is_wrong` says when to spoil their output.
@@ -35,14 +36,15 @@ lockstep_port PortWrongIf(Trigger trigger) {
                 return LOCKSTEP_OK;
               },
           .prepare =
-              [](const lockstep_op*, void* persistent) {
-                last_prepared = new (persistent) First{};
+              [](const lockstep_op* op, void* persistent) {
+                last_prepared = new (persistent) First{.prepared_with = op};
                 return LOCKSTEP_OK;
               },
           .invoke =
               [](const lockstep_op* op, void* persistent, void* scratch, const char**) {
                 First& first = *static_cast<First*>(persistent);
-                if (!first.is_set) first = {true, op->add.a.data, op->sequence.h.data, scratch};
+                if (!first.is_set)
+                  first = {true, op->add.a.data, op->sequence.h.data, scratch, first.prepared_with};
                 Situations seen;
                 reference::Invoke(*op, {}, seen);
                 void* const y = op->add.y.present ? op->add.y.data : op->sequence.y.data;
@@ -125,6 +127,11 @@ TEST(Hosts, MovingExposesKeptPointers) {
                         return op.sequence.h.data != first.h;
                       }),
                       kLstm),
+            "moving");
+  EXPECT_EQ(ExposedBy(PortWrongIf([](const lockstep_op& op, const First& first, auto) {
+                        return &op != first.prepared_with;
+                      }),
+                      kAdd),
             "moving");
 }
 

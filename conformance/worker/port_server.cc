@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "conformance/protocol/target.h"
+#include "conformance/worker/checked_call.h"
 #include "conformance/worker/port_session.h"
 #include "models/base/error.h"
 #include "models/formats/tflite_reader.h"
@@ -18,6 +19,7 @@ constexpr size_t kMaxOverread = 4096;
 }  // namespace
 
 PortServer::PortServer(const lockstep_port& port) : port_(port) {
+  UsualFloatMode();
   if (port.version < 1 || port.version > LOCKSTEP_PORT_VERSION) {
     throw InputError(fmt::format("the port has version {}, and this worker knows 1 to {}",
                                  port.version, LOCKSTEP_PORT_VERSION));

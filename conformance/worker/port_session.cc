@@ -234,10 +234,12 @@ const lockstep_op* PortSession::View(Stage stage) {
             .data();
   }
   if (options_.in_place != kAbsent) data[options_.in_place] = data[loaded_.outputs[0]];
-  view_ = Decode(model(), data);
-  if (stage == Stage::kQuery) derived_ = reference::Derive(view_.op, ArithmeticOf(port_));
-  view_.SetDerived(&derived_);
-  return &view_.op;
+  const bool apart = IsSecondPass(Host::kMoving) && stage != Stage::kInvoke;
+  Decoded& view = apart ? view_before_invoke_ : view_;
+  view = Decode(model(), data);
+  if (stage == Stage::kQuery) derived_ = reference::Derive(view.op, ArithmeticOf(port_));
+  view.SetDerived(&derived_);
+  return &view.op;
 }
 
 void PortSession::Prepare() {

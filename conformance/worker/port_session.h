@@ -67,7 +67,7 @@ class PortSession : public Session {
   std::vector<BufferPool::Handle> left_behind_;  // by the last move
   // If there is one, the port sees its copy of each slot, which is taken back after the call.
   std::optional<Arena> arena_;
-  Decoded view_;
+  Decoded view_, view_before_invoke_;
   lockstep_derived derived_ = {};
 };
 

@@ -86,7 +86,10 @@ e2e_test(
 
 e2e_test(
     name = "field_models_test",
-    data = ["//models:lockstep_port.h"],
+    data = [
+        "//examples/port:port.c",
+        "//models:lockstep_port.h",
+    ],
     tags = ["manual"],
 )
 

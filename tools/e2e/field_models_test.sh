@@ -19,7 +19,7 @@ expect 2 'avx2, profile litert: 1 inconclusive' check "$field/models/lstm_int8_l
 expect 0 'OK: ' check --target avx2 --filter 'lstm int8 w-product/huge'
 
 for port in misbehaving clobbers_register fragile_tanh; do
-  cc -O2 -shared -fPIC -I "$root/models" "$field/ports/$port.c" -o $port.so -lm
+  cc -O2 -shared -fPIC -iquote "$root" -iquote "$root/models" "$field/ports/$port.c" -o $port.so -lm
 done
 BUG=shared-static expect 1 'another operator' check --target port:misbehaving.so --fail-fast
 BUG=none expect 0 'OK: ' check --target port:misbehaving.so --shard 1/8

@@ -50,11 +50,16 @@ checks_the_convention() {
   FAULT=none expect_statuses 0 "pass pass" "" "$1" "${both[@]}" --reentrant
   FAULT=clobbers expect_statuses 1 fail "prepare did not restore $2" "$1" --case "$one_case host=strict"
   FAULT=rounds-upward expect_statuses 1 "pass fail" "invoke did not restore the rounding mode" "$1" "${both[@]}"
+  # The mode that an unchecked case leaves behind does not hide the next one's fault.
+  FAULT=rounds-upward expect_statuses 1 "pass fail" "" "$1" --case "$one_case" --case "$one_case host=strict"
 }
 checks_the_convention "$port" r15
 checks_the_convention "$emulated" "x28, d15"
 checks_the_convention "exec:qemu-arm '$here/faulty_worker_armv7'" "r11, d15"
 checks_the_convention "exec:qemu-riscv64 '$here/faulty_worker_riscv64'" "s11, fs11"
+FAULT=rounds-upward expect 1 "rounding mode" check --target "$port" --case "$one_case" --reentrant
+FAULT=rounds-upward expect 1 "shrunk: " check --target "$port" --case "$one_case host=arena" --out saved
+FAULT=rounds-upward expect 1 "rounding mode" check --target "$port" saved
 expect 2 "--reentrant" check --target "$port" --suite gate@1 --reentrant
 
 # The version is byte 28 of this greeting, which has no entries.
