@@ -4,12 +4,14 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: '17 3 * * 1'
 
 permissions:
   contents: read
 
 concurrency:
-  group: ${{ github.workflow }}-${{ github.ref }}
+  group: ${{ github.workflow }}-${{ github.event_name }}-${{ github.ref }}
   cancel-in-progress: true
 
 jobs:
@@ -18,7 +20,7 @@ jobs:
     container:
       image: debian:12
       options: --init
-    timeout-minutes: 60
+    timeout-minutes: ${{ github.event_name == 'schedule' && 150 || 60 }}
     steps:
       - name: Install what the checkout and the cache need
         run: |
@@ -34,6 +36,9 @@ jobs:
           restore-keys: build-
       - name: Lint, build and test
         run: .ci/run
+      - name: Run the slow tests too
+        if: github.event_name == 'schedule'
+        run: tools/test --all
       - name: Gate the optimized kernels
         run: ./lockstep check --junit gate.xml --html gate.html --markdown "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
