@@ -132,7 +132,10 @@ Process::Process(const CommandLine& command) {
   Ends errors = PipeFromChild();
   Ends lifeline = PipeFromChild();
   pid_ = Spawn(command, input.theirs.get(), output.theirs.get(), errors.theirs.get(), lifeline);
-  const rlimit no_core = {};
+  // The hard limit stays: ASan reads it and sets it again, and dies if it fell in between.
+  rlimit no_core = {};
+  getrlimit(RLIMIT_CORE, &no_core);
+  no_core.rlim_cur = 0;
   prlimit(pid_, RLIMIT_CORE, &no_core, nullptr);
   fcntl(errors.ours.get(), F_SETFL, O_NONBLOCK);
   input_ = std::move(input.ours);

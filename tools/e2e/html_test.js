@@ -41,16 +41,16 @@ function largeRun(results, failures) {
   expect(results >= 100000 && matches() === results, `${matches()} of ${results} results`);
   expect(all("*").length < 10000, "the document grows with the results");
   expect(!isDark(), "the page is dark by default");
-  expect(all("#matrix tbody tr").length === 22 && all("#matrix th").length === 8, "the matrix");
-  expect(all("#matrix tbody tr")[21].textContent.includes("not asked"), "the worker's refusals count as a port's");
-  expect(all("#situations details").length === 21 && one("#bounds .used"), "situations and bounds");
+  expect(all("#matrix tbody tr").length === 43 && all("#matrix th").length === 8, "the matrix");
+  expect(all("#matrix tbody tr")[42].textContent.includes("not asked"), "the worker's refusals count as a port's");
+  expect(all("#situations details").length === 42 && one("#bounds .used"), "situations and bounds");
   expect(one("#failures .map .wrong"), "no picture of the first failure");
   expect(/ check --target \S+ --case '.+'$/.test(one("#failures .replay code").textContent), "replay");
 
   type(one("[aria-label=status]"), "1");
   expect(matches() === failures, `${matches()} of ${failures} failures`);
   type(one("input"), "LSTM peephole");
-  expect(matches() > 0 && all("#results code").every((code) => /^lstm.*peephole/.test(code.textContent)), "search");
+  expect(matches() > 0 && all("#results code").every((code) => /^(bi)?lstm.*peephole/.test(code.textContent)), "search");
   const cell = one("#matrix .failing").parentNode;
   cell.click();
   const inCell = cell.title.split(", ").reduce((sum, part) => sum + parseInt(part.replace(",", "")), 0);

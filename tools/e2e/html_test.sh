@@ -29,7 +29,7 @@ passes hostile.html hostileText --blink-settings=preferredColorScheme=0
 expect 2 '' check --target avx2 --case 'add int8 a=3' --filter lstm --html empty.html
 passes empty.html emptyRun
 
-expect 1 '' check --json large.json --html large.html --target avx2 eigen reference \
+expect 1 '' check --shard 1/3 --json large.json --html large.html --target avx2 eigen reference \
   fault:{add-activation-dropped,output-always-batch-major,forget-bias-after-sigmoid,reset-ignored}
 failures=$(grep -c '"status":"fail"' large.json)
 results=$(grep -c '"status":' large.json)

@@ -43,6 +43,9 @@ FAULT=prints expect_statuses 0 pass "" "$emulated"
 FAULT=reads-past expect_statuses 1 crash "past the end of a" "$emulated"
 FAULT=aborts-on-7 expect_statuses 1 "pass crash pass" SIGABRT "$emulated" "${three[@]}"
 ! compgen -G '*core*' || fail "a crash under qemu left a core file"
+echo 'sleep 0.5; ulimit -Hc >limit; exec "$@"' >late.sh
+FAULT=none expect_statuses 0 pass "" "exec:bash late.sh qemu-aarch64 '$here/faulty_worker_aarch64'"
+same "a worker's hard limit on core files" "$(<limit)" "$(ulimit -Hc)"
 
 # Usage: checks_the_convention TARGET REGISTERS
 checks_the_convention() {
