@@ -13,7 +13,7 @@ expect 0 'bilstm float   3/3' check "$field/models/bidirectional_lstm.tflite" --
 expect 0 'OK: ' check "$field/models/c_array.h" --target avx2
 expect 0 'OK: ' check "$field/models/lstm_norm_projection.tflite" --target avx2
 expect 1 'FAILED' check "$field/models/lstm_norm_projection.tflite" --target fault:tanh-12-bits
-# Its product saturates every output, so it proves little. The gate has cases that prove more.
+# On this input a constant output would pass too. The gate has cases that prove more.
 expect 2 'avx2, profile litert: 1 inconclusive' check "$field/models/lstm_int8_large_product.tflite" \
   --target avx2 --input "$field/models/lstm_int8_large_product_x.npy" --filter w-product/huge
 expect 0 'OK: ' check --target avx2 --filter 'lstm int8 w-product/huge'
