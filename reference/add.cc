@@ -10,21 +10,6 @@
 namespace lockstep::reference {
 namespace {
 
-// The element of an operand that broadcasting pairs with an element of y.
-int SourceIndex(const lockstep_tensor& operand, const lockstep_tensor& y, int index) {
-  if (operand.count == y.count) return index;
-  int source = 0;
-  int stride = 1;
-  for (int from_right = 1; from_right <= operand.rank; ++from_right) {
-    const int size = operand.shape[operand.rank - from_right];
-    const int y_size = y.shape[y.rank - from_right];
-    if (size != 1) source += index % y_size * stride;
-    index /= y_size;
-    stride *= size;
-  }
-  return source;
-}
-
 template <typename T, typename Sum>
 void ForEachPair(const lockstep_add& add, Sum sum) {
   for (int i = 0; i < add.y.count; ++i) {
@@ -34,15 +19,14 @@ void ForEachPair(const lockstep_add& add, Sum sum) {
   }
 }
 
-// LiteRT clamps to the finite values even without an activation. A NaN stays.
-void AddFloat(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
-  const FloatFormat format = FormatOf(op.add.y.type);
-  const auto [low, high] = ActivationRange(op.activation);
-  const float largest = KeepsInfinity(op, arithmetic) ? INFINITY : format.max;
+void AddFloat(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
+  const FloatFormat format = FormatOf(op.add, arithmetic);
   const auto add = [&](float a, float b) {
-    const float sum = format.round(a + b);
-    NoteFloatSum(op, a, b, sum, seen);
-    return std::clamp(std::clamp(sum, low, high), -largest, largest);
+    trace.Add("a", a);
+    trace.Add("b", b);
+    const float sum = RoundTo(format, a + b);
+    NoteFloatSum(op, format, a, b, sum, seen);
+    return trace.Add("y", ActivatedSum(op, arithmetic, trace.Add("sum", sum)));
   };
   if (op.mode == LOCKSTEP_ADD_FLOAT32) return ForEachPair<float>(op.add, add);
   ForEachPair<uint16_t>(op.add, [&](uint16_t a, uint16_t b) {
@@ -57,7 +41,10 @@ void AddPlain(const lockstep_op& op, const IntegerMath& math) {
   const T high = std::isinf(real_high) ? std::numeric_limits<T>::max() : static_cast<T>(real_high);
   NoteAddOperands<T>(op, math.seen());
   ForEachPair<T>(op.add, [&](T a, T b) {
-    return math.Clamp(Site::kActivation, math.WrappingSum(Site::kSum, a, b), low, high);
+    math.trace().Add("a", a);
+    math.trace().Add("b", b);
+    const T sum = math.trace().Add("sum", math.WrappingSum(Site::kSum, a, b));
+    return math.trace().Add("y", math.Clamp(Site::kActivation, sum, low, high));
   });
 }
 
@@ -66,6 +53,8 @@ int64_t RescaledSum(const IntegerMath& math, const lockstep_derived_add& derived
                     int64_t b) {
   const int64_t scaled_a = math.Rescale(Site::kA, a * Pow2(derived.left_shift), derived.a);
   const int64_t scaled_b = math.Rescale(Site::kB, b * Pow2(derived.left_shift), derived.b);
+  math.trace().Add("a_scaled", scaled_a);
+  math.trace().Add("b_scaled", scaled_b);
   return math.Rescale(Site::kSum, scaled_a + scaled_b, derived.y);
 }
 
@@ -76,31 +65,62 @@ int64_t ShiftedSum(const IntegerMath& math, const lockstep_derived_add& derived,
          math.Away(Site::kB, b, std::min(derived.b_shift, 17));
 }
 
+int64_t TanhOfSum(const lockstep_add& add, int64_t a, int64_t b) {
+  const double sum = static_cast<double>(a) * add.a.scale + static_cast<double>(b) * add.b.scale;
+  return std::llround(std::clamp(std::tanh(sum) / add.y.scale, -0x1p30, 0x1p30));
+}
+
 template <typename T>
 void AddQuantized(const lockstep_op& op, const Arithmetic& arithmetic, const IntegerMath& math) {
   const lockstep_derived_add derived = Derive(op, arithmetic).add;
+  const bool tanh = arithmetic.add_tanh && op.activation == LOCKSTEP_TANH;
   const bool xnnpack = UsesXnnpackAdd(op, arithmetic);
   const bool shifts = op.mode == LOCKSTEP_ADD_INT16_SHIFT && arithmetic.int16_shift_path;
   NoteAddOperands<T>(op, math.seen());
   ForEachPair<T>(op.add, [&](T a_code, T b_code) {
-    const int64_t a = a_code - op.add.a.zero_point;
-    const int64_t b = b_code - op.add.b.zero_point;
-    const int64_t sum = xnnpack  ? XnnpackSum(op.add, a, b)
-                        : shifts ? ShiftedSum(math, derived, a, b)
-                                 : RescaledSum(math, derived, a, b);
-    const int64_t code = math.Narrow<T>(Site::kSum, op.add.y.zero_point + sum);
-    return math.Clamp(Site::kActivation, code, derived.min, derived.max);
+    const int64_t a = math.trace().Add("a", a_code) - op.add.a.zero_point;
+    const int64_t b = math.trace().Add("b", b_code) - op.add.b.zero_point;
+    const int64_t sum = tanh      ? TanhOfSum(op.add, a, b)
+                        : xnnpack ? XnnpackSum(op.add, a, b)
+                        : shifts  ? ShiftedSum(math, derived, a, b)
+                                  : RescaledSum(math, derived, a, b);
+    const int64_t code =
+        math.Narrow<T>(Site::kSum, op.add.y.zero_point + math.trace().Add("sum", sum));
+    return math.trace().Add("y", math.Clamp(Site::kActivation, code, derived.min, derived.max));
   });
 }
 
 }  // namespace
 
-void Add(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
-  const IntegerMath math(arithmetic.single_rounding, seen);
+int SourceIndex(const lockstep_tensor& operand, const lockstep_tensor& y, int index) {
+  if (operand.count == y.count) return index;
+  int source = 0;
+  int stride = 1;
+  for (int from_right = 1; from_right <= operand.rank; ++from_right) {
+    const int size = operand.shape[operand.rank - from_right];
+    const int y_size = y.shape[y.rank - from_right];
+    if (size != 1) source += index % y_size * stride;
+    index /= y_size;
+    stride *= size;
+  }
+  return source;
+}
+
+// LiteRT clamps to the finite values even without an activation. A NaN stays.
+float ActivatedSum(const lockstep_op& op, const Arithmetic& arithmetic, float sum) {
+  if (arithmetic.add_tanh && op.activation == LOCKSTEP_TANH) return std::tanh(sum);
+  const auto [low, high] = ActivationRange(op.activation);
+  const auto largest =
+      static_cast<float>(KeepsInfinity(op, arithmetic) ? INFINITY : LimitsOf(FormatOf(op.add)).max);
+  return std::clamp(std::clamp(sum, low, high), -largest, largest);
+}
+
+void Add(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
+  const IntegerMath math(arithmetic.single_rounding, seen, trace);
   switch (op.mode) {
     case LOCKSTEP_ADD_FLOAT32:
     case LOCKSTEP_ADD_FLOAT16:
-      return AddFloat(op, arithmetic, seen);
+      return AddFloat(op, arithmetic, seen, trace);
     case LOCKSTEP_ADD_INT16_PLAIN:
       return AddPlain<int16_t>(op, math);
     case LOCKSTEP_ADD_INT32:

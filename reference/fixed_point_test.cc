@@ -76,7 +76,8 @@ TEST(FixedPoint, InverseSqrt) {
 
 TEST(FixedPoint, RescaleRoundsTwiceOrOnce) {
   Situations seen;
-  const IntegerMath twice(false, seen), once(true, seen);
+  Trace off;
+  const IntegerMath twice(false, seen, off), once(true, seen, off);
   EXPECT_EQ(twice.Rescale(Site::kSum, 1, Split(0.25)), 1);
   EXPECT_EQ(once.Rescale(Site::kSum, 1, Split(0.25)), 0);
   EXPECT_EQ(twice.Rescale(Site::kSum, -2, Split(0.25)), -1);

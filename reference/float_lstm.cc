@@ -28,10 +28,12 @@ Vector GateArgument(const FloatMath& math, const lockstep_op& op, int index, con
     if (gate.peephole.present) v[j] += double{Peephole(gate.peephole, j)} * c[j];
   }
   if (gate.norm.present) {
+    for (const double sum : v) math.trace().Add(index, "_sum", sum);
     v = math.Normalize(v);
     for (int j = 0; j < cells; ++j) v[j] *= Values<float>(gate.norm)[j];
   }
-  for (int j = 0; j < cells; ++j) v[j] += Values<float>(gate.bias)[j];
+  for (int j = 0; j < cells; ++j)
+    v[j] = math.trace().Add(index, "_argument", v[j] + Values<float>(gate.bias)[j]);
   return v;
 }
 
@@ -41,7 +43,8 @@ void Project(const FloatMath& math, const lockstep_lstm& lstm, Floats hidden, Fl
   for (int j = 0; j < std::ssize(h); ++j) {
     const double bias = lstm.projection_bias.present ? Values<float>(lstm.projection_bias)[j] : 0;
     const double sum = bias + math.Dot(lstm.projection, j, m);
-    h[j] = static_cast<float>(math.Clip(Site::kProjClip, sum, lstm.proj_clip));
+    h[j] = math.Output(
+        math.Clip(Site::kProjClip, math.trace().Add("projection", sum), lstm.proj_clip));
   }
 }
 
@@ -49,6 +52,7 @@ void Step(const FloatMath& math, const lockstep_op& op, const Inputs& inputs, Fl
           Floats c) {
   const lockstep_lstm& lstm = op.lstm;
   const int cells = op.sequence.cells;
+  Trace& trace = math.trace();
   const Operand h = math.Prepare(Site::kHRow, state);
   const auto argument = [&](int gate) { return GateArgument(math, op, gate, inputs, h, c); };
 
@@ -56,29 +60,32 @@ void Step(const FloatMath& math, const lockstep_op& op, const Inputs& inputs, Fl
   const Vector pre_f = argument(LOCKSTEP_FORGET_GATE);
   const Vector pre_g = argument(LOCKSTEP_CELL_GATE);
   for (int j = 0; j < cells; ++j) {
-    const double f = math.Sigmoid(pre_f[j]);
-    const double i = lstm.cifg ? 1 - f : math.Sigmoid(pre_i[j]);
-    const double g = math.Activate(op.activation, pre_g[j]);
-    c[j] = static_cast<float>(math.Clip(Site::kCellClip, f * c[j] + i * g, lstm.cell_clip));
+    const double f = trace.Add("f", math.Sigmoid(pre_f[j]));
+    const double i = trace.Add("i", lstm.cifg ? 1 - f : math.Sigmoid(pre_i[j]));
+    const double g = trace.Add("g", math.Activate(op.activation, pre_g[j]));
+    const double sum = f * trace.Add("c_before", c[j]) + i * g;
+    c[j] = trace.Add("c", static_cast<float>(math.Clip(Site::kCellClip, sum, lstm.cell_clip)));
   }
 
   const Vector pre_o = argument(LOCKSTEP_OUTPUT_GATE);  // its peephole sees the new c
   std::vector<float> m(cells);
   for (int j = 0; j < cells; ++j) {
-    m[j] = static_cast<float>(math.Sigmoid(pre_o[j]) * math.Activate(op.activation, c[j]));
+    const double o = trace.Add("o", math.Sigmoid(pre_o[j]));
+    m[j] = trace.Add("m", static_cast<float>(o * math.Activate(op.activation, c[j])));
   }
   if (lstm.projection.present) {
     Project(math, lstm, m, state);
   } else {
-    std::ranges::copy(m, state.begin());
+    for (int j = 0; j < cells; ++j) state[j] = math.Output(m[j]);
   }
 }
 
 }  // namespace
 
-void FloatLstm(const lockstep_op& op, Situations& seen) {
+void FloatLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
+               Trace& trace) {
   const lockstep_sequence& sequence = op.sequence;
-  const FloatMath math(op.mode, seen);
+  const FloatMath math(op.mode, arithmetic, seen, trace);
   NoteOperands(op, seen);
   for (int batch = 0; batch < sequence.batch; ++batch) {
     const Floats h = Row<float>(sequence.h, batch, sequence.outputs);

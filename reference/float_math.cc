@@ -27,6 +27,10 @@ Operand FloatMath::Prepare(Site site, std::span<const float> row) const {
   } else {
     QuantizeSymmetric(site, std::max(-low, high), operand);
   }
+  const char* const name = site == Site::kXRow   ? "x_level"
+                           : site == Site::kHRow ? "h_level"
+                                                 : "m_level";
+  for (const int level : operand.levels) trace_.Add(name, level);
   return operand;
 }
 

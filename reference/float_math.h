@@ -8,6 +8,7 @@
 #include "models/ops/mode.h"
 #include "models/ops/view.h"
 #include "reference/observe.h"
+#include "reference/reference.h"
 
 namespace lockstep::reference {
 
@@ -40,7 +41,12 @@ inline std::span<float> OutputRow(const lockstep_op& op, int row) {
 
 class FloatMath {
  public:
-  FloatMath(Mode mode, Situations& seen) : mode_(mode), seen_(seen) {}
+  FloatMath(Mode mode, const Arithmetic& arithmetic, Situations& seen, Trace& trace)
+      : mode_(mode), format_(arithmetic.value_format), seen_(seen), trace_(trace) {}
+
+  // A new value of h, as the next step will load it.
+  float Output(double h) const { return trace_.Add("h", RoundTo(format_, static_cast<float>(h))); }
+  Trace& trace() const { return trace_; }
 
   Operand Prepare(Site site, std::span<const float> row) const;
   Inputs InputsAt(const lockstep_op& op, int row) const;
@@ -62,7 +68,9 @@ class FloatMath {
   int Round(Site site, double v, int low, int high) const;
 
   Mode mode_;
+  FloatFormat format_;
   Situations& seen_;
+  Trace& trace_;
 };
 
 }  // namespace lockstep::reference

@@ -9,11 +9,12 @@ namespace {
 
 class Cell {
  public:
-  Cell(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen)
+  Cell(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace)
       : sequence_(op.sequence),
         lstm_(op.lstm),
         derived_(Derive(op, arithmetic).lstm),
-        math_(arithmetic.single_rounding, seen) {}
+        math_(arithmetic.single_rounding, seen, trace),
+        trace_(trace) {}
 
   void Step(std::span<int8_t> x, std::span<int8_t> h, std::span<int16_t> c) const {
     const int n = derived_.cell_exponent;
@@ -21,13 +22,17 @@ class Cell {
     const Integers pre_f = GateArgument(LOCKSTEP_FORGET_GATE, x, h, c);
     const Integers pre_g = GateArgument(LOCKSTEP_CELL_GATE, x, h, c);
     for (int j = 0; j < sequence_.cells; ++j) {
-      const int64_t f = Sigmoid(pre_f[j]);
-      const int64_t i = lstm_.cifg ? 32767 - f : Sigmoid(pre_i[j]);  // 2^15 - 1 stands for 1
-      const int64_t g = Tanh(pre_g[j], 3);
+      const int64_t f = trace_.Add("f", Sigmoid(pre_f[j]));
+      // 2^15 - 1 stands for 1.
+      const int64_t i = trace_.Add("i", lstm_.cifg ? 32767 - f : Sigmoid(pre_i[j]));
+      const int64_t g = trace_.Add("g", Tanh(pre_g[j], 3));
       // f·c has 15 fraction bits too many for c, whose scale is 2^n, and i·g is Q0.30.
-      const int64_t sum =
-          math_.Away(Site::kForget, f * c[j], 15) + math_.Away(Site::kUpdate, i * g, 30 + n);
-      c[j] = math_.Clip(Site::kCellClip, math_.Saturate(Site::kCell, sum, 16), derived_.cell_clip);
+      const int64_t kept = math_.Away(Site::kForget, f * trace_.Add("c_before", c[j]), 15);
+      trace_.Add("f_times_c", kept);
+      const int64_t update = trace_.Add("i_times_g", math_.Away(Site::kUpdate, i * g, 30 + n));
+      c[j] = math_.Clip(Site::kCellClip, math_.Saturate(Site::kCell, kept + update, 16),
+                        derived_.cell_clip);
+      trace_.Add("c", c[j]);
     }
 
     const Integers pre_o = GateArgument(LOCKSTEP_OUTPUT_GATE, x, h, c);  // with the new c
@@ -35,15 +40,17 @@ class Cell {
     const int zero_point = (lstm_.projection.present ? -1 : 1) * lstm_.hidden_zero_point;
     std::vector<int8_t> m(sequence_.cells);
     for (int j = 0; j < sequence_.cells; ++j) {
-      const int64_t product = Sigmoid(pre_o[j]) * Tanh(c[j], 15 + n);
+      const int64_t o = trace_.Add("o", Sigmoid(pre_o[j]));
+      const int64_t product = o * trace_.Add("tanh_c", Tanh(c[j], 15 + n));
       const int64_t r = math_.Rescale(Site::kHidden, product, derived_.hidden);
-      m[j] = math_.Saturate(Site::kHidden, r + zero_point, 8);
+      m[j] = trace_.Add("m", math_.Saturate(Site::kHidden, r + zero_point, 8));
     }
     if (lstm_.projection.present) {
       Project(m, zero_point, h);
     } else {
       std::ranges::copy(m, h.begin());
     }
+    for (const int8_t code : h) trace_.Add("h", code);
   }
 
  private:
@@ -64,15 +71,18 @@ class Cell {
     Integers v(sequence_.cells);
     for (int j = 0; j < sequence_.cells; ++j) {
       const int64_t bias = gate.norm.present ? 0 : Values<int32_t>(gate.bias)[j];
-      v[j] = Accumulate(Site::kWProduct, 0, Dot(gate.w, j, x, sequence_.x.zero_point) + bias,
-                        ratios.w);
-      v[j] = Accumulate(Site::kRProduct, v[j], Dot(gate.r, j, h, sequence_.h.zero_point), ratios.r);
+      const int64_t wx = trace_.Add(index, "_wx", Dot(gate.w, j, x, sequence_.x.zero_point) + bias);
+      const int64_t rh = trace_.Add(index, "_rh", Dot(gate.r, j, h, sequence_.h.zero_point));
+      v[j] = Accumulate(Site::kWProduct, 0, wx, ratios.w);
+      v[j] = Accumulate(Site::kRProduct, v[j], rh, ratios.r);
       if (gate.peephole.present) {
         v[j] = Accumulate(Site::kPeephole, v[j], Values<int16_t>(gate.peephole)[j] * c[j],
                           ratios.peephole);
       }
+      if (gate.norm.present) trace_.Add(index, "_sum", v[j]);
     }
     if (gate.norm.present) Normalize(gate, ratios, v);
+    for (const int64_t argument : v) trace_.Add(index, "_argument", argument);
     return v;
   }
 
@@ -108,7 +118,7 @@ class Cell {
     for (int j = 0; j < sequence_.outputs; ++j) {
       const lockstep_tensor& biases = lstm_.projection_bias;
       const int64_t bias = biases.present ? Values<int32_t>(biases)[j] : 0;
-      const int64_t sum = Dot(lstm_.projection, j, m, zero_point) + bias;
+      const int64_t sum = trace_.Add("projection", Dot(lstm_.projection, j, m, zero_point) + bias);
       const int64_t code =
           sequence_.h.zero_point + math_.Rescale(Site::kProjection, sum, derived_.projection);
       // The clip is around the code 0, not around the zero point.
@@ -121,12 +131,14 @@ class Cell {
   const lockstep_lstm& lstm_;
   const lockstep_derived_lstm derived_;
   const IntegerMath math_;
+  Trace& trace_;
 };
 
 }  // namespace
 
-void IntegerLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
-  const Cell cell(op, arithmetic, seen);
+void IntegerLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
+                 Trace& trace) {
+  const Cell cell(op, arithmetic, seen, trace);
   ForEachStep<int8_t>(op, seen, [&](auto x, auto h, auto c) { cell.Step(x, h, c); });
 }
 

@@ -6,6 +6,7 @@
 
 #include "reference/fixed_point.h"
 #include "reference/situations.h"
+#include "reference/trace.h"
 
 namespace lockstep::reference {
 
@@ -19,8 +20,8 @@ inline int32_t ClipCode(float clip, float scale, float max) {
 
 class IntegerMath {
  public:
-  IntegerMath(bool single_rounding, Situations& seen)
-      : single_rounding_(single_rounding), seen_(seen) {}
+  IntegerMath(bool single_rounding, Situations& seen, Trace& trace)
+      : single_rounding_(single_rounding), seen_(seen), trace_(trace) {}
 
   // x times the ratio, for an x of 32 bits.
   int64_t Rescale(Site site, int64_t x, Multiplier ratio) const {
@@ -95,6 +96,7 @@ class IntegerMath {
   }
 
   Situations& seen() const { return seen_; }
+  Trace& trace() const { return trace_; }
 
  private:
   void NoteTie(Site site, int64_t x, int n, Event positive, Event negative) const {
@@ -103,6 +105,7 @@ class IntegerMath {
 
   bool single_rounding_;
   Situations& seen_;
+  Trace& trace_;
 };
 
 }  // namespace lockstep::reference

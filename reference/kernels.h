@@ -1,31 +1,41 @@
 // The kernels behind Invoke.
 #pragma once
 
-#include <cfloat>
 #include <limits>
 #include <utility>
+#include <vector>
 
 #include "models/base/array.h"
 #include "reference/reference.h"
 
 namespace lockstep::reference {
 
-void Add(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen);
+void Add(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
+// The element of an operand that broadcasting pairs with an element of y.
+int SourceIndex(const lockstep_tensor& operand, const lockstep_tensor& y, int index);
+// One sum of a float ADD, after its activation.
+float ActivatedSum(const lockstep_op& op, const Arithmetic& arithmetic, float sum);
+
 // Float and hybrid.
-void Rnn(const lockstep_op& op, Situations& seen);
-void FloatLstm(const lockstep_op& op, Situations& seen);
+void Rnn(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
+void FloatLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
 // LiteRT's 8x8->16.
-void IntegerLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen);
+void IntegerLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
+                 Trace& trace);
 
 // tflite-micro's 8x8 and 16x8, and whether it defines this integer LSTM.
 bool UsesMicroLstm(const lockstep_op& op, const Arithmetic& arithmetic);
 lockstep_derived_lstm DeriveMicroLstm(const lockstep_op& op);
-void MicroLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen);
+void MicroLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
 
 // XNNPACK's ADD, and whether it defines this one. a, b and the sum are without zero points.
 bool UsesXnnpackAdd(const lockstep_op& op, const Arithmetic& arithmetic);
 bool KeepsInfinity(const lockstep_op& op, const Arithmetic& arithmetic);
 int64_t XnnpackSum(const lockstep_add& add, int64_t a, int64_t b);
+
+// What LiteRT's vector loops may give for that element of y, likewise.
+std::vector<int64_t> VectorLoopSums(const lockstep_op& op, const lockstep_derived_add& derived,
+                                    int index, int64_t a, int64_t b);
 
 // What an activation clamps to. TANH and SIGN_BIT do not clamp.
 constexpr std::pair<float, float> ActivationRange(lockstep_activation activation) {
@@ -36,14 +46,9 @@ constexpr std::pair<float, float> ActivationRange(lockstep_activation activation
   return {-kInfinity, kInfinity};
 }
 
-struct FloatFormat {
-  float max, min_normal;
-  float (*round)(float);
-};
-
-constexpr FloatFormat FormatOf(lockstep_type type) {
-  if (type == LOCKSTEP_FLOAT32) return {FLT_MAX, FLT_MIN, [](float v) { return v; }};
-  return {65504, 0x1p-14f, [](float v) { return HalfToFloat(FloatToHalf(v)); }};
+// What a float ADD computes in.
+constexpr FloatFormat FormatOf(const lockstep_add& add, const Arithmetic& arithmetic = {}) {
+  return add.y.type == LOCKSTEP_FLOAT16 ? FloatFormat::kFloat16 : arithmetic.value_format;
 }
 
 }  // namespace lockstep::reference

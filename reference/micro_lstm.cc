@@ -10,26 +10,32 @@ namespace {
 template <typename T, typename Bias>
 class Cell {
  public:
-  Cell(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen)
+  Cell(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace)
       : sequence_(op.sequence),
         lstm_(op.lstm),
         derived_(Derive(op, arithmetic).lstm),
-        math_(arithmetic.single_rounding, seen) {}
+        math_(arithmetic.single_rounding, seen, trace),
+        trace_(trace) {}
 
   void Step(std::span<T> x, std::span<T> h, std::span<int16_t> c) const {
     std::vector<T> next(h.size());
     for (int j = 0; j < sequence_.cells; ++j) {
-      const int64_t i = Sigmoid(GateArgument(LOCKSTEP_INPUT_GATE, j, x, h));
-      const int64_t f = Sigmoid(GateArgument(LOCKSTEP_FORGET_GATE, j, x, h));
-      const int64_t g = Tanh(GateArgument(LOCKSTEP_CELL_GATE, j, x, h), 3);
-      const int64_t o = Sigmoid(GateArgument(LOCKSTEP_OUTPUT_GATE, j, x, h));
-      const int64_t sum = Rescale16(Site::kForget, f * c[j], derived_.forget) +
-                          Rescale16(Site::kUpdate, i * g, derived_.update);
-      c[j] = math_.Clip(Site::kCellClip, math_.Saturate(Site::kCell, sum, 16), derived_.cell_clip);
-      const int64_t product = o * Tanh(c[j], 15 + derived_.cell_exponent);
+      const int64_t i = trace_.Add("i", Sigmoid(GateArgument(LOCKSTEP_INPUT_GATE, j, x, h)));
+      const int64_t f = trace_.Add("f", Sigmoid(GateArgument(LOCKSTEP_FORGET_GATE, j, x, h)));
+      const int64_t g = trace_.Add("g", Tanh(GateArgument(LOCKSTEP_CELL_GATE, j, x, h), 3));
+      const int64_t o = trace_.Add("o", Sigmoid(GateArgument(LOCKSTEP_OUTPUT_GATE, j, x, h)));
+      const int64_t kept =
+          Rescale16(Site::kForget, f * trace_.Add("c_before", c[j]), derived_.forget);
+      trace_.Add("f_times_c", kept);
+      const int64_t update =
+          trace_.Add("i_times_g", Rescale16(Site::kUpdate, i * g, derived_.update));
+      c[j] = math_.Clip(Site::kCellClip, math_.Saturate(Site::kCell, kept + update, 16),
+                        derived_.cell_clip);
+      trace_.Add("c", c[j]);
+      const int64_t product = o * trace_.Add("tanh_c", Tanh(c[j], 15 + derived_.cell_exponent));
       const int64_t code =
           sequence_.h.zero_point + math_.Rescale(Site::kHidden, product, derived_.hidden);
-      next[j] = math_.Saturate(Site::kHidden, code, 8 * sizeof(T));
+      next[j] = trace_.Add("h", math_.Saturate(Site::kHidden, code, 8 * sizeof(T)));
     }
     std::ranges::copy(next, h.begin());
   }
@@ -55,22 +61,23 @@ class Cell {
     const lockstep_gate& gate = lstm_.gates[index];
     // Any larger bias overflows the rescaling anyway.
     const int64_t bias = Saturate(Values<Bias>(gate.bias)[j], 56);
-    const int64_t wx = Dot(gate.w, j, x, sequence_.x.zero_point) + bias;
-    const int64_t rh = Dot(gate.r, j, h, sequence_.h.zero_point);
+    const int64_t wx = trace_.Add(index, "_wx", Dot(gate.w, j, x, sequence_.x.zero_point) + bias);
+    const int64_t rh = trace_.Add(index, "_rh", Dot(gate.r, j, h, sequence_.h.zero_point));
     const int64_t sum = Product(Site::kWProduct, wx, derived_.gates[index].w) +
                         Product(Site::kRProduct, rh, derived_.gates[index].r);
-    return math_.Saturate(Site::kGate, sum, 16);
+    return trace_.Add(index, "_argument", math_.Saturate(Site::kGate, sum, 16));
   }
 
   const lockstep_sequence& sequence_;
   const lockstep_lstm& lstm_;
   const lockstep_derived_lstm derived_;
   const IntegerMath math_;
+  Trace& trace_;
 };
 
 template <typename T, typename Bias>
-void Run(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
-  const Cell<T, Bias> cell(op, arithmetic, seen);
+void Run(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
+  const Cell<T, Bias> cell(op, arithmetic, seen, trace);
   ForEachStep<T>(op, seen, [&](auto x, auto h, auto c) { cell.Step(x, h, c); });
 }
 
@@ -103,9 +110,10 @@ lockstep_derived_lstm DeriveMicroLstm(const lockstep_op& op) {
   return derived;
 }
 
-void MicroLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
-  if (op.mode == LOCKSTEP_LSTM_16X8) return Run<int16_t, int64_t>(op, arithmetic, seen);
-  Run<int8_t, int32_t>(op, arithmetic, seen);
+void MicroLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
+               Trace& trace) {
+  if (op.mode == LOCKSTEP_LSTM_16X8) return Run<int16_t, int64_t>(op, arithmetic, seen, trace);
+  Run<int8_t, int32_t>(op, arithmetic, seen, trace);
 }
 
 }  // namespace lockstep::reference

@@ -44,21 +44,22 @@ void NoteScales(std::initializer_list<float> scales, Situations& seen) {
   seen.NoteIf(largest >= smallest * 0x1p10, Site::kScales, kExtreme);
 }
 
-void NoteFloatSum(const lockstep_op& op, float a, float b, float sum, Situations& seen) {
-  const FloatFormat format = FormatOf(op.add.y.type);
+void NoteFloatSum(const lockstep_op& op, FloatFormat in, float a, float b, float sum,
+                  Situations& seen) {
+  const FloatLimits format = LimitsOf(in);
   for (const float operand : {a, b}) {
     seen.NoteIf(std::fabs(operand) == format.max, Site::kOperand, operand > 0 ? kMax : kMin);
     seen.NoteIf(std::isinf(operand), Site::kOperand, kInfinite);
     seen.NoteIf(std::isnan(operand), Site::kOperand, kNan);
     seen.NoteIf(operand != 0 && std::fabs(operand) < format.min_normal, Site::kOperand, kTiny);
   }
-  seen.NoteOutside(Site::kSum, sum, -format.max, format.max);
+  seen.NoteOutside<double>(Site::kSum, sum, -format.max, format.max);
   seen.NoteIf(sum == 0 && a != 0, Site::kSum, kZero);
   seen.NoteIf(sum != 0 && std::fabs(sum) < format.min_normal, Site::kSum, kTiny);
   // At a tie, the number as far from the exact sum on its other side is representable too.
   const double mirrored = 2 * (double{a} + b) - sum;
   const bool tie = mirrored != sum && std::fabs(mirrored) <= format.max &&
-                   format.round(static_cast<float>(mirrored)) == mirrored;
+                   RoundTo(in, static_cast<float>(mirrored)) == mirrored;
   seen.NoteIf(tie, Site::kSum, sum > 0 ? kTiePositive : kTieNegative);
   const auto [low, high] = ActivationRange(op.activation);
   seen.NoteOutside(Site::kActivation, sum, low, high);

@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "models/base/float_format.h"
 #include "models/ops/mode.h"
 #include "models/ops/view.h"
 #include "reference/situations.h"
@@ -28,7 +29,8 @@ void NoteAddOperands(const lockstep_op& op, Situations& seen) {
 }
 
 // Special operands of a float ADD, and where their rounded sum lies.
-void NoteFloatSum(const lockstep_op& op, float a, float b, float sum, Situations& seen);
+void NoteFloatSum(const lockstep_op& op, FloatFormat in, float a, float b, float sum,
+                  Situations& seen);
 
 // The argument of a float sigmoid or tanh.
 void NoteSaturation(Site site, double v, Situations& seen);

@@ -7,22 +7,24 @@
 namespace lockstep::reference {
 namespace {
 
-void InvokePart(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
+void InvokePart(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
+                Trace& trace) {
+  trace.BeginPart(op.direction.backward);
   switch (FamilyOf(op.mode)) {
     case Family::kAdd:
-      return Add(op, arithmetic, seen);
+      return Add(op, arithmetic, seen, trace);
     case Family::kRnn:
-      return Rnn(op, seen);
+      return Rnn(op, arithmetic, seen, trace);
     case Family::kLstm:
-      if (!IsQuantized(op.mode)) return FloatLstm(op, seen);
-      return (UsesMicroLstm(op, arithmetic) ? MicroLstm : IntegerLstm)(op, arithmetic, seen);
+      if (!IsQuantized(op.mode)) return FloatLstm(op, arithmetic, seen, trace);
+      return (UsesMicroLstm(op, arithmetic) ? MicroLstm : IntegerLstm)(op, arithmetic, seen, trace);
   }
 }
 
 }  // namespace
 
-void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
-  for (const lockstep_op& part : PartsOf(op)) InvokePart(part, arithmetic, seen);
+void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
+  for (const lockstep_op& part : PartsOf(op)) InvokePart(part, arithmetic, seen, trace);
 }
 
 const lockstep_port* Port() {

@@ -1,8 +1,10 @@
 // The naive kernels, which define the right answer.
 #pragma once
 
+#include "models/base/float_format.h"
 #include "models/port/lockstep_port.h"
 #include "reference/situations.h"
+#include "reference/trace.h"
 
 namespace lockstep::reference {
 
@@ -13,6 +15,8 @@ struct Arithmetic {
   bool int16_shift_path = true;  // if false, int16 ADD always takes the general path
   bool xnnpack_add = false;      // XNNPACK's 8-bit ADD
   bool keep_infinity = false;    // float ADD does not clamp to the largest finite value
+  bool add_tanh = false;         // float and quantized ADD apply TANH instead of ignoring it
+  FloatFormat value_format = FloatFormat::kFloat32;  // that float32 tensors are computed in
 
   bool operator==(const Arithmetic&) const = default;
 };
@@ -21,7 +25,11 @@ struct Arithmetic {
 lockstep_derived Derive(const lockstep_op& op, const Arithmetic& arithmetic);
 
 // Writes y, updates the state, and notes in `seen` what it came across.
-void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen);
+void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
+inline void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen) {
+  Trace off;
+  Invoke(op, arithmetic, seen, off);
+}
 
 // The same kernels as a target, with the default arithmetic.
 const lockstep_port* Port();

@@ -8,9 +8,9 @@
 
 namespace lockstep::reference {
 
-void Rnn(const lockstep_op& op, Situations& seen) {
+void Rnn(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
   const lockstep_sequence& sequence = op.sequence;
-  const FloatMath math(op.mode, seen);
+  const FloatMath math(op.mode, arithmetic, seen, trace);
   NoteOperands(op, seen);
   for (int batch = 0; batch < sequence.batch; ++batch) {
     const auto state = Row<float>(sequence.h, batch, sequence.cells);
@@ -24,7 +24,7 @@ void Rnn(const lockstep_op& op, Situations& seen) {
         const double sum = Values<float>(op.rnn.bias)[j] +
                            math.Dot(op.rnn.w, op.direction.aux_w[0], j, inputs) +
                            math.Dot(op.rnn.r, j, h);
-        y[j] = static_cast<float>(math.Activate(op.activation, sum));
+        y[j] = math.Output(math.Activate(op.activation, trace.Add("argument", sum)));
         runs.Step(j, op.activation == LOCKSTEP_TANH && std::fabs(y[j]) == 1);
       }
       std::ranges::copy(y, state.begin());

@@ -9,6 +9,7 @@
 #include "conformance/certificate/documents.h"
 #include "conformance/certificate/records.h"
 #include "conformance/judge/judge.h"
+#include "conformance/judge/profile_file.h"
 #include "models/base/digest.h"
 #include "models/base/files.h"
 #include "models/base/testing.h"
@@ -187,7 +188,7 @@ TEST_F(Certificates, NoEditOfADocumentGoesUnseen) {
       {kResultsFile, "\n", "\nadd int8 a=9 b=9\tpass\t0\n", "not in the suite"},
       {kProfileFile, "float_bits = 24", "float_bits = 23", "on a loosened profile"},
       {kProfileFile, "\n", " # strict\n", "profile_sha256"},
-      {kWaiversFile, "\n", "\n[[waiver]]\nreason = 'none'\ncases = 'add'\n", "WAIVER"}};
+      {kWaiversFile, "\n", "\n[[waiver]]\nreason = 'none'\ncases = 'add'\n", "unused: #1"}};
   for (const auto& [file, from, to, cause] : edits) {
     const std::string original = Text(file);
     Replace(file, from, to);

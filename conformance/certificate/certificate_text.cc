@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "conformance/certificate/documents.h"
+#include "conformance/judge/profile_file.h"
+#include "conformance/report/terminal.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 
@@ -53,23 +55,30 @@ std::string ProfileLines(const Profile& profile) {
   return text;
 }
 
-std::string WaiverLines(const std::vector<Waiver>& waivers, const TargetSummary& summary) {
+std::string WaiverLines(int edition, const std::vector<Waiver>& waivers,
+                        const TargetSummary& summary) {
   if (waivers.empty()) return Line("Waivers", "none");
   std::string text;
+  std::vector<std::string> unused;
   for (const Waiver& waiver : waivers) {
-    const auto used = summary.waived_by.find(waiver.id);
+    const int64_t used = summary.WaivedBy(waiver.id);
+    if (edition >= 3 && used == 0) {
+      unused.push_back(waiver.id);
+      continue;
+    }
     std::string covers = "covers: " + waiver.cases.text();
     for (const FailureKind kind : waiver.kinds) {
       covers += fmt::format(", failure {}", FailureKindName(kind));
     }
     if (!waiver.message.empty()) covers += fmt::format(", message '{}'", waiver.message);
     if (!std::isinf(waiver.max_error)) covers += fmt::format(", max_error {}", waiver.max_error);
-    text +=
-        Line("WAIVER", fmt::format("{} failures are excused by {}",
-                                   used == summary.waived_by.end() ? 0 : used->second, waiver.id));
-    text += Line("", covers) + Line("", "reason: " + waiver.reason);
+    std::string head = fmt::format("{} failures are excused by {}", used, waiver.id);
+    if (edition >= 3)
+      head +=
+          fmt::format(", which covers {} passing cases too", summary.passes_under.at(waiver.id));
+    text += Line("WAIVER", head) + Line("", covers) + Line("", "reason: " + waiver.reason);
   }
-  return text;
+  return unused.empty() ? text : text + Line("Waivers", "unused: " + Join(unused, ", "));
 }
 
 bool IsFallback(const std::string& path) {
@@ -144,6 +153,19 @@ std::string ModeTable(const JudgedRun& run) {
   return text;
 }
 
+std::string AccuracyTable(const TargetSummary& summary) {
+  std::vector<std::vector<std::string>> rows = {{"mode", "margin", "precision"}};
+  for (const ModeInfo& info : kModes) {
+    if (const std::optional<Accuracy>& accuracy = summary.accuracy[info.mode])
+      rows.push_back(
+          {ModeName(info.mode), accuracy->MarginText(), accuracy->PrecisionText(info.mode)});
+  }
+  if (rows.size() == 1) return "";
+  return Aligned(rows) +
+         "\nmargin: the bound over the largest error, in the median passing case.\n"
+         "precision: the median case's root-mean-square error. Other modes had none.\n\n";
+}
+
 }  // namespace
 
 std::string VerdictLine(const JudgedRun& run) {
@@ -172,12 +194,13 @@ std::string CertificateText(const Claim& claim, const JudgedRun& run) {
   text += Line("Verdict", VerdictLine(run)) + '\n';
 
   text += ScopeLines(claim, run) + ProfileLines(target.profile);
-  text += WaiverLines(target.waivers, summary) + PathLines(run.report);
+  text += WaiverLines(claim.edition, target.waivers, summary) + PathLines(run.report);
   for (const auto& [check, cases] : summary.skipped_checks) {
     text += Line("NOT CHECKED", fmt::format("{}, in {} cases", check, cases));
   }
   if (claim.target.emulated) text += Line("EMULATED", "the outputs come from an emulator");
 
+  if (claim.edition >= 3 && !BiasText(summary).empty()) text += Line("BIAS", BiasText(summary));
   if (claim.edition >= 2) text += EvidenceLines(claim, run);
   text += '\n' + ModeTable(run) +
           "\ncomplete: no case in scope failed, was declined or is missing, waivers aside.\n"
@@ -185,6 +208,7 @@ std::string CertificateText(const Claim& claim, const JudgedRun& run) {
   if (claim.edition >= 2)
     text += "Either needs most of its cases to be passes that judged output values.\n";
   text += '\n';
+  if (claim.edition >= 3) text += AccuracyTable(summary);
 
   if (!claim.target.identity.contains("sha256")) text += Line("Identity", "sha256: not known");
   for (const auto& [key, value] : claim.target.identity)

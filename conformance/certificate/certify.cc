@@ -8,6 +8,7 @@
 #include <set>
 
 #include "conformance/certificate/documents.h"
+#include "conformance/judge/profile_file.h"
 #include "conformance/suites/suite.h"
 #include "models/base/digest.h"
 #include "models/base/error.h"

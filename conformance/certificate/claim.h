@@ -12,7 +12,8 @@ namespace lockstep {
 // its own, so the code keeps every one.
 //   1: one pass earns a level, and a waiver's max_error covers the first wrong call alone.
 //   2: most cases must be evidence, max_error covers everything, and a resumption is recorded.
-inline constexpr int kEdition = 2;
+//   3: margin and precision, the passes under each waiver, and unused waivers in one line.
+inline constexpr int kEdition = 3;
 
 struct Claim {
   std::string lockstep;  // the version that ran the suite

@@ -36,6 +36,7 @@ std::string CertificateJson(const Claim& claim, const JudgedRun& run) {
   json["outputs_digest"] = run.OutputsDigest();
   json["certified"] = run.Holds();
   json["loosened"] = Loosenings(run.report.targets[0].profile);
+  const TargetSummary summary = Summarize(run.report, 0);
   for (const ModeInfo& info : kModes) {
     const ModeResult& mode = run.modes[info.mode];
     if (mode.in_suite == 0) continue;
@@ -48,6 +49,10 @@ std::string CertificateJson(const Claim& claim, const JudgedRun& run) {
                                           {"declined", mode[Status::kUnsupported]},
                                           {"failed", mode.failures()}};
     if (claim.edition >= 2) json["modes"][ModeName(info.mode)]["evidence"] = mode.evidence();
+    if (const auto& accuracy = summary.accuracy[info.mode]; accuracy && claim.edition >= 3) {
+      json["modes"][ModeName(info.mode)].update(
+          {{"margin", accuracy->MarginText()}, {"precision", accuracy->PrecisionText(info.mode)}});
+    }
   }
   return Dump(json, 2);
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "conformance/certificate/records.h"
+#include "conformance/judge/profile_file.h"
 #include "conformance/judge/tally.h"
 #include "conformance/run/solved_case.h"
 #include "conformance/run/target_pool.h"

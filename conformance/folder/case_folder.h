@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/judge/inner_values.h"
 #include "conformance/protocol/target.h"
 #include "models/formats/tflite_writer.h"
 #include "models/ops/case_source.h"
@@ -26,6 +27,7 @@ struct FolderExtras {
   std::vector<CallResult> expected, actual;
   std::vector<OutputBounds> bounds;
   std::map<std::string, std::string> details;  // for the manifest, such as "target"
+  InnerValues trace;                           // only written
   FileFormat format = FileFormat::kTflite;
 
   bool operator==(const FolderExtras&) const = default;

@@ -55,7 +55,7 @@ FolderExtras RightAnswers(const Case& test, const Expectation& expected, const P
   } else if (expected.HasMinuteRow()) {
     extras.explanation = "Values prove little here: a row is too small to be quantized.";
   } else if (CriterionOf(*ModeOf(test.model)) == Criterion::kByBounds) {
-    extras.bounds = PlainBounds(test, expected, profile);
+    extras.bounds = PlainBounds(expected.loaded ? *expected.loaded : test, expected, profile);
   }
   if (const std::vector<std::string> more = Loosenings(profile); !more.empty()) {
     extras.details["loosened"] = Join(more, "; ");

@@ -47,7 +47,7 @@ Outcome ReadOutcome(const fs::path& folder, const Case& test) {
   }
   Outcome outcome = {.skipped = {"repeat the calls", "read the inputs back"}};
   ResultFiles suffixes = ResultSuffixes(test.model);
-  if (!Validate(test.model).empty()) suffixes.states.clear();
+  if (!IsValid(test)) suffixes.states.clear();
   for (size_t call = 0; call < test.calls.size(); ++call) {
     const auto file = [&](const std::string& suffix) {
       return folder / fmt::format("output{}{}.npy", call, suffix);

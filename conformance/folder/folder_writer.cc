@@ -4,6 +4,7 @@
 #include "conformance/folder/manifest.h"
 #include "conformance/judge/judge.h"
 #include "models/base/files.h"
+#include "models/base/json.h"
 #include "models/base/staged_folder.h"
 #include "models/base/text.h"
 #include "models/formats/npy.h"
@@ -12,7 +13,7 @@
 namespace lockstep {
 namespace {
 
-constexpr char kReadmeFile[] = "README.txt";
+constexpr char kReadmeFile[] = "README.txt", kParametersFile[] = "parameters.json";
 
 constexpr char kHowToRun[] = R"(
 manifest.json lists the calls. For each one, in order and on one loaded model:
@@ -22,19 +23,20 @@ manifest.json lists the calls. For each one, in order and on one loaded model:
 )";
 
 bool IsOurs(const std::string& name) {
-  return name == kManifestFile || name == kReadmeFile || name == "model.tflite" ||
-         name == "model.circle" || (name.starts_with("call") && name.ends_with(".npy"));
+  return name == kManifestFile || name == kReadmeFile || name == kParametersFile ||
+         name == "model.tflite" || name == "model.circle" ||
+         (name.starts_with("call") && name.ends_with(".npy"));
 }
 
-std::string HowToCompare(const Model& model, const FolderExtras& extras) {
-  if (const std::vector<std::string> problems = Validate(model); !problems.empty()) {
+std::string HowToCompare(const Case& test, const FolderExtras& extras) {
+  if (const std::vector<std::string> problems = ProblemsOf(test); !problems.empty()) {
     return fmt::format("The model is invalid: {}.\nA runtime should refuse it, and must not crash.",
                        problems[0]);
   }
   if (!extras.bounds.empty()) {
     return "Every element must lie between those in \"lower\" and \"upper\", both included.";
   }
-  if (CriterionOf(*ModeOf(model)) != Criterion::kByBounds) {
+  if (CriterionOf(*ModeOf(test.model)) != Criterion::kByBounds) {
     return "It should equal \"expected\", but for a NaN's payload and the sign of a zero.";
   }
   return "\"expected\" is one right answer. Others differ from it by rounding, which feeds back.";
@@ -51,8 +53,14 @@ std::string Readme(const Case& test, const Manifest& manifest, const FolderExtra
   if (test.model.outputs.size() > 1)
     text +=
         "     Also read \"more_outputs\", the backward direction's, whose files end in _y_bw.\n";
-  text += HowToCompare(test.model, extras) + "\n";
+  text += HowToCompare(test, extras) + "\n";
   if (!extras.actual.empty()) text += "\"actual\" is what the target gave.\n";
+  if (!extras.trace.calls.empty()) {
+    text += fmt::format(
+        "\ncallN_trace_NAME.npy has the reference's inner values at every step, and {} what it\n"
+        "derives from the scales. Lockstep's docs/explain.md defines the names.\n",
+        kParametersFile);
+  }
   return Printable(text + "\nWith Lockstep: lockstep check THIS_FOLDER --target TARGET\n",
                    /*keep_newlines=*/true);
 }
@@ -111,8 +119,16 @@ void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtra
       entry.lower = writer.Save("lower", CallResult{extras.bounds[call].lower}).outputs;
       entry.upper = writer.Save("upper", CallResult{extras.bounds[call].upper}).outputs;
     }
+    if (call >= extras.trace.calls.size()) continue;
+    for (const auto& [name, backward, values] : extras.trace.calls[call])
+      writer.Save(fmt::format("trace_{}{}", name, backward ? "_bw" : ""), values);
   }
-  WriteFile(folder.PathOf(manifest.model_file), WriteModel(test.model, extras.format));
+  if (!extras.trace.calls.empty()) {
+    const std::map parameters(extras.trace.parameters.begin(), extras.trace.parameters.end());
+    WriteFile(folder.PathOf(kParametersFile), Dump(Json(parameters), 1));
+  }
+  WriteFile(folder.PathOf(manifest.model_file),
+            WriteModel(test.model, extras.format, EmptyTables::kAsExported));
   WriteFile(folder.PathOf(kManifestFile), ManifestText(manifest, test.model));
   WriteFile(folder.PathOf(kReadmeFile), Readme(test, manifest, extras));
   folder.Commit();

@@ -87,7 +87,7 @@ CallEntry ReadCall(const Json& call) {
 
 std::string ManifestText(const Manifest& manifest, const Model& model) {
   const Case& test = manifest.test;
-  const std::vector<std::string> problems = Validate(model);
+  const std::vector<std::string> problems = ProblemsOf(test);
   Json json = {{"format", kFormat},
                {"name", test.name},
                {"operator", Info(model.op).schema_name},

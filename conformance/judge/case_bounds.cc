@@ -64,7 +64,7 @@ bool CaseBounds::WalkPart(const lockstep_op& part, std::span<Intervals> own_stat
       for (int j = 0; j < sequence.outputs; ++j) {
         const int element = part.direction.y_offset + j;
         h[j] = visit({first.direction,
-                      {step, row, element},
+                      {step, row, element, part.direction.backward != 0},
                       first.output,
                       int64_t{y_row} * sequence.y.shape[2] + element,
                       first.column + j,

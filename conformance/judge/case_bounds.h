@@ -34,7 +34,8 @@ class CaseBounds {
   bool IsWeak(Interval bound) const {
     return 2 * bound.radius() > profile_.weak_width * std::max(1.0, bound.magnitude());
   }
-  // Whether a hybrid level has been in doubt, which puts right values at the ends of their bounds.
+  // Whether a hybrid level or a clamp has been in doubt, which puts right values at the ends of
+  // their bounds.
   bool met_tie() const { return met_tie_; }
   double longest_sum() const { return longest_sum_; }
 

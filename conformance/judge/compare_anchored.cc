@@ -5,7 +5,6 @@
 #include "conformance/judge/case_bounds.h"
 #include "conformance/judge/compare.h"
 #include "conformance/judge/error_spread.h"
-#include "conformance/judge/tally.h"
 #include "models/ops/view.h"
 
 namespace lockstep {
@@ -18,7 +17,10 @@ constexpr int kLongSum = 64, kLongSumIfInconclusive = 16;
 class AnchoredJudge {
  public:
   AnchoredJudge(const Case& test, const Profile& profile, Basis basis)
-      : test_(test), basis_(basis), bounds_(test.model, profile, basis) {}
+      : test_(test),
+        format_(profile.arithmetic.value_format),
+        basis_(basis),
+        bounds_(test.model, profile, basis) {}
 
   double longest_sum() const { return bounds_.longest_sum(); }
 
@@ -39,9 +41,7 @@ class AnchoredJudge {
       });
       tally_.spread = tally_.failed();
       if (!bounded && tally_.failed()) break;
-      if (!bounded) {
-        return {.status = Status::kInconclusive, .note = "a sum may overflow float32"};
-      }
+      if (!bounded) return OutOfRange(format_);
       for (size_t part = 0; part < parts.size(); ++part)
         JudgeSpread(spreads[part], parts[part].sequence.outputs,
                     parts.size() == 1 ? ""
@@ -67,19 +67,20 @@ class AnchoredJudge {
     const bool explains = !std::isfinite(y) && !test_.of_version_1;
     Compare(FailureKind::kValue, element.position, element.direction, y, bound,
             explains ? element.largest_argument : 0);
-    // A clamp, a tie or SIGN_BIT puts a right value at the very end of its interval.
-    if (!weak && !bounds_.met_tie() && y > bound.low && y < bound.high) {
-      tally_.bound_used = std::max(tally_.bound_used, ratio);
-    }
+    if (weak) return;
+    // Where a tie or a clamp is in doubt, the middle of a bound is not the exact result. In a
+    // narrow format nearly all are, but count for no more than its roundings.
+    if (bounds_.met_tie() && format_ == FloatFormat::kFloat32) return;
+    tally_.errors.AddFloat(y, bound.middle());
+    if (y > bound.low && y < bound.high) tally_.bound_used = std::max(tally_.bound_used, ratio);
   }
 
   void Compare(FailureKind kind, Position position, std::string_view name, float value,
                Interval bound, double argument = 0) {
     if (bound.Holds(value)) return;
-    tally_.Wrong(kind, position, std::fabs(value - bound.middle()) - bound.radius(), [&] {
-      std::string allowed = bound.low == bound.high
-                                ? fmt::format("exactly {:.9g}", bound.low)
-                                : fmt::format("{:.9g} to {:.9g}", bound.low, bound.high);
+    const Deviation deviation = std::isfinite(value) ? Deviation::kOther : Deviation::kNotFinite;
+    tally_.Wrong(kind, position, bound.DistanceTo(value), deviation, [&] {
+      std::string allowed = AllowedText(bound);
       if (basis_ == Basis::kStatistical) allowed += " by the statistical bound";
       if (argument > 8)
         allowed += fmt::format("; an activation's argument is {:.3g} here", argument);
@@ -91,7 +92,7 @@ class AnchoredJudge {
     const std::string excess = tally_.failed() ? "" : spread.Excess(width);
     if (excess.empty()) return;
     const ErrorSpread::Worst& worst = spread.worst();
-    tally_.Wrong(FailureKind::kValue, worst.position, worst.error, [&] {
+    tally_.Wrong(FailureKind::kValue, worst.position, worst.error, Deviation::kOther, [&] {
       return fmt::format("{}: got {:.9g} for {:.9g}. Over the whole call, {}",
                          PlaceText(worst.position, direction), worst.y, worst.exact, excess);
     });
@@ -104,14 +105,20 @@ class AnchoredJudge {
       if (!result.states[state]) continue;
       const std::span<const float> values = result.states[state]->As<float>();
       for (int64_t index = 0; index < std::ssize(values); ++index) {
-        Compare(FailureKind::kState, StatePosition(index, std::ssize(values) / batch), names[state],
-                values[index], bounds_.states[state][index].WithItsNoise());
+        const Interval known = bounds_.states[state][index].WithItsNoise();
+        // A state that no step has touched may yet have been loaded and stored.
+        const Interval stored = {RoundTo(format_, known.low), RoundTo(format_, known.high)};
+        Compare(FailureKind::kState,
+                StatePosition(index, std::ssize(values) / batch, names[state].ends_with("_bw")),
+                names[state], values[index],
+                format_ == FloatFormat::kFloat32 ? known : Hull(known, stored));
       }
       bounds_.states[state] = ExactIntervals(values);
     }
   }
 
   const Case& test_;
+  const FloatFormat format_;
   const Basis basis_;
   CaseBounds bounds_;
   Interval common_ = {-INFINITY, INFINITY};  // the values that every output's bound holds
@@ -126,6 +133,7 @@ Verdict CompareAnchored(const Case& test, const Outcome& outcome, const Profile&
   const bool passes = verdict.status == Status::kPass;
   // With fewer bits, so many terms are absorbed that the roundings are not independent.
   if (verdict.failure || test.of_version_1 || profile.float_bits < FLT_MANT_DIG ||
+      profile.has_narrow_floats() ||
       worst_case.longest_sum() < (passes ? kLongSum : kLongSumIfInconclusive))
     return verdict;
   Verdict statistical = AnchoredJudge(test, profile, Basis::kStatistical).Run(outcome);

@@ -8,12 +8,6 @@ namespace {
 
 constexpr double kFlushed = FLT_MIN;  // what an operation loses if it flushes a subnormal
 
-Interval Clamp(Interval v, double low, double high) {
-  const Interval reach = v.WithItsNoise();
-  const bool flat = reach.high <= low || reach.low >= high;
-  return {std::clamp(v.low, low, high), std::clamp(v.high, low, high), flat ? 0 : v.noise};
-}
-
 // The noise of tanh(factor * v), from its steepest slope within reach.
 double NoiseOfTanh(Interval v, double factor) {
   if (v.noise == 0) return 0;
@@ -45,14 +39,67 @@ double AlikePairs(std::span<const double> values) {
 
 IntervalMath::IntervalMath(const Profile& profile, Basis basis)
     : basis_(basis),
+      values_(profile.arithmetic.value_format),
+      sums_(profile.sum_format),
+      flushed_below_(narrow() && profile.flush_subnormals ? LimitsOf(values_).min_normal : 0),
       unit_(std::ldexp(1, -profile.float_bits)),
+      sum_unit_(std::max(unit_, LimitsOf(sums_).unit)),
       activation_error_(profile.activation_error) {}
+
+Interval IntervalMath::Clamp(Interval v, double low, double high) {
+  const Interval reach = v.WithItsNoise();
+  const bool flat = reach.high <= low || reach.low >= high;
+  met_corner_ |= !flat && (reach.low < low || reach.high > high);
+  return {std::clamp(v.low, low, high), std::clamp(v.high, low, high), flat ? 0 : v.noise};
+}
+
+// Rounding keeps the order of values, so it takes an end no further than to that end's neighbour.
+Interval IntervalMath::Stored(Interval v) { return narrow() ? Hull(v, Loaded(v)) : v; }
+
+Interval IntervalMath::Loaded(Interval v) {
+  if (!narrow()) return v;
+  if (!(v.magnitude() <= LimitsOf(values_).max)) {
+    overflowed_ = true;
+    return {};
+  }
+  v = {RoundTo(values_, v.low), RoundTo(values_, v.high)};
+  return v.low < flushed_below_ && v.high > -flushed_below_ ? Hull(v, {}) : v;
+}
 
 Interval IntervalMath::Rounded(Interval exact) {
   if (exact.magnitude() == 0) return exact;
   overflowed_ |= !(exact.magnitude() <= FLT_MAX);
-  return {exact.low - unit_ * std::fabs(exact.low) - kFlushed,
-          exact.high + unit_ * std::fabs(exact.high) + kFlushed, exact.noise};
+  return Stored({exact.low - unit_ * std::fabs(exact.low) - kFlushed,
+                 exact.high + unit_ * std::fabs(exact.high) + kFlushed, exact.noise});
+}
+
+void IntervalMath::NotePart(Interval part, Sum& sum) const {
+  if (!narrow() || part.magnitude() == 0) return;
+  ++sum.parts;
+  sum.part_magnitudes += part.magnitude();
+  sum.part_roundings += RoundingError(values_, part.magnitude()) + flushed_below_;
+}
+
+void IntervalMath::AddPart(Interval part, Sum& sum, int roundings) const {
+  // The roundings beyond the first are those of scaling an integer sum, in float32.
+  narrow() ? sum.Add(part * Slack(roundings - 1)) : sum.Add(part, roundings);
+  NotePart(part, sum);
+}
+
+// What a narrow format loses before the sum's last rounding.
+double IntervalMath::NarrowRoundingOf(const Sum& sum) const {
+  if (sums_ == FloatFormat::kFloat32) {
+    if (sum.parts < 2) return 0;
+    const double peak = (sum.part_magnitudes + std::fabs(sum.middle) + sum.radius) / 2;
+    const double each = RoundingError(values_, peak + sum.part_roundings) + flushed_below_;
+    return sum.part_roundings + (sum.parts - 2) * each;
+  }
+  // Each product rounds, and each addition, whose error may raise the next partial sum.
+  double error =
+      sum_unit_ * sum.magnitudes + sum.terms * (RoundingError(sums_, 0) + flushed_below_);
+  for (int added = 2; added < sum.terms && error < sum.magnitudes; ++added)
+    error += RoundingError(sums_, sum.peak() + error) + flushed_below_;
+  return error;
 }
 
 // The error of adding the terms up, around 0.
@@ -71,8 +118,13 @@ Interval IntervalMath::Total(const Sum& sum) {
   longest_sum_ = std::max(longest_sum_, sum.terms);
   const Interval rounding = RoundingOf(sum);
   const double variance = sum.variance + rounding.noise * rounding.noise;
-  return Interval::Around(sum.middle, sum.radius + rounding.high,
-                          sum.noise + (variance > 0 ? std::sqrt(variance) : 0));
+  const Interval total = Interval::Around(sum.middle, sum.radius + rounding.high,
+                                          sum.noise + (variance > 0 ? std::sqrt(variance) : 0));
+  if (!narrow()) return total;
+  const double lost = NarrowRoundingOf(sum);
+  const double largest = sums_ == values_ ? sum.peak() + lost : sum.part_magnitudes;
+  overflowed_ |= !(largest <= LimitsOf(values_).max);
+  return Stored({total.low - lost, total.high + lost});
 }
 
 // It is common to all of a row's elements, so it counts as no noise of theirs.
@@ -85,12 +137,12 @@ double IntervalMath::RoundingOfMean(std::span<const double> terms) const {
          static_cast<double>(terms.size());
 }
 
-Interval IntervalMath::Sigmoid(Interval v) const {
-  return {1 / (1 + std::exp(-v.low)) - activation_error_,
-          1 / (1 + std::exp(-v.high)) + activation_error_, NoiseOfTanh(v, 0.5) / 2};
+Interval IntervalMath::Sigmoid(Interval v) {
+  return Stored({1 / (1 + std::exp(-v.low)) - activation_error_,
+                 1 / (1 + std::exp(-v.high)) + activation_error_, NoiseOfTanh(v, 0.5) / 2});
 }
 
-Interval IntervalMath::Activate(lockstep_activation activation, Interval v) const {
+Interval IntervalMath::Activate(lockstep_activation activation, Interval v) {
   switch (activation) {
     case LOCKSTEP_RELU:
       return Clamp(v, 0, INFINITY);
@@ -99,9 +151,10 @@ Interval IntervalMath::Activate(lockstep_activation activation, Interval v) cons
     case LOCKSTEP_RELU6:
       return Clamp(v, 0, 6);
     case LOCKSTEP_TANH:
-      return {std::tanh(v.low) - activation_error_, std::tanh(v.high) + activation_error_,
-              NoiseOfTanh(v, 1)};
+      return Stored({std::tanh(v.low) - activation_error_, std::tanh(v.high) + activation_error_,
+                     NoiseOfTanh(v, 1)});
     case LOCKSTEP_SIGN_BIT:  // a zero may have either sign
+      met_corner_ |= v.WithItsNoise().Holds(0);
       return {v.WithItsNoise().high < 0 ? 1.0 : 0.0, v.WithItsNoise().low <= 0 ? 1.0 : 0.0};
     default:
       return v;
@@ -109,7 +162,11 @@ Interval IntervalMath::Activate(lockstep_activation activation, Interval v) cons
 }
 
 Interval IntervalMath::Clip(Interval v, double limit) {
-  return limit > 0 ? Clamp(v, -limit, limit) : v;
+  if (!(limit > 0)) return v;
+  const Interval clipped = Clamp(v, -limit, limit);
+  if (!narrow() || limit > LimitsOf(values_).max) return clipped;
+  const double rounded = RoundTo(values_, limit);
+  return Hull(clipped, Clamp(v, -rounded, rounded));
 }
 
 // What a row's mean and deviation can be off by, and the relative error of its variance.
@@ -132,7 +189,13 @@ IntervalMath::Moments IntervalMath::MomentsOf(const Intervals& v) const {
     moments.variance +=
         (element.middle() - moments.mean) * (element.middle() - moments.mean) / count;
   }
-  moments.mean_rounding = (count + 2) * unit_ * mean_magnitude;
+  moments.mean_rounding = (count + 2) * sum_unit_ * mean_magnitude;
+  if (narrow()) {
+    moments.mean_rounding +=
+        RoundingError(values_, std::fabs(moments.mean) + moments.mean_radius) + flushed_below_;
+    // Each difference from the mean may be stored, and its square, and the variance.
+    moments.variance_roundings = ((count + 4) * sum_unit_ + 4 * LimitsOf(values_).unit) / unit_;
+  }
   moments.deviation_radius = std::sqrt(squared_radius);
   return moments;
 }
@@ -171,12 +234,20 @@ void IntervalMath::Normalize(Intervals& v) {
                                         moments.deviation_radius + moments.mean_rounding);
   deviation.low = std::max(deviation.low, 0.0);
   const Interval spread = deviation * deviation * Slack(moments.variance_roundings);
-  overflowed_ |= !(spread.high * count <= FLT_MAX);
+  overflowed_ |= !(spread.high * count <= LimitsOf(sums_).max);
+  // Squares underflow in float16, and so does the 1e-8 that keeps the inverse finite.
+  const double lost =
+      sums_ == FloatFormat::kFloat32 ? 0 : 2 * (RoundingError(sums_, 0) + flushed_below_);
+  overflowed_ |= lost > 1e-8 && spread.low <= lost;
+  const double least = std::max(spread.low - lost, 0.0);
+  // Adding the 1e-8, the root and its inverse each round.
+  const double slack = 8 + (sums_ == FloatFormat::kFloat32 ? 0 : 3 * sum_unit_ / unit_);
   const Interval inverse =
-      Interval{1 / std::sqrt(spread.high + 1e-8), 1 / std::sqrt(std::max(spread.low, 0.0) + 1e-8)} *
-      Slack(8);
+      Stored(Interval{1 / std::sqrt(spread.high + lost + 1e-8), 1 / std::sqrt(least + 1e-8)} *
+             Slack(slack));
 
-  const double limit = std::sqrt(count) * Slack(count + 12).high;
+  const double limit =
+      std::sqrt(count) * Slack(narrow() ? moments.variance_roundings + slack : count + 12).high;
   for (Interval& element : v) {
     // An element's own error also moves the mean, which takes back part of it.
     const double radius =

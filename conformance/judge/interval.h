@@ -1,4 +1,5 @@
-// Interval arithmetic that holds the result of any correct float32 kernel. See docs/judging.md.
+// Interval arithmetic that holds the result of any correct kernel in a profile's formats. See
+// docs/judging.md.
 #pragma once
 
 #include <algorithm>
@@ -34,6 +35,8 @@ struct Interval {
   double magnitude() const { return std::max(-low, high); }
   Interval WithItsNoise() const { return {low - kDeviations * noise, high + kDeviations * noise}; }
   bool Holds(double value) const { return value >= low && value <= high; }
+  // NaN for a NaN.
+  double DistanceTo(double value) const { return std::fabs(value - std::clamp(value, low, high)); }
 };
 using Intervals = std::vector<Interval>;
 
@@ -41,6 +44,15 @@ inline Intervals ExactIntervals(std::span<const float> values) {
   Intervals intervals(values.size());
   std::ranges::transform(values, intervals.begin(), Interval::Exactly);
   return intervals;
+}
+
+inline Interval Hull(Interval a, Interval b) {
+  return {std::min(a.low, b.low), std::max(a.high, b.high), std::max(a.noise, b.noise)};
+}
+
+// Those that its values round to, under any rule for ties.
+inline Interval NearestIntegers(Interval v) {
+  return {std::ceil(v.low - 0.5) + 0.0, std::floor(v.high + 0.5)};  // + 0.0 turns -0 into 0
 }
 
 // The exact product. Two noises may have one source, so they add up in full.
@@ -55,6 +67,9 @@ struct Sum {
   double middle = 0, radius = 0;
   double magnitudes = 0;
   double terms = 0;  // exact zeros do not count
+
+  // A kernel may store each matrix's product as a value, and add the parts as values.
+  double parts = 0, part_magnitudes = 0, part_roundings = 0;
 
   // The rest is for the statistical bound.
   double noise = 0, variance = 0;  // of the terms: those that may depend on each other, and others
@@ -85,36 +100,58 @@ class IntervalMath {
   // A term below this is at the mercy of the sum's last bits.
   double Absorbs(const Sum& sum) const { return 16 * unit_ * sum.peak(); }
 
+  // Whether values have fewer bits than float32.
+  bool narrow() const { return values_ != FloatFormat::kFloat32; }
+  // Below this, a value that is loaded may count as zero.
+  double flushed_below() const { return flushed_below_; }
+
+  // A value that a kernel may or may not round to the format of values.
+  Interval Stored(Interval v);
+  // A value that it has loaded, as a matrix meets it.
+  Interval Loaded(Interval v);
+  // A number of the model that it may keep in float32: a bias, a clip or a weight in a vector.
+  Interval Parameter(double value) { return Stored(Interval::Exactly(value)); }
+  // Notes a part of the sum, whose terms it has or will get.
+  void NotePart(Interval part, Sum& sum) const;
+  void AddPart(Interval part, Sum& sum, int roundings = 1) const;
+
   Interval Total(const Sum& sum);
   Interval Add(Interval a, Interval b) {
     return Rounded({a.low + b.low, a.high + b.high, a.noise + b.noise});
   }
   Interval Multiply(Interval a, Interval b) { return Rounded(a * b); }
-  Interval Sigmoid(Interval v) const;
-  Interval Activate(lockstep_activation activation, Interval v) const;
+  Interval Sigmoid(Interval v);
+  Interval Activate(lockstep_activation activation, Interval v);
   // A limit of 0 turns clipping off.
-  static Interval Clip(Interval v, double limit);
+  Interval Clip(Interval v, double limit);
   void Normalize(Intervals& v);
 
   // 1 give or take that many roundings.
   Interval Slack(double roundings) const { return Interval::Around(1, roundings * unit_); }
-  // Whether anything so far may have left the range of float32, so that no bound holds.
+  // Whether anything so far may have left the range of its format, so that no bound holds.
   bool overflowed() const { return overflowed_; }
   double longest_sum() const { return longest_sum_; }
+  // Whether a clamp or a sign has been in doubt, which puts right values at the ends of their
+  // bounds.
+  bool met_corner() const { return met_corner_; }
 
  private:
   struct Moments;
   Moments MomentsOf(const Intervals& v) const;
   void AddStatistics(const Intervals& v, Moments& moments) const;
+  Interval Clamp(Interval v, double low, double high);
   Interval Rounded(Interval exact);
+  double NarrowRoundingOf(const Sum& sum) const;
   Interval RoundingOf(const Sum& sum) const;
   double RoundingOfMean(std::span<const double> terms) const;
 
   Basis basis_;
   double longest_sum_ = 0;
-  double unit_;
+  FloatFormat values_, sums_;
+  double flushed_below_;
+  double unit_, sum_unit_;  // of float32, and of the format of sums
   double activation_error_;
-  bool overflowed_ = false;
+  bool overflowed_ = false, met_corner_ = false;
 };
 
 }  // namespace lockstep

@@ -4,6 +4,7 @@
 
 #include "conformance/judge/compare.h"
 #include "conformance/judge/evidence.h"
+#include "conformance/judge/loading.h"
 #include "conformance/judge/tally.h"
 #include "models/base/words.h"
 #include "models/ops/instance.h"
@@ -121,15 +122,30 @@ Verdict NotJudged(std::string reason) {
   return {.status = Status::kInconclusive, .note = "not judged by value: " + std::move(reason)};
 }
 
+Verdict Compare(const Case& test, const Expectation& expected, const Outcome& outcome,
+                const Profile& profile) {
+  switch (CriterionOf(*ModeOf(test.model))) {
+    case Criterion::kByElement:
+      return CompareAdd(test, expected, outcome, profile);
+    case Criterion::kByStep:
+      return profile.one_step_lstm ? CompareToOneStep(test, outcome, profile)
+                                   : CompareExactly(test, expected, outcome);
+    case Criterion::kByBounds:
+      return CompareAnchored(test, outcome, profile);
+  }
+}
+
 Verdict JudgeValues(const Case& test, const Expectation& expected, const Outcome& outcome,
                     const Profile& profile) {
   const Situations& seen = expected.situations;
   if (seen.HasAnywhere(kOverflow)) return NotJudged("a rescaled value overflows 32 bits");
   const bool by_bounds = CriterionOf(*ModeOf(test.model)) == Criterion::kByBounds;
-  if (by_bounds && !IsFinite(test, expected))
-    return NotJudged("the data or the exact result is not finite");
-  Verdict verdict = by_bounds ? CompareAnchored(test, outcome, profile)
-                              : CompareExactly(test, expected, outcome, profile);
+  const Case& loaded = expected.loaded ? *expected.loaded : test;
+  if (by_bounds && !IsFinite(loaded, expected)) {
+    return expected.loaded ? OutOfRange(profile.arithmetic.value_format)
+                           : NotJudged("the data or the exact result is not finite");
+  }
+  Verdict verdict = Compare(loaded, expected, outcome, profile);
   if (!verdict.failure) return verdict;
   if (by_bounds && expected.HasMinuteRow()) return NotJudged("a row is too small to be quantized");
   const bool asked_for =
@@ -175,22 +191,34 @@ Criterion CriterionOf(Mode mode) {
   }
 }
 
-Expectation Expect(const Case& test, const reference::Arithmetic& arithmetic) {
-  if (!Validate(test.model).empty()) return {};
-  Expectation expected = {.valid = true};
-  Instance instance(test.model);
-  for (const Call& call : test.calls) {
+Expectation Expect(const Case& test, const reference::Arithmetic& arithmetic,
+                   std::vector<reference::Trace>* traces) {
+  if (!IsValid(test)) return {};
+  if (!arithmetic.micro_lstm) {
+    const std::vector<std::string> problems = ProblemsWithoutMicroLstm(test.model);
+    if (!problems.empty()) return {.undefined = Join(problems, "; ")};
+  }
+  Expectation expected = {.valid = true, .loaded = AsLoadedIn(arithmetic.value_format, test)};
+  const Case& loaded = expected.loaded ? *expected.loaded : test;
+  Instance instance(loaded.model);
+  for (const Call& call : loaded.calls) {
     instance.Apply(call);
-    reference::Invoke(instance.View(), arithmetic, expected.situations);
+    reference::Trace trace(traces != nullptr);
+    reference::Invoke(instance.View(), arithmetic, expected.situations, trace);
     expected.calls.push_back(instance.Result());
+    if (traces) traces->push_back(std::move(trace));
   }
   return expected;
 }
 
 Verdict Judge(const Case& test, const Expectation& expected, const Outcome& outcome,
               const Profile& profile) {
+  if (!expected.undefined.empty()) return {.status = Status::kInvalid, .note = expected.undefined};
   Verdict verdict =
       expected.valid ? JudgeValid(test, expected, outcome, profile) : JudgeInvalid(outcome);
+  if (verdict.status == Status::kAccepted && profile.arithmetic.micro_lstm &&
+      Validate(test.model).empty())
+    verdict = {.status = Status::kUnsupported, .note = "tflite-micro's LSTM need not refuse this"};
   verdict.skipped = outcome.skipped;
   verdict.paths = outcome.paths;
   return verdict;

@@ -12,14 +12,16 @@ namespace lockstep {
 
 enum class Criterion : uint8_t {
   kByElement,  // equal to the reference, but for what the profile allows
-  kByStep,     // equal to the reference, states too
+  kByStep,     // equal to the reference, states too, or else within one step of the exact result
   kByBounds,   // each step within bounds that start from the target's last step
 };
 Criterion CriterionOf(Mode mode);
 
 // What the reference makes of a case, whichever target runs it.
 struct Expectation {
-  bool valid = false;             // if not, nothing else is set
+  bool valid = false;     // if not, nothing is set but `undefined`
+  std::string undefined;  // why this arithmetic has no result for a model that another has one for
+  std::optional<Case> loaded;     // with its values rounded, if the arithmetic has narrow floats
   std::vector<CallResult> calls;  // float RNN and LSTM results are judged by bounds, not by these
   Situations situations;
 
@@ -30,7 +32,9 @@ struct Expectation {
   }
 };
 
-Expectation Expect(const Case& test, const reference::Arithmetic& arithmetic);
+// `traces` gets the inner values of each call.
+Expectation Expect(const Case& test, const reference::Arithmetic& arithmetic,
+                   std::vector<reference::Trace>* traces = nullptr);
 
 // `expected` must come from the profile's arithmetic. Scopes and waivers are for the caller.
 Verdict Judge(const Case& test, const Expectation& expected, const Outcome& outcome,

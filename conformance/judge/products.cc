@@ -49,8 +49,9 @@ Interval Quantize(bool asymmetric, const IntervalMath& math, Intervals& row) {
 
 }  // namespace
 
-RowBounds::RowBounds(Mode mode, const IntervalMath& math, const Intervals& row) {
+RowBounds::RowBounds(Mode mode, IntervalMath& math, const Intervals& row) {
   Intervals operand = row;
+  for (Interval& v : operand) v = math.Loaded(v);
   if (IsHybrid(mode)) {
     for (Interval& v : operand) v = v.WithItsNoise();
     step = Quantize(IsAsymmetric(mode), math, operand);
@@ -71,6 +72,7 @@ struct WeightMatrix::Matrices {
 
   mutable Matrix squares;
   Matrix values, magnitudes;
+  Matrix flushable;                 // the magnitudes that may count as zero; empty if none may
   Matrix nonzero;                   // empty if no weight is zero
   std::vector<double> alike_pairs;  // by row; empty but for the statistical bound of float weights
 };
@@ -91,27 +93,33 @@ WeightMatrix::WeightMatrix(Mode mode, const IntervalMath& math, const lockstep_t
     }
   }
   matrices->magnitudes = matrices->values.cwiseAbs();
+  if (math.flushed_below() > 0 && !IsHybrid(mode)) {
+    const auto magnitudes = matrices->magnitudes.array();
+    matrices->flushable = (magnitudes < math.flushed_below()).select(magnitudes, 0);
+  }
   matrices_ = std::move(matrices);
 }
 
 WeightMatrix::~WeightMatrix() = default;
 
-void WeightMatrix::AddProducts(const RowBounds& row, std::span<Sum> sums) const {
+void WeightMatrix::AddProducts(const IntervalMath& math, const RowBounds& row,
+                               std::span<Sum> sums) const {
   const Vector middles = Vector::Map(row.middles.data(), std::ssize(row.middles));
   const Vector radii = Vector::Map(row.radii.data(), std::ssize(row.radii));
   const Vector middle = Times(matrices_->values, middles);
-  const Vector radius =
+  Vector radius =
       radii.isZero(0) ? Vector::Zero(middle.size()) : Times(matrices_->magnitudes, radii);
   if (hybrid_scale_ != 0) {
     // The integer sum is exact; converting and scaling it are four roundings.
     const Interval scale = row.step * Interval::Exactly(hybrid_scale_);
     for (int j = 0; j < middle.size(); ++j) {
-      sums[j].Add(Interval::Around(middle[j], radius[j]) * scale, 4);
+      math.AddPart(Interval::Around(middle[j], radius[j]) * scale, sums[j], 4);
     }
     return;
   }
   const Vector largest = middles.cwiseAbs() + radii;
   const Vector magnitudes = Times(matrices_->magnitudes, largest);
+  if (matrices_->flushable.size() > 0) radius += Times(matrices_->flushable, largest);
   const Vector used = (largest.array() != 0).cast<double>();
   const Vector terms = matrices_->nonzero.size() == 0 ? Vector::Constant(middle.size(), used.sum())
                                                       : Times(matrices_->nonzero, used);
@@ -120,6 +128,7 @@ void WeightMatrix::AddProducts(const RowBounds& row, std::span<Sum> sums) const 
     sums[j].radius += radius[j];
     sums[j].magnitudes += magnitudes[j];
     sums[j].terms += terms[j];
+    math.NotePart(Interval::Around(middle[j], radius[j]), sums[j]);
   }
   if (matrices_->alike_pairs.empty()) return;
   for (size_t j = 0; j < sums.size(); ++j) sums[j].alike_pairs += matrices_->alike_pairs[j];

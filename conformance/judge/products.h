@@ -11,7 +11,7 @@ namespace lockstep {
 
 // A row as a matrix meets it: the values or, in a hybrid mode, the levels and their step.
 struct RowBounds {
-  RowBounds(Mode mode, const IntervalMath& math, const Intervals& row);
+  RowBounds(Mode mode, IntervalMath& math, const Intervals& row);
 
   std::vector<double> middles, radii, noises;
   Interval step;
@@ -23,7 +23,7 @@ class WeightMatrix {
   ~WeightMatrix();
 
   // Adds the terms of each row's product to that row's sum.
-  void AddProducts(const RowBounds& row, std::span<Sum> sums) const;
+  void AddProducts(const IntervalMath& math, const RowBounds& row, std::span<Sum> sums) const;
   // For the statistical bound, once the sums have all their terms.
   void CountAbsorbed(const IntervalMath& math, const RowBounds& row, std::span<Sum> sums) const;
 

@@ -3,35 +3,102 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/toml_table.h"
-#include "models/base/words.h"
+#include "conformance/judge/profile_file.h"
+#include "models/base/array.h"
 
 namespace lockstep {
 namespace {
 
-using reference::Arithmetic;
+constexpr bool IsAdd(Mode mode) { return FamilyOf(mode) == Family::kAdd; }
+constexpr bool IsFloatAdd(Mode mode) { return IsAdd(mode) && IsFloat(Info(mode).values); }
+constexpr bool IsQuantizedAdd(Mode mode) { return IsAdd(mode) && IsQuantized(mode); }
+constexpr bool IsRealAdd(Mode mode) { return IsFloatAdd(mode) || IsQuantizedAdd(mode); }
+constexpr bool IsIntegerLstm(Mode mode) { return !IsAdd(mode) && IsQuantized(mode); }
+constexpr bool HasFloats(Mode mode) { return IsFloat(Info(mode).values); }
 
-constexpr std::pair<std::string_view, bool Arithmetic::*> kSwitches[] = {
-    {"single_rounding", &Arithmetic::single_rounding},   {"micro_lstm", &Arithmetic::micro_lstm},
-    {"int16_shift_path", &Arithmetic::int16_shift_path}, {"xnnpack_add", &Arithmetic::xnnpack_add},
-    {"keep_infinity", &Arithmetic::keep_infinity},
+// clang-format off
+constexpr Switch kSwitches[] = {
+    {"single_rounding", [](Profile& p) -> bool& { return p.arithmetic.single_rounding; },
+     IsQuantized, "single rounding", Switch::kOther},
+    {"micro_lstm", [](Profile& p) -> bool& { return p.arithmetic.micro_lstm; },
+     [](Mode mode) { return PartMode(mode) == LOCKSTEP_LSTM_INT8; }, "tflite-micro's LSTM", Switch::kOther},
+    {"int16_shift_path", [](Profile& p) -> bool& { return p.arithmetic.int16_shift_path; },
+     [](Mode mode) { return mode == LOCKSTEP_ADD_INT16_SHIFT; }, "no shift path in int16 ADD", Switch::kOther},
+    {"xnnpack_add", [](Profile& p) -> bool& { return p.arithmetic.xnnpack_add; },
+     IsRealAdd, "XNNPACK's ADD", Switch::kOther},
+    {"keep_infinity", [](Profile& p) -> bool& { return p.arithmetic.keep_infinity; },
+     IsFloatAdd, "infinity kept", Switch::kOther},
+    {"add_tanh", [](Profile& p) -> bool& { return p.arithmetic.add_tanh; },
+     IsRealAdd, "TANH applied in ADD", Switch::kOther},
+    {"flush_subnormals", [](Profile& p) -> bool& { return p.flush_subnormals; },
+     HasFloats, "subnormals flushed", Switch::kEither},
+    {"vector_add", [](Profile& p) -> bool& { return p.vector_add; },
+     IsQuantizedAdd, "quantized ADD may round as LiteRT's vector loops do", Switch::kEither},
+    {"add_in_float", [](Profile& p) -> bool& { return p.add_in_float; },
+     IsQuantizedAdd, "quantized ADD may be computed in floating point", Switch::kEither},
+    {"one_step_add", [](Profile& p) -> bool& { return p.one_step_add; },
+     IsQuantizedAdd, "quantized ADD may be one step from the exact result", Switch::kCoarse},
+    {"one_step_lstm", [](Profile& p) -> bool& { return p.one_step_lstm; },
+     IsIntegerLstm, "an integer LSTM may be one step from the exact result", Switch::kCoarse},
 };
-
-Profile ReadProfile(const std::string& path) {
-  return ParseProfile(ReadTextFile(path, kMaxTomlBytes), path);
-}
+// clang-format on
 
 }  // namespace
 
+bool Switch::IsChanged(Profile profile) const {
+  Profile usual;
+  return of(profile) != of(usual);
+}
+
+std::span<const Switch> Switches() { return kSwitches; }
+
+Profile AsItMattersIn(Mode mode, Profile profile) {
+  const Profile usual;
+  profile.name.clear();
+  for (const Switch& key : kSwitches) {
+    if (!key.matters(mode) && key.IsChanged(profile)) key.Flip(profile);
+  }
+  if (!IsQuantizedAdd(mode)) profile.add_tolerance = usual.add_tolerance;
+  if (Info(mode).values != LOCKSTEP_FLOAT32) {
+    profile.arithmetic.value_format = usual.arithmetic.value_format;
+    profile.float_bits = usual.float_bits;
+  }
+  if (IsAdd(mode) || !HasFloats(mode)) {
+    profile.sum_format = usual.sum_format;
+    profile.weak_width = usual.weak_width;
+    if (!profile.arithmetic.add_tanh) profile.activation_error = usual.activation_error;
+  } else if (!profile.has_narrow_floats()) {
+    profile.flush_subnormals = usual.flush_subnormals;
+  }
+  return profile;
+}
+
+std::vector<std::string> ChangedKeys(const Profile& from, const Profile& to) {
+  const std::vector<std::string> before = KeyLines(from);
+  std::vector<std::string> changed = KeyLines(to);
+  std::erase_if(changed,
+                [&](const std::string& line) { return std::ranges::count(before, line) > 0; });
+  return changed;
+}
+
+std::string FormatsText(const Profile& profile) {
+  return fmt::format("{} values and {} sums", FormatName(profile.arithmetic.value_format),
+                     FormatName(profile.sum_format));
+}
+
+// Certificates hold these words, so those of a key never change.
 std::vector<std::string> Loosenings(const Profile& profile) {
   const Profile strict;
   std::vector<std::string> phrases;
   if (profile.add_tolerance > 0) phrases.emplace_back("quantized ADD may be off by one step");
-  if (profile.flush_subnormals) phrases.emplace_back("float ADD may flush subnormals");
+  for (const Switch& key : kSwitches) {
+    if (key.effect == Switch::kOther || !key.IsChanged(profile)) continue;
+    phrases.emplace_back(key.key != "flush_subnormals" ? key.meaning
+                         : profile.has_narrow_floats() ? "subnormals may be flushed"
+                                                       : "float ADD may flush subnormals");
+  }
+  if (profile.has_narrow_floats()) phrases.push_back("floats have " + FormatsText(profile));
   if (profile.float_bits < strict.float_bits) {
     phrases.push_back(fmt::format("floats need only {} bits", profile.float_bits));
   }
@@ -42,57 +109,6 @@ std::vector<std::string> Loosenings(const Profile& profile) {
     phrases.push_back(fmt::format("bounds as wide as {} count as proof", profile.weak_width));
   }
   return phrases;
-}
-
-Profile ParseProfile(std::string_view toml, const std::string& origin) {
-  TomlTable table = TomlTable::Parse(toml, origin);
-  Profile profile = {.name = std::filesystem::path(origin).stem()};
-  table.Read("name", profile.name);
-  for (const auto& [key, member] : kSwitches) table.Read(key, profile.arithmetic.*member);
-  table.Read("add_tolerance", profile.add_tolerance, 0, 1);
-  table.Read("flush_subnormals", profile.flush_subnormals);
-  table.Read("float_bits", profile.float_bits, 8, 24);
-  table.Read("activation_error", profile.activation_error, 0, 0.1);
-  table.Read("weak_width", profile.weak_width, 1e-6, 0.5);
-  table.Read("full_weight_range", profile.full_weight_range);
-  table.RefuseOtherKeys();
-  return profile;
-}
-
-std::string ProfileText(const Profile& profile) {
-  std::string text = fmt::format("format = 1\nname = {}\n", TomlString(profile.name));
-  for (const auto& [key, member] : kSwitches) {
-    text += fmt::format("{} = {}\n", key, profile.arithmetic.*member);
-  }
-  // Only if it is set, since `verify` compares this text with that of older certificates.
-  if (profile.full_weight_range) text += "full_weight_range = true\n";
-  return text + fmt::format(
-                    "add_tolerance = {}\nflush_subnormals = {}\nfloat_bits = {}\n"
-                    "activation_error = {}\nweak_width = {}\n",
-                    profile.add_tolerance, profile.flush_subnormals, profile.float_bits,
-                    profile.activation_error, profile.weak_width);
-}
-
-std::vector<Profile> BuiltInProfiles(const std::string& share) {
-  std::vector<Profile> profiles;
-  for (const auto& entry : std::filesystem::directory_iterator(share + "/profiles")) {
-    if (entry.path().extension() == ".toml") profiles.push_back(ReadProfile(entry.path()));
-  }
-  std::ranges::sort(profiles, {}, &Profile::name);
-  return profiles;
-}
-
-Profile LoadProfile(const std::string& name, const std::string& share) {
-  std::vector<std::string> names;
-  for (Profile& profile : BuiltInProfiles(share)) {
-    if (profile.name == Folded(name)) return profile;
-    names.push_back(profile.name);
-  }
-  if (name.find_first_of("./") == name.npos && !std::filesystem::exists(name)) {
-    throw InputError(
-        fmt::format("no profile '{}': give a file or one of {}", name, Join(names, ", ")));
-  }
-  return ReadProfile(name);
 }
 
 }  // namespace lockstep

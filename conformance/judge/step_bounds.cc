@@ -3,16 +3,6 @@
 #include "models/ops/view.h"
 
 namespace lockstep {
-namespace {
-
-// A hybrid peephole is turned into float32 first.
-Interval Element(const lockstep_tensor& vector, int j) {
-  return Interval::Exactly(vector.type == LOCKSTEP_FLOAT32
-                               ? Values<float>(vector)[j]
-                               : vector.scale * static_cast<float>(Values<int8_t>(vector)[j]));
-}
-
-}  // namespace
 
 StepBounds::StepBounds(const lockstep_op& op, const Profile& profile, Basis basis)
     : op_(op), math_(profile, basis) {
@@ -22,6 +12,13 @@ StepBounds::StepBounds(const lockstep_op& op, const Profile& profile, Basis basi
   }
   for (int gate = op.lstm.cifg; gate < 4; ++gate) Load(gate, op.lstm.gates[gate]);
   if (op.lstm.projection.present) projection_.emplace(op.mode, math_, op.lstm.projection);
+}
+
+// A hybrid peephole is turned into float32 first.
+Interval StepBounds::Element(const lockstep_tensor& vector, int j) {
+  return math_.Parameter(vector.type == LOCKSTEP_FLOAT32
+                             ? Values<float>(vector)[j]
+                             : vector.scale * static_cast<float>(Values<int8_t>(vector)[j]));
 }
 
 RowBounds StepBounds::Bounds(const Intervals& row) {
@@ -42,13 +39,14 @@ Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
   const lockstep_gate& tensors = *gate.tensors;
   const int cells = op_.sequence.cells;
   std::vector<Sum> sums(cells);
-  gate.w->AddProducts(operands.x_row, sums);
-  if (gate.aux_w) gate.aux_w->AddProducts(*operands.aux_row, sums);
-  if (gate.r) gate.r->AddProducts(operands.h_row, sums);
+  gate.w->AddProducts(math_, operands.x_row, sums);
+  if (gate.aux_w) gate.aux_w->AddProducts(math_, *operands.aux_row, sums);
+  if (gate.r) gate.r->AddProducts(math_, operands.h_row, sums);
   for (int j = 0; j < cells; ++j) {
-    if (!gate.r) sums[j].Add(Element(tensors.r, j) * operands.h[j]);
-    if (tensors.peephole.present) sums[j].Add(Element(tensors.peephole, j) * operands.c[j]);
-    if (!tensors.norm.present) sums[j].Add(Element(tensors.bias, j));
+    if (!gate.r) math_.AddPart(Element(tensors.r, j) * math_.Stored(operands.h[j]), sums[j]);
+    if (tensors.peephole.present)
+      math_.AddPart(Element(tensors.peephole, j) * operands.c[j], sums[j]);
+    if (!tensors.norm.present) math_.AddPart(Element(tensors.bias, j), sums[j]);
   }
   gate.w->CountAbsorbed(math_, operands.x_row, sums);
   if (gate.aux_w) gate.aux_w->CountAbsorbed(math_, *operands.aux_row, sums);
@@ -68,13 +66,13 @@ Intervals StepBounds::Project(const Intervals& m) {
   const lockstep_lstm& lstm = op_.lstm;
   std::vector<Sum> sums(op_.sequence.outputs);
   const RowBounds row = Bounds(m);
-  projection_->AddProducts(row, sums);
+  projection_->AddProducts(math_, row, sums);
   for (int j = 0; j < op_.sequence.outputs && lstm.projection_bias.present; ++j)
-    sums[j].Add(Element(lstm.projection_bias, j));
+    math_.AddPart(Element(lstm.projection_bias, j), sums[j]);
   projection_->CountAbsorbed(math_, row, sums);
   Intervals h(sums.size());
   for (int j = 0; j < op_.sequence.outputs; ++j)
-    h[j] = IntervalMath::Clip(math_.Total(sums[j]), lstm.proj_clip);
+    h[j] = math_.Clip(math_.Total(sums[j]), lstm.proj_clip);
   return h;
 }
 
@@ -92,6 +90,7 @@ Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
     return next;
   }
 
+  for (Interval& v : c) v = math_.Stored(v);
   const bool cifg = op_.lstm.cifg;
   const Intervals pre_i = cifg ? Intervals() : Argument(gates_[LOCKSTEP_INPUT_GATE], operands);
   const Intervals pre_f = Argument(gates_[LOCKSTEP_FORGET_GATE], operands);
@@ -101,8 +100,7 @@ Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
     const Interval i = cifg ? math_.Add(Interval::Exactly(1), {-f.high, -f.low, f.noise})
                             : math_.Sigmoid(pre_i[j]);
     const Interval g = math_.Activate(op_.activation, pre_g[j]);
-    c[j] = IntervalMath::Clip(math_.Add(math_.Multiply(f, c[j]), math_.Multiply(i, g)),
-                              op_.lstm.cell_clip);
+    c[j] = math_.Clip(math_.Add(math_.Multiply(f, c[j]), math_.Multiply(i, g)), op_.lstm.cell_clip);
   }
   Intervals m = Argument(gates_[LOCKSTEP_OUTPUT_GATE], operands);
   for (size_t j = 0; j < c.size(); ++j) {

@@ -21,8 +21,9 @@ class StepBounds {
   double longest_sum() const { return math_.longest_sum(); }
   // Of any gate in the last step.
   double largest_argument() const { return largest_argument_; }
-  // Whether a hybrid level has been in doubt, which puts right values at the ends of their bounds.
-  bool met_tie() const { return met_tie_; }
+  // Whether a hybrid level or a clamp has been in doubt, which puts right values at the ends of
+  // their bounds.
+  bool met_tie() const { return met_tie_ || math_.met_corner(); }
 
  private:
   struct Gate {
@@ -36,6 +37,7 @@ class StepBounds {
     std::span<const Interval> c;
   };
 
+  Interval Element(const lockstep_tensor& vector, int j);
   RowBounds Bounds(const Intervals& row);
   void Load(int index, const lockstep_gate& tensors);
   Intervals Argument(const Gate& gate, const Operands& operands);

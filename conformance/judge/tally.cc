@@ -5,6 +5,24 @@
 #include <utility>
 
 namespace lockstep {
+namespace {
+
+// As a report stores it, so that merged shards give the same figures as one run.
+float ThreeDigits(double value) {
+  return std::strtof(fmt::format("{:.3g}", value).c_str(), nullptr);
+}
+
+}  // namespace
+
+Deviation DeviationOf(Type type, double got, double right, double error) {
+  if (!IsFloat(type)) return error <= 1 ? Deviation::kOneStep : Deviation::kOther;
+  if (std::isnan(right)) return Deviation::kLostNan;
+  if (!std::isfinite(got) || !std::isfinite(right)) return Deviation::kNotFinite;
+  const FloatLimits limits =
+      LimitsOf(type == LOCKSTEP_FLOAT16 ? FloatFormat::kFloat16 : FloatFormat::kFloat32);
+  if (error <= 2 * limits.unit * std::fabs(right)) return Deviation::kOneStep;
+  return error < 2 * limits.min_normal ? Deviation::kSubnormal : Deviation::kOther;
+}
 
 std::string PlaceText(Position position, std::string_view name) {
   const std::string tensor =
@@ -35,19 +53,26 @@ void Tally::Picture(int64_t step, int64_t cell, double ratio) {
   pixel = std::max(pixel, static_cast<float>(ratio < kLargest ? ratio : kLargest));
 }
 
-void Tally::First(FailureKind kind, Position position, const std::string& description) {
+void Tally::First(FailureKind kind, Position position, Deviation deviation,
+                  const std::string& description) {
   failure_ = {.kind = kind,
               .message = fmt::format("call {}, {}", call_, description),
               .call = call_,
               .step = position.step,
               .row = position.row,
-              .element = position.element};
+              .element = position.element,
+              .deviation = deviation,
+              .backward = position.backward};
 }
 
 Verdict Tally::Finish(bool constant_on_purpose) && {
   EndCall();
   if (failure_) return FailedVerdict(std::move(*failure_));
   Verdict verdict = {.bound_used = static_cast<float>(bound_used)};
+  if (errors.squares > 0 && errors.scale > 0) {
+    verdict.error = ThreeDigits(std::min(std::sqrt(errors.squares / errors.scale), 1e6));
+    verdict.bias = ThreeDigits(errors.sum / errors.scale);
+  }
   if (2 * weak > elements) {
     verdict.note = fmt::format("{} of {} bounds are too wide to say much", weak, elements);
   } else if (constant_passes && largest_output_ > 1 && !constant_on_purpose) {

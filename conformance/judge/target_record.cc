@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "conformance/judge/profile_file.h"
 #include "models/base/digest.h"
 #include "models/base/error.h"
 #include "models/base/words.h"

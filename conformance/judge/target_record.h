@@ -38,6 +38,11 @@ struct TargetRecord {
   std::vector<Profile> other_profiles;  // tried on a wrong value, for a hint
 };
 
+// Has the target derive its parameters as the profile does.
+inline void Follow(const Profile& profile, Target& target) {
+  target.settings[kMicroLstmSetting] = profile.arithmetic.micro_lstm ? "true" : "false";
+}
+
 // Enough of a record to tell whether two runs, perhaps on two machines, can be joined.
 struct TargetFingerprint {
   static TargetFingerprint Of(const TargetRecord& record);

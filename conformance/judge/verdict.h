@@ -51,9 +51,18 @@ inline constexpr std::string_view kFailureKindNames[] = {
     "value",  "state", "shape",    "inference", "input-changed", "not-repeatable",
     "memory", "error", "declined", "crash",     "timeout",       "convention"};
 
+constexpr bool IsNumeric(FailureKind kind) {
+  return kind == FailureKind::kValue || kind == FailureKind::kState;
+}
 constexpr std::string_view FailureKindName(FailureKind kind) {
   return kFailureKindNames[static_cast<int>(kind)];
 }
+
+// How a value is wrong, from the slightest way to the worst. A failure has the worst among the
+// elements that went wrong by themselves.
+enum class Deviation : uint8_t { kSubnormal, kOneStep, kOther, kNotFinite, kLostNan };
+inline constexpr std::string_view kDeviationNames[] = {"subnormal", "one-step", "other",
+                                                       "not-finite", "lost-nan"};
 
 // Error against bound over one call's output: steps down (for ADD, rows) and cells across. A large
 // output is pooled by its maximum. Up to 1 is within the bound.
@@ -76,6 +85,10 @@ struct Failure {
   double first_error = 0;  // the same, before the error had a chance to spread
   ErrorMap map;
   std::vector<std::string> passing_profiles;  // other profiles under which it would pass
+  // The fewest changes to the profile that would make it pass, as "key = value".
+  std::vector<std::string> passing_keys;
+  Deviation deviation = Deviation::kOther;
+  bool backward = false;  // the direction that the element is in
 };
 
 struct Verdict {
@@ -83,6 +96,9 @@ struct Verdict {
   std::shared_ptr<const Failure> failure;  // for kFail, kCrash, kTimeout and kWaived
   std::string note;      // why it is inconclusive, unsupported or invalid; the waiver's id
   float bound_used = 0;  // by the element nearest to the end of its interval, from 0 to 1
+  // The outputs' root-mean-square error, where they need not be exact: relative to their size for
+  // floats, and in steps for integers. Those also have a mean error.
+  float error = 0, bias = 0;
   std::vector<std::string> skipped, paths;  // as in Outcome
 };
 

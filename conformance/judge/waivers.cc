@@ -61,9 +61,9 @@ bool Waiver::ExpectsDamage(const Traits& traits) const {
 }
 
 bool Waiver::Covers(const Traits& traits, const Failure& failure) const {
-  const bool numeric = failure.kind == FailureKind::kValue || failure.kind == FailureKind::kState;
   // A limit on the error says that the waiver is about small errors, not about crashes.
-  const bool small_enough = std::isinf(max_error) || (numeric && failure.max_error <= max_error);
+  const bool small_enough =
+      std::isinf(max_error) || (IsNumeric(failure.kind) && failure.max_error <= max_error);
   return small_enough && (kinds.empty() || std::ranges::count(kinds, failure.kind) > 0) &&
          failure.message.find(message) != std::string::npos && cases.Matches(traits);
 }

@@ -122,6 +122,7 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
       greeting.infers |= item.number == static_cast<int32_t>(Kind::Infer);
       greeting.runs_in_place |= item.number == static_cast<int32_t>(Kind::InPlace);
       greeting.varies_host |= item.number == static_cast<int32_t>(Kind::Host);
+      greeting.takes_settings |= item.number == static_cast<int32_t>(Kind::Setting);
       continue;
     }
     const size_t equals = item.text().find('=');
@@ -144,8 +145,8 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
 }
 
 Conversation::Conversation(const Case& test, RequestOptions options)
-    : test_(test), options_(std::move(options)), reads_(test.model.outputs) {
-  if (!Validate(test.model).empty()) return;
+    : test_(test), options_(std::move(options)), valid_(IsValid(test)), reads_(test.model.outputs) {
+  if (!valid_) return;
   if (options_.varies_host)
     host_ = test.host == Host::kPlain ? options_.instead_of_plain : test.host;
   for (const int state : test.model.StateTensors()) reads_.push_back(state);
@@ -165,6 +166,9 @@ Bytes Conversation::Request() const {
                  .bytes = WriteModel(decoy.model, options_.format)});
     for (const auto& [tensor, value] : decoy.calls[0].writes)
       request.Add({Kind::DecoyWrite, tensor, value.type, value.shape, value.bytes});
+  }
+  for (const auto& [key, value] : options_.settings) {
+    if (valid_) request.AddText(Kind::Setting, fmt::format("{}={}", key, value));
   }
   request.Add({.kind = Kind::Load, .bytes = file});
   for (const Call& call : test_.calls) {

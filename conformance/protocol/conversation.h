@@ -18,6 +18,7 @@ struct Greeting {
   bool infers = false;
   bool runs_in_place = false;
   bool varies_host = false;
+  bool takes_settings = false;
 };
 
 // What a request has to suit.
@@ -28,6 +29,7 @@ struct RequestOptions {
   bool two_threads = false;
   Host instead_of_plain = Host::kPlain;
   InScope in_scope;
+  Settings settings;
 };
 
 // Safe on any bytes. Throws InputError for nonsense and for another protocol version.
@@ -49,6 +51,7 @@ class Conversation {
 
   const Case& test_;
   const RequestOptions options_;
+  const bool valid_;
   Host host_ = Host::kPlain;  // the case's, if the model is valid and the worker can be that
   std::vector<int> reads_;    // after each call: the outputs, then the state
 };

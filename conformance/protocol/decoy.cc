@@ -40,7 +40,7 @@ Case WithOtherScales(Case decoy) {
   }
   for (const auto& [spared, factor] : {std::pair{0, 2.0f}, {0, 0.5f}, {1, 2.0f}}) {
     scale(spared, factor);
-    if (Validate(model).empty() && ModeOf(model) == mode) break;
+    if (ValidateStrictly(model).empty() && ModeOf(model) == mode) break;
     scale(spared, 1 / factor);
   }
   return decoy;
@@ -71,7 +71,7 @@ Case MakeDecoy(const Case& test, const InScope& in_scope) {
   Case decoy = WithOtherValues(test);
   const auto change = [&](Case (*how)(Case)) {
     Case changed = how(decoy);
-    if (Validate(changed.model).empty() && (!in_scope || in_scope(changed)))
+    if (ValidateStrictly(changed.model).empty() && (!in_scope || in_scope(changed)))
       decoy = std::move(changed);
   };
   if (test.host == Host::kDecoy) change(WithOtherShapes);

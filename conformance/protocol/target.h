@@ -36,6 +36,11 @@ inline constexpr char kProgramKey[] = "program_digest", kLoadedKey[] = "loaded_d
 // How a worker's refusal starts if it comes from Lockstep's own validation.
 inline constexpr char kInvalidModel[] = "invalid model: ";
 
+// What holds for all of a target's cases, by key. A worker ignores the keys that it does not know.
+using Settings = std::map<std::string, std::string>;
+// "true" or "false": whose multipliers a port gets for an int8 LSTM.
+inline constexpr char kMicroLstmSetting[] = "micro_lstm";
+
 // How a case ended. Only kCompleted leaves outputs to judge.
 enum class Ending : uint8_t {
   kCompleted,
@@ -72,6 +77,8 @@ class Target {
   virtual Outcome Run(const Case& test) = 0;
   // Makes the next Run use a fresh worker.
   virtual void Restart() = 0;
+
+  Settings settings;
 };
 
 }  // namespace lockstep

@@ -34,6 +34,16 @@ bool SameTerms(Profile a, const Profile& b) {
   return a == b;
 }
 
+// Release 0.1.0 judged these runtimes by a looser profile, or with waivers for their rounding.
+bool WasRefined(const TargetRecord& before, const TargetRecord& now) {
+  constexpr std::array<std::string_view, 3> kRefined[] = {{"litert", "litert", "litert-x86"},
+                                                          {"litert-xnnpack", "xnnpack", "xnnpack"},
+                                                          {"tvm", "tvm", "tvm"}};
+  return std::ranges::count(kRefined,
+                            std::array<std::string_view, 3>{now.info.name, before.profile.name,
+                                                            now.profile.name}) > 0;
+}
+
 // It can take the whole program with it.
 bool IsGrave(const Verdict& verdict) {
   return verdict.status != Status::kFail || verdict.failure->kind == FailureKind::kMemory;
@@ -87,7 +97,7 @@ Baseline::Baseline(const std::string& path, LooseReport stored, const Report& ru
     const TargetRecord* const before = Counterpart(target, run, old);
     if (!before) continue;
     shares_a_target = true;
-    if (!SameTerms(before->profile, target.profile)) {
+    if (!SameTerms(before->profile, target.profile) && !WasRefined(*before, target)) {
       throw refusal(fmt::format("it judged {} by a profile ({}) that differs from this run's ({})",
                                 before->info.name, before->profile.name, target.profile.name));
     }

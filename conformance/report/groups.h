@@ -1,13 +1,44 @@
+// Puts failures in groups, by what the failing cases share and the passing ones lack.
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "conformance/report/report.h"
+#include "conformance/report/vocabulary.h"
+#include "models/recipe/recipe.h"
 
 namespace lockstep {
 
-// Puts every failure that is not waived in one group, by what the failing cases share and the
-// passing ones lack. The example of a group is the smallest of its cases that fail in its way.
-std::vector<FailureGroup> GroupFailures(const Report& report);
+class Grouper {
+ public:
+  // The report's cases and baseline must not change while it is in use.
+  explicit Grouper(const Report& report) : report_(report) {}
+
+  // Each failure that is neither waived nor known, in one group. A group's cases go from the
+  // smallest up, and the first is its example.
+  std::vector<FailureGroup> GroupAll();
+  std::vector<FailureGroup> Group(size_t target, std::span<const size_t> cases);
+
+  // Heads the group anew, with only words that its shrunk case has too.
+  void Reword(FailureGroup& group, const Recipe& shrunk);
+
+ private:
+  const std::vector<Word>& words();
+  CaseSet SetOf(std::span<const size_t> cases) const;
+  CaseSet Passing(size_t target, bool invalid_too) const;
+  FailureGroup Headed(size_t target, const CaseSet& covered, Rule rule);
+
+  const Report& report_;
+  std::vector<Word> words_;
+};
+
+// Whether they replay as one case, or behave like one planted fault.
+bool ShowOneCause(const FailureGroup& one, const FailureGroup& other);
+// Adds the other's cases. The heading then needs rewording.
+void Absorb(FailureGroup& group, const FailureGroup& other);
+
+inline std::vector<FailureGroup> GroupFailures(const Report& report) {
+  return Grouper(report).GroupAll();
+}
 
 }  // namespace lockstep

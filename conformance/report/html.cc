@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "conformance/judge/judge.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/html_page.h"
 #include "conformance/report/report_json.h"
@@ -55,7 +54,6 @@ class PageData {
     const auto coverage = SituationCoverage(report_);
     for (const ModeInfo& info : kModes) {
       modes.push_back({{"name", ModeName(info.mode)},
-                       {"bounded", CriterionOf(info.mode) == Criterion::kByBounds},
                        {"reached", coverage[info.mode].reached},
                        {"missed", coverage[info.mode].missed}});
     }
@@ -111,7 +109,7 @@ class PageData {
   Json Target(size_t target) {
     const TargetRecord& record = report_.targets[target];
     const TargetSummary summary = Summarize(report_, target);
-    Json statuses = Json::array(), texts = Json::array(), maps = Json::object(), bound_used;
+    Json statuses = Json::array(), texts = Json::array(), maps = Json::object(), accuracy;
     int64_t pixels = kMaxPixels / std::ssize(report_.targets);
     for (size_t index = 0; index < report_.cases.size(); ++index) {
       const Verdict& verdict = report_.cases[index].verdicts[target];
@@ -122,13 +120,18 @@ class PageData {
         maps[std::to_string(index)] = MapJson(verdict.failure->map);
       }
     }
-    for (const Counts& counts : summary.by_mode)
-      bound_used.push_back(ShortShare(counts.bound_used));
+    for (const ModeInfo& info : kModes) {
+      const std::optional<Accuracy>& own = summary.accuracy[info.mode];
+      accuracy.push_back(
+          !own ? Json()
+               : Json{{"share", ShortShare(own->margin ? 1 / *own->margin : 0)},
+                      {"text", own->MarginText() + ", " + own->PrecisionText(info.mode)}});
+    }
     return {{"name", Printable(record.info.name)},
             {"headline", TargetHeadline(record, summary)},
             {"facts", Facts(record, summary)},
             {"replayStart", ReplayStart(target)},
-            {"boundUsed", std::move(bound_used)},
+            {"accuracy", std::move(accuracy)},
             {"statuses", std::move(statuses)},
             {"texts", std::move(texts)},
             {"maps", std::move(maps)},
@@ -158,6 +161,7 @@ class PageData {
     Json json = {{"target", group.target}, {"headline", GroupHeadline(group)},
                  {"cases", group.cases},   {"example", group.example},
                  {"pictured", pictured},   {"map", MapJson(MapOf(group, pictured))}};
+    if (!group.matches.empty()) json["cause"] = MatchesText(group.matches);
     if (group.confirmation == Confirmation::kNotReproduced) json["warning"] = kNotReproducedText;
     if (!group.shrunk_case.empty()) {
       json["shrunk"] = {

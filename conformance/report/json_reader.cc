@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 
+#include "conformance/judge/profile_file.h"
 #include "conformance/report/report_json.h"
 #include "models/base/json.h"
 
@@ -36,6 +37,9 @@ Failure ReadFailure(const Json& json) {
     failure.max_error = INFINITY;
     if (!json.at("max_error").is_null()) Read(json, "max_error", failure.max_error);
   }
+  if (json.contains("deviation"))
+    failure.deviation = Choice<Deviation>(json, "deviation", kDeviationNames);
+  ReadIfThere(json, "passing_keys", failure.passing_keys);
   ReadIfThere(json, "passing_profiles", failure.passing_profiles);
   if (json.contains("map")) failure.map = ReadMap(json.at("map"));
   return failure;
@@ -51,6 +55,10 @@ NamedResult ReadResult(const Json& json) {
   ReadIfThere(json, "note", verdict.note);
   ReadIfThere(json, "bound_used", verdict.bound_used);
   Require(verdict.bound_used >= 0 && std::isfinite(verdict.bound_used), "'bound_used' is wrong");
+  ReadIfThere(json, "error", verdict.error);
+  ReadIfThere(json, "bias", verdict.bias);
+  Require(verdict.error >= 0 && std::isfinite(verdict.error + verdict.bias),
+          "'error' or 'bias' is wrong");
   ReadIfThere(json, "skipped", verdict.skipped);
   ReadIfThere(json, "paths", verdict.paths);
   return {Field(json, "case"), Field(json, "target"), std::move(verdict)};
@@ -117,6 +125,7 @@ FailureGroup ReadGroup(const Json& json, const Report& report) {
     group.shrunk_case = Field(json.at("shrunk"), "case");
     group.shrunk_message = Field(json.at("shrunk"), "message");
   }
+  group.matches = ReadMatches(json);
   return group;
 }
 
@@ -234,6 +243,15 @@ class ReportParser {
 };
 
 }  // namespace
+
+std::vector<Match> ReadMatches(const Json& json) {
+  std::vector<std::string> names;
+  ReadIfThere(json, "matches", names);
+  std::vector<Match> matches;
+  for (const std::string& name : names)
+    matches.push_back({name, Field(json.at("summaries"), name.c_str())});
+  return matches;
+}
 
 Report LoadReport(const std::string& path) {
   return ReportParser().Load(path, &ReportParser::TakeReport);

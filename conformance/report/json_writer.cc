@@ -1,4 +1,7 @@
 
+#include <fmt/core.h>
+
+#include "conformance/judge/profile_file.h"
 #include "conformance/report/answer.h"
 #include "conformance/report/conclusion.h"
 #include "conformance/report/report_json.h"
@@ -15,20 +18,8 @@ double ShortRatio(double ratio) {
   return std::max(std::round(ratio * 100) / 100, ratio > 1 ? 1.01 : 0);
 }
 
-Json FailureJson(const Failure& failure) {
-  Json json = {{"kind", FailureKindName(failure.kind)}, {"message", failure.message}};
-  if (failure.call >= 0) json["call"] = failure.call;
-  if (failure.step >= 0) json["step"] = failure.step;
-  if (failure.row >= 0) json["row"] = failure.row;
-  if (failure.element >= 0) json["element"] = failure.element;
-  if (failure.wrong_elements > 0) {
-    json["wrong_elements"] = failure.wrong_elements;
-    json["max_error"] = failure.max_error;  // null if infinite
-  }
-  if (!failure.passing_profiles.empty()) json["passing_profiles"] = failure.passing_profiles;
-  if (!failure.map.ratios.empty()) json["map"] = MapJson(failure.map);
-  return json;
-}
+// A float's own digits, not those of the double that it widens to.
+double Short(float value) { return std::stod(fmt::format("{}", value)); }
 
 Json ResultJson(const std::string& name, const std::string& target, const Verdict& verdict) {
   Json json = {{"case", name}, {"target", target}, {"status", StatusName(verdict.status)}};
@@ -36,6 +27,8 @@ Json ResultJson(const std::string& name, const std::string& target, const Verdic
   if (!verdict.note.empty()) json["note"] = verdict.note;
   const double bound_used = ShortShare(verdict.bound_used);
   if (bound_used > 0) json["bound_used"] = bound_used;
+  if (verdict.error > 0) json["error"] = Short(verdict.error);
+  if (verdict.bias != 0) json["bias"] = Short(verdict.bias);
   if (!verdict.skipped.empty()) json["skipped"] = verdict.skipped;
   if (!verdict.paths.empty()) json["paths"] = verdict.paths;
   return json;
@@ -49,7 +42,23 @@ Json TargetJson(const TargetRecord& target, const TargetSummary& summary) {
                {"profile_toml", ProfileText(target.profile)},
                {"waivers_toml", WaiversText(target.waivers)},
                {"evidence", summary.all.evidence},
-               {"stale_waivers", summary.stale_waivers}};
+               {"stale_waivers", summary.stale_waivers},
+               {"untried_waivers", summary.untried_waivers},
+               {"waivers", Json::array()},
+               {"accuracy", Json::object()}};
+  for (const Waiver& waiver : target.waivers) {
+    json["waivers"].push_back({{"id", waiver.id},
+                               {"failures", summary.WaivedBy(waiver.id)},
+                               {"passing", summary.passes_under.at(waiver.id)}});
+  }
+  for (const ModeInfo& info : kModes) {
+    const std::optional<Accuracy>& accuracy = summary.accuracy[info.mode];
+    if (!accuracy) continue;
+    Json& entry = json["accuracy"][ModeName(info.mode)] = {
+        {"error", Short(static_cast<float>(accuracy->error))}};
+    if (accuracy->margin) entry["margin"] = ShortShare(*accuracy->margin);
+    if (IsQuantized(info.mode)) entry["bias"] = ShortShare(accuracy->bias);
+  }
   if (target.info.scope) json["scope"] = *target.info.scope;
   for (int status = 0; status < kStatusCount; ++status) {
     json["counts"][std::string(kStatusNames[status])] = summary.all.by_status[status];
@@ -70,6 +79,7 @@ Json GroupJson(const Report& report, const FailureGroup& group) {
   if (!group.shrunk_case.empty()) {
     json["shrunk"] = {{"case", group.shrunk_case}, {"message", group.shrunk_message}};
   }
+  WriteMatches(group.matches, json);
   return json;
 }
 
@@ -138,6 +148,30 @@ Json HeadJson(const Report& report) {
 
 }  // namespace
 
+Json FailureJson(const Failure& failure) {
+  Json json = {{"kind", FailureKindName(failure.kind)}, {"message", failure.message}};
+  if (failure.call >= 0) json["call"] = failure.call;
+  if (failure.step >= 0) json["step"] = failure.step;
+  if (failure.row >= 0) json["row"] = failure.row;
+  if (failure.element >= 0) json["element"] = failure.element;
+  if (failure.wrong_elements > 0) {
+    json["wrong_elements"] = failure.wrong_elements;
+    json["max_error"] = failure.max_error;  // null if infinite
+    json["deviation"] = kDeviationNames[static_cast<int>(failure.deviation)];
+  }
+  if (!failure.passing_keys.empty()) json["passing_keys"] = failure.passing_keys;
+  if (!failure.passing_profiles.empty()) json["passing_profiles"] = failure.passing_profiles;
+  if (!failure.map.ratios.empty()) json["map"] = MapJson(failure.map);
+  return json;
+}
+
+void WriteMatches(const std::vector<Match>& matches, Json& json) {
+  for (const auto& [name, summary] : matches) {
+    json["matches"].push_back(name);
+    json["summaries"][name] = summary;
+  }
+}
+
 Json MapJson(const ErrorMap& map) {
   if (map.ratios.empty()) return nullptr;
   std::vector<double> ratios;
@@ -155,8 +189,6 @@ Json UncheckedJson(const std::vector<Unchecked>& kinds) {
     json.push_back({{"op", op}, {"count", count}, {"recurrent", recurrent}});
   return json;
 }
-
-double ShortShare(double share) { return std::round(share * 1000) / 1000; }
 
 // The long lists are written an entry at a time, one a line: it takes little memory, and diffs
 // well.

@@ -5,7 +5,36 @@
 #include <algorithm>
 #include <map>
 
+#include "conformance/report/groups.h"
+#include "conformance/select/trigger.h"
+
 namespace lockstep {
+namespace {
+
+void AdoptExamples(const std::vector<FromFile<Report>>& shards, Report& merged) {
+  std::map<std::pair<size_t, int64_t>, const FailureGroup*> tried;  // by target and position
+  for (const auto& [path, shard] : shards) {
+    for (const FailureGroup& group : shard.groups) {
+      tried[{group.target, shard.cases[group.example].position}] = &group;
+    }
+  }
+  for (FailureGroup& group : merged.groups) {
+    for (const size_t index : group.cases) {
+      const auto found = tried.find({group.target, merged.cases[index].position});
+      if (found == tried.end()) continue;
+      const FailureGroup& known = *found->second;
+      group.confirmation = known.confirmation;
+      if (known.confirmation != Confirmation::kConfirmed) continue;
+      group.example = index;
+      group.shrunk_case = known.shrunk_case;
+      group.shrunk_message = known.shrunk_message;
+      group.matches = known.matches;
+      break;
+    }
+  }
+}
+
+}  // namespace
 namespace {
 
 std::vector<TargetFingerprint> Fingerprints(const Report& report) {
@@ -62,25 +91,21 @@ Report MergeReports(const std::vector<FromFile<Report>>& shards, const Baseline*
   return merged;
 }
 
-void AdoptExamples(const std::vector<FromFile<Report>>& shards, Report& merged) {
-  std::map<std::pair<size_t, int64_t>, const FailureGroup*> tried;  // by target and position
-  for (const auto& [path, shard] : shards) {
-    for (const FailureGroup& group : shard.groups) {
-      tried[{group.target, shard.cases[group.example].position}] = &group;
-    }
-  }
+void GroupMerged(const std::vector<FromFile<Report>>& shards, Report& merged) {
+  Grouper grouper(merged);
+  merged.groups = grouper.GroupAll();
+  AdoptExamples(shards, merged);
+  std::vector<FailureGroup> joined;
   for (FailureGroup& group : merged.groups) {
-    for (const size_t index : group.cases) {
-      const auto found = tried.find({group.target, merged.cases[index].position});
-      if (found == tried.end()) continue;
-      const FailureGroup& known = *found->second;
-      group.confirmation = known.confirmation;
-      if (known.confirmation != Confirmation::kConfirmed) continue;
-      group.example = index;
-      group.shrunk_case = known.shrunk_case;
-      group.shrunk_message = known.shrunk_message;
-      break;
-    }
+    const auto same = std::ranges::find_if(
+        joined, [&](const FailureGroup& earlier) { return ShowOneCause(earlier, group); });
+    same == joined.end() ? joined.push_back(std::move(group)) : Absorb(*same, group);
+  }
+  merged.groups = std::move(joined);
+  for (FailureGroup& group : merged.groups) {
+    const auto recipe = CanonicalRecipe(group.shrunk_case.empty() ? merged.cases[group.example].name
+                                                                  : group.shrunk_case);
+    if (recipe && group.confirmation == Confirmation::kConfirmed) grouper.Reword(group, *recipe);
   }
 }
 

@@ -50,7 +50,8 @@ const T& RequireOneWholeRun(const std::vector<FromFile<T>>& shards, const auto& 
 // The report has no groups yet. The baseline, if any, tells where --fail-fast would have stopped.
 Report MergeReports(const std::vector<FromFile<Report>>& shards, const Baseline* baseline);
 
-// Merging runs no target, so each group takes over what a shard found out about one of its cases.
-void AdoptExamples(const std::vector<FromFile<Report>>& shards, Report& merged);
+// Groups the failures. Merging runs no target, so each group takes over what a shard found out
+// about one of its cases.
+void GroupMerged(const std::vector<FromFile<Report>>& shards, Report& merged);
 
 }  // namespace lockstep

@@ -17,7 +17,6 @@ void Counts::Add(const Verdict& verdict, const Traits& traits) {
   evidence += IsEvidence(verdict, traits);
   not_asked += verdict.note == kRefusedByWorker;
   not_run += verdict.note == kNotRun;
-  bound_used = std::max(bound_used, verdict.bound_used);
 }
 
 int64_t Counts::failures() const {
@@ -30,27 +29,30 @@ int64_t Counts::total() const {
 
 TargetSummary Summarize(const Report& report, size_t target) {
   TargetSummary summary;
+  std::array<AccuracySamples, kModeCount> samples;
   for (const CaseResults& results : report.cases) {
     const Verdict& verdict = results.verdicts[target];
     summary.all.Add(verdict, results.traits);
     (results.mode ? summary.by_mode[*results.mode] : summary.invalid_models)
         .Add(verdict, results.traits);
+    if (results.mode) samples[*results.mode].Add(verdict);
     for (const std::string& path : verdict.paths) ++summary.paths[path];
     for (const std::string& check : verdict.skipped) ++summary.skipped_checks[check];
     if (verdict.status == Status::kWaived) ++summary.waived_by[verdict.note];
   }
+  std::ranges::transform(samples, summary.accuracy.begin(), &AccuracySamples::Measure);
+  const bool whole = !report.suite.empty() && std::ssize(report.cases) == report.listed_cases;
   for (const Waiver& waiver : report.targets[target].waivers) {
-    const auto selected = [&](const CaseResults& results) {
-      return results.verdicts[target].status != Status::kUnsupported &&
-             waiver.cases.Matches(results.traits);
-    };
-    // A whole run shows too that a waiver selects nothing at all, unless it is for optional cases.
-    const bool whole = !report.suite.empty() && std::ssize(report.cases) == report.listed_cases &&
-                       !waiver.cases.NamesMinus128();
-    if (!summary.waived_by.contains(waiver.id) &&
-        (whole || std::ranges::any_of(report.cases, selected))) {
-      summary.stale_waivers.push_back(waiver.id);
+    int64_t ran = 0, &passes = summary.passes_under[waiver.id];
+    for (const CaseResults& results : report.cases) {
+      const Status status = results.verdicts[target].status;
+      if (status == Status::kUnsupported || !waiver.cases.Matches(results.traits)) continue;
+      ++ran;
+      passes += status == Status::kPass;
     }
+    if (summary.waived_by.contains(waiver.id)) continue;
+    if (ran > 0) summary.stale_waivers.push_back(waiver.id);
+    if (ran == 0 && whole) summary.untried_waivers.push_back(waiver.id);
   }
   return summary;
 }

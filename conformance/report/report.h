@@ -10,6 +10,7 @@
 
 #include "conformance/judge/target_record.h"
 #include "conformance/judge/verdict.h"
+#include "conformance/report/accuracy.h"
 #include "conformance/select/shard.h"
 #include "models/formats/coverage.h"
 
@@ -25,6 +26,13 @@ struct CaseResults {
 
 enum class Confirmation : uint8_t { kNotTried, kConfirmed, kNotReproduced };
 
+// A planted fault that gives a target's outputs.
+struct Match {
+  std::string name, summary;
+
+  bool operator==(const Match&) const = default;
+};
+
 // Failures of one target that seem to have one cause.
 struct FailureGroup {
   size_t target = 0;
@@ -36,6 +44,7 @@ struct FailureGroup {
   Confirmation confirmation = Confirmation::kNotTried;
   // A smaller case that fails in the same way, and its message. Empty if none was found.
   std::string shrunk_case, shrunk_message;
+  std::vector<Match> matches;
 };
 
 // A result that is worse than in the baseline.
@@ -91,7 +100,6 @@ struct Counts {
   int64_t evidence = 0;
   int64_t not_asked = 0;  // invalid models that the worker refused
   int64_t not_run = 0;
-  float bound_used = 0;
 
   void Add(const Verdict& verdict, const Traits& traits);
 
@@ -103,10 +111,18 @@ struct Counts {
 struct TargetSummary {
   Counts all;
   std::array<Counts, kModeCount> by_mode;
+  std::array<std::optional<Accuracy>, kModeCount> accuracy;
   Counts invalid_models;
   // How many cases each was seen in.
   std::map<std::string, int64_t> paths, skipped_checks, waived_by;
-  std::vector<std::string> stale_waivers;  // they select cases that ran, but cover no failure
+  // By waiver: the passing cases that it selects, in which it would hide a new failure.
+  std::map<std::string, int64_t> passes_under;
+  std::vector<std::string> stale_waivers;    // they select cases that ran, but cover no failure
+  std::vector<std::string> untried_waivers;  // they select no case of a whole suite
+
+  int64_t WaivedBy(const std::string& id) const {
+    return waived_by.contains(id) ? waived_by.at(id) : 0;
+  }
 };
 
 TargetSummary Summarize(const Report& report, size_t target);

@@ -12,8 +12,11 @@ inline constexpr int64_t kMaxReportBytes = 2'000'000'000;
 
 // Few digits keep a file small. An empty map is null.
 nlohmann::json MapJson(const ErrorMap& map);
-double ShortShare(double share);
 
+nlohmann::json FailureJson(const Failure& failure);
+// The keys "matches" and "summaries", if there is a match.
+void WriteMatches(const std::vector<Match>& matches, nlohmann::json& json);
+std::vector<Match> ReadMatches(const nlohmann::json& json);
 nlohmann::json UncheckedJson(const std::vector<Unchecked>& kinds);
 
 std::string ReportJson(const Report& report);

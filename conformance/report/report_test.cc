@@ -180,6 +180,13 @@ TEST(Baseline, RefusesAnotherSuiteSeedProfileOrTarget) {
   }
 }
 
+TEST(Baseline, OfTheFirstReleaseServesARuntimeWhoseProfileWasRefined) {
+  Report before = RunOf({kPass}), now = RunOf({kFail});
+  before.targets[0].info.name = now.targets[0].info.name = "litert";
+  now.targets[0].profile = {.name = "litert-x86", .vector_add = true};
+  EXPECT_EQ(Worse(before, now), 1);
+}
+
 TEST(Baseline, APortMayMove) {
   Report before = RunOf({kPass}), now = RunOf({kUnsupported});
   before.targets[0].info.name = "port:main/port.so";

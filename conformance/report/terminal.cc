@@ -13,11 +13,11 @@ namespace {
 
 constexpr size_t kMaxListed = 10;
 
+}  // namespace
+
 std::string Indented(const std::string& message) {
   return Join(Split(Printable(message, /*keep_newlines=*/true), "\n"), "\n          ");
 }
-
-}  // namespace
 
 std::string Aligned(const std::vector<std::vector<std::string>>& rows) {
   std::vector<size_t> widths(rows[0].size());
@@ -49,6 +49,8 @@ std::string GroupLines(const Report& report, const FailureGroup& group,
     text += fmt::format("  shrunk: {}\n          {}\n", Printable(group.shrunk_case),
                         Indented(group.shrunk_message));
   }
+  if (!group.matches.empty())
+    text += fmt::format("  cause:  {}\n", Indented(MatchesText(group.matches)));
   return text +
          fmt::format("  replay: {}\n", ReplayCommand(report, program, group.target,
                                                      shrunk ? group.shrunk_case : example.name));
@@ -61,8 +63,10 @@ std::string CaseNotes(const Report& report) {
     for (size_t target = 0; target < results.verdicts.size(); ++target) {
       const Verdict& verdict = results.verdicts[target];
       const bool invalid = verdict.status == Status::kInvalid;
+      // It is said once, though a model may be invalid under only some of the profiles.
       const bool shown =
-          invalid ? target == 0
+          invalid ? &verdict ==
+                        &*std::ranges::find(results.verdicts, Status::kInvalid, &Verdict::status)
                   : report.suite.empty() && !verdict.note.empty() && verdict.note != kNotRun;
       if (!shown || (!invalid && ++listed > kMaxListed)) continue;
       const std::string on = invalid ? "" : " on " + Printable(report.targets[target].info.name);

@@ -9,6 +9,9 @@
 
 namespace lockstep {
 
+// Printable, with its later lines under the first of a failure's.
+std::string Indented(const std::string& message);
+
 // The table by target and mode, the failures by cause, and a last line with the outcome.
 std::string TerminalReport(const Report& report, const std::string& program);
 

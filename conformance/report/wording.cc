@@ -57,6 +57,20 @@ std::string Tallies(const std::map<std::string, int64_t>& tallies) {
   return Join(parts, ", ");
 }
 
+// The least margin and the largest error.
+std::optional<Accuracy> Worst(const std::vector<TargetSummary>& summaries, Mode mode) {
+  std::optional<Accuracy> worst;
+  for (const TargetSummary& summary : summaries) {
+    const std::optional<Accuracy>& own = summary.accuracy[mode];
+    if (!own) continue;
+    if (!worst) worst = own;
+    if (own->margin) worst->margin = std::min(*own->margin, worst->margin.value_or(INFINITY));
+    worst->error = std::max(worst->error, own->error);
+    if (std::fabs(own->bias) > std::fabs(worst->bias)) worst->bias = own->bias;
+  }
+  return worst;
+}
+
 std::vector<std::vector<std::string>> OperatorRows(const Report& report,
                                                    const std::vector<Reached>& reached) {
   std::vector<std::vector<std::string>> rows = {{"operator"}};
@@ -126,6 +140,11 @@ std::vector<std::vector<std::string>> TableRows(const Report& report,
   std::vector<std::vector<std::string>> rows = {{"passed/cases"}};
   for (const TargetRecord& target : report.targets) rows[0].push_back(Printable(target.info.name));
   if (with_situations) rows[0].emplace_back("situations");
+  const auto is_measured = [&](const ModeInfo& info) {
+    return Worst(summaries, info.mode).has_value();
+  };
+  if (std::ranges::any_of(kModes, is_measured))
+    rows[0].insert(rows[0].end(), {"margin", "precision"});
   for (const ModeInfo& info : kModes) {
     if (summaries[0].by_mode[info.mode].total() == 0) continue;
     auto& row = rows.emplace_back(1, ModeName(info.mode));
@@ -136,6 +155,8 @@ std::vector<std::vector<std::string>> TableRows(const Report& report,
     if (with_situations) {
       row.push_back(fmt::format("{}/{}", reached.size(), reached.size() + missed.size()));
     }
+    if (const std::optional<Accuracy> worst = Worst(summaries, info.mode))
+      row.insert(row.end(), {worst->MarginText(), worst->PrecisionText(info.mode)});
   }
   if (summaries[0].invalid_models.total() > summaries[0].invalid_models[Status::kInvalid]) {
     auto& row = rows.emplace_back(1, "invalid, refused");
@@ -162,9 +183,15 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
   // Our own kernels have no fallback; the JSON lists their paths.
   if (target.info.name.find(':') != std::string::npos) line("code paths", Tallies(summary.paths));
   line("checks skipped", Tallies(summary.skipped_checks));
-  line("waived", Tallies(summary.waived_by));
+  for (const auto& [id, count] : summary.waived_by) {
+    const auto passes = summary.passes_under.find(id);
+    line("waived", fmt::format("{} ({}), which covers {} passing cases too", Printable(id), count,
+                               passes == summary.passes_under.end() ? 0 : passes->second));
+  }
   line("warning: stale waivers, which cover no failure here",
        Printable(Join(summary.stale_waivers, ", ")));
+  line("waivers for cases that this suite lacks", Printable(Join(summary.untried_waivers, ", ")));
+  line("warning: biased", BiasText(summary));
   if (summary.all[Status::kAccepted] > 0) {
     line("warning", fmt::format("accepted {} invalid models", summary.all[Status::kAccepted]));
   }
@@ -184,10 +211,41 @@ std::string FailureText(const Failure& failure) {
     text += fmt::format("\n{} elements are wrong, by up to {:.3g} beyond what is allowed",
                         failure.wrong_elements, failure.max_error);
   }
-  if (!failure.passing_profiles.empty()) {
-    text += "\nit would pass with --profile " + Printable(Join(failure.passing_profiles, " or "));
+  const std::string hint = HintText(failure);
+  return hint.empty() ? text : text + '\n' + hint;
+}
+
+std::string HintText(const Failure& failure) {
+  const std::string keys = Printable(Join(failure.passing_keys, ", "));
+  if (failure.passing_profiles.empty())
+    return keys.empty() ? ""
+                        : fmt::format("it would pass with {} in its profile; see `identify`", keys);
+  return fmt::format("it would pass with --profile {}{}",
+                     Printable(Join(failure.passing_profiles, " or ")),
+                     keys.empty() ? "" : ", which has " + keys);
+}
+
+std::string MatchesText(const std::vector<Match>& matches) {
+  constexpr size_t kMaxMatches = 3;
+  std::vector<std::string> lines;
+  for (const auto& [name, summary] :
+       std::span(matches).first(std::min(matches.size(), kMaxMatches)))
+    lines.push_back(
+        Printable(fmt::format("{} like {}: {}", lines.empty() ? "behaves" : "or", name, summary)));
+  if (matches.size() > kMaxMatches)
+    lines.push_back(fmt::format("or like {} more", matches.size() - kMaxMatches));
+  return Join(lines, "\n");
+}
+
+std::string BiasText(const TargetSummary& summary) {
+  std::vector<std::string> parts;
+  for (const ModeInfo& info : kModes) {
+    const std::optional<Accuracy>& accuracy = summary.accuracy[info.mode];
+    if (!accuracy || !accuracy->IsBiased()) continue;
+    parts.push_back(fmt::format("{} is {:.2f} steps too {} on average", ModeName(info.mode),
+                                std::fabs(accuracy->bias), accuracy->bias > 0 ? "high" : "low"));
   }
-  return text;
+  return Join(parts, "; ");
 }
 
 std::string BaselineLine(const Comparison& baseline) {

@@ -16,7 +16,8 @@ std::string RunLine(const Report& report);
 // "FAILED: 3 of 28000 results"
 std::string OutcomeLine(const Report& report, const Conclusion& conclusion);
 
-// A head, then a row for each mode that has cases. The columns: mode, the targets, situations.
+// A head, then a row for each mode that has cases. The columns: mode, the targets, situations,
+// and the worst margin and precision among the targets.
 // With --model-input, the rows are the operators.
 std::vector<std::vector<std::string>> TableRows(const Report& report,
                                                 const std::vector<TargetSummary>& summaries);
@@ -27,10 +28,17 @@ std::string TargetHeadline(const TargetRecord& target, const TargetSummary& summ
 std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord& target,
                                                              const TargetSummary& summary);
 
+// "add int8 is 0.50 steps too low on average", or nothing.
+std::string BiasText(const TargetSummary& summary);
+
 // "lstm int8 peephole o!=c: 212 of 212 give a wrong value"
 std::string GroupHeadline(const FailureGroup& group);
 // The message, and on further lines what else is known.
 std::string FailureText(const Failure& failure);
+// "it would pass with single_rounding = true in its profile", or nothing.
+std::string HintText(const Failure& failure);
+// "behaves like forget-ties-up: f * c rounds ties up", a line for each of the first few.
+std::string MatchesText(const std::vector<Match>& matches);
 inline constexpr char kNotReproducedText[] =
     "it did not recur in a fresh worker: suspect an earlier case, or chance";
 

@@ -124,29 +124,26 @@ Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
   return report;
 }
 
-void ConfirmExamples(const std::vector<CaseSource>& sources, TargetPool& pool, Report& report) {
+void ConfirmExample(const std::vector<CaseSource>& sources, TargetPool& pool, int job,
+                    const Report& report, FailureGroup& group) {
   constexpr size_t kTries = 3;
-  ForEachInParallel(std::ssize(report.groups), pool.jobs(), [&](int job, int64_t index) {
-    FailureGroup& group = report.groups[index];
-    const TargetRecord& record = pool.records()[group.target];
-    // A hang has been seen often enough by then.
-    if (group.kind == FailureKind::kTimeout && pool.patience(group.target).spent()) return true;
-    Target& target = pool.Get(job, group.target);
-    for (size_t tried = 0; tried < std::min(kTries, group.cases.size()); ++tried) {
-      const size_t candidate = group.cases[tried];
-      const CaseSource& source = sources[report.cases[candidate].position];
-      if (!source.make) return true;
-      target.Restart();
-      SolvedCase solved(source.make(), record.profile.arithmetic);
-      const Verdict verdict = solved.Run(record, target);
-      if (!IsFailure(verdict.status) || verdict.failure->kind != group.kind) continue;
-      group.example = candidate;
-      group.confirmation = Confirmation::kConfirmed;
-      return true;
-    }
-    group.confirmation = Confirmation::kNotReproduced;
-    return true;
-  });
+  const TargetRecord& record = pool.records()[group.target];
+  // A hang has been seen often enough by then.
+  if (group.kind == FailureKind::kTimeout && pool.patience(group.target).spent()) return;
+  Target& target = pool.Get(job, group.target);
+  for (size_t tried = 0; tried < std::min(kTries, group.cases.size()); ++tried) {
+    const size_t candidate = group.cases[tried];
+    const CaseSource& source = sources[report.cases[candidate].position];
+    if (!source.make) return;
+    target.Restart();
+    SolvedCase solved(source.make(), record.profile.arithmetic);
+    const Verdict verdict = solved.Run(record, target);
+    if (!IsFailure(verdict.status) || verdict.failure->kind != group.kind) continue;
+    group.example = candidate;
+    group.confirmation = Confirmation::kConfirmed;
+    return;
+  }
+  group.confirmation = Confirmation::kNotReproduced;
 }
 
 }  // namespace lockstep

@@ -25,8 +25,9 @@ struct CheckOptions {
 Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
                 const CheckOptions& options);
 
-// A stray write can spoil later cases in the same worker. So each group's example becomes the
-// first of its cases that fails the same way in a fresh one.
-void ConfirmExamples(const std::vector<CaseSource>& sources, TargetPool& pool, Report& report);
+// A stray write can spoil later cases in the same worker. So the group's example becomes the first
+// of its cases that fails the same way in a fresh one.
+void ConfirmExample(const std::vector<CaseSource>& sources, TargetPool& pool, int job,
+                    const Report& report, FailureGroup& group);
 
 }  // namespace lockstep

@@ -2,7 +2,25 @@
 
 #include <algorithm>
 
+#include "conformance/run/hints.h"
+
 namespace lockstep {
+namespace {
+
+std::vector<FloatFormat> FormatsThatHold(const Outcome& outcome) {
+  std::vector<FloatFormat> formats = {FloatFormat::kFloat16, FloatFormat::kBfloat16};
+  for (const CallResult& call : outcome.calls) {
+    for (const Array& output : call.outputs) {
+      std::erase_if(formats, [&](FloatFormat format) {
+        const auto changes = [&](float y) { return std::isfinite(y) && RoundTo(format, y) != y; };
+        return output.type != LOCKSTEP_FLOAT32 || std::ranges::any_of(output.As<float>(), changes);
+      });
+    }
+  }
+  return formats;
+}
+
+}  // namespace
 
 SolvedCase::SolvedCase(Case test, const reference::Arithmetic& arithmetic)
     : SolvedCase(std::move(test)) {
@@ -55,16 +73,11 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
     verdict.note = waiver.id;
     return verdict;
   }
-  if (verdict.failure->kind == FailureKind::kValue ||
-      verdict.failure->kind == FailureKind::kState) {
+  if (IsNumeric(verdict.failure->kind) && !record.other_profiles.empty()) {
     Failure failure = *verdict.failure;
-    for (const Profile& profile : record.other_profiles) {
-      if (judge(profile).status == Status::kPass) failure.passing_profiles.push_back(profile.name);
-    }
-    // The others only repeat or loosen the default where it passes.
-    if (std::ranges::count(failure.passing_profiles, Profile().name) > 0) {
-      failure.passing_profiles = {Profile().name};
-    }
+    AddHints(
+        *ModeOf(test_.model), record.profile, record.other_profiles, FormatsThatHold(outcome),
+        [&](const Profile& profile) { return judge(profile).status == Status::kPass; }, failure);
     verdict.failure = std::make_shared<Failure>(std::move(failure));
   }
   return verdict;
@@ -78,10 +91,16 @@ Verdict SolvedCase::Run(const TargetRecord& record, Target& target) {
         .status = Status::kUnsupported,
         .note = record.scope ? "outside its scope" : "it has no scope that names this operator"};
   }
-  const Outcome outcome = target.Run(test_);
+  return Assess(record, OutcomeOn(record, target));
+}
+
+Outcome SolvedCase::OutcomeOn(const TargetRecord& record, Target& target) {
+  if (!Expected(record.profile.arithmetic).undefined.empty()) return {};
+  Follow(record.profile, target);
+  Outcome outcome = target.Run(test_);
   const auto expects_damage = [&](const Waiver& waiver) { return waiver.ExpectsDamage(traits_); };
   if (std::ranges::any_of(record.waivers, expects_damage)) target.Restart();
-  return Assess(record, outcome);
+  return outcome;
 }
 
 }  // namespace lockstep

@@ -29,6 +29,8 @@ class SolvedCase {
 
   // Judges the outcome under the record's profile, scope and waivers.
   Verdict Assess(const TargetRecord& record, const Outcome& outcome);
+  // Runs the case, unless the profile has no result for it.
+  Outcome OutcomeOn(const TargetRecord& record, Target& target);
   // Runs the case, if it is in scope, and assesses the outcome.
   Verdict Run(const TargetRecord& record, Target& target);
 

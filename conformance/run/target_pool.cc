@@ -16,6 +16,7 @@ TargetPool::TargetPool(const std::vector<std::string>& names, const Terms& terms
     patience_.emplace_back();
     targets_[0].push_back(OpenTarget(name, options_));
     records_.push_back(TargetRecord::Load(targets_[0].back()->info(), terms, options_.share));
+    Follow(records_.back().profile, *targets_[0].back());
   }
   for (auto& of_job : targets_) of_job.resize(names_.size());
 }
@@ -24,6 +25,7 @@ Target& TargetPool::Get(int job, size_t index) {
   std::unique_ptr<Target>& target = targets_[job][index];
   if (target) return *target;
   target = OpenTarget(names_[index], options_);
+  Follow(records_[index].profile, *target);
   const auto &first = records_[index].info.identity, &now = target->info().identity;
   for (const char* key : {"sha256", kProgramKey, kLoadedKey}) {
     if (first.contains(key) && now.contains(key) && first.at(key) != now.at(key)) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "conformance/judge/profile_file.h"
 #include "conformance/report/report.h"
 #include "conformance/run/solved_case.h"
 #include "models/base/files.h"
@@ -52,6 +53,11 @@ TEST(Profile, ReadsAFileAsEditorsSaveIt) {
   EXPECT_EQ(ProfileFrom(""), Profile{.name = "mine"});
 }
 
+TEST(Profile, ExtendsAnotherAndMayTakeAKeyBack) {
+  EXPECT_EQ(ProfileFrom("extends = 'Micro'\nint16_shift_path = true\nsingle_rounding = true"),
+            (Profile{.name = "mine", .arithmetic = {.single_rounding = true, .micro_lstm = true}}));
+}
+
 TEST(Profile, BuiltInOnesRoundTrip) {
   EXPECT_EQ(LoadProfile("LiteRT", kShare), Profile());
   for (const Profile& profile : BuiltInProfiles(kShare)) {
@@ -68,10 +74,16 @@ TEST(Profile, RefusesABadFileByLineAndCause) {
            {"float_bits = 10.5", "whole number"},
            {"activation_error = nan", "must be a number"},
            {"float_bits = 9\nFloat_Bits = 10", "given twice"},
+           {"value_format = 'half'", "'half' is not one of float32, float16"},
+           {"sum_format = 'float16'", "must be float32, or the same as value_format"},
+           {"extends = 'float16'\nfloat_bits = 11", "mine.toml:2: 'float_bits' does not go with"},
+           {"extends = 'mikro'", "mine.toml:1: 'extends' is wrong: no profile 'mikro'"},
+           {"extends = 'gone.toml'", "names no file"},
+           {"extends = './mine.toml'", "leads in a circle"},
            {"format = 2", "later version"}}) {
     EXPECT_TRUE(Refuses([&] { ProfileFrom(text); }, cause));
   }
-  EXPECT_TRUE(Refuses([] { LoadProfile("mikro", kShare); }, "litert, micro"));
+  EXPECT_TRUE(Refuses([] { LoadProfile("mikro", kShare); }, "micro, onert"));
 }
 
 TEST(Profile, IsNamedByAFailureThatItWouldPass) {
@@ -153,6 +165,24 @@ TEST(Waivers, ForStrayWritesReplaceTheWorker) {
   EXPECT_EQ(target.restarts, 1);
 }
 
+TEST(Waivers, CountThePassesThatTheyWouldHide) {
+  SingleRounding target;
+  const TargetRecord record =
+      RecordWith("cases = 'add'\n[[waiver]]\nid = 'X'\nreason = 'why'\ncases = 'rnn'");
+  const Traits& traits = target.solved.traits();
+  const TargetSummary summary =
+      Summarize({.suite = "gate@2",
+                 .listed_cases = 3,
+                 .targets = {record},
+                 .cases = {{.traits = traits, .verdicts = {target.Try(record)}},
+                           {.traits = traits, .verdicts = {{}}},
+                           {.traits = Traits("lstm"), .verdicts = {{}}}}},
+                0);
+  EXPECT_EQ(summary.WaivedBy("W"), 1);
+  EXPECT_EQ(summary.passes_under.at("W"), 1);
+  EXPECT_EQ(summary.untried_waivers, std::vector<std::string>{"X"});
+}
+
 TEST(Waivers, AreStaleIfTheirCasesRanAndNoneWasCovered) {
   SingleRounding target;
   const auto stale = [&](const std::string& waiver, const std::string& suite,
@@ -170,8 +200,8 @@ TEST(Waivers, AreStaleIfTheirCasesRanAndNoneWasCovered) {
   EXPECT_TRUE(stale("cases = 'add'\nfailure = 'crash'", ""));
   EXPECT_FALSE(stale("cases = 'lstm'", ""));
   EXPECT_FALSE(stale("cases = 'add'", "", "rnn"));
-  EXPECT_TRUE(stale("cases = 'lstm'", "gate@1"));
-  EXPECT_FALSE(stale("cases = 'lstm weight/min'", "gate@2"));
+  // Its bug may be there, in cases that the suite lacks.
+  EXPECT_FALSE(stale("cases = 'lstm'", "gate@1"));
 }
 
 }  // namespace

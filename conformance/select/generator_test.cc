@@ -49,7 +49,7 @@ TEST(GeneratorTest, ADefectCanBePlantedInAnyRecipe) {
         WithRandomDefect(RandomRecipe(choose, random.Pick(kModes).mode, 2000), choose);
     SCOPED_TRACE(RecipeText(recipe));
     ASSERT_EQ(RecipeProblem(recipe), "");
-    EXPECT_FALSE(Validate(RecipeCase(recipe).model).empty());
+    EXPECT_FALSE(IsValid(RecipeCase(recipe)));
   }
 }
 

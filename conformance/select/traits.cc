@@ -30,7 +30,7 @@ class Describer {
       Flag("asymmetric", IsAsymmetric(*mode));
       Flag("quantized", IsQuantized(*mode));
     }
-    if (Validate(model_).empty()) {
+    if (IsValid(test_)) {
       DescribeValid();
     } else {
       traits_.Add("invalid");

@@ -31,7 +31,7 @@ Evidence Gather(Replayer& replayer, const Case& test) {
 Evidence SmallestEvidence(Replayer& replayer, const Case& test, const Failure& failure) try {
   // A recipe is small already, and zeros in it are not worth a new worker for every try.
   const bool worth_it = !LooksLikeRecipe(test.name) || !IsFatal(failure.kind);
-  if (worth_it && Validate(test.model).empty()) {
+  if (worth_it && IsValid(test)) {
     Evidence small = Gather(replayer, ShrinkCase(replayer, test, failure, kBudget));
     if (IsFailure(small.verdict.status)) return small;
   }

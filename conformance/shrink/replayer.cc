@@ -30,10 +30,6 @@ std::string Gist(std::string_view message) {
 
 }  // namespace
 
-bool IsNumeric(FailureKind kind) {
-  return kind == FailureKind::kValue || kind == FailureKind::kState;
-}
-
 bool IsFatal(FailureKind kind) {
   return kind == FailureKind::kCrash || kind == FailureKind::kTimeout ||
          kind == FailureKind::kMemory;
@@ -59,6 +55,14 @@ Verdict Replayer::Run(SolvedCase& solved) {
   Verdict verdict = solved.Run(quick_, target_);
   fresh_ = verdict.failure && IsFatal(verdict.failure->kind);
   return verdict;
+}
+
+std::pair<Outcome, Verdict> Replayer::Observe(SolvedCase& solved) {
+  if (!record_.Takes(solved.traits())) return {{}, Run(solved)};
+  Outcome outcome = solved.OutcomeOn(quick_, target_);
+  Verdict verdict = solved.Assess(quick_, outcome);
+  fresh_ = false;
+  return {std::move(outcome), std::move(verdict)};
 }
 
 MaybeFailure Replayer::Try(const Case& test, bool confirm) {
@@ -97,25 +101,45 @@ void Replayer::Refresh() {
   if (!std::exchange(fresh_, true)) target_.Restart();
 }
 
-// ADD has no feedback that could turn a rounding error into a large one, so those are two bugs.
 Search::Search(Replayer& replayer, const Failure& original, std::optional<Mode> mode,
                Options options)
     : replayer_(replayer),
       options_(std::move(options)),
       symptom_(Symptom(original)),
-      gross_(mode && OpOf(*mode) == Op::kAdd && !IsFloat(Info(*mode).values) &&
-             original.first_error > 1) {}
+      is_add_(mode && OpOf(*mode) == Op::kAdd),
+      deviation_(original.deviation) {}
+
+MaybeFailure Search::TryLoosely(const Recipe& recipe) {
+  if (IsElsewhere(recipe) || !Spend(Work(recipe))) return nullptr;
+  const MaybeFailure failure = IfAlike(replayer_.Try(recipe, options_.confirm));
+  // ADD has no feedback that could turn a rounding error into a large one, so those are two bugs.
+  const bool slighter = failure && is_add_ && failure->deviation < deviation_;
+  return slighter ? nullptr : failure;
+}
 
 MaybeFailure Search::Try(const Recipe& recipe) {
-  return Spend(Work(recipe)) ? IfSame(replayer_.Try(recipe, options_.confirm)) : nullptr;
+  const MaybeFailure failure = TryLoosely(recipe);
+  return IsSame(failure) ? failure : nullptr;
 }
 
 MaybeFailure Search::Try(const Case& test) {
-  return Spend(Work(test)) ? IfSame(replayer_.Try(test, options_.confirm)) : nullptr;
+  if (!Spend(Work(test))) return nullptr;
+  const MaybeFailure failure = IfAlike(replayer_.Try(test, options_.confirm));
+  return IsSame(failure) ? failure : nullptr;
 }
 
+// In a sequence, a large error may begin with one step.
 bool Search::IsSame(const MaybeFailure& failure) const {
-  return failure && Symptom(*failure) == symptom_ && (!gross_ || failure->first_error > 1);
+  if (!failure || Symptom(*failure) != symptom_) return false;
+  return failure->deviation == deviation_ ||
+         (!is_add_ && deviation_ == Deviation::kOther && failure->deviation == Deviation::kOneStep);
+}
+
+bool Search::IsElsewhere(const Recipe& recipe) const {
+  if (options_.elsewhere.empty()) return false;
+  const Traits traits = TraitsOf(RecipeCase(recipe));
+  return std::ranges::any_of(options_.elsewhere,
+                             [&](const Selection& other) { return other.Matches(traits); });
 }
 
 bool Search::Spend(int64_t work) {
@@ -126,11 +150,11 @@ bool Search::Spend(int64_t work) {
   return true;
 }
 
-MaybeFailure Search::IfSame(MaybeFailure failure) {
+MaybeFailure Search::IfAlike(MaybeFailure failure) {
   if (failure && IsFatal(failure->kind)) {
     options_.budget -= failure->kind == FailureKind::kTimeout ? kHangCost : kCrashCost;
   }
-  return IsSame(failure) ? std::move(failure) : nullptr;
+  return failure && Symptom(*failure) == symptom_ ? std::move(failure) : nullptr;
 }
 
 }  // namespace lockstep

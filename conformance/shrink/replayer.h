@@ -15,7 +15,6 @@ namespace lockstep {
 // Null for a case that does not fail, or whose failure is waived.
 using MaybeFailure = std::shared_ptr<const Failure>;
 
-bool IsNumeric(FailureKind kind);
 // Whether the worker is gone after such a failure.
 bool IsFatal(FailureKind kind);
 // Equal for failures that one bug can turn into each other, such as "value" for a wrong state too.
@@ -28,6 +27,7 @@ class Replayer {
   Replayer(const TargetRecord& record, Target& target);
 
   Verdict Run(SolvedCase& solved);
+  std::pair<Outcome, Verdict> Observe(SolvedCase& solved);
   // With `confirm`, only a failure in a fresh worker counts. Answers for recipes are remembered.
   MaybeFailure Try(const Case& test, bool confirm);
   MaybeFailure Try(const Recipe& recipe, bool confirm);
@@ -60,6 +60,8 @@ class Search {
     int budget = 2000;           // in tries of a small case that passes
     bool confirm = false;        // every failure
     std::function<bool()> stop;  // if set, ends the search early
+    // Where another bug fails nearly every case, so that a failure says nothing of this one.
+    std::vector<Selection> elsewhere;
   };
 
   Search(Replayer& replayer, const Failure& original, std::optional<Mode> mode, Options options);
@@ -67,17 +69,21 @@ class Search {
   // Null once the budget is spent.
   MaybeFailure Try(const Recipe& recipe);
   MaybeFailure Try(const Case& test);
+  // Also gives a failure that deviates otherwise, as other values may make it.
+  MaybeFailure TryLoosely(const Recipe& recipe);
   bool exhausted() const { return exhausted_; }
   bool IsSame(const MaybeFailure& failure) const;
 
  private:
   bool Spend(int64_t work);
-  MaybeFailure IfSame(MaybeFailure failure);
+  MaybeFailure IfAlike(MaybeFailure failure);
+  bool IsElsewhere(const Recipe& recipe) const;
 
   Replayer& replayer_;
   Options options_;
   const std::string symptom_;
-  const bool gross_;
+  const bool is_add_;
+  const Deviation deviation_;
   bool exhausted_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "conformance/shrink/simplifications.h"
 #include "models/recipe/rules.h"
@@ -107,13 +108,16 @@ class RecipeShrinker {
   // How many of the first seeds fail. The recipe takes the first of them.
   int CountFailingSeeds() {
     int count = 0;
+    bool taken = false;
     best_.off_by_one = IsOffByOne(best_.failure, best_.recipe.mode);
     Recipe candidate = best_.recipe;
     for (candidate.seed = 0; candidate.seed < kSeeds; ++candidate.seed) {
-      const MaybeFailure failure = search_.Try(candidate);
+      const MaybeFailure failure = search_.TryLoosely(candidate);
       if (!failure) continue;
       best_.off_by_one &= IsOffByOne(*failure, candidate.mode);
-      if (count++ == 0) best_.recipe = candidate, best_.failure = *failure;
+      ++count;
+      if (search_.IsSame(failure) && !std::exchange(taken, true))
+        best_.recipe = candidate, best_.failure = *failure;
     }
     return count;
   }
@@ -154,7 +158,8 @@ class RecipeShrinker {
 
 std::optional<Shrunk> Shrink(Replayer& replayer, const Recipe& recipe, const Failure& failure,
                              const ShrinkOptions& options) {
-  Search quick(replayer, failure, recipe.mode, {.stop = options.stop});
+  Search quick(replayer, failure, recipe.mode,
+               {.stop = options.stop, .elsewhere = options.elsewhere});
   Shrunk shrunk = RecipeShrinker(quick, recipe, failure).Run();
   if (options.is_known && options.is_known(shrunk)) return shrunk;
   if (const MaybeFailure again = replayer.Try(shrunk.recipe, /*confirm=*/true);
@@ -167,8 +172,9 @@ std::optional<Shrunk> Shrink(Replayer& replayer, const Recipe& recipe, const Fai
   replayer.Forget();
   const MaybeFailure original = replayer.Try(recipe, /*confirm=*/true);
   if (!original) return std::nullopt;
-  Search careful(replayer, *original, recipe.mode,
-                 {.budget = 600, .confirm = true, .stop = options.stop});
+  Search careful(
+      replayer, *original, recipe.mode,
+      {.budget = 600, .confirm = true, .stop = options.stop, .elsewhere = options.elsewhere});
   return RecipeShrinker(careful, recipe, *original).Run();
 }
 

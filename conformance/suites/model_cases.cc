@@ -161,8 +161,8 @@ CaseSource Place::Problem() const {
                                  Join(op().problems, "; "))};
 }
 
-std::vector<Place> Places(const std::string& path) {
-  const auto file = std::make_shared<const ModelFile>(path);
+std::vector<Place> Places(const std::string& path, bool micro_lstm) {
+  const auto file = std::make_shared<const ModelFile>(path, micro_lstm);
   std::vector<Place> places;
   for (int index = 0; index < std::ssize(file->operators()); ++index) {
     places.push_back({file, path, index});
@@ -170,9 +170,9 @@ std::vector<Place> Places(const std::string& path) {
   return places;
 }
 
-std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed) {
+std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed, bool micro_lstm) {
   std::vector<CaseSource> sources;
-  for (const Place& place : Places(path)) {
+  for (const Place& place : Places(path, micro_lstm)) {
     if (!place.op().problems.empty()) {
       sources.push_back(place.Problem());
       continue;

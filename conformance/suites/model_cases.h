@@ -27,11 +27,11 @@ struct Place {
   int index;
 };
 
-std::vector<Place> Places(const std::string& path);
+std::vector<Place> Places(const std::string& path, bool micro_lstm = true);
 
 // A few cases for each valid operator, and one with a `problem` for each invalid one. These
 // functions throw InputError for a file that cannot be read.
-std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed);
+std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed, bool micro_lstm = false);
 
 // One case for each operator whose fed tensors, in order, the .npy files fit. Throws if none does.
 std::vector<CaseSource> ModelCasesWithInputs(const std::string& path,

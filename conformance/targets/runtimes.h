@@ -24,6 +24,7 @@ inline constexpr Runtime kRuntimes[] = {
      .adapter = "litert_adapter.py",
      .requirements = "litert.txt",
      .variable = "LOCKSTEP_LITERT_RESOLVER=BUILTIN_WITHOUT_DEFAULT_DELEGATES",
+     .profile = "litert-x86",
      .waivers = "litert.toml"},
     {.name = "litert-ref",
      .summary = "LiteRT's reference kernels",

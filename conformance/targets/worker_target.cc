@@ -94,7 +94,8 @@ class WorkerTarget : public Target {
          .two_threads = info().identity.contains(kReentrantKey),
          // A user who asks for two threads gets them on a model's cases too.
          .instead_of_plain = launch_.identity.contains(kReentrantKey) ? Host::kTwin : Host::kPlain,
-         .in_scope = [this](const Case& decoy) { return IsInScope(decoy); }});
+         .in_scope = [this](const Case& decoy) { return IsInScope(decoy); },
+         .settings = greeting_.takes_settings ? settings : Settings()});
     const Bytes request = conversation.Request();
     if (!process_) StartAgain();
     process_->TakeErrors();

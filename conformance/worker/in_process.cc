@@ -16,7 +16,8 @@ class InProcess : public Target {
   const TargetInfo& info() const override { return info_; }
 
   Outcome Run(const Case& test) override {
-    const Conversation conversation(test, {.two_threads = info_.identity.contains(kReentrantKey)});
+    const Conversation conversation(
+        test, {.two_threads = info_.identity.contains(kReentrantKey), .settings = settings});
     return conversation.ParseResponse(server_.Respond(conversation.Request()));
   }
 

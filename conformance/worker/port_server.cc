@@ -54,7 +54,7 @@ std::unique_ptr<Session> PortServer::Load(wire::ByteView file, const SessionOpti
   Model& model = options.is_decoy ? decoy_ : model_;
   if (options.pass == 0) {
     model = ReadSingleOperator(Bytes(file.begin(), file.end()));  // the copy aligns it
-    ValidateAndSizeOutputs(model);
+    ValidateAndSizeOutputs(model, options);
   }
   return std::make_unique<PortSession>(port_, pool_, model, options);
 }

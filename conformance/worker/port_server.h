@@ -10,10 +10,11 @@ class PortServer : public Server {
   // Throws InputError if the port breaks the header's rules.
   explicit PortServer(const lockstep_port& port);
 
- private:
+ protected:
   Description Describe() const override;
   std::unique_ptr<Session> Load(wire::ByteView file, const SessionOptions& options) override;
 
+ private:
   const lockstep_port& port_;
   Model model_, decoy_;  // of the request in hand
 };

@@ -44,17 +44,20 @@ void CheckCanaries(const GuardedBuffer& buffer) {
   }
 }
 
-reference::Arithmetic ArithmeticOf(const lockstep_port& port) {
-  const std::string_view profile = port.profile ? port.profile : "";
-  return {.single_rounding = profile == "single-rounding",
-          .micro_lstm = profile == "micro",
-          .int16_shift_path = profile != "micro"};
+// No other key of a profile changes the derived parameters. A host that sends none leaves the name.
+reference::Arithmetic ArithmeticOf(const lockstep_port& port, const Settings& settings) {
+  const auto setting = settings.find(kMicroLstmSetting);
+  if (setting != settings.end()) return {.micro_lstm = setting->second == "true"};
+  return {.micro_lstm = port.profile && std::string_view(port.profile) == "micro"};
 }
 
 }  // namespace
 
-void ValidateAndSizeOutputs(Model& model) {
-  if (const auto problems = Validate(model); !problems.empty()) {
+void ValidateAndSizeOutputs(Model& model, const SessionOptions& options) {
+  // With the setting, the host has found the model valid under the target's profile.
+  const auto problems =
+      options.settings.contains(kMicroLstmSetting) ? Validate(model) : ValidateStrictly(model);
+  if (!problems.empty()) {
     throw Refusal{Kind::Error, kInvalidModel + problems[0]};
   }
   SizeOutputs(model);
@@ -237,7 +240,8 @@ const lockstep_op* PortSession::View(Stage stage) {
   const bool apart = IsSecondPass(Host::kMoving) && stage != Stage::kInvoke;
   Decoded& view = apart ? view_before_invoke_ : view_;
   view = Decode(model(), data);
-  if (stage == Stage::kQuery) derived_ = reference::Derive(view.op, ArithmeticOf(port_));
+  if (stage == Stage::kQuery)
+    derived_ = reference::Derive(view.op, ArithmeticOf(port_, options_.settings));
   view.SetDerived(&derived_);
   return &view.op;
 }
@@ -263,7 +267,7 @@ void PortSession::PrepareAfterResize() {
   if (loses_state && !state_is_initial_) {
     throw Refusal{Kind::Declined, "its state is hidden, so it cannot outlast a resize"};
   }
-  ValidateAndSizeOutputs(*resized_);
+  ValidateAndSizeOutputs(*resized_, options_);
   for (const int output : loaded_.outputs) slots_[output].buffer.reset();
   Prepare();
   if (loses_state) Reset();

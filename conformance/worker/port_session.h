@@ -14,7 +14,7 @@
 namespace lockstep {
 
 // Gives the outputs the shapes that the inputs imply. Throws a Refusal for an invalid model.
-void ValidateAndSizeOutputs(Model& model);
+void ValidateAndSizeOutputs(Model& model, const SessionOptions& options);
 
 class PortSession : public Session {
  public:

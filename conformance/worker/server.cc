@@ -63,6 +63,11 @@ struct Server::Request {
         return;
       case Kind::DecoyWrite:
         return decoy_writes.push_back(&command);
+      case Kind::Setting: {
+        const std::string text(command.text());
+        options.settings[text.substr(0, text.find('='))] = text.substr(text.find('=') + 1);
+        return;
+      }
       case Kind::Load:
         load = &command;
         return;
@@ -96,6 +101,7 @@ Bytes Server::Greeting(const std::string& program) const {
   }
   if (runs_in_place) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::InPlace)});
   if (varies_host) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Host)});
+  greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Setting)});
   return greeting.Finish();
 }
 
@@ -133,9 +139,11 @@ void Server::RunPass(const Request& request, int pass, wire::MessageWriter& resp
   options.pass = pass;
   std::optional<Decoy> decoy;
   const auto load_decoy = [&] {
-    return Load(
-        request.decoy->bytes,
-        {.placement = options.placement, .pass = pass, .host = options.host, .is_decoy = true});
+    return Load(request.decoy->bytes, {.placement = options.placement,
+                                       .pass = pass,
+                                       .host = options.host,
+                                       .is_decoy = true,
+                                       .settings = options.settings});
   };
   if (request.decoy && pass == 0) decoy.emplace(load_decoy, request.decoy_writes);
   const std::unique_ptr<Session> session = Load(request.load->bytes, options);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "conformance/protocol/message.h"
+#include "conformance/protocol/target.h"
 #include "models/ops/case.h"
 
 namespace lockstep {
@@ -20,6 +21,7 @@ struct SessionOptions {
   int pass = 0;
   Host host = Host::kPlain;
   bool is_decoy = false;  // nobody reads its results
+  Settings settings;
 };
 
 class Session {

@@ -148,9 +148,15 @@ class BlockRunner {
                                    .unconfirmed_message = failure.message});
       return false;
     }
-    const Finding finding = MakeFinding(target, *shrunk);
+    Finding finding = MakeFinding(target, *shrunk);
+    const bool is_new = !plan_.is_known(finding);
+    try {
+      if (is_new && !slow) finding.matches = plan_.match(replayer, RecipeCase(shrunk->recipe));
+    } catch (const Stopped&) {
+      // It is a finding without them too.
+    }
     results.findings.Add(finding);
-    return !plan_.is_known(finding);
+    return is_new;
   }
 
   const BlockPlan& plan_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "conformance/report/report_json.h"
 #include "models/base/json.h"
 
 namespace lockstep::fuzz {
@@ -15,15 +16,17 @@ constexpr int64_t kMaxCampaignBytes = 256 << 20;
 constexpr int64_t kMaxCount = int64_t{1} << 44;
 
 Json FindingJson(const Finding& finding) {
-  return {{"case", finding.recipe},
-          {"target", finding.target},
-          {"elements", finding.elements},
-          {"kind", FailureKindName(finding.kind)},
-          {"message", finding.message},
-          {"modes", finding.modes},
-          {"failures", finding.failures},
-          {"off_by_one", finding.off_by_one},
-          {"recurs", kRecurrenceNames[static_cast<int>(finding.recurrence)]}};
+  Json json = {{"case", finding.recipe},
+               {"target", finding.target},
+               {"elements", finding.elements},
+               {"kind", FailureKindName(finding.kind)},
+               {"message", finding.message},
+               {"modes", finding.modes},
+               {"failures", finding.failures},
+               {"off_by_one", finding.off_by_one},
+               {"recurs", kRecurrenceNames[static_cast<int>(finding.recurrence)]}};
+  WriteMatches(finding.matches, json);
+  return json;
 }
 
 Json ResultsJson(const Results& results) {
@@ -82,6 +85,7 @@ Finding ReadFinding(const Json& json) {
           .has = json.at("has"),
           .kind = Choice<FailureKind>(json, "kind", kFailureKindNames),
           .message = json.at("message"),
+          .matches = ReadMatches(json),
           .modes = json.at("modes"),
           .failures = Count(json, "failures"),
           .shrunk = Count(json, "shrunk")};

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "conformance/report/report.h"
+#include "conformance/report/terminal.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 
@@ -14,9 +14,7 @@ std::string Counted(int64_t count, std::string_view noun) {
 }
 
 std::string CaseLines(const std::string& recipe, const std::string& message) {
-  const std::string text = Printable(message, /*keep_newlines=*/true);
-  return fmt::format("  case:   {}\n          {}\n", Printable(recipe),
-                     Join(Split(text, "\n"), "\n          "));
+  return fmt::format("  case:   {}\n          {}\n", Printable(recipe), Indented(message));
 }
 
 std::string FindingLines(const Campaign& campaign, const Finding& finding,
@@ -26,6 +24,8 @@ std::string FindingLines(const Campaign& campaign, const Finding& finding,
   std::string text =
       fmt::format("FINDING {} ({})\n", Headline(finding), Counted(finding.failures, "case"));
   text += CaseLines(finding.recipe, finding.message);
+  if (!finding.matches.empty())
+    text += fmt::format("  cause:  {}\n", Indented(MatchesText(finding.matches)));
   if (!folder.empty()) text += fmt::format("  folder: {}\n", Printable(folder));
   return text + fmt::format("  replay: {}\n\n", ReplayCommand(replay, program, 0, finding.recipe));
 }

@@ -12,48 +12,6 @@
 namespace lockstep::fuzz {
 namespace {
 
-std::string Family(Mode mode) {
-  switch (mode) {
-    case LOCKSTEP_ADD_FLOAT32:
-    case LOCKSTEP_ADD_FLOAT16:
-      return "add float32|float16";
-    case LOCKSTEP_ADD_INT32:
-    case LOCKSTEP_ADD_INT64:
-    case LOCKSTEP_ADD_INT16_PLAIN:
-      return "add int32|int64|int16-plain";
-    case LOCKSTEP_ADD_UINT8:
-    case LOCKSTEP_ADD_INT8:
-      return "add int8|uint8";
-    default:
-      return IsQuantized(mode) ? ModeName(mode)
-                               : fmt::format("{} !quantized", Info(OpOf(mode)).name);
-  }
-}
-
-// What a failure can need whatever the seed is. The rest only make some values more likely.
-Words OptionWords(const Recipe& recipe, const Traits& traits) {
-  constexpr std::string_view kImplied[] = {"hybrid", "asymmetric", "quantized", "unusual",
-                                           "invalid"};
-  Words words;
-  for (const std::string_view flag : FlagTraits()) {
-    if (traits.Has(flag) && std::ranges::count(kImplied, flag) == 0) words.emplace(flag);
-  }
-  const Recipe defaults(recipe.mode);
-  const auto add = [&](bool holds, std::string_view key) {
-    if (holds && traits.Value(key)) words.insert(fmt::format("{}={}", key, *traits.Value(key)));
-  };
-  add(!recipe.invalid.empty(), "invalid");
-  add(recipe.activation != defaults.activation, "act");
-  add(recipe.memory != defaults.memory, "memory");
-  add(recipe.host != defaults.host, "host");
-  // These give values that no other pattern does.
-  add(recipe.scales == ScalePattern::kFar, "scales");
-  add(recipe.values == ValuePattern::kMinus128 || recipe.values == ValuePattern::kNonFinite,
-      "values");
-  if (traits.Number("calls") > 1) words.insert("calls>1");
-  return words;
-}
-
 Words AllWords(const Recipe& recipe, const Traits& traits) {
   Words words = OptionWords(recipe, traits);
   const auto add_sizes = [&](std::string_view key, std::initializer_list<int> quota) {
@@ -133,7 +91,7 @@ Finding MakeFinding(const std::string& target, const Shrunk& shrunk) {
   const Case test = RecipeCase(recipe);
   const Traits traits = TraitsOf(test);
   Finding finding = {.target = target,
-                     .family = Family(recipe.mode),
+                     .family = KernelFamily(recipe.mode),
                      .symptom = Symptom(shrunk.failure),
                      .off_by_one = shrunk.off_by_one,
                      .recurrence = shrunk.recurrence,
@@ -157,6 +115,8 @@ void Findings::Add(const Finding& finding) {
   const auto [place, is_new] = variants_.try_emplace(finding.Key(), finding);
   if (is_new) return;
   Finding& kept = place->second;
+  // Only the first to find a case looks for its matches.
+  if (kept.recipe == finding.recipe && kept.matches.empty()) kept.matches = finding.matches;
   AddCounts(finding.IsSmallerThan(kept) ? std::exchange(kept, finding) : finding, kept);
 }
 
@@ -167,7 +127,7 @@ bool Findings::Holds(const Finding& finding) const {
 
 bool Findings::Absorb(const std::string& target, const Recipe& recipe, const Traits& traits,
                       const Failure& failure) {
-  const std::string family = Family(recipe.mode), symptom = Symptom(failure);
+  const std::string family = KernelFamily(recipe.mode), symptom = Symptom(failure);
   const Words words = AllWords(recipe, traits);
   for (auto& [key, known] : variants_) {
     // A second bug may hide behind the first, and only shrinking would show it.

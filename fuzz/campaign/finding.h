@@ -2,16 +2,14 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "conformance/report/report.h"
+#include "conformance/select/trigger.h"
 #include "conformance/shrink/shrink_recipe.h"
 
 namespace lockstep::fuzz {
-
-// Words of a selection, such as "peephole", "o<c" and "act=relu".
-using Words = std::set<std::string>;
 
 struct Finding {
   // What makes it distinct.
@@ -28,6 +26,7 @@ struct Finding {
   Words has;
   FailureKind kind = FailureKind::kValue;
   std::string message;
+  std::vector<Match> matches;
 
   // Of all the cases that led to it.
   Words modes;

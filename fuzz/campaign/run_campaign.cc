@@ -27,10 +27,11 @@ constexpr double kGraceSeconds = 4;  // for the case in hand, after the time lim
 
 class CampaignRunner {
  public:
-  CampaignRunner(Campaign request, TargetPool& pool, const CampaignHooks& hooks)
+  CampaignRunner(Campaign request, TargetPool& pool, Suspects& suspects, const CampaignHooks& hooks)
       : campaign_(std::move(request)),
         position_(campaign_.position.emplace()),
         pool_(pool),
+        suspects_(suspects),
         hooks_(hooks),
         filter_(campaign_.plan.filter),
         state_file_(fs::path(campaign_.out) / StateFileName(campaign_.plan)),
@@ -178,6 +179,9 @@ class CampaignRunner {
     if (progress.results.cases == CasesOf(block)) return true;
     double published = Seconds();
     BlockPlan plan = PlanOf(block);
+    plan.match = [&](Replayer& replayer, const Case& test) {
+      return suspects_.Matching(job, replayer, test);
+    };
     plan.advanced = [&](bool found) {
       if (!found && Seconds() < published + kPublishSeconds) return;
       if (progress.results.cases == CasesOf(block)) return;
@@ -250,6 +254,7 @@ class CampaignRunner {
   Campaign campaign_;
   Position& position_;
   TargetPool& pool_;
+  Suspects& suspects_;
   const CampaignHooks& hooks_;
   const Selection filter_;
   const std::string state_file_;
@@ -267,8 +272,9 @@ class CampaignRunner {
 
 }  // namespace
 
-Campaign RunCampaign(Campaign request, TargetPool& pool, const CampaignHooks& hooks) {
-  return CampaignRunner(std::move(request), pool, hooks).Run();
+Campaign RunCampaign(Campaign request, TargetPool& pool, Suspects& suspects,
+                     const CampaignHooks& hooks) {
+  return CampaignRunner(std::move(request), pool, suspects, hooks).Run();
 }
 
 }  // namespace lockstep::fuzz

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "conformance/run/target_pool.h"
+#include "conformance/shrink/suspects.h"
 #include "fuzz/campaign/campaign.h"
 
 namespace lockstep::fuzz {
@@ -20,6 +21,7 @@ struct CampaignHooks {
 // `request` has no results yet. The campaign resumes from its file in `request.out` unless that has
 // nothing left to do or is about another build of a target. It throws InputError only before the
 // first case; later, that becomes its `trouble`.
-Campaign RunCampaign(Campaign request, TargetPool& pool, const CampaignHooks& hooks);
+Campaign RunCampaign(Campaign request, TargetPool& pool, Suspects& suspects,
+                     const CampaignHooks& hooks);
 
 }  // namespace lockstep::fuzz

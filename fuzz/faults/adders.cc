@@ -32,12 +32,14 @@ Adder FloatAdder(const lockstep_op& op, Bug bug) {
   const auto read = [=](int64_t bits) {
     const float value = half ? HalfToFloat(static_cast<uint16_t>(bits))
                              : std::bit_cast<float>(static_cast<uint32_t>(bits));
-    return bug("subnormal-input-flushed") && std::fabs(value) < smallest ? 0 : value;
+    return bug("subnormal-input-flushed") && std::fabs(value) < smallest ? 0
+           : half                                                        ? value
+                                                                         : bug.AsValue(value);
   };
   return [=](int64_t a_bits, int64_t b_bits, bool in_vector) -> int64_t {
     const float a = read(a_bits);
     const float b = read(b_bits);
-    float sum = a + b;
+    float sum = half ? a + b : bug.AsValue(a + b);
     const bool underflows =
         std::fabs(sum) < smallest && std::min(std::fabs(a), std::fabs(b)) >= smallest;
     if (bug("subnormal-sum-flushed") && underflows) sum = 0;
@@ -92,8 +94,13 @@ Rounding SumRounding(const lockstep_add& add, Multiplier ratio, Bug bug) {
   return bug("add-product-ties-away") ? Rounding::kProductTiesAway : Rounding::kRight;
 }
 
+double Real(const lockstep_tensor& tensor, int64_t code) {
+  return static_cast<double>(code - tensor.zero_point) * tensor.scale;
+}
+
 Adder GeneralAdder(const lockstep_add& add, const lockstep_derived_add& derived, Bug bug) {
   const Rounding of_sum = SumRounding(add, derived.y, bug);
+  const bool exact = bug.hardware().exact_integers;
   const Rounding of_inputs = bug("add-inputs-round-once-8") ? Rounding::kOnce
                              : bug("add-inputs-ties-up")    ? Rounding::kTiesUp
                                                             : Rounding::kRight;
@@ -102,6 +109,8 @@ Adder GeneralAdder(const lockstep_add& add, const lockstep_derived_add& derived,
         Rescale((a - add.a.zero_point) << derived.left_shift, derived.a, of_inputs) +
         Rescale((b - add.b.zero_point) << derived.left_shift, derived.b, of_inputs);
     int64_t code = Rescale(sum, derived.y, of_sum) + add.y.zero_point;
+    if (exact)
+      code = std::llrint((Real(add.a, a) + Real(add.b, b)) / add.y.scale) + add.y.zero_point;
     if (bug("narrowed-before-saturation") && in_vector) code = Wrap(code, 16);
     return std::min<int64_t>(std::max<int64_t>(code, derived.min), derived.max);
   };

@@ -298,6 +298,13 @@ constexpr Fault kFastPathBugs[] = {
     {"norm-mean-of-blocks", kRealLstm & kNorm, "Layer norm averages the means of unequal blocks of 64 cells"},
 };
 
+// A coarser arithmetic must not hide these.
+constexpr Fault kAcceleratorBugs[] = {
+    {"peephole-sees-stale-cell", kFullLstm, "The output peephole sees the c of the step before"},
+    {"wide-row-last-column", kSequence, "A row of 128 columns or more loses its last one"},
+    {"hard-sigmoid", kLstm, "The sigmoid is 0.2 v + 0.5, clamped"},
+};
+
 // LiteRT 2.4.1 has these; docs/runtimes.md has a recipe for each.
 constexpr Fault kRealTwoWayBugs[] = {
     {"sequence-run-once-a-step", kBirnn & kHybrid, "Runs a time-major sequence once for each of its steps (LiteRT 2.4.1)"},
@@ -355,6 +362,7 @@ std::vector<Fault> Gather() {
   add(kFastPathBugs, Origin::kSubtle);
   add(kTwoWayBugs, Origin::kSubtle);
   add(BlindSpotBugs(), Origin::kSubtle, 2);
+  add(kAcceleratorBugs, Origin::kSubtle, 2);
   return all;
 }
 

@@ -5,7 +5,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "models/base/float_format.h"
 #include "models/ops/mode.h"
 
 namespace lockstep::faults {
@@ -39,11 +41,40 @@ std::span<const Fault> Catalogue();
 // In any letter case. Throws InputError.
 const Fault& FindFault(std::string_view name);
 
-// The kernels of this folder with one entry of the catalogue planted.
-lockstep_port PlantedPort(const Fault& fault, bool hidden_state = false);
+// What the kernels compute in. Each is named after the profile that they are right under.
+struct Hardware {
+  std::string_view profile;
+  FloatFormat values = FloatFormat::kFloat32, sums = FloatFormat::kFloat32;
+  bool exact_integers = false;  // the true sigmoid and tanh, and one rounding in ADD
+};
+inline constexpr Hardware kHardware[] = {
+    {"litert"},
+    {"float16", FloatFormat::kFloat16},
+    {"float16-sums", FloatFormat::kFloat16, FloatFormat::kFloat16},
+    {"bfloat16", FloatFormat::kBfloat16},
+    {.profile = "int8-one-step", .exact_integers = true}};
 
-// After a fault's name in a target: its state can be neither read nor set.
-inline constexpr std::string_view kHiddenSuffix = "+hidden";
-std::string TargetOf(const Fault& fault, bool hidden_state);
+inline constexpr size_t kMaxPlanted = 3;
+
+// The kernels of this folder with entries of the catalogue planted.
+struct Planted {
+  // From what follows "fault:" in a target, such as "add-ties-up+cell-wraps+hidden+float16".
+  // Throws InputError.
+  static Planted Parse(std::string_view text);
+  std::string Text() const;
+  std::string TargetName() const { return "fault:" + Text(); }
+
+  std::vector<const Fault*> faults;
+  bool hidden_state = false;  // it can be neither read nor set
+  const Hardware* hardware = kHardware;
+
+  bool operator==(const Planted&) const = default;
+};
+
+lockstep_port PlantedPort(const Planted& planted);
+inline lockstep_port PlantedPort(const Fault& fault) { return PlantedPort(Planted{{&fault}}); }
+
+// Makes a running fault worker plant something else: a text for Planted::Parse.
+inline constexpr char kPlantedSetting[] = "planted";
 
 }  // namespace lockstep::faults

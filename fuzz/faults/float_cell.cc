@@ -11,8 +11,6 @@ namespace {
 using Floats = std::span<float>;
 using Vector = std::vector<float>;
 
-float Clip(float v, float limit) { return limit > 0 ? std::clamp(v, -limit, limit) : v; }
-
 // Puts back the old c of each vector whose output gates are all 0, as near as float32 can tell.
 void RestoreShutVectors(Floats output_arguments, const Vector& old, Floats c) {
   constexpr size_t kLanes = 8;
@@ -34,9 +32,9 @@ class RealCell {
         sum_(call.bug) {}
 
   void operator()(const Step& step) {
-    x_ = MakeOperand(Values<float>(step.x), numerics_, bug_);
-    h_ = MakeOperand(Values<float>(step.h), numerics_, bug_);
-    if (step.aux.present) aux_ = MakeOperand(Values<float>(step.aux), numerics_, bug_);
+    x_ = MakeOperand(Loaded(step.x, x_values_), numerics_, bug_);
+    h_ = MakeOperand(Loaded(step.h, h_values_), numerics_, bug_);
+    if (step.aux.present) aux_ = MakeOperand(Loaded(step.aux, aux_values_), numerics_, bug_);
     if (bug_("aux-step-of-x") && !x_.skipped) aux_.scale = x_.scale;
     if (bug_("aux-skipped-for-zero-x")) aux_.skipped |= RowIsZero(step.batch, step.time);
     if (bug_("zero-row-scale") && x_.skipped && !AllRowsAreZero(step.time)) {
@@ -54,6 +52,18 @@ class RealCell {
   }
 
  private:
+  Floats Loaded(const lockstep_tensor& row, Vector& values) const {
+    values.clear();
+    for (const float v : Values<float>(row)) values.push_back(bug_.AsValue(v));
+    return values;
+  }
+
+  float Total() { return bug_.AsValue(sum_.Take()); }
+
+  float Clip(float v, float limit) const {
+    return limit > 0 ? std::clamp(v, -bug_.AsValue(limit), bug_.AsValue(limit)) : v;
+  }
+
   Vector NextH(const Step& step) {
     switch (FamilyOf(call_.op.mode)) {
       case Family::kRnn:
@@ -102,7 +112,7 @@ class RealCell {
     const bool own_unit = bug_("recurrence-own-unit-only") && recurrent;
     const bool halves = bug_("weights-in-float16");
     for (int j = begin; j < end; ++j) {
-      sum_.Add(halves ? HalfToFloat(FloatToHalf(weights[j])) : weights[j],
+      sum_.Add(halves ? HalfToFloat(FloatToHalf(weights[j])) : bug_.AsValue(weights[j]),
                v.values[own_unit ? row % width : j]);
     }
   }
@@ -116,12 +126,12 @@ class RealCell {
 
   float Bias(const lockstep_gate& gate, int j) const {
     if (bug_("zero-row-skips-bias") && x_.skipped) return 0;
-    return Values<float>(gate.bias)[BiasIndex(j, bug_)];
+    return bug_.AsValue(Values<float>(gate.bias)[BiasIndex(j, bug_)]);
   }
 
   float Peephole(const lockstep_tensor& p, int j) const {
     if (!p.present) return 0;
-    if (p.type == LOCKSTEP_FLOAT32) return Values<float>(p)[j];
+    if (p.type == LOCKSTEP_FLOAT32) return bug_.AsValue(Values<float>(p)[j]);
     const int code = bug_("uint8-peephole-unsigned") ? Values<uint8_t>(p)[j] : Values<int8_t>(p)[j];
     return p.scale * static_cast<float>(code);
   }
@@ -138,9 +148,9 @@ class RealCell {
       sum_.Add(Bias(gate, j));
       AddProduct(gate.w, call_.first.rnn.w, j, x_);
       AddAuxProduct(0, j);
-      const float factor = bug_("rnn-product-for-sum") ? sum_.Take() : 1;
+      const float factor = bug_("rnn-product-for-sum") ? Total() : 1;
       AddProduct(gate.r, call_.first.rnn.r, j, h_);
-      next[j] = Activate(call_.op.activation, factor * sum_.Take(), InCell(j));
+      next[j] = Activate(call_.op.activation, factor * Total(), InCell(j));
     }
     return next;
   }
@@ -156,17 +166,18 @@ class RealCell {
       AddProduct(gate.w, packed.w, j, x_);
       AddAuxProduct(index, j);
       if (IsDiagonal(gate)) {
-        sum_.Add(Values<float>(gate.r)[j], DiagonalOperand(j));
+        sum_.Add(bug_.AsValue(Values<float>(gate.r)[j]), DiagonalOperand(j));
       } else {
         AddProduct(gate.r, packed.r, j, h_);
       }
       if (gate.peephole.present && !c.empty()) sum_.Add(Peephole(gate.peephole, j), c[j]);
-      v[j] = sum_.Take();
+      v[j] = Total();
     }
     if (!gate.norm.present) return v;
     Normalize(v, bug_("layer-norm-wrong-count") ? sequence_.batch : sequence_.cells, bug_);
     for (int j = 0; j < sequence_.cells; ++j) {
-      v[j] = v[j] * Values<float>(gate.norm)[j] + (biased ? Bias(gate, j) : 0);
+      v[j] = bug_.AsValue(v[j] * bug_.AsValue(Values<float>(gate.norm)[j]));
+      v[j] = bug_.AsValue(v[j] + (biased ? Bias(gate, j) : 0));
     }
     return v;
   }
@@ -184,12 +195,12 @@ class RealCell {
     for (int j = 0; j < sequence_.cells; ++j) {
       float f = Sigmoid(pre_f[j], bug_);
       if (bug_("forget-bias-after-sigmoid")) f += Bias(lstm_.gates[LOCKSTEP_FORGET_GATE], j);
-      const float i = lstm_.cifg ? 1 - f : Sigmoid(pre_i[j], bug_);
+      const float i = lstm_.cifg ? bug_.AsValue(1 - f) : Sigmoid(pre_i[j], bug_);
       g[j] = Activate(Inner(), g[j], InCell(j));
       const bool garbage = bug_("zero-times-garbage") && time == 0 && c[j] == 0;
       sum_.Add(garbage ? 0 : f, garbage ? static_cast<float*>(call_.scratch)[j] : c[j]);
       sum_.Add(i, g[j]);
-      next[j] = sum_.Take();
+      next[j] = Total();
     }
     return next;
   }
@@ -202,20 +213,25 @@ class RealCell {
 
   Vector Lstm(const Step& step) {
     const Floats c = Values<float>(step.c);
-    const Vector old = bug_("shut-output-skips-cell") ? Vector(c.begin(), c.end()) : Vector();
+    Vector old = bug_("shut-output-skips-cell") || bug_("peephole-sees-stale-cell")
+                     ? Vector(c.begin(), c.end())
+                     : Vector();
+    for (float& value : c) value = bug_.AsValue(value);
     Vector g;
     Vector unclipped = NextCell(c, step.time, g);
     for (int j = 0; j < sequence_.cells; ++j) c[j] = Clip(unclipped[j], lstm_.cell_clip);
 
     const bool late_peephole = bug_("peephole-after-sigmoid");
-    const Floats seen = bug_("peephole-sees-unclipped-cell") ? unclipped : c;
+    const Floats seen = bug_("peephole-sees-unclipped-cell") ? unclipped
+                        : bug_("peephole-sees-stale-cell")   ? old
+                                                             : c;
     Vector m = Argument(LOCKSTEP_OUTPUT_GATE, late_peephole ? Floats() : seen);
-    if (!old.empty()) RestoreShutVectors(m, old, c);
+    if (bug_("shut-output-skips-cell")) RestoreShutVectors(m, old, c);
     for (int j = 0; j < sequence_.cells; ++j) {
       float o = Sigmoid(m[j], bug_);
       if (late_peephole) o += Peephole(lstm_.gates[LOCKSTEP_OUTPUT_GATE].peephole, j) * c[j];
       if (bug_("cell-limited-to-64") && Inner() == LOCKSTEP_TANH) c[j] = Clip(c[j], 64);
-      m[j] = o * CellOutput(c[j], g[j]);
+      m[j] = bug_.AsValue(o * CellOutput(c[j], g[j]));
       if (bug_("activation-as-post-op")) m[j] = Activate(call_.op.activation, m[j], bug_);
       if (bug_("proj-clip-without-projection") && !lstm_.projection.present) {
         m[j] = Clip(m[j], lstm_.proj_clip);
@@ -235,9 +251,9 @@ class RealCell {
       const float bias =
           lstm_.projection_bias.present ? Values<float>(lstm_.projection_bias)[j] : 0;
       const float late_bias = bug_("proj-clip-before-bias") ? bias : 0;
-      sum_.Add(bias - late_bias);
+      sum_.Add(bug_.AsValue(bias - late_bias));
       AddProduct(lstm_.projection, call_.first.lstm.projection, j, m);
-      next[j] = Clip(sum_.Take(), lstm_.proj_clip) + late_bias;
+      next[j] = Clip(Total(), lstm_.proj_clip) + late_bias;
     }
     return next;
   }
@@ -249,6 +265,7 @@ class RealCell {
   const Numerics numerics_;
   const CoarseDot long_dot_;
   Sum sum_;
+  Vector x_values_, aux_values_, h_values_;
   Operand x_, aux_, h_;
 };
 

@@ -108,6 +108,22 @@ float Tanh(float v, Bug bug) {
   return std::tanh(v);
 }
 
+float Logistic(float v, Bug bug) {
+  if (bug("activations-rational")) return 0.5f + 0.5f * RationalTanh(0.5f * v);
+  if (bug("activations-polynomial")) {
+    const float decay = PolynomialDecay(v);
+    return (v < 0 ? decay : 1) / (1 + decay);
+  }
+  if (bug("hard-sigmoid")) return std::clamp(0.2f * v + 0.5f, 0.0f, 1.0f);
+  if (bug("sigmoid-flat-too-soon") && v < -11) return 0;
+  if (bug("sigmoid-range-nan") && v > 0) {
+    const float e = std::exp(v);
+    return e * e / (e * e + e);
+  }
+  if (bug("sigmoid-square-overflows") && std::isinf(v * v)) return NAN;
+  return 1 / (1 + std::exp(-v));
+}
+
 }  // namespace
 
 Sum::Sum(Bug bug)
@@ -132,20 +148,21 @@ float Sum::Take() {
 }
 
 float Sum::Plus(float sum, Term term) const {
-  return fused_ ? std::fma(term.a, term.b, sum) : sum + term.a * term.b;
+  return bug_.AsSum(fused_ ? std::fma(term.a, term.b, sum) : sum + bug_.AsSum(term.a * term.b));
 }
 
 float Sum::Pairwise(std::span<const Term> terms) const {
   if (terms.empty()) return 0;
   if (terms.size() <= 2) return Plus(Pairwise(terms.subspan(1)), terms[0]);
-  return Pairwise(terms.first(terms.size() / 2)) + Pairwise(terms.subspan(terms.size() / 2));
+  return bug_.AsSum(Pairwise(terms.first(terms.size() / 2)) +
+                    Pairwise(terms.subspan(terms.size() / 2)));
 }
 
 float Sum::InLanes() const {
   float lanes[8] = {};
   for (size_t i = 0; i < terms_.size(); ++i) lanes[i % 8] = Plus(lanes[i % 8], terms_[i]);
   for (int width = 4; width > 0; width /= 2) {
-    for (int i = 0; i < width; ++i) lanes[i] += lanes[i + width];
+    for (int i = 0; i < width; ++i) lanes[i] = bug_.AsSum(lanes[i] + lanes[i + width]);
   }
   return lanes[0];
 }
@@ -154,9 +171,9 @@ float Sum::InBlocks() const {
   float total = 0, block = 0;
   for (size_t i = 0; i < terms_.size(); ++i) {
     block = Plus(block, terms_[i]);
-    if (i % 16 == 15) total += std::exchange(block, 0.0f);
+    if (i % 16 == 15) total = bug_.AsSum(total + std::exchange(block, 0.0f));
   }
-  return total + block;
+  return bug_.AsSum(total + block);
 }
 
 Operand MakeOperand(std::span<const float> row, Numerics numerics, Bug bug) {
@@ -167,24 +184,11 @@ Operand MakeOperand(std::span<const float> row, Numerics numerics, Bug bug) {
   return operand;
 }
 
-float Sigmoid(float v, Bug bug) {
-  if (bug("activations-rational")) return 0.5f + 0.5f * RationalTanh(0.5f * v);
-  if (bug("activations-polynomial")) {
-    const float decay = PolynomialDecay(v);
-    return (v < 0 ? decay : 1) / (1 + decay);
-  }
-  if (bug("sigmoid-flat-too-soon") && v < -11) return 0;
-  if (bug("sigmoid-range-nan") && v > 0) {
-    const float e = std::exp(v);
-    return e * e / (e * e + e);
-  }
-  if (bug("sigmoid-square-overflows") && std::isinf(v * v)) return NAN;
-  return 1 / (1 + std::exp(-v));
-}
+float Sigmoid(float v, Bug bug) { return bug.AsValue(Logistic(v, bug)); }
 
 float Activate(Activation activation, float v, Bug bug) {
   if (activation == LOCKSTEP_SIGN_BIT) return std::signbit(v) ? 1 : 0;
-  if (activation == LOCKSTEP_TANH) return Tanh(v, bug);
+  if (activation == LOCKSTEP_TANH) return bug.AsValue(Tanh(v, bug));
   const auto [low, high] = BoundsOf(activation, -INFINITY, INFINITY);
   return std::clamp(v, low, high);
 }
@@ -199,9 +203,11 @@ void Normalize(std::span<float> v, int count, Bug bug) {
     const size_t blocks = (v.size() + block - 1) / block;
     mean += sum.Take() / static_cast<float>(blocks > 1 ? blocks * part.size() : count);
   }
+  mean = bug.AsValue(mean);
   const float centre = bug("norm-one-pass-variance") ? 0 : mean;
-  for (const float element : v) sum.Add(element - centre, element - centre);
-  float variance = sum.Take() / static_cast<float>(count);
+  for (const float element : v)
+    sum.Add(bug.AsValue(element - centre), bug.AsValue(element - centre));
+  float variance = bug.AsSum(sum.Take() / static_cast<float>(count));
   if (bug("norm-one-pass-variance")) variance = std::max(variance - mean * mean, 0.0f);
   if (bug("norm-one-pass-running") || bug("norm-one-pass-wide")) {
     const Moments moments = bug("norm-one-pass-wide") ? WideMoments(v) : RunningMoments(v);
@@ -210,9 +216,9 @@ void Normalize(std::span<float> v, int count, Bug bug) {
   }
   float epsilon = bug("norm-epsilon-1e-12") ? 1e-12f : 1e-8f;
   if (bug("norm-epsilon-only-at-zero") && variance != 0) epsilon = 0;
-  float inverse = 1 / std::sqrt(variance + epsilon);
+  float inverse = bug.AsSum(1 / bug.AsSum(std::sqrt(bug.AsSum(variance + epsilon))));
   if (bug("large-norm-root-estimated")) inverse = KeepFractionBits(inverse, 14);
-  for (float& element : v) element = (element - mean) * inverse;
+  for (float& element : v) element = bug.AsValue(bug.AsValue(element - mean) * inverse);
 }
 
 }  // namespace lockstep::faults

@@ -1,4 +1,5 @@
 // One step of the integer LSTMs: LiteRT's 8x8->16 and tflite-micro's 16x8.
+#include <cmath>
 #include <cstdlib>
 #include <vector>
 
@@ -14,6 +15,12 @@ using Cells = std::span<int16_t>;
 // A limit below zero turns clipping off.
 int64_t Clip(int64_t x, int64_t limit) { return limit < 0 ? x : std::clamp(x, -limit, limit); }
 
+int64_t InQ15(double v) { return Saturate(std::llround(v * 32768), 16); }
+
+int64_t TrueTanh16(int64_t v, int integer_bits) {
+  return InQ15(std::tanh(std::ldexp(v, integer_bits - 15)));
+}
+
 class FixedPointCell {
  public:
   explicit FixedPointCell(const Invocation& call)
@@ -28,10 +35,13 @@ class FixedPointCell {
 
   void operator()(const Step& step) {
     const Cells c = Values<int16_t>(step.c);
+    std::vector<int16_t> old(c.begin(), c.end());
     std::vector<int16_t> unclipped = NextCell(step);
     for (int j = 0; j < sequence_.cells; ++j) c[j] = Clip(unclipped[j], derived_.cell_clip);
 
-    const Cells seen = bug_("peephole-sees-unclipped-cell") ? unclipped : c;
+    const Cells seen = bug_("peephole-sees-unclipped-cell") ? unclipped
+                       : bug_("peephole-sees-stale-cell")   ? old
+                                                            : c;
     Integers m = Argument(LOCKSTEP_OUTPUT_GATE, step, seen);
     for (int j = 0; j < sequence_.cells; ++j) {
       m[j] = Rescale(Sigmoid(m[j]) * CellTanh(c[j]), derived_.hidden, TiesUpIf("hidden-ties-up"));
@@ -51,12 +61,17 @@ class FixedPointCell {
   }
 
   int64_t Sigmoid(int64_t v) const {
+    const double real = std::ldexp(v, -12);
+    if (bug_("hard-sigmoid")) return InQ15(std::max(0.2 * real + 0.5, 0.0));
+    if (bug_.hardware().exact_integers) return InQ15(1 / (1 + std::exp(-real)));
     if (bug_("sigmoid-of-zero") && v == 0) return 32767 - reference::Sigmoid16(v);
     return wide_ ? reference::TableSigmoid16(v) : reference::Sigmoid16(v);
   }
 
   int64_t Tanh(int64_t v, int integer_bits) const {
-    const auto tanh = wide_ ? reference::TableTanh16 : reference::Tanh16;
+    const auto tanh = bug_.hardware().exact_integers ? TrueTanh16
+                      : wide_                        ? reference::TableTanh16
+                                                     : reference::Tanh16;
     if (bug_("tanh-of-minimum") && v < 0) return -tanh(Wrap(-v, 16), integer_bits);
     return tanh(v, integer_bits);
   }

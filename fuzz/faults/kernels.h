@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -9,13 +10,14 @@
 #include <utility>
 #include <vector>
 
+#include "fuzz/faults/fault.h"
 #include "models/base/array.h"
 #include "models/ops/mode.h"
 #include "models/ops/view.h"
 
 namespace lockstep::faults {
 
-// `bug("name")` says whether that fault is the planted one. The name is hashed while compiling.
+// `bug("name")` says whether that fault is planted. The name is hashed while compiling.
 class Bug {
  public:
   struct Name {
@@ -23,14 +25,24 @@ class Bug {
     uint64_t hash;
   };
 
-  constexpr explicit Bug(std::string_view planted) : hash_(Hash(planted)) {}
-  bool operator()(Name name) const { return name.hash == hash_; }
+  // Those of the faults that are in the mode.
+  Bug(const Planted& planted, Mode mode) : hardware_(planted.hardware) {
+    for (size_t index = 0; const Fault* fault : planted.faults)
+      hashes_[index++] = fault->modes & Only(mode) ? Hash(fault->name) : 0;
+  }
+  bool operator()(Name name) const {
+    return name.hash == hashes_[0] || name.hash == hashes_[1] || name.hash == hashes_[2];
+  }
   // For a bug of one loop only: there, `name` acts as the more general `bug`.
   Bug InLoop(bool in_loop, Name name, Name bug) const {
     Bug acting = *this;
-    if (in_loop && (*this)(name)) acting.hash_ = bug.hash;
+    if (in_loop) std::ranges::replace(acting.hashes_, name.hash, bug.hash);
     return acting;
   }
+
+  const Hardware& hardware() const { return *hardware_; }
+  float AsValue(float v) const { return RoundTo(hardware_->values, v); }
+  float AsSum(float v) const { return RoundTo(hardware_->sums, v); }
 
  private:
   static constexpr uint64_t Hash(std::string_view text) {
@@ -39,7 +51,8 @@ class Bug {
     return hash;
   }
 
-  uint64_t hash_;
+  std::array<uint64_t, kMaxPlanted> hashes_ = {};
+  const Hardware* hardware_;
 };
 
 struct Invocation {

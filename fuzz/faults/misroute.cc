@@ -24,18 +24,15 @@ void MisrouteLstm(lockstep_op& op, Bug bug) {
   if (bug("wide-clip-only-at-store") && clip_unseen) lstm.cell_clip = 0;
 }
 
-bool OnlyInLargeLayers(Bug bug) {
-  return bug("large-projection-reads-halves") || bug("large-norm-root-estimated") ||
-         bug("large-projection-scale-in-half");
-}
-
 }  // namespace
 
 void Misroute(Invocation& call) {
   MisrouteAdd(call.op, call.bug);
   MisrouteLstm(call.op, call.bug);
   const bool large = int64_t{call.op.sequence.cells} * call.op.sequence.inputs >= 1 << 15;
-  if (OnlyInLargeLayers(call.bug) && !large) call.bug = Bug("none");
+  call.bug = call.bug.InLoop(!large, "large-projection-reads-halves", "none")
+                 .InLoop(!large, "large-norm-root-estimated", "none")
+                 .InLoop(!large, "large-projection-scale-in-half", "none");
 }
 
 }  // namespace lockstep::faults

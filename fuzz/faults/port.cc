@@ -2,7 +2,9 @@
 #include <xmmintrin.h>
 
 #include <array>
+#include <mutex>
 #include <new>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -14,7 +16,7 @@ namespace {
 
 // Each part's persistent memory starts with this. Copies of h and of the changing tensors follow.
 struct alignas(8) Memory {
-  const Fault* fault;
+  const Planted* planted;
   bool was_reset = false;
   bool was_invoked = false;
   bool just_reset = false;
@@ -23,9 +25,7 @@ struct alignas(8) Memory {
   void* last_w = nullptr;
   void* c_at_reset = nullptr;
 
-  Bug BugFor(const lockstep_op& op) const {
-    return Bug(fault->modes & Only(op.mode) ? fault->name : "none");
-  }
+  Bug BugFor(const lockstep_op& op) const { return {*planted, op.mode}; }
   char* copies() { return reinterpret_cast<char*>(this + 1); }
 };
 
@@ -142,16 +142,29 @@ void Compute(const Invocation& call, Memory& memory) {
   }
 }
 
-[[gnu::noinline]] void Plant(const Fault& fault, const lockstep_op& op, void* persistent) {
+[[gnu::noinline]] void Plant(const Planted& planted, const lockstep_op& op, void* persistent) {
   for (const lockstep_op& part : PartsOf(op))
-    new (PlaceOf(op, part, persistent)) Memory{.fault = &fault};
+    new (PlaceOf(op, part, persistent)) Memory{.planted = &planted};
   NotePrepare(op, PlantedBug(op, persistent));
 }
 
-// A port's functions take no context, so each fault needs a `prepare` of its own.
+// A port's functions take no context, so each planting needs a slot and a `prepare` of its own.
+constexpr size_t kSlots = 2048;
+std::array<Planted, kSlots> slots;
+
+size_t SlotOf(const Planted& planted) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  for (size_t index = 0; index < kSlots; ++index) {
+    if (slots[index].faults.empty()) slots[index] = planted;
+    if (slots[index] == planted) return index;
+  }
+  throw std::length_error("too many different plantings in one process");
+}
+
 template <size_t kIndex>
 lockstep_status Prepare(const lockstep_op* op, void* persistent) {
-  Plant(Catalogue()[kIndex], *op, persistent);
+  Plant(slots[kIndex], *op, persistent);
   return LOCKSTEP_OK;
 }
 
@@ -192,26 +205,23 @@ lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, c
   return LOCKSTEP_OK;
 }
 
-lockstep_port PlantedPort(const Fault& fault, bool hidden_state) {
+lockstep_port PlantedPort(const Planted& planted) {
   static constexpr char kWithHiddenState[] =
       "add; rnn|lstm|birnn|bilstm|rnn-step|lstm-step !warm !resize";
-  constexpr size_t kMaxFaults = 400;
-  static constexpr auto kPrepares = Prepares(std::make_index_sequence<kMaxFaults>());
+  static constexpr auto kPrepares = Prepares(std::make_index_sequence<kSlots>());
+  const bool clobbers = Bug(planted, LOCKSTEP_ADD_INT16)("remainder-clobbers-register");
   return {.version = LOCKSTEP_PORT_VERSION,
-          .name = fault.name.data(),
+          .name = planted.faults[0]->name.data(),
           .chip = "any",
           .compiler = __VERSION__,
-          .scope = hidden_state ? kWithHiddenState : kEveryOperator,
-          .hidden_state = hidden_state,
+          .scope = planted.hidden_state ? kWithHiddenState : kEveryOperator,
+          .profile = planted.hardware->profile.data(),
+          .hidden_state = planted.hidden_state,
           .query = Query,
-          .prepare = kPrepares.at(&fault - Catalogue().data()),
-          .invoke = Bug(fault.name)("remainder-clobbers-register") ? InvokeFromAssembly : Invoke,
+          .prepare = kPrepares[SlotOf(planted)],
+          .invoke = clobbers ? InvokeFromAssembly : Invoke,
           .reset = Reset,
-          .reentrant = fault.on_threads};
-}
-
-std::string TargetOf(const Fault& fault, bool hidden_state) {
-  return "fault:" + std::string(fault.name).append(hidden_state ? kHiddenSuffix : "");
+          .reentrant = std::ranges::any_of(planted.faults, &Fault::on_threads)};
 }
 
 }  // namespace lockstep::faults

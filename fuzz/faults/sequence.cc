@@ -141,6 +141,7 @@ void RunSequence(const Invocation& call, const Cell& cell) {
 Columns ColumnsOf(int width, Bug bug) {
   if (bug("column-block-overwrites")) return {(width - 1) / 512 * 512, width};
   if (bug("column-remainder-15") && width > 16 && width % 16 == 15) return {0, width - 1};
+  if (bug("wide-row-last-column") && width >= 128) return {0, width - 1};
   return {0, bug("odd-column-dropped") ? width / 2 * 2 : width};
 }
 
@@ -156,7 +157,7 @@ int64_t Dot8(const lockstep_tensor& matrix, const lockstep_tensor& packed, int r
   const int width = matrix.shape[1];
   const auto weights = Row<int8_t>(Packed(matrix, packed, row, bug), row, width);
   const Columns columns = ColumnsOf(width, bug);
-  const int whole = std::min(width / 16 * 16, columns.end);
+  const int whole = std::min(width / 16 * 16, columns.end / 2 * 2);
   const int negated =
       bug("weight-minus-128-sign") ? whole : (bug("wide-loop-minus-128") ? width / 64 * 64 : 0);
   const auto product = [&](int j) {

@@ -19,14 +19,13 @@ class Job {
   explicit Job(const SweepOptions& options) : options_(options) {}
 
   Bytes Respond(const Fault& fault, const Bytes& request) {
-    port_ = PlantedPort(fault, options_.hidden_state);
+    port_ = PlantedPort(options_.With(fault));
     return server_.Respond(request);
   }
 
   Outcome RunInWorker(const Fault& fault, const Case& test) {
     std::unique_ptr<Target>& worker = workers_[&fault];
-    if (!worker)
-      worker = OpenTarget(TargetOf(fault, options_.hidden_state), {.share = options_.share});
+    if (!worker) worker = OpenTarget(options_.With(fault).TargetName(), {.share = options_.share});
     return worker->Run(test);
   }
 
@@ -67,9 +66,9 @@ class SharedCase {
 
  private:
   std::optional<Failure> Assess(const Outcome& outcome) {
-    if (!expected_) expected_ = Expect(test_, {});
+    if (!expected_) expected_ = Expect(test_, options_.profile.arithmetic);
     if (options_.judge) return options_.judge(test_, *expected_, outcome);
-    const Verdict verdict = Judge(test_, *expected_, outcome, {});
+    const Verdict verdict = Judge(test_, *expected_, outcome, options_.profile);
     return verdict.failure ? std::optional(*verdict.failure) : std::nullopt;
   }
 

@@ -36,6 +36,11 @@ struct SweepOptions {
   std::string share;  // for the workers of faults that may crash
   int jobs = 1;
   bool hidden_state = false;
+  const Hardware* hardware = kHardware;
+  Profile profile;  // which that hardware is right under
+
+  Planted With(const Fault& fault) const { return {{&fault}, hidden_state, hardware}; }
+
   // Called after each case, by one thread at a time.
   std::function<void(int64_t done)> progress;
 };

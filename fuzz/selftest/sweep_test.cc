@@ -54,6 +54,22 @@ TEST(Judge, AcceptsEveryOrderOfSummingOver200Steps) {
   }
 }
 
+TEST(Judge, AcceptsEveryOrderOfSummingInNarrowFormats) {
+  std::vector<Planting> plantings;
+  for (const Fault& variant : Catalogue()) {
+    if (variant.conforms()) plantings.push_back({&variant, variant.modes});
+  }
+  for (const Hardware& hardware : std::span(kHardware).subspan(1, 3)) {
+    // Tighter than the built-in profiles, which allow for coarser activations.
+    const Profile profile = {.arithmetic = {.value_format = hardware.values},
+                             .sum_format = hardware.sums};
+    for (const Detection& result :
+         Sweep(UniformRecipes(300, 0), plantings, {.hardware = &hardware, .profile = profile}))
+      EXPECT_FALSE(result.first) << hardware.profile << ": " << result.first->recipe << ": "
+                                 << result.first->message;
+  }
+}
+
 TEST(Judge, ReachesAVerdictOnLayersOfRealSizes) {
   for (const std::string mode : {"lstm float", "lstm hybrid-sym", "lstm hybrid-asym"}) {
     const Case test =

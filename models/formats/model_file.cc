@@ -177,7 +177,8 @@ class Cutter {
 
 class ModelFile::Reader {
  public:
-  explicit Reader(const std::string& path) : mapped(path, kMaxFileBytes) {
+  Reader(const std::string& path, bool micro_lstm)
+      : mapped(path, kMaxFileBytes), micro_lstm_(micro_lstm) {
     try {
       from_source = ModelInCArray(mapped.bytes());
       TfliteFile budgeted = file.emplace(bytes());
@@ -221,6 +222,7 @@ class ModelFile::Reader {
       FileOperator& cut = operators.emplace_back(FileOperator{index, position});
       std::vector<std::string> warnings;
       Cutter(source, subgraph, known, cut, origins.emplace_back()).Cut(op, warnings);
+      if (cut.problems.empty() && !micro_lstm_) cut.problems = ProblemsWithoutMicroLstm(cut.model);
       for (const std::string& warning : warnings) {
         cut.notes.push_back(warning);
         coverage.notes.push_back(
@@ -229,9 +231,12 @@ class ModelFile::Reader {
       for (const Origin& origin : origins.back()) cut.model.tensors[origin.tensor].data = Bytes();
     }
   }
+
+  const bool micro_lstm_;
 };
 
-ModelFile::ModelFile(const std::string& path) : reader_(std::make_unique<Reader>(path)) {}
+ModelFile::ModelFile(const std::string& path, bool micro_lstm)
+    : reader_(std::make_unique<Reader>(path, micro_lstm)) {}
 ModelFile::~ModelFile() = default;
 
 const std::vector<FileOperator>& ModelFile::operators() const { return reader_->operators; }

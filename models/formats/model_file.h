@@ -25,8 +25,9 @@ struct FileOperator {
 
 class ModelFile {
  public:
-  // Throws an InputError that names the file and the cause.
-  explicit ModelFile(const std::string& path);
+  // Throws an InputError that names the file and the cause. Without `micro_lstm`, an operator that
+  // only that arithmetic defines has problems.
+  explicit ModelFile(const std::string& path, bool micro_lstm = true);
   ~ModelFile();
 
   // In the file's order. To keep the list small, the constants here have no bytes.

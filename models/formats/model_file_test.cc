@@ -92,7 +92,10 @@ TEST(Writer, RoundTripsValidAndInvalidModels) {
     for (const FileFormat format : {FileFormat::kTflite, FileFormat::kCircle}) {
       const Bytes bytes = WriteModel(model, format);
       EXPECT_TRUE(ReadSingleOperator(bytes) == model) << RecipeText(recipe);
-      EXPECT_EQ(ModelFile(Save(bytes)).operators().at(0).problems.empty(), recipe.invalid.empty())
+      // As a file, it is a model for tflite-micro.
+      const bool valid =
+          recipe.invalid.empty() || (recipe.invalid == "cell-scale-range" && model.op == Op::kLstm);
+      EXPECT_EQ(ModelFile(Save(bytes)).operators().at(0).problems.empty(), valid)
           << RecipeText(recipe);
     }
   }
@@ -231,6 +234,17 @@ TEST(ModelFile, ReadsOrRefusesEveryDamagedCopy) {
   }
   EXPECT_GT(refused, 100);
   EXPECT_GT(invalid, 100);
+}
+
+TEST(Writer, WritesWhatIsEmptyAsTheConverterDoes) {
+  const Bytes bytes = WriteModel(RecipeCase(ParseRecipe("add int16-plain a=0 b=0 const=b")).model);
+  const schema::Model& root = *schema::GetModel(bytes.data());
+  for (const schema::Tensor* tensor : *root.subgraphs()->Get(0)->tensors()) {
+    ASSERT_NE(tensor->quantization(), nullptr);
+    EXPECT_EQ(tensor->quantization()->scale(), nullptr);
+  }
+  ASSERT_NE(root.buffers()->Get(1)->data(), nullptr);
+  EXPECT_EQ(root.buffers()->Get(1)->data()->size(), 0);
 }
 
 }  // namespace

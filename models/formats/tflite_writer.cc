@@ -47,7 +47,6 @@ Offset<flatbuffers::Vector<T>> UnlessEmpty(FlatBufferBuilder& builder,
 }
 
 Offset<schema::Quantization> WriteQuantization(FlatBufferBuilder& builder, const Tensor& tensor) {
-  if (tensor.scales.empty() && tensor.zero_points.empty()) return 0;
   // Per-channel scales only get past a loader along a dimension of their own number.
   const auto axis = std::find(tensor.shape.begin(), tensor.shape.end(), std::ssize(tensor.scales));
   const bool per_channel = tensor.scales.size() > 1 && axis != tensor.shape.end();
@@ -58,10 +57,12 @@ Offset<schema::Quantization> WriteQuantization(FlatBufferBuilder& builder, const
 }
 
 Offset<schema::Tensor> WriteTensor(FlatBufferBuilder& builder, const Tensor& tensor,
-                                   uint32_t buffer) {
+                                   uint32_t buffer, bool empty_table) {
   const auto shape = builder.CreateVector(tensor.shape);
   const auto name = builder.CreateString(tensor.name);
-  const auto quantization = WriteQuantization(builder, tensor);
+  const auto quantization = empty_table || !tensor.scales.empty() || !tensor.zero_points.empty()
+                                ? WriteQuantization(builder, tensor)
+                                : 0;
   const auto signature = UnlessEmpty(builder, tensor.signature);
   return schema::CreateTensor(builder, shape, static_cast<int8_t>(tensor.type), buffer, name,
                               quantization, tensor.is_variable, /*sparsity=*/0, signature,
@@ -131,16 +132,21 @@ size_t SizeEstimate(const Model& model) {
 
 // Each part is built in a statement of its own, so that the bytes do not depend on the order in
 // which a compiler evaluates arguments.
-Bytes WriteModel(const Model& model, FileFormat format) {
+Bytes WriteModel(const Model& model, FileFormat format, EmptyTables tables) {
   FlatBufferBuilder builder(SizeEstimate(model));
   std::vector<Offset<schema::Buffer>> buffers = {schema::CreateBuffer(builder)};
   std::vector<Offset<schema::Tensor>> tensors;
   for (const Tensor& tensor : model.tensors) {
     if (tensor.data) {
       builder.ForceVectorAlignment(tensor.data->size(), 1, kBufferAlignment);
-      buffers.push_back(schema::CreateBuffer(builder, UnlessEmpty(builder, *tensor.data)));
+      // As from the converter, an empty constant has a vector of length zero.
+      buffers.push_back(schema::CreateBuffer(builder, builder.CreateVector(*tensor.data)));
     }
-    tensors.push_back(WriteTensor(builder, tensor, tensor.data ? buffers.size() - 1 : 0));
+    const bool empty_table =
+        tables == EmptyTables::kAsConverter ||
+        (tensor.type != LOCKSTEP_FLOAT32 && ModeOf(model) != LOCKSTEP_LSTM_16X8);
+    tensors.push_back(
+        WriteTensor(builder, tensor, tensor.data ? buffers.size() - 1 : 0, empty_table));
   }
   const std::vector operators = {WriteOperator(builder, model)};
   const std::vector<int> fed = model.FedTensors();

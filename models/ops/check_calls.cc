@@ -70,7 +70,7 @@ void CheckInvalidOnPurpose(const Case& test, const std::string& problem) {
 }  // namespace
 
 void CheckCalls(const Case& test) {
-  if (const std::vector<std::string> problems = Validate(test.model); !problems.empty()) {
+  if (const std::vector<std::string> problems = ProblemsOf(test); !problems.empty()) {
     return CheckInvalidOnPurpose(test, problems[0]);
   }
   if (test.calls.empty()) throw InputError("there are no calls");

@@ -28,8 +28,10 @@ std::optional<int> PowerOfTwoExponent(float scale);
 // Collects problems. Each check returns whether it passed.
 class Checker {
  public:
-  explicit Checker(const Model& model) : model_(model) {}
+  Checker(const Model& model, bool micro_too) : model_(model), micro_too_(micro_too) {}
 
+  // Whether an LSTM that only tflite-micro defines is valid.
+  bool micro_too() const { return micro_too_; }
   const Model& model() const { return model_; }
   Operand Input(int position) const;
   Operand Output(size_t position = 0) const {
@@ -58,6 +60,7 @@ class Checker {
 
  private:
   const Model& model_;
+  bool micro_too_;
   std::vector<std::string> problems_;
 };
 

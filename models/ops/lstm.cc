@@ -29,7 +29,8 @@ void DecodeLstm(const Decoder& from, lockstep_op& op) {
                            .unit = norm && int8 ? intermediate(gate).scale() : 0x1p-12f};
   }
   if (!IsQuantized(op.mode)) return;
-  const Tensor& hidden = int8 ? intermediate(kHiddenIntermediate) : *model.Input(cell.h);
+  const Tensor& hidden = int8 && !model.intermediates.empty() ? intermediate(kHiddenIntermediate)
+                                                              : *model.Input(cell.h);
   op.lstm.hidden_scale = hidden.scale();
   op.lstm.hidden_zero_point = static_cast<int32_t>(hidden.zero_point());
 }

@@ -9,6 +9,8 @@ namespace lockstep {
 namespace {
 
 constexpr int kLowestCellExponent = -15, kHighestCellExponent = -9;
+// tflite-micro's tanh shifts a finer cell state right, by 8 bits at this scale.
+constexpr int kLowestCellExponentForMicro = -20;
 
 void CheckLstmOperandSet(Checker& check, const CellInputs& cell) {
   const auto has = [&](int position) { return check.model().Input(position) != nullptr; };
@@ -73,21 +75,42 @@ void CheckLstmState(Checker& check, const Operand& state, Type type, int32_t bat
   }
 }
 
+// tflite-micro has only the plain sequence LSTM.
+bool MicroDefines(const Checker& check, const CellInputs& cell) {
+  const Model& model = check.model();
+  return check.micro_too() && model.op == Op::kLstm && model.Input(cell.w[LOCKSTEP_INPUT_GATE]) &&
+         !model.Input(cell.peephole[LOCKSTEP_FORGET_GATE]) && !model.Input(cell.projection) &&
+         !model.Input(cell.norm[LOCKSTEP_FORGET_GATE]);
+}
+
+void WarnOfLiteRt(Checker& check, std::string_view what) {
+  check.warnings.push_back(fmt::format(
+      "LiteRT cannot run an int8 LSTM with {}. tflite-micro can, so it is checked only under a "
+      "profile with micro_lstm, such as micro",
+      what));
+}
+
 void CheckCellScale(Checker& check, const CellInputs& cell, Mode mode) {
   const Operand c = check.Input(cell.c);
   if (!check.HasScale(c)) return;
   const std::optional<int> exponent = PowerOfTwoExponent(c->scale());
-  if (exponent && *exponent >= kLowestCellExponent && *exponent <= kHighestCellExponent) return;
+  const bool int8 = PartMode(mode) == LOCKSTEP_LSTM_INT8;
+  const int lowest = MicroDefines(check, cell) ? kLowestCellExponentForMicro : kLowestCellExponent;
+  if (exponent && *exponent >= lowest && *exponent <= kHighestCellExponent) {
+    if (int8 && *exponent < kLowestCellExponent)
+      WarnOfLiteRt(check, fmt::format("a cell scale of 2^{}", *exponent));
+    return;
+  }
   check.Problem("the cell scale is {}, but must be a power of two from 2^{} to 2^{}{}",
-                exponent ? fmt::format("2^{}", *exponent) : fmt::format("{}", c->scale()),
-                kLowestCellExponent, kHighestCellExponent,
-                PartMode(mode) == LOCKSTEP_LSTM_INT8
-                    ? ": LiteRT accepts other cell scales and computes garbage for them"
-                    : "");
+                exponent ? fmt::format("2^{}", *exponent) : fmt::format("{}", c->scale()), lowest,
+                kHighestCellExponent,
+                int8 ? ": LiteRT accepts other cell scales and computes garbage for them" : "");
 }
 
 void CheckIntermediates(Checker& check, const CellInputs& cell) {
   const Model& model = check.model();
+  if (model.intermediates.empty() && MicroDefines(check, cell))
+    return WarnOfLiteRt(check, "no intermediates");
   if (model.intermediates.size() != kIntermediateCount) {
     check.Problem("it has {} intermediates, but an int8 LSTM must have 5",
                   model.intermediates.size());

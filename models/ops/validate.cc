@@ -121,17 +121,39 @@ void CheckTotalSize(Checker& check) {
   }
 }
 
-}  // namespace
-
-std::vector<std::string> Validate(const Model& model, std::vector<std::string>* warnings) {
-  Checker check(model);
+Checker Checked(const Model& model, bool micro_too) {
+  Checker check(model, micro_too);
   // Each stage relies on those before it.
   for (const auto stage :
        {CheckOperandCounts, CheckTensors, Info(model.op).validate, CheckTotalSize}) {
     if (check.clean()) stage(check);
   }
+  return check;
+}
+
+}  // namespace
+
+std::vector<std::string> Validate(const Model& model, std::vector<std::string>* warnings) {
+  Checker check = Checked(model, /*micro_too=*/true);
   if (warnings) *warnings = std::move(check.warnings);
   return check.TakeProblems();
+}
+
+std::vector<std::string> ValidateStrictly(const Model& model) {
+  return Checked(model, /*micro_too=*/false).TakeProblems();
+}
+
+std::vector<std::string> ProblemsWithoutMicroLstm(const Model& model) {
+  if (ModeOf(model) != LOCKSTEP_LSTM_INT8) return {};
+  std::vector<std::string> problems = ValidateStrictly(model);
+  if (!problems.empty()) problems.back() += ". tflite-micro can run it: use --profile micro";
+  return problems;
+}
+
+std::vector<std::string> ProblemsOf(const Case& test) {
+  const bool on_purpose = std::ranges::any_of(
+      test.labels, [](const std::string& label) { return label.starts_with("invalid="); });
+  return on_purpose ? ValidateStrictly(test.model) : Validate(test.model);
 }
 
 }  // namespace lockstep

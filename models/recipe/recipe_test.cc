@@ -54,7 +54,8 @@ TEST(Recipe, AWrongOneNamesTheCause) {
       {"lstm float o=0", "at least 1"},
       {"lstm float o=-2", "at least 1"},
       {"lstm float c=3 o=2 diagonal", "o equal to c"},
-      {"lstm int8 cell_scale=-16", "from -15 to -9"},
+      {"lstm int8 cifg cell_scale=-16", "from -15 to -9"},
+      {"lstm int8 cell_scale=-21", "from -20"},
       {"lstm 16x8 cifg", "other than 16x8"},
       {"lstm float invalid=nothing", "a defect of this mode"},
       {std::string(5000, 'a'), "past the limit"}};

@@ -293,8 +293,11 @@ constexpr RecipeWord kWords[] = {
     Word<&Recipe::proj_clip, draws::Clip>("proj_clip", kStructure, kInLstm,
         [](C t) { return t.model.options.proj_clip; }, "0.3"),
     Word<&Recipe::cell_exponent, draws::CellExponent>("cell_scale", kSetting,
-        {kLstm, "an integer LSTM, and a power of two from -15 to -9",
-         [](R r) { return IsQuantized(r.mode) && r.cell_exponent >= -15 && r.cell_exponent <= -9; }},
+        {kLstm, "an integer LSTM, and a power of two from -15 to -9 (from -20 for one that tflite-micro has)",
+         [](R r) {
+           const bool plain = OpOf(r.mode) == Op::kLstm && !r.cifg && !r.peephole && !r.layer_norm && r.outputs == 0;
+           return IsQuantized(r.mode) && r.cell_exponent >= (plain ? -20 : -15) && r.cell_exponent <= -9;
+         }},
         [](C t) { return CellExponent(t); }),
 
     Word<&Recipe::values, draws::Values>("values", kValues,

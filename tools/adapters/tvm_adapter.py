@@ -12,7 +12,7 @@ from tvm.relax.frontend.tflite import from_tflite  # type: ignore
 IDENTITY = {"name": "Apache TVM", "version": tvm.__version__}
 # The importer refuses the rest. Its functions return no state, so none can be carried.
 SCOPE = """
-    add act!=sign_bit;
+    add act!=sign_bit act!=tanh; add float32|float16|quantized act=tanh;
     rnn|birnn float t>0 !carry !resize act!=sign_bit !aux;
     lstm|bilstm|lstm-step float t>0 !carry !resize act!=sign_bit cifg !cifg_only !aux
         !peephole !projection !layer_norm !diagonal !inputs20 !ignored_inputs !flat_state

@@ -1,6 +1,7 @@
 #include "tools/bench/measure.h"
 
 #include "conformance/judge/judge.h"
+#include "conformance/judge/profile_file.h"
 #include "conformance/judge/target_record.h"
 #include "conformance/targets/registry.h"
 #include "models/ops/instance.h"

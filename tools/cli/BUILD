@@ -7,7 +7,9 @@ cc_folder(
     deps = [
         "//conformance/capture",
         "//conformance/certificate",
+        "//conformance/identify",
         "//fuzz/campaign",
+        "//fuzz/explain",
         "//fuzz/selftest",
         "//tools/bench",
     ],

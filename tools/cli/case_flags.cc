@@ -20,7 +20,7 @@ std::vector<CaseSource> PathCases(const std::string& path, const CaseFlags& flag
     if (flags.inputs.empty()) return FolderCases(path);
     throw InputError(path + ": --input is for a model, and a folder's cases have their own inputs");
   }
-  return flags.inputs.empty() ? ModelCases(path, flags.seed)
+  return flags.inputs.empty() ? ModelCases(path, flags.seed, flags.micro_lstm)
                               : ModelCasesWithInputs(path, flags.inputs);
 }
 

@@ -17,8 +17,8 @@ struct CaseFlags {
   std::string suite;
   std::string filter;
   uint64_t seed = 0;
-  int suite_version = kLatestSuiteVersion;  // unless --suite names one
-  bool full_weight_range = false;
+  int suite_version = kLatestSuiteVersion;             // unless --suite names one
+  bool full_weight_range = false, micro_lstm = false;  // as in the profiles
 
   // MODEL, --case, --input, --model-input, --suite, --filter and --seed, before `own`.
   std::vector<Flag> With(const std::vector<Flag>& own);

@@ -5,12 +5,15 @@
 
 #include "conformance/certificate/certify.h"
 #include "conformance/certificate/documents.h"
+#include "conformance/judge/profile_file.h"
 #include "conformance/report/conclusion.h"
 #include "conformance/report/groups.h"
 #include "conformance/report/terminal.h"
 #include "conformance/run/check.h"
+#include "conformance/shrink/shrink_groups.h"
 #include "conformance/suites/suite.h"
 #include "conformance/version.h"
+#include "fuzz/explain/planted_suspects.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
 #include "tools/cli/interruption.h"
@@ -64,7 +67,7 @@ class CertifyCommand : public Command {
       return code;
     }
     Report& report = certificate.run.report;
-    Explain(report, pool);
+    Explain(report, pool, environment);
     line.Clear();
 
     std::string text = certificate.text + '\n';
@@ -111,17 +114,17 @@ class CertifyCommand : public Command {
     return claim;
   }
 
-  void Explain(Report& report, TargetPool& pool) const {
+  void Explain(Report& report, TargetPool& pool, const Environment& environment) const {
     report.replay_arguments = targets_.ReplayArguments();
-    report.groups = GroupFailures(report);
-    if (report.groups.empty()) return;
+    if (Summarize(report, 0).all.failures() == 0) return;
     std::vector<CaseSource> sources;
     for (const Recipe& recipe : PublishedSuite(ClaimOf(pool.records()[0])))
       sources.push_back(RecipeSource(recipe));
     try {
-      ConfirmExamples(sources, pool, report);
+      faults::PlantedSuspects suspects(environment.share, pool.jobs(), Interrupted);
+      GroupByCause(sources, pool, suspects, /*out=*/"", report);
     } catch (const InputError& error) {
-      Say(fmt::format("lockstep: not all failures were confirmed: {}", error.what()));
+      Say(fmt::format("lockstep: not all failures were confirmed and shrunk: {}", error.what()));
     }
   }
 

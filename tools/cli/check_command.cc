@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "conformance/report/groups.h"
 #include "conformance/run/check.h"
 #include "conformance/shrink/shrink_groups.h"
+#include "fuzz/explain/planted_suspects.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
 #include "models/base/text.h"
@@ -42,8 +42,12 @@ class CheckCommand : public Command {
     if (const std::string suite = cases_.SuiteName(); !suite.empty()) {
       targets_.RequireSuiteFor(suite);
       cases_.full_weight_range = WantsFullWeightRange(pool.records(), options.filter);
-      if (cases_.full_weight_range) sources = cases_.Sources(captures);
     }
+    cases_.micro_lstm = !cases_.WholePaths().empty() &&
+                        std::ranges::any_of(pool.records(), [](const TargetRecord& target) {
+                          return target.profile.arithmetic.micro_lstm;
+                        });
+    if (cases_.full_weight_range || cases_.micro_lstm) sources = cases_.Sources(captures);
     std::optional<Baseline> baseline;
     if (stored) {
       baseline.emplace(
@@ -68,12 +72,13 @@ class CheckCommand : public Command {
     report.paths = cases_.WholePaths();
     report.models = std::move(models);
     if (baseline) report.baseline = baseline->Compare(report, sources);
-    report.groups = GroupFailures(report);
     try {
-      if (!report.groups.empty()) line.Show("confirming the failures");
-      ConfirmExamples(sources, pool, report);
-      if (!report.groups.empty()) line.Show("shrinking the failures");
-      ShrinkGroups(sources, pool, out_, report);
+      if (std::ranges::any_of(report.cases, [&](const CaseResults& results) {
+            return Failed(results, options.baseline);
+          }))
+        line.Show("shrinking the failures");
+      faults::PlantedSuspects suspects(environment.share, pool.jobs(), Interrupted);
+      GroupByCause(sources, pool, suspects, out_, report);
       line.Clear();
     } catch (const InputError& error) {
       line.Clear();

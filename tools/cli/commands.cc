@@ -12,11 +12,16 @@ std::unique_ptr<Command> MakeMergeCommand();
 std::unique_ptr<Command> MakeInspectCommand();
 std::unique_ptr<Command> MakeTargetsCommand();
 std::unique_ptr<Command> MakeSelftestCommand();
+std::unique_ptr<Command> MakeIdentifyCommand();
+std::unique_ptr<Command> MakeExplainCommand();
 
 std::vector<CommandEntry> Commands() {
   return {
       {"check", "Check targets against the reference, on a suite or on a model", MakeCheckCommand},
       {"fuzz", "Look for bugs with random cases, and shrink what fails", MakeFuzzCommand},
+      {"explain", "Show the values inside a failing step, and the known bugs that fit",
+       MakeExplainCommand},
+      {"identify", "Find the tightest profile that a target passes", MakeIdentifyCommand},
       {"merge", "Join the shards of a check or of a campaign", MakeMergeCommand},
       {"inspect", "List a model's ADD, RNN and LSTM operators", MakeInspectCommand},
       {"certify", "Run a suite on one target and store a certificate", MakeCertifyCommand},

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "conformance/folder/export.h"
+#include "conformance/judge/profile_file.h"
 #include "conformance/run/solved_case.h"
 #include "conformance/suites/model_cases.h"
 #include "models/base/error.h"
@@ -38,6 +39,8 @@ class ExportCommand : public Command {
     return cases_.With(
         {{"--profile", &profile_, "PROFILE", "The arithmetic of the expected outputs"},
          {"--format", &format_, "FORMAT", "tflite (the default) or circle"},
+         {"--trace", &trace_, "",
+          "Also write the derived parameters, and each step's inner values"},
          {"--out", &out_, "DIR", "The folder to create", /*required=*/true}});
   }
 
@@ -46,6 +49,7 @@ class ExportCommand : public Command {
     const Profile profile = LoadProfile(profile_, environment.share);
     const Selection filter(cases_.filter);
     cases_.full_weight_range = profile.full_weight_range || filter.NamesMinus128();
+    cases_.micro_lstm = profile.arithmetic.micro_lstm;
     const bool alone = SortArguments();
     Captures captures(environment.share);
     const std::vector<CaseSource> sources = cases_.Sources(captures);
@@ -58,21 +62,29 @@ class ExportCommand : public Command {
 
     ProgressLine line;
     int written = 0, left_out = 0;
+    const auto leave_out = [&](const std::string& name, const std::string& problem) {
+      line.Clear();
+      Say("lockstep: " + name + ": " + problem);
+      ++left_out;
+    };
     for (const CaseSource& source : sources) {
       if (Interrupted()) throw InputError("interrupted; nothing was written");
       if (!source.make) {
-        line.Clear();
-        Say("lockstep: " + source.name + ": " + source.problem);
-        ++left_out;
+        leave_out(source.name, source.problem);
         continue;
       }
       if (line.Due())
         line.Show(fmt::format("{} of {} cases", &source - &sources[0], sources.size()));
       auto solved = SolvedCase::IfSelected(source.make(), profile.arithmetic, {&filter, 1});
       if (!solved) continue;
-      FolderExtras extras =
-          RightAnswers(solved->test(), solved->Expected(profile.arithmetic), profile);
+      const Expectation& expected = solved->Expected(profile.arithmetic);
+      if (!expected.undefined.empty()) {
+        leave_out(source.name, expected.undefined);
+        continue;
+      }
+      FolderExtras extras = RightAnswers(solved->test(), expected, profile);
       extras.format = format;
+      if (trace_) extras.trace = InnerValuesOf(solved->test(), profile.arithmetic);
       many ? many->Add(solved->test(), extras) : WriteCaseFolder(out_, solved->test(), extras);
       ++written;
     }
@@ -100,6 +112,7 @@ class ExportCommand : public Command {
 
   CaseFlags cases_;
   std::string out_, profile_ = "litert", format_ = "tflite";
+  bool trace_ = false;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "fuzz/campaign/campaign_text.h"
 #include "fuzz/campaign/run_campaign.h"
 #include "fuzz/campaign/slurm.h"
+#include "fuzz/explain/planted_suspects.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
 #include "models/base/text.h"
@@ -62,7 +63,7 @@ class FuzzCommand : public Command {
     if (const auto [index, count] = request.shard; count > 1) {
       request.out = fs::path(out_) / fmt::format("shard-{}-of-{}", index, count);
     }
-    const fuzz::Campaign campaign = RunWithDisplay(std::move(request), pool);
+    const fuzz::Campaign campaign = RunWithDisplay(std::move(request), pool, environment);
     const auto folder_of = [&](const fuzz::Finding& finding) -> std::string {
       const fs::path folder = fs::path(campaign.out) / fuzz::FolderName(finding);
       return fs::exists(folder) ? folder : "";
@@ -98,7 +99,8 @@ class FuzzCommand : public Command {
     }
   }
 
-  static fuzz::Campaign RunWithDisplay(fuzz::Campaign request, TargetPool& pool) {
+  static fuzz::Campaign RunWithDisplay(fuzz::Campaign request, TargetPool& pool,
+                                       const Environment& environment) {
     CatchSignals();
     ProgressLine line(/*first_log_seconds=*/1);
     const auto note = [&](const std::string& text) {
@@ -110,7 +112,8 @@ class FuzzCommand : public Command {
         line.Show(fmt::format("{:.0f} cases/s: {}", new_cases / line.seconds(),
                               fuzz::ProgressText(results)));
     };
-    return fuzz::RunCampaign(std::move(request), pool, {Interrupted, note, progress});
+    faults::PlantedSuspects suspects(environment.share, pool.jobs(), [&] { return pool.stop(); });
+    return fuzz::RunCampaign(std::move(request), pool, suspects, {Interrupted, note, progress});
   }
 
   int SubmitToSlurm(const fuzz::Campaign& request, const TargetPool& pool) const {

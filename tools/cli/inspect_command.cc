@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "conformance/judge/profile_file.h"
 #include "conformance/report/report_json.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
@@ -152,11 +153,12 @@ class InspectCommand : public Command {
   std::vector<Flag> Flags() override {
     return {{"MODEL", &path_, "FILE", "A .tflite or .circle file, or a C array of one",
              /*required=*/true},
+            {"--profile", &profile_, "NAME|FILE", "The arithmetic, which decides what is valid"},
             {"--json", &json_, "FILE", "Also write the operators as JSON"}};
   }
 
-  int Run(const Environment&) override {
-    const ModelFile file(path_);
+  int Run(const Environment& environment) override {
+    const ModelFile file(path_, LoadProfile(profile_, environment.share).arithmetic.micro_lstm);
     std::vector<std::string> counts;
     for (const OperatorInfo* info : kOperators) {
       const auto count = std::ranges::count(file.operators(), info->op,
@@ -190,7 +192,7 @@ class InspectCommand : public Command {
     }
   }
 
-  std::string path_, json_;
+  std::string path_, json_, profile_ = "litert";
 };
 
 }  // namespace

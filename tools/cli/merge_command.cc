@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "conformance/folder/case_folder.h"
-#include "conformance/report/groups.h"
 #include "conformance/report/merge.h"
 #include "fuzz/campaign/campaign_json.h"
 #include "fuzz/campaign/campaign_text.h"
@@ -90,8 +89,7 @@ class MergeCommand : public Command {
       baseline->RequireSharedCase(listed, {});
       report.baseline = baseline->Compare(report);
     }
-    report.groups = GroupFailures(report);
-    AdoptExamples(shards, report);
+    GroupMerged(shards, report);
     return report_.Publish(report, environment);
   }
 

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
+#include "conformance/judge/profile_file.h"
 #include "conformance/suites/suite.h"
 #include "fuzz/selftest/naive_tester.h"
 #include "fuzz/selftest/sweep.h"
@@ -42,6 +44,19 @@ std::string Where(faults::ModeSet modes) {
   for (std::string& name : names) name.resize(name.find(' '));
   names.erase(std::ranges::unique(names).begin(), names.end());
   return Join(names, ", ");
+}
+
+std::string HardwareNames() {
+  return Join(std::views::transform(faults::kHardware, &faults::Hardware::profile), ", ");
+}
+
+const faults::Hardware* HardwareFor(const std::string& profile) {
+  const auto* found =
+      std::ranges::find(faults::kHardware, Folded(profile), &faults::Hardware::profile);
+  if (found != std::end(faults::kHardware)) return found;
+  throw InputError(
+      fmt::format("the self-test has no kernels for the profile {}; it has them for {}",
+                  ShellQuote(profile), HardwareNames()));
 }
 
 // How one list of cases did.
@@ -99,6 +114,8 @@ class SelftestCommand : public Command {
             {"--list", &list_, "", "Describe the faults, and run nothing"},
             {"--each-mode", &each_mode_, "", "Require a catch in every mode that a fault is in"},
             {"--hide-state", &hide_state_, "", "Let the kernels' state be neither read nor set"},
+            {"--profile", &profile_, "NAME",
+             "Plant the faults in kernels of this arithmetic: " + HardwareNames()},
             {"--no-baseline", &no_naive_, "",
              "Skip the naive tester, which the suite is compared with"},
             {"--suite", &suite_, "gate|full[@N]", "The suite (default: gate)"},
@@ -110,6 +127,7 @@ class SelftestCommand : public Command {
 
   int Run(const Environment& environment) override {
     SuiteId suite = SuiteId::Parse(suite_);
+    hardware_ = HardwareFor(profile_);
     Select(suite);
     if (list_) {
       if (!json_.empty() || cases_ > 0 || seed_ > 0)
@@ -125,11 +143,15 @@ class SelftestCommand : public Command {
     ReportFlags{.json = json_}.Prepare();
     std::vector<Recipe> recipes = SuiteRecipes(suite, seed_);
     if (cases_ > 0 && cases_ < recipes.size()) recipes.resize(cases_, Recipe());
-    faults::SweepOptions options = {
-        .share = environment.share, .jobs = JobCount(jobs_), .hidden_state = hide_state_};
+    faults::SweepOptions options = {.share = environment.share,
+                                    .jobs = JobCount(jobs_),
+                                    .hidden_state = hide_state_,
+                                    .hardware = hardware_,
+                                    .profile = LoadProfile(profile_, environment.share)};
     const Score score = Measure(suite_, recipes, options);
     std::optional<Score> naive;
-    if (!no_naive_) {
+    // The naive tester has tolerances for no other arithmetic.
+    if (!no_naive_ && hardware_ == faults::kHardware) {
       options.judge = faults::JudgeByFixedTolerance;
       naive = Measure("naive", faults::UniformRecipes(recipes.size(), seed_), options);
     }
@@ -187,10 +209,11 @@ class SelftestCommand : public Command {
       if (!fault->conforms() && !result.first) {
         details += fmt::format("MISSED {} in {}: {}\n", fault->name, Where(modes), fault->summary);
       } else if (result.first && (fault->conforms() || !names_.empty())) {
-        details += fmt::format(
-            "{}{}: {}\n  {} check --target {} --case {}\n",
-            fault->conforms() ? "FALSE ALARM on " : "", fault->name, result.first->message, program,
-            faults::TargetOf(*fault, hide_state_), ShellQuote(result.first->recipe));
+        details += fmt::format("{}{}: {}\n  {} check --target {} --case {}\n",
+                               fault->conforms() ? "FALSE ALARM on " : "", fault->name,
+                               result.first->message, program,
+                               faults::Planted{{fault}, hide_state_, hardware_}.TargetName(),
+                               ShellQuote(result.first->recipe));
       }
     }
     text += fmt::format("\nA number is the first of the {} cases to catch the fault.\n{}", cases,
@@ -205,7 +228,8 @@ class SelftestCommand : public Command {
                  {"suite", suite_},
                  {"seed", seed_},
                  {"cases", cases},
-                 {"hidden_state", hide_state_}};
+                 {"hidden_state", hide_state_},
+                 {"profile", hardware_->profile}};
     for (size_t index = 0; index < plantings_.size(); ++index) {
       const auto& [fault, modes] = plantings_[index];
       Json entry = {{"fault", fault->name},
@@ -221,7 +245,8 @@ class SelftestCommand : public Command {
 
   std::vector<std::string> names_;
   bool list_ = false, each_mode_ = false, hide_state_ = false, no_naive_ = false;
-  std::string suite_ = "gate";
+  std::string suite_ = "gate", profile_ = "litert";
+  const faults::Hardware* hardware_ = nullptr;
   uint64_t cases_ = 0, seed_ = 0;
   int jobs_ = 0;
   std::string json_;

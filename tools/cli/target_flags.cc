@@ -87,6 +87,12 @@ TargetPool TargetFlags::Open(const Environment& environment) const {
           JobCount(jobs)};
 }
 
+TargetPool TargetFlags::OpenOne(const Environment& environment, std::string_view command) const {
+  if (names.size() != 1 || (!HasPrefix(names[0]) && names[0].find(',') != std::string::npos))
+    throw InputError(fmt::format("{} takes one --target", command));
+  return Open(environment);
+}
+
 std::vector<std::string> TargetFlags::ReplayArguments() const {
   std::vector<std::string> arguments;
   if (!terms.profile.empty()) arguments = {"--profile", terms.profile};

@@ -25,10 +25,12 @@ struct TargetFlags {
   // What a suite that is named without a version means: the latest, or that of a files: target.
   int SuiteVersion() const;
 
-  // Without --target, the optimized kernels.
   // Throws InputError if the suite cannot do what the flags ask.
   void RequireSuiteFor(const std::string& suite) const;
+  // Without --target, the optimized kernels.
   TargetPool Open(const Environment& environment) const;
+  // For a command that takes exactly one target.
+  TargetPool OpenOne(const Environment& environment, std::string_view command) const;
   // Those of the flags that a replay needs too.
   std::vector<std::string> ReplayArguments() const;
 };

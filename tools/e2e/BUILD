@@ -18,6 +18,14 @@ cc_binary(
     deps = [":faulty_port"],
 )
 
+cc_binary(
+    name = "accelerator_port.so",
+    testonly = True,
+    srcs = ["accelerator_port.c"],
+    linkshared = True,
+    deps = ["//tools/bazel:port_header"],
+)
+
 [lockstep_worker(
     name = "faulty_worker_" + cpu,
     testonly = True,
@@ -47,6 +55,8 @@ cc_binary(
     ],
     "model_input_test": glob(["testdata/*.tflite"]),
     "nothing_lost_test": [":faulty_port.so"],
+    "explain_test": [":accelerator_port.so"],
+    "profiles_test": [":accelerator_port.so"],
     "export_test": ["//conformance/folder:run_export.py"],
     "fuzz_test": [":faulty_port.so"],
     "ports_test": [
@@ -75,6 +85,13 @@ e2e_test(
     script = "bench_test.sh",
     tags = ["slow"],
 )
+
+[e2e_test(
+    name = profile.replace("-", "_") + "_test",
+    args = [profile + " wide-row-last-column hard-sigmoid clip-never-read peephole-sees-stale-cell"],
+    script = "hardware_test.sh",
+    tags = ["slow"],
+) for profile in "float16 float16-sums bfloat16 int8-one-step".split(" ")]
 
 # These two need $LOCKSTEP_MODELS, so tools/test names them when their models are there.
 e2e_test(
@@ -135,6 +152,8 @@ e2e_test(
         "README.md",
         ["slow"],
     ),  # the whole gate, under emulation
+    ("explain_page_test", "docs/explain.md", []),
     ("models_page_test", "docs/models.md", []),
+    ("profiles_page_test", "docs/profiles.md", []),
     ("tutorial_test", "docs/tutorial.md", []),
 ]]

@@ -18,10 +18,19 @@ expect 2 'avx2, profile litert: 1 inconclusive' check "$field/models/lstm_int8_l
   --target avx2 --input "$field/models/lstm_int8_large_product_x.npy" --filter w-product/huge
 expect 0 'OK: ' check --target avx2 --filter 'lstm int8 w-product/huge'
 
-for port in misbehaving clobbers_register fragile_tanh; do
+for model in models/lstm_int8_{fine_cell,no_intermediates} public/stm32_lstm_1_int8; do
+  expect 0 'LiteRT cannot run an int8 LSTM with' check "$field/$model.tflite" --target tflite-micro
+  expect 2 'tflite-micro can run it' check "$field/$model.tflite" --target avx2
+done
+expect 0 "zero point" check "$field/models/lstm_int8_hidden_zero_point.tflite" --target avx2
+
+for port in misbehaving clobbers_register fragile_tanh half_add two_faults_add; do
   cc -O2 -shared -fPIC -iquote "$root" -iquote "$root/models" "$field/ports/$port.c" -o $port.so -lm
 done
 BUG=shared-static expect 1 'another operator' check --target port:misbehaving.so --fail-fast
 BUG=none expect 0 'OK: ' check --target port:misbehaving.so --shard 1/8
 expect 1 'did not restore r15, the flush-to-zero mode' check --target port:clobbers_register.so --fail-fast
 expect 1 "an activation's argument is" check --target port:fragile_tanh.so --fail-fast
+expect 0 'OK: ' check --target port:half_add.so --profile float16
+expect 1 'FAILED' check --target port:two_faults_add.so --json report.json
+holds report.json 'sorted(g["shrunk"]["message"].endswith("nan") for g in j["groups"]) == [False, True]'

@@ -43,6 +43,8 @@ expect 0 '' export 'lstm int8 b=1 t=2 i=3 c=4 invalid=cell-scale-range' --out in
 expect 2 'computes garbage' inspect invalid/model.tflite --json invalid.json
 holds invalid.json '[o["op"] for o in j["operators"] if not o["valid"]] == ["UNIDIRECTIONAL_SEQUENCE_LSTM"]'
 expect 2 'computes garbage' check invalid/model.tflite --target avx2
+expect 0 'LiteRT cannot run' inspect invalid/model.tflite --profile micro
+expect 0 'LiteRT cannot run' export invalid/model.tflite --profile micro --out for-micro
 expect 2 'would overwrite' inspect invalid/model.tflite --json invalid/model.tflite
 
 expect 0 '' export 'lstm float b=2 t=?3 i=7 c=5 o=3' --out one

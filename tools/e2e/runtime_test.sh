@@ -24,8 +24,21 @@ same "the waivers of the documented recipes" "$(results note)" "${ids[*]}"
 expect 0 "" "${check[@]}" --shard "$SHARD"
 [[ $(results status) == *waived* ]] || fail "shard $SHARD needed no waiver"
 
+# A shard may miss a rare rounding, so these cases go with a few of its own.
+profile=$(query report.json 'j["targets"][0]["profile"]')
+mapfile -t some < <(query report.json '"\n".join(c["case"] for c in j["cases"][:400])')
+expect 0 "That is the built-in profile $profile." identify --target "$TARGET" --jobs 1 --case "${some[@]}" \
+  'add int16 a=3x46 b=3x46 values=spread scales=multiples seed=10' 'add int8 a=256x256 values=sweep scales=dyadic' \
+  'add float32 a=64 b=64 values='{tiny,nonfinite} 'add float32 a=9 b=9 act=tanh' 'add int16-shift a=99 b=99 values=ties'
+
 case $TARGET in
-  litert) expect 1 'int8 peephole o' "${check[@]}" --shard "$SHARD" --waivers none ;;
+  litert)
+    expect 1 'int8 peephole' "${check[@]}" --shard "$SHARD" --waivers none
+    holds report.json 'all(len(g["selection"].split()) > 1 or g["selection"].startswith("invalid=") for g in j["groups"])'
+    # An error of one step is not shrunk to the sum that wraps.
+    expect 1 "shrunk" "${check[@]}" --profile litert --waivers none --case 'add int8 a=99 act=relu6 scales=multiples seed=761'
+    holds report.json '(lambda words: abs(int(words[-1]) - int(words[-4][:-1])) == 1)(j["groups"][0]["shrunk"]["message"].split())'
+    ;;
   litert-xnnpack)
     # XNNPACK leaves these to LiteRT's kernels, and the profile has to know.
     expect_statuses 0 "pass pass" "" "$TARGET" --case "add float32 a=3x64 act=tanh values=nonfinite" \
@@ -36,5 +49,7 @@ case $TARGET in
     expect_statuses 0 "pass pass" "" "$TARGET" \
       --case "lstm int8 b=1 t=2 i=9 c=8 time_major cell_scale=-14 seed=532" \
       --case "lstm 16x8 t=4 i=29 c=17 proj_clip=2 cell_scale=-14 values=extremes calls=warm seed=183"
+    # LiteRT has no result for these.
+    expect_statuses 0 "pass pass pass" "" "$TARGET" --case "lstm int8 t=9 i=8 c=16 cell_scale=-"{16,20} "lstm 16x8 t=9 i=8 c=16 cell_scale=-17"
     ;;
 esac

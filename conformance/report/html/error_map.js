@@ -40,6 +40,6 @@ function errorMap(map, index) {
     el("figcaption", "error ÷ bound:", el("span", "0", el("i.ramp.within"), "1"),
        el("span", "wrong", el("i.ramp.beyond"), "1000"),
        pooled && el("span", "a square shows the worst that it covers"),
-       wrong === 0 && el("span", "this output is right; the error is in the state")),
+       wrong === 0 && el("span", "each of these outputs is within its own bound")),
   );
 }

@@ -36,6 +36,7 @@ function groupCard(group, number) {
   const body = () => [
     el("code.case", name),
     el("pre", text),
+    group.cause && el("pre", group.cause),
     group.warning && el("p.warning", group.warning),
     replayLine(replay),
     group.map && names[group.pictured] !== name &&

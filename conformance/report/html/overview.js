@@ -54,18 +54,17 @@ function matrixSection() {
 }
 
 function boundsSection() {
-  const usesBound = (mode) =>
-    report.modes[mode].bounded || report.targets.some((target) => target.boundUsed[mode] > 0);
-  const modes = usedModes.filter(usesBound);
+  const modes = usedModes.filter((mode) => report.targets.some((target) => target.accuracy[mode]));
   const cell = (target, mode) => {
-    if (counts[target][mode][report.statuses.indexOf("pass")] === 0) return el("span.hint", "no pass");
-    const percent = 100 * report.targets[target].boundUsed[mode];
-    return el("span.cell", bar([["used", percent], ["absent", 100 - percent]]), `${percent.toFixed(1)}%`);
+    const accuracy = report.targets[target].accuracy[mode];
+    if (!accuracy) return el("span.hint", "not measured");
+    const percent = 100 * accuracy.share;
+    return el("span.cell", bar([["used", percent], ["absent", 100 - percent]]), accuracy.text);
   };
   return (
     modes.length > 0 &&
-    section("bounds", "Bound used",
-            "The most that a right element took of its error bound. Other modes match exactly.",
+    section("bounds", "Margin and precision",
+            "In the median passing case: the bound over the largest error, and the typical error.",
             modeTable(modes, cell))
   );
 }

@@ -1,0 +1,36 @@
+// A case that a target has answered, to be judged under one profile after another.
+#pragma once
+
+#include <list>
+#include <optional>
+
+#include "conformance/run/solved_case.h"
+
+namespace lockstep {
+
+class AnsweredCase {
+ public:
+  // The case is valid. The record's scope and waivers hold, but not its profile.
+  AnsweredCase(Case test, TargetRecord record, Target& target);
+
+  const Case& test() const { return solved_.test(); }
+  Mode mode() const { return *ModeOf(test().model); }
+  bool IsInScope() const { return record_.Takes(solved_.traits()); }
+
+  const Outcome& OutcomeUnder(const Profile& profile);
+  const Verdict& Under(const Profile& profile);
+  bool FailsUnder(const Profile& profile) { return IsFailure(Under(profile).status); }
+
+ private:
+  SolvedCase solved_;
+  TargetRecord record_;
+  Target& target_;
+  // By micro_lstm, which decides the multipliers that a port gets.
+  std::optional<Outcome> outcomes_[2];
+  std::list<std::pair<Profile, Verdict>> verdicts_;
+};
+
+// The profile with each combination of the keys that choose single results, from the tightest on.
+std::vector<Profile> ExactVariantsOf(const Profile& profile);
+
+}  // namespace lockstep

@@ -1,0 +1,25 @@
+// Finds the tightest profile that a target passes. See docs/profiles.md.
+#pragma once
+
+#include "conformance/run/check.h"
+
+namespace lockstep {
+
+struct Identification {
+  Profile profile;       // with no name. If a case is unexplained, it explains those before.
+  int64_t evidence = 0;  // passes under it
+  int64_t cases = 0;     // in the target's scope
+  // The first case that fails under every profile that explains the others, if there is one.
+  std::string unexplained;
+  Failure failure;
+};
+
+// Of the pool's one target. `built_in` give each format its weak_width. Of the options, only the
+// filter, the shard and the progress count.
+Identification Identify(const std::vector<CaseSource>& sources, TargetPool& pool,
+                        const std::vector<Profile>& built_in, const CheckOptions& options);
+
+// "tflite-micro's LSTM, single rounding, sigmoid and tanh within 0.0007"
+std::string Description(const Profile& profile);
+
+}  // namespace lockstep

@@ -1,0 +1,121 @@
+#include "conformance/judge/add_allowance.h"
+
+#include "models/base/array.h"
+#include "models/ops/view.h"
+#include "reference/kernels.h"
+
+namespace lockstep {
+
+AddAllowance::AddAllowance(const lockstep_op& op, const Profile& profile)
+    : op_(op), profile_(profile), derived_(reference::Derive(op, profile.arithmetic).add) {}
+
+bool AddAllowance::Applies(Mode mode, const Profile& profile) {
+  Profile allowances = AsItMattersIn(mode, profile);
+  allowances.arithmetic = {.add_tanh = allowances.arithmetic.add_tanh,
+                           .value_format = allowances.arithmetic.value_format};
+  return allowances != Profile{.name = "", .full_weight_range = profile.full_weight_range};
+}
+
+AddAllowance::Element AddAllowance::At(int index, double expected) const {
+  const double a = Operand(op_.add.a, index), b = Operand(op_.add.b, index);
+  if (!IsQuantized(op_.mode))
+    return FloatAt(static_cast<float>(a), static_cast<float>(b), expected);
+  return QuantizedAt(index, static_cast<int64_t>(a) - op_.add.a.zero_point,
+                     static_cast<int64_t>(b) - op_.add.b.zero_point, expected);
+}
+
+double AddAllowance::Operand(const lockstep_tensor& operand, int index) const {
+  const int source = reference::SourceIndex(operand, op_.add.y, index);
+  switch (operand.type) {
+    case LOCKSTEP_FLOAT32:
+      return Values<float>(operand)[source];
+    case LOCKSTEP_FLOAT16:
+      return HalfToFloat(Values<uint16_t>(operand)[source]);
+    case LOCKSTEP_UINT8:
+      return Values<uint8_t>(operand)[source];
+    case LOCKSTEP_INT8:
+      return Values<int8_t>(operand)[source];
+    default:
+      return Values<int16_t>(operand)[source];
+  }
+}
+
+AddAllowance::Element AddAllowance::FloatAt(float a, float b, double expected) const {
+  const FloatFormat format = reference::FormatOf(op_.add, profile_.arithmetic);
+  const bool narrowed = format != reference::FormatOf(op_.add);
+  const auto activated = [&](float sum) {
+    return reference::ActivatedSum(op_, profile_.arithmetic, sum);
+  };
+  const auto flushed = [&](double v) {
+    return std::fabs(v) < LimitsOf(format).min_normal ? 0 : static_cast<float>(v);
+  };
+  Element element;
+  if (narrowed) {
+    element.in_range = !std::isinf(a) && !std::isinf(b) && !std::isinf(RoundTo(format, a + b));
+    element.exact = activated(a + b);
+    if (profile_.sum_format == FloatFormat::kFloat32) element.others.push_back(*element.exact);
+  }
+  if (profile_.flush_subnormals) {
+    const float of_flushed = activated(RoundTo(format, flushed(a) + flushed(b)));
+    element.others.insert(element.others.end(),
+                          {of_flushed, flushed(of_flushed), flushed(expected)});
+  }
+  if (!std::isfinite(expected)) return element;
+  if (AppliesTanh()) {
+    // It may be put together from several operations in that format.
+    element.range =
+        Interval::Around(expected, profile_.activation_error + 4 * LimitsOf(format).unit);
+  } else if (op_.mode == LOCKSTEP_ADD_FLOAT32 && profile_.float_bits < FLT_MANT_DIG) {
+    // Each operand and the sum may be rounded.
+    const double magnitudes = std::min(std::fabs(a) + std::fabs(b), FLT_MAX);
+    element.range = Interval::Around(expected, std::ldexp(magnitudes, 1 - profile_.float_bits));
+  }
+  return element;
+}
+
+// a and b are without their zero points.
+AddAllowance::Element AddAllowance::QuantizedAt(int index, int64_t a, int64_t b,
+                                                double expected) const {
+  const lockstep_tensor& y = op_.add.y;
+  const auto code = [&](double steps) {
+    return std::min<double>(std::max<double>(y.zero_point + steps, derived_.min), derived_.max);
+  };
+  Element element;
+  const double a_real = static_cast<double>(a) * op_.add.a.scale,
+               b_real = static_cast<double>(b) * op_.add.b.scale;
+  if (AppliesTanh()) {
+    const double error =
+        profile_.activation_error + 0x1p-22 * (std::fabs(a_real) + std::fabs(b_real));
+    const Interval nearest =
+        NearestIntegers(Interval::Around(std::tanh(a_real + b_real) / y.scale, error / y.scale));
+    const int steps = profile_.one_step_add || profile_.add_tolerance > 0;
+    return {.range = Interval{code(nearest.low) - steps, code(nearest.high) + steps}};
+  }
+  if (profile_.vector_add) {
+    for (const int64_t sum : reference::VectorLoopSums(op_, derived_, index, a, b))
+      element.others.push_back(code(static_cast<double>(sum)));
+  }
+  if (profile_.add_tolerance > 0)
+    element.range = Interval::Around(expected, profile_.add_tolerance);
+  if (profile_.add_in_float) {
+    // Either product may be fused with the sum, or all may be in float64.
+    const auto a_float = static_cast<float>(a_real), b_float = static_cast<float>(b_real);
+    for (const double sum : {double{a_float} + b_float, a_real + b_float, a_float + b_real})
+      element.others.push_back(code(std::nearbyint(static_cast<float>(sum) / y.scale)));
+    element.others.push_back(code(std::nearbyint((a_real + b_real) / y.scale)));
+  }
+  if (!profile_.one_step_add) return element;
+
+  const double a_steps = a_real / y.scale, b_steps = b_real / y.scale;
+  // Even an exact kernel may have its ratios in float32, which decides a near tie.
+  const double rounding = 0x1p-23 * (std::fabs(a_steps) + std::fabs(b_steps));
+  const Interval nearest = NearestIntegers(Interval::Around(a_steps + b_steps, rounding));
+  const Interval range = {code(nearest.low) - 1, code(nearest.high) + 1};
+  element.range = Hull(range, element.range.value_or(range));
+  // At a clamp every kernel is exact, which would hide a bias.
+  const double exact = code(a_steps + b_steps);
+  if (exact > derived_.min && exact < derived_.max) element.exact = exact;
+  return element;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,50 @@
+// The words that a heading of failures can have, each with the cases that it selects.
+#pragma once
+
+#include <bit>
+#include <string>
+#include <vector>
+
+#include "conformance/report/report.h"
+
+namespace lockstep {
+
+class CaseSet {
+ public:
+  explicit CaseSet(size_t size) : words_((size + 63) / 64) {}
+
+  void Insert(size_t index) { words_[index / 64] |= uint64_t{1} << index % 64; }
+  bool Has(size_t index) const { return words_[index / 64] >> index % 64 & 1; }
+  void Keep(const CaseSet& other, bool inside = true) {
+    for (size_t i = 0; i < words_.size(); ++i) {
+      words_[i] &= inside ? other.words_[i] : ~other.words_[i];
+    }
+  }
+  int64_t CountIn(const CaseSet& other) const {
+    int64_t count = 0;
+    for (size_t i = 0; i < words_.size(); ++i) count += std::popcount(words_[i] & other.words_[i]);
+    return count;
+  }
+  int64_t Count() const { return CountIn(*this); }
+
+ private:
+  std::vector<uint64_t> words_;
+};
+
+struct Word {
+  std::string text;
+  double preference;  // an option explains more than a situation that goes with it
+  CaseSet cases;
+};
+
+inline constexpr size_t kModeWords = kOpCount + kModeCount;  // they come first
+std::vector<Word> Vocabulary(const Report& report);
+
+using Rule = std::vector<const Word*>;
+
+inline CaseSet Selected(CaseSet cases, const Rule& rule) {
+  for (const Word* word : rule) cases.Keep(word->cases);
+  return cases;
+}
+
+}  // namespace lockstep

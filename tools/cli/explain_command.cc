@@ -1,0 +1,57 @@
+// `explain`: the values inside a failing step, and the known bugs and profiles that fit.
+#include <fmt/core.h>
+
+#include "fuzz/explain/explanation.h"
+#include "fuzz/explain/planted_suspects.h"
+#include "models/base/error.h"
+#include "tools/cli/case_flags.h"
+#include "tools/cli/report_flags.h"
+#include "tools/cli/target_flags.h"
+
+namespace lockstep {
+namespace {
+
+class ExplainCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    std::vector<Flag> flags =
+        targets_.With({{"--case", &case_, "CASE", "A recipe, a model's case or a finding's folder",
+                        /*required=*/true},
+                       {"--json", &json_, "FILE", "Also write it as JSON"}});
+    std::erase_if(flags, [](const Flag& flag) { return flag.name == "--jobs"; });
+    return flags;
+  }
+
+  int Run(const Environment& environment) override {
+    ReportFlags{.json = json_}.Prepare();
+    Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
+    const std::vector<CaseSource> sources = CaseFlags{.cases = {case_}}.Sources(captures);
+    if (sources.size() != 1) {
+      throw InputError(
+          fmt::format("{} holds {} cases, and explain takes one: `check` names those that fail",
+                      case_, sources.size()));
+    }
+    if (!sources[0].make) throw InputError(sources[0].name + ": " + sources[0].problem);
+    TargetPool pool = targets_.OpenOne(environment, "explain");
+    faults::PlantedSuspects suspects(environment.share, /*jobs=*/1);
+    const faults::Explanation explanation =
+        faults::Explain(pool.records()[0], pool.Get(0, 0), sources[0].make(), suspects);
+    const Status status = explanation.verdict.status;
+    const bool ran = status != Status::kUnsupported && status != Status::kInvalid;
+    return Deliver(IsFailure(status) ? kExitFailure
+                   : ran             ? kExitOk
+                                     : kExitBadInput,
+                   {{json_, [&] { return ExplanationJson(explanation); }}},
+                   ExplanationText(explanation));
+  }
+
+ private:
+  TargetFlags targets_;
+  std::string case_, json_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeExplainCommand() { return std::make_unique<ExplainCommand>(); }
+
+}  // namespace lockstep

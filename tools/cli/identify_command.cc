@@ -1,0 +1,99 @@
+// `identify`: the tightest profile that a target passes.
+#include <fmt/core.h>
+
+#include "conformance/identify/identify.h"
+#include "conformance/judge/profile_file.h"
+#include "conformance/report/terminal.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
+#include "tools/cli/case_flags.h"
+#include "tools/cli/interruption.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/report_flags.h"
+#include "tools/cli/target_flags.h"
+
+namespace lockstep {
+namespace {
+
+class IdentifyCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    std::vector<Flag> flags = targets_.With(cases_.With(
+        {{"--shard", &shard_, "I/N", "Only the Ith of N equal parts, for a slow target"},
+         {"--out", &out_, "FILE.toml", "Write the profile"}}));
+    std::erase_if(flags, [](const Flag& flag) { return flag.name == "--profile"; });
+    return flags;
+  }
+
+  int Run(const Environment& environment) override {
+    for (std::string& path : targets_.TakePaths(environment))
+      cases_.paths.push_back(std::move(path));
+    CheckOptions options = {.filter = Selection(cases_.filter), .shard = Shard::Parse(shard_)};
+    ReportFlags{.json = out_}.Prepare();
+    cases_.suite_version = targets_.SuiteVersion();
+    Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
+    const std::vector<CaseSource> sources = cases_.Sources(captures);
+    for (const CaseSource& source : sources) {
+      if (!source.make) throw InputError(source.name + ": " + source.problem);
+    }
+    TargetPool pool = targets_.OpenOne(environment, "identify");
+    CatchSignals();
+    pool.stop = Interrupted;
+
+    ProgressLine line;
+    options.progress = [&](int64_t done, int64_t total, int64_t explained) {
+      if (line.Due())
+        line.Show(fmt::format("{} of {} cases, {} profiles ruled out", done, total, explained));
+    };
+    const std::vector<Profile> built_in = BuiltInProfiles(environment.share);
+    const Identification found = Identify(sources, pool, built_in, options);
+    line.Clear();
+    const TargetRecord& target = pool.records()[0];
+    if (!found.unexplained.empty())
+      return Deliver(kExitFailure, {}, RefusalText(found, target, environment.program));
+    if (found.evidence == 0) {
+      throw InputError(fmt::format("nothing was checked: {} passed no case that has output values",
+                                   target.info.name));
+    }
+    const std::string summary =
+        fmt::format("{}: {}\n", Printable(target.info.name), Description(found.profile));
+    const std::vector<std::string> keys = ChangedKeys({}, found.profile);
+    std::string text = summary + (keys.empty() ? "" : "  " + Join(keys, "\n  ") + '\n');
+    for (const Profile& known : built_in) {
+      if (ChangedKeys(known, found.profile).empty())
+        text += fmt::format("That is the built-in profile {}.\n", known.name);
+    }
+    text += fmt::format("OK: {} of {} cases pass under it, and none fails\n", found.evidence,
+                        found.cases);
+    const auto file = [&] {
+      return fmt::format("# {}format = 1\n{}{}", summary, Join(keys, "\n"),
+                         keys.empty() ? "" : "\n");
+    };
+    return Deliver(kExitOk, {{out_, file}}, text);
+  }
+
+ private:
+  std::string RefusalText(const Identification& found, const TargetRecord& target,
+                          const std::string& program) const {
+    std::string arguments = "--target " + ShellQuote(target.info.name);
+    for (const std::string& argument : targets_.ReplayArguments())
+      arguments += ' ' + ShellQuote(argument);
+    return fmt::format(
+        "{}: no arithmetic explains this case\n  case:   {}\n          {}\n  so far: {}\n"
+        "  next:   {} explain {} --case {}\nFAILED: it looks like a bug, so no profile was "
+        "written\n",
+        Printable(target.info.name), Printable(found.unexplained), Indented(found.failure.message),
+        Description(found.profile), ShellQuote(program), arguments, ShellQuote(found.unexplained));
+  }
+
+  CaseFlags cases_;
+  TargetFlags targets_;
+  std::string shard_ = "1/1", out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeIdentifyCommand() { return std::make_unique<IdentifyCommand>(); }
+
+}  // namespace lockstep
