@@ -74,8 +74,7 @@ std::string WaiverLines(int edition, const std::vector<Waiver>& waivers,
     if (!std::isinf(waiver.max_error)) covers += fmt::format(", max_error {}", waiver.max_error);
     std::string head = fmt::format("{} failures are excused by {}", used, waiver.id);
     if (edition >= 3)
-      head +=
-          fmt::format(", which covers {} passing cases too", summary.passes_under.at(waiver.id));
+      head += fmt::format("; passing cases that it covers: {}", summary.passes_under.at(waiver.id));
     text += Line("WAIVER", head) + Line("", covers) + Line("", "reason: " + waiver.reason);
   }
   return unused.empty() ? text : text + Line("Waivers", "unused: " + Join(unused, ", "));

@@ -8,6 +8,12 @@
 
 namespace lockstep {
 
+// A model that is invalid under a profile, and that the target runs, rules it out as a failure
+// does.
+inline bool RulesOut(const Verdict& verdict) {
+  return IsFailure(verdict.status) || verdict.status == Status::kInvalid;
+}
+
 class AnsweredCase {
  public:
   // The case is valid. The record's scope and waivers hold, but not its profile.
@@ -19,7 +25,7 @@ class AnsweredCase {
 
   const Outcome& OutcomeUnder(const Profile& profile);
   const Verdict& Under(const Profile& profile);
-  bool FailsUnder(const Profile& profile) { return IsFailure(Under(profile).status); }
+  bool FailsUnder(const Profile& profile) { return RulesOut(Under(profile)); }
 
  private:
   SolvedCase solved_;

@@ -5,6 +5,7 @@
 
 #include "conformance/identify/answered_case.h"
 #include "conformance/judge/loading.h"
+#include "conformance/report/accuracy.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {
@@ -26,6 +27,21 @@ Case WithInputsTimes(Case test, float factor) {
   return test;
 }
 
+// A wrong clamp must not be taken for another rounding.
+Case Unsaturated(Case test) {
+  if (test.model.op != Op::kAdd || ModeOf(test.model) == LOCKSTEP_ADD_INT16_SHIFT) return test;
+  Tensor& y = test.model.tensors[test.model.outputs[0]];
+  y.scales[0] *= 4;
+  y.zero_points[0] = y.type == LOCKSTEP_UINT8 ? 128 : 0;
+  return test;
+}
+
+// What a flushed subnormal does must not be taken for a coarser sum or activation.
+Profile Flushing(Profile profile) {
+  profile.flush_subnormals = true;
+  return profile;
+}
+
 class Measurer {
  public:
   Measurer(Mode mode, const TargetRecord& record, Target& target)
@@ -34,12 +50,20 @@ class Measurer {
   // Another rounding differs in most of these, and a slip at a tie or a limit in hardly any.
   void MeasureSteps(Profile& profile) {
     constexpr int kCases = 16;
-    Cases cases = Plain(kCases, {.steps = 8, .inputs = 8});
+    Cases cases;
+    for (const AnsweredCase& one : Plain(kCases, {.steps = 8, .inputs = 8}))
+      cases.push_back(Answer(Unsaturated(one.test())));
     const auto explains = [&](const Profile& variant) {
       return 4 * CountFailing(cases, variant) < kCases;
     };
     if (std::ranges::any_of(ExactVariantsOf(profile), explains)) return;
-    (FamilyOf(mode_) == Family::kAdd ? profile.one_step_add : profile.one_step_lstm) = true;
+    Profile coarse = profile;
+    (FamilyOf(mode_) == Family::kAdd ? coarse.one_step_add : coarse.one_step_lstm) = true;
+    AccuracySamples samples;
+    for (AnsweredCase& one : cases) samples.Add(one.Under(coarse));
+    // Truncating leans by half a step, and no rounding by more. In 16 bits, activations do.
+    if (mode_ == LOCKSTEP_LSTM_16X8 || std::fabs(samples.Measure().value_or(Accuracy()).bias) < 0.7)
+      profile = coarse;
   }
 
   // A kernel loads in a format if rounding its data beforehand changes nothing.
@@ -55,13 +79,20 @@ class Measurer {
     }
     if (FamilyOf(mode_) == Family::kAdd) return;
     MeasureActivations(profile);
-    if (profile.has_narrow_floats() && CountFailing(cases, profile) > 0)
-      profile.sum_format = profile.arithmetic.value_format;
+    if (!profile.has_narrow_floats()) return;
+    // A layer norm has sums too.
+    cases.splice(cases.end(), Plain(8, {.steps = 1, .inputs = 1, .layer_norm = true}));
+    Profile lenient = Flushing(profile);
+    lenient.activation_error = std::min(2 * profile.activation_error, MostActivationError(profile));
+    if (CountFailing(cases, lenient) == 0) return;
+    lenient.sum_format = profile.arithmetic.value_format;
+    if (CountFailing(cases, lenient) == 0) profile.sum_format = lenient.sum_format;
   }
 
  private:
   struct Sizes {
     int steps, inputs;
+    bool layer_norm = false;
   };
 
   // With one input and data that every format holds, only sigmoid and tanh are left to err.
@@ -71,9 +102,10 @@ class Measurer {
       const Case wider = WithInputsTimes(one.test(), static_cast<float>(1 << index++ % 5));
       cases.push_back(Answer(*AsLoadedIn(FloatFormat::kBfloat16, wider)));
     }
-    Profile tried = profile;
+    Profile tried = Flushing(profile);
     for (const double error : kActivationErrors) {
       tried.activation_error = error;
+      if (error > MostActivationError(profile)) return;
       if (error < profile.activation_error || CountFailing(cases, tried) > 0) continue;
       profile.activation_error = error;
       return;
@@ -90,7 +122,8 @@ class Measurer {
     } else {
       if (!Info(OpOf(mode_)).single_step) recipe.steps.size = sizes.steps;
       recipe.inputs = sizes.inputs;
-      recipe.cells = 16;
+      recipe.cells = sizes.layer_norm ? 256 : 16;
+      recipe.layer_norm = sizes.layer_norm;
     }
     for (int options = 0; options < 8; ++options) {
       recipe.cifg = options & 1;

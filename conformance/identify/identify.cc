@@ -10,7 +10,6 @@
 
 #include "conformance/identify/answered_case.h"
 #include "conformance/identify/coarseness.h"
-#include "conformance/judge/evidence.h"
 #include "models/base/parallel.h"
 #include "models/base/words.h"
 
@@ -38,45 +37,43 @@ class Identifier {
   }
 
   Identification Run() && {
-    Identification result;
     while (const std::optional<int64_t> position = FirstFailure()) {
       AnsweredCase& failing =
           failing_.emplace_back(sources_[*position].make(), record_, pool_.Get(0, 0));
-      const Mode mode = failing.mode();
-      Measure(mode);
-      std::optional<Profile> tightest = Tightest();
-      // An exact ADD differs from LiteRT's only at ties, like many a bug. But beside an LSTM that
-      // is right to one step, it is that hardware's.
-      if (!tightest && IsQuantized(mode) && FamilyOf(mode) == Family::kAdd) {
-        Measure(LOCKSTEP_LSTM_INT8);
-        coarsest_.one_step_add |= coarsest_.one_step_lstm;
-        tightest = Tightest();
-      }
+      if (measured_.insert(failing.mode()).second)
+        MeasureCoarseness(failing.mode(), record_, pool_.Get(0, 0), coarsest_);
+      const std::optional<Profile> tightest = Tightest();
       // A case that fails only at times comes back under the same profile.
       if (!tightest || *tightest == record_.profile) {
-        result.unexplained = sources_[*position].name;
-        result.failure = last_failure_;
-        break;
+        return Refusal(failing);
       }
       record_.profile = *tightest;
     }
-    result.profile = record_.profile;
-    for (const Pass& pass : passes_) {
-      result.evidence += pass.is_evidence;
-      result.cases += pass.mode.has_value();
+    Identification result = {record_.profile, {.targets = {record_}}};
+    for (Pass& pass : passes_) {
+      if (pass.results.mode) result.report.cases.push_back(std::move(pass.results));
     }
     return result;
   }
 
  private:
   struct Pass {
-    bool done = false, is_evidence = false;
-    std::optional<Mode> mode;  // none for a case that is left out
+    bool done = false;
+    CaseResults results;  // with no mode for a case that is left out
     Profile under;
   };
 
-  void Measure(Mode mode) {
-    if (measured_.insert(mode).second) MeasureCoarseness(mode, record_, pool_.Get(0, 0), coarsest_);
+  // What is wrong even where plain cases are allowed for is the bug.
+  Identification Refusal(AnsweredCase& failing) const {
+    Profile profile =
+        WithActivationError(std::max(coarsest_.activation_error, record_.profile.activation_error));
+    for (const Switch& key : Switches()) {
+      if (key.effect != Switch::kCoarse && key.IsChanged(record_.profile)) key.Flip(profile);
+    }
+    const Verdict& verdict = failing.FailsUnder(profile) ? failing.Under(profile) : last_failure_;
+    return {.profile = profile,
+            .unexplained = failing.test().name,
+            .message = verdict.failure ? verdict.failure->message : verdict.note};
   }
 
   std::optional<int64_t> FirstFailure() {
@@ -88,9 +85,9 @@ class Identifier {
       const std::scoped_lock lock(mutex);
       if (options_.progress)
         options_.progress(position + 1, std::ssize(sources_), std::ssize(failing_));
-      if (IsFailure(verdict.status) && position < first.value_or(INT64_MAX)) {
+      if (RulesOut(verdict) && position < first.value_or(INT64_MAX)) {
         first = position;
-        last_failure_ = *verdict.failure;
+        last_failure_ = verdict;
       }
       return !first;
     });
@@ -100,7 +97,9 @@ class Identifier {
   Verdict Check(int job, int64_t position) {
     Pass& pass = passes_[position];
     const Profile& profile = record_.profile;
-    if (pass.done && (!pass.mode || pass.under == AsItMattersIn(*pass.mode, profile))) return {};
+    if (pass.done &&
+        (!pass.results.mode || pass.under == AsItMattersIn(*pass.results.mode, profile)))
+      return {};
     pass = {.done = true};
     if (!options_.shard.Holds(position) || !sources_[position].make) return {};
     auto solved = SolvedCase::IfSelected(sources_[position].make(), profile.arithmetic,
@@ -108,7 +107,8 @@ class Identifier {
     if (!solved || solved->traits().Has("invalid")) return {};
     const Verdict verdict = solved->Run(record_, pool_.Get(job, 0));
     const Mode mode = *ModeOf(solved->test().model);
-    pass = {!IsFailure(verdict.status), IsEvidence(verdict, solved->traits()), mode,
+    pass = {!RulesOut(verdict),
+            {.mode = mode, .traits = solved->traits(), .verdicts = {verdict}},
             AsItMattersIn(mode, profile)};
     return verdict;
   }
@@ -118,7 +118,7 @@ class Identifier {
     const double most =
         measured == Profile().activation_error ? measured : kActivationReach * measured;
     for (const double error : kActivationErrors) {
-      if (error < measured || error > most) continue;
+      if (error < measured || error > std::min(most, MostActivationError(coarsest_))) continue;
       for (const Profile& variant : ExactVariantsOf(WithActivationError(error))) {
         const auto fails = [&](AnsweredCase& one) { return one.FailsUnder(variant); };
         if (std::ranges::none_of(failing_, fails)) return variant;
@@ -150,7 +150,7 @@ class Identifier {
   std::set<Mode> measured_;
   std::vector<Pass> passes_;
   std::list<AnsweredCase> failing_;  // each under some earlier profile
-  Failure last_failure_;
+  Verdict last_failure_;
 };
 
 }  // namespace

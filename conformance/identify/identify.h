@@ -6,12 +6,11 @@
 namespace lockstep {
 
 struct Identification {
-  Profile profile;       // with no name. If a case is unexplained, it explains those before.
-  int64_t evidence = 0;  // passes under it
-  int64_t cases = 0;     // in the target's scope
+  // With no name. If a case is unexplained, it is as wide as plain cases call for.
+  Profile profile;
+  Report report;  // of the cases in the target's scope, under the profile
   // The first case that fails under every profile that explains the others, if there is one.
-  std::string unexplained;
-  Failure failure;
+  std::string unexplained, message;
 };
 
 // Of the pool's one target. `built_in` give each format its weak_width. Of the options, only the

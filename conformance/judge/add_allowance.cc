@@ -1,10 +1,31 @@
 #include "conformance/judge/add_allowance.h"
 
+#include <array>
+
 #include "models/base/array.h"
 #include "models/ops/view.h"
 #include "reference/kernels.h"
 
 namespace lockstep {
+namespace {
+
+// The sum in output steps, as the usual ways of working it out in float32 or float64 give it.
+std::vector<double> FloatSums(const lockstep_add& add, int64_t a, int64_t b) {
+  const auto x = static_cast<float>(a), z = static_cast<float>(b);
+  // Either product may be fused with the sum.
+  const auto sums = [&](float of_x, float of_z) {
+    const float first = x * of_x, second = z * of_z;
+    return std::array{first + second, std::fma(x, of_x, second), std::fma(z, of_z, first)};
+  };
+  const float scale = add.y.scale;
+  std::vector<double> steps = {(double{x} * add.a.scale + double{z} * add.b.scale) / scale};
+  for (const float sum : sums(add.a.scale, add.b.scale))
+    steps.insert(steps.end(), {sum / scale, sum * (1 / scale)});
+  for (const float sum : sums(add.a.scale / scale, add.b.scale / scale)) steps.push_back(sum);
+  return steps;
+}
+
+}  // namespace
 
 AddAllowance::AddAllowance(const lockstep_op& op, const Profile& profile)
     : op_(op), profile_(profile), derived_(reference::Derive(op, profile.arithmetic).add) {}
@@ -98,11 +119,9 @@ AddAllowance::Element AddAllowance::QuantizedAt(int index, int64_t a, int64_t b,
   if (profile_.add_tolerance > 0)
     element.range = Interval::Around(expected, profile_.add_tolerance);
   if (profile_.add_in_float) {
-    // Either product may be fused with the sum, or all may be in float64.
-    const auto a_float = static_cast<float>(a_real), b_float = static_cast<float>(b_real);
-    for (const double sum : {double{a_float} + b_float, a_real + b_float, a_float + b_real})
-      element.others.push_back(code(std::nearbyint(static_cast<float>(sum) / y.scale)));
-    element.others.push_back(code(std::nearbyint((a_real + b_real) / y.scale)));
+    for (const double steps : FloatSums(op_.add, a, b))
+      element.others.insert(element.others.end(),
+                            {code(std::nearbyint(steps)), code(std::round(steps))});
   }
   if (!profile_.one_step_add) return element;
 

@@ -174,7 +174,7 @@ Intervals IntegerStepBounds::Step(int row, std::span<const int32_t> h,
     c[j] = Saturated(Widened(sum, 2 * step), step);
     if (lstm_.cell_clip == 0) continue;
     // The clip's code may be rounded either way. LiteRT has no clip below one code.
-    const double down = std::floor(lstm_.cell_clip / step) * step;
+    const double down = std::min(std::floor(lstm_.cell_clip / step), 32767.0) * step;
     const double up = derived_.cell_clip < 0 ? INFINITY : down + step;
     c[j] = Hull(Clamped(c[j], -down, down), Clamped(c[j], -up, up));
   }

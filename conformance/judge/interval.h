@@ -106,14 +106,16 @@ class IntervalMath {
   double flushed_below() const { return flushed_below_; }
 
   // A value that a kernel may or may not round to the format of values.
-  Interval Stored(Interval v);
+  Interval Stored(Interval v) { return narrow() ? MaybeNarrowed(v) : v; }
   // A value that it has loaded, as a matrix meets it.
-  Interval Loaded(Interval v);
+  Interval Loaded(Interval v) { return narrow() ? Narrowed(v) : v; }
   // A number of the model that it may keep in float32: a bias, a clip or a weight in a vector.
   Interval Parameter(double value) { return Stored(Interval::Exactly(value)); }
-  // Notes a part of the sum, whose terms it has or will get.
+  // In a narrow format, notes a part of the sum, whose terms it has or will get.
   void NotePart(Interval part, Sum& sum) const;
-  void AddPart(Interval part, Sum& sum, int roundings = 1) const;
+  void AddPart(Interval part, Sum& sum, int roundings = 1) const {
+    narrow() ? AddNarrowPart(part, sum, roundings) : sum.Add(part, roundings);
+  }
 
   Interval Total(const Sum& sum);
   Interval Add(Interval a, Interval b) {
@@ -139,6 +141,9 @@ class IntervalMath {
   struct Moments;
   Moments MomentsOf(const Intervals& v) const;
   void AddStatistics(const Intervals& v, Moments& moments) const;
+  Interval Narrowed(Interval v);
+  Interval MaybeNarrowed(Interval v);
+  void AddNarrowPart(Interval part, Sum& sum, int roundings) const;
   Interval Clamp(Interval v, double low, double high);
   Interval Rounded(Interval exact);
   double NarrowRoundingOf(const Sum& sum) const;

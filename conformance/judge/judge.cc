@@ -218,7 +218,7 @@ Verdict Judge(const Case& test, const Expectation& expected, const Outcome& outc
       expected.valid ? JudgeValid(test, expected, outcome, profile) : JudgeInvalid(outcome);
   if (verdict.status == Status::kAccepted && profile.arithmetic.micro_lstm &&
       Validate(test.model).empty())
-    verdict = {.status = Status::kUnsupported, .note = "tflite-micro's LSTM need not refuse this"};
+    verdict = {.status = Status::kInconclusive, .note = "tflite-micro's LSTM need not refuse this"};
   verdict.skipped = outcome.skipped;
   verdict.paths = outcome.paths;
   return verdict;

@@ -51,7 +51,9 @@ Interval Quantize(bool asymmetric, const IntervalMath& math, Intervals& row) {
 
 RowBounds::RowBounds(Mode mode, IntervalMath& math, const Intervals& row) {
   Intervals operand = row;
-  for (Interval& v : operand) v = math.Loaded(v);
+  if (math.narrow()) {
+    for (Interval& v : operand) v = math.Loaded(v);
+  }
   if (IsHybrid(mode)) {
     for (Interval& v : operand) v = v.WithItsNoise();
     step = Quantize(IsAsymmetric(mode), math, operand);
@@ -128,7 +130,7 @@ void WeightMatrix::AddProducts(const IntervalMath& math, const RowBounds& row,
     sums[j].radius += radius[j];
     sums[j].magnitudes += magnitudes[j];
     sums[j].terms += terms[j];
-    math.NotePart(Interval::Around(middle[j], radius[j]), sums[j]);
+    if (math.narrow()) math.NotePart(Interval::Around(middle[j], radius[j]), sums[j]);
   }
   if (matrices_->alike_pairs.empty()) return;
   for (size_t j = 0; j < sums.size(); ++j) sums[j].alike_pairs += matrices_->alike_pairs[j];

@@ -73,9 +73,11 @@ std::string PathOf(const std::string& name, const fs::path& folder, const std::s
 Profile ReadProfile(const std::string& path, const std::string& share,
                     std::vector<fs::path> heirs) {
   TomlTable table = TomlTable::Parse(ReadTextFile(path, kMaxTomlBytes), path);
-  std::string parent;
+  const std::string absent(1, '\0');
+  std::string parent = absent;
   table.Read("extends", parent);
-  if (parent.empty()) return ReadKeys(table, path, {});
+  if (parent == absent) return ReadKeys(table, path, {});
+  if (parent.empty()) table.Fail("extends", "must name a profile");
   try {
     parent = PathOf(parent, fs::path(path).parent_path(), share);
   } catch (const InputError& error) {

@@ -46,7 +46,9 @@ TargetSummary Summarize(const Report& report, size_t target) {
     int64_t ran = 0, &passes = summary.passes_under[waiver.id];
     for (const CaseResults& results : report.cases) {
       const Status status = results.verdicts[target].status;
-      if (status == Status::kUnsupported || !waiver.cases.Matches(results.traits)) continue;
+      // A case that another waiver took shows nothing about this one's bug.
+      const bool telling = status != Status::kUnsupported && status != Status::kWaived;
+      if (!telling || !waiver.cases.Matches(results.traits)) continue;
       ++ran;
       passes += status == Status::kPass;
     }

@@ -118,7 +118,7 @@ struct TargetSummary {
   // By waiver: the passing cases that it selects, in which it would hide a new failure.
   std::map<std::string, int64_t> passes_under;
   std::vector<std::string> stale_waivers;    // they select cases that ran, but cover no failure
-  std::vector<std::string> untried_waivers;  // they select no case of a whole suite
+  std::vector<std::string> untried_waivers;  // a whole suite has no case that tests them
 
   int64_t WaivedBy(const std::string& id) const {
     return waived_by.contains(id) ? waived_by.at(id) : 0;

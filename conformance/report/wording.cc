@@ -185,12 +185,13 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
   line("checks skipped", Tallies(summary.skipped_checks));
   for (const auto& [id, count] : summary.waived_by) {
     const auto passes = summary.passes_under.find(id);
-    line("waived", fmt::format("{} ({}), which covers {} passing cases too", Printable(id), count,
+    line("waived", fmt::format("{} ({}); passing cases that it covers: {}", Printable(id), count,
                                passes == summary.passes_under.end() ? 0 : passes->second));
   }
   line("warning: stale waivers, which cover no failure here",
        Printable(Join(summary.stale_waivers, ", ")));
-  line("waivers for cases that this suite lacks", Printable(Join(summary.untried_waivers, ", ")));
+  line("waivers that no case here puts to the test",
+       Printable(Join(summary.untried_waivers, ", ")));
   line("warning: biased", BiasText(summary));
   if (summary.all[Status::kAccepted] > 0) {
     line("warning", fmt::format("accepted {} invalid models", summary.all[Status::kAccepted]));

@@ -35,6 +35,7 @@ void AddHints(Mode mode, const Profile& profile, std::span<const Profile> others
   std::vector<Profile> candidates = Neighbours(mode, profile);
   for (const Profile& other : others) {
     if (!other.has_narrow_floats() || profile.float_bits != other.float_bits ||
+        other.arithmetic.value_format == profile.arithmetic.value_format ||
         std::ranges::count(narrow, other.arithmetic.value_format) == 0)
       continue;
     Profile& changed = candidates.emplace_back(profile);

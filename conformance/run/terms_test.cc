@@ -78,6 +78,7 @@ TEST(Profile, RefusesABadFileByLineAndCause) {
            {"sum_format = 'float16'", "must be float32, or the same as value_format"},
            {"extends = 'float16'\nfloat_bits = 11", "mine.toml:2: 'float_bits' does not go with"},
            {"extends = 'mikro'", "mine.toml:1: 'extends' is wrong: no profile 'mikro'"},
+           {"extends = ''", "must name a profile"},
            {"extends = 'gone.toml'", "names no file"},
            {"extends = './mine.toml'", "leads in a circle"},
            {"format = 2", "later version"}}) {

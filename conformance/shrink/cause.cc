@@ -43,6 +43,12 @@ bool DeviateAlike(Mode mode, const Failure& one, const Failure& other) {
   return OpOf(mode) != Op::kAdd || coarse(one) == coarse(other);
 }
 
+bool LacksOptions(const CaseResults& results, const Cause& cause) {
+  return cause.shrunk->recurrence != Recurrence::kUnknown &&
+         !Selection(Join(OptionWords(cause.shrunk->recipe, cause.traits), " "))
+              .Matches(results.traits);
+}
+
 // By what the shrunk case still needs.
 bool LacksTrigger(const CaseResults& results, const Failure& failure, const Cause& cause) {
   const Recipe& recipe = cause.shrunk->recipe;
@@ -51,8 +57,7 @@ bool LacksTrigger(const CaseResults& results, const Failure& failure, const Caus
   if (!DeviateAlike(recipe.mode, failure, cause.shrunk->failure) ||
       KernelFamily(PartMode(*results.mode)) != KernelFamily(PartMode(recipe.mode)))
     return true;
-  return cause.shrunk->recurrence != Recurrence::kUnknown &&
-         !Selection(Join(OptionWords(recipe, cause.traits), " ")).Matches(results.traits);
+  return LacksOptions(results, cause);
 }
 
 std::vector<size_t> StraysByTrigger(const Report& report, const FailureGroup& group,
@@ -67,16 +72,22 @@ std::vector<size_t> StraysByTrigger(const Report& report, const FailureGroup& gr
   return strays;
 }
 
-// A case that the matching faults pass has another cause.
-std::vector<size_t> StraysByMatch(const CauseSearch& search, const FailureGroup& group) {
+// A case that the matching faults pass has another cause. Those that there is no time to try
+// go by their options.
+std::vector<size_t> StraysByMatch(const CauseSearch& search, const FailureGroup& group,
+                                  const Cause& cause) {
   const TargetRecord& record = search.replayer.record();
   const size_t stride = group.cases.size() / kMaxTried + 1;
   std::vector<size_t> strays;
   int64_t work = 0;
-  for (size_t at = 0; at < group.cases.size() && work < kMaxTriedWork; at += stride) {
+  for (size_t at = 0; at < group.cases.size(); ++at) {
     const size_t index = group.cases[at];
     const CaseResults& results = search.report.cases[index];
     if (index == group.example || !search.sources[results.position].make) continue;
+    if (at % stride != 0 || work >= kMaxTriedWork) {
+      if (cause.shrunk && LacksOptions(results, cause)) strays.push_back(index);
+      continue;
+    }
     SolvedCase solved(search.sources[results.position].make(), record.profile.arithmetic);
     const auto fails = [&](const Match& match) {
       return search.suspects.Fails(search.job, match, record, solved);
@@ -121,7 +132,7 @@ Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Sele
   if (group.kind != FailureKind::kTimeout)
     group.matches = search.suspects.Matching(search.job, replayer, smallest.test());
   if (!group.matches.empty()) {
-    cause.strays = StraysByMatch(search, group);
+    cause.strays = StraysByMatch(search, group, cause);
   } else if (cause.shrunk && own &&
              (!precise || !Selection(group.selection).Matches(cause.traits))) {
     cause.strays = StraysByTrigger(search.report, group, cause);
@@ -140,11 +151,23 @@ bool HaveOneCause(Suspected one, Suspected other) {
   if (!a.recipe.invalid.empty() || !b.recipe.invalid.empty())
     return a.recipe.invalid == b.recipe.invalid;
   const bool same_options = Bare(a.recipe) == Bare(b.recipe);
+  // A rare failure keeps options that only happened to bring it about.
+  const auto explains = [](Suspected known, Suspected rare) {
+    const Words needs = OptionWords(known.cause.shrunk->recipe, known.cause.traits);
+    const Recurrence recurrence = rare.cause.shrunk->recurrence;
+    const Words has = OptionWords(rare.cause.shrunk->recipe, rare.cause.traits);
+    // Many patterns of values lead to one overflow.
+    const bool overflow = known.cause.shrunk->failure.deviation == Deviation::kNotFinite &&
+                          rare.cause.shrunk->failure.deviation == Deviation::kNotFinite;
+    return (overflow || (recurrence >= Recurrence::kRarely && needs != has)) &&
+           std::ranges::includes(has, needs);
+  };
   // An error's text tells its cause, whichever kernel it comes from.
   if (same_options && a.failure.kind == FailureKind::kError) return true;
   return DeviateAlike(a.recipe.mode, a.failure, b.failure) &&
          KernelFamily(PartMode(a.recipe.mode)) == KernelFamily(PartMode(b.recipe.mode)) &&
-         (same_options || one.group.selection == other.group.selection);
+         (same_options || one.group.selection == other.group.selection ||
+          (IsNumeric(a.failure.kind) && (explains(one, other) || explains(other, one))));
 }
 
 bool Encloses(const Report& report, Suspected outer, Suspected inner) {

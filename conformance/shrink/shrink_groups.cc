@@ -45,7 +45,8 @@ class Regrouper {
           TakeStrays(index, strays[target]);
         Reword(index);
       }
-      for (size_t index = first; index < groups_.size();) index += !JoinEarlier(index);
+      // Joining changes a heading, which may then hold another group.
+      for (size_t index = 0; index < groups_.size();) index = JoinEarlier(index) ? 0 : index + 1;
       for (size_t target = 0; target < strays.size(); ++target) {
         for (FailureGroup& group : grouper_.Group(target, strays[target]))
           groups_.push_back(std::move(group));

@@ -146,7 +146,8 @@ std::vector<std::string> ValidateStrictly(const Model& model) {
 std::vector<std::string> ProblemsWithoutMicroLstm(const Model& model) {
   if (ModeOf(model) != LOCKSTEP_LSTM_INT8) return {};
   std::vector<std::string> problems = ValidateStrictly(model);
-  if (!problems.empty()) problems.back() += ". tflite-micro can run it: use --profile micro";
+  if (!problems.empty())
+    problems.back() += ". tflite-micro can run it: use a profile with micro_lstm, such as micro";
   return problems;
 }
 

@@ -32,6 +32,7 @@ class IdentifyCommand : public Command {
     CheckOptions options = {.filter = Selection(cases_.filter), .shard = Shard::Parse(shard_)};
     ReportFlags{.json = out_}.Prepare();
     cases_.suite_version = targets_.SuiteVersion();
+    cases_.micro_lstm = true;
     Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
     const std::vector<CaseSource> sources = cases_.Sources(captures);
     for (const CaseSource& source : sources) {
@@ -51,8 +52,9 @@ class IdentifyCommand : public Command {
     line.Clear();
     const TargetRecord& target = pool.records()[0];
     if (!found.unexplained.empty())
-      return Deliver(kExitFailure, {}, RefusalText(found, target, environment.program));
-    if (found.evidence == 0) {
+      return Deliver(kExitFailure, {}, RefusalText(found, target, built_in, environment.program));
+    const TargetSummary totals = Summarize(found.report, 0);
+    if (totals.all.evidence == 0) {
       throw InputError(fmt::format("nothing was checked: {} passed no case that has output values",
                                    target.info.name));
     }
@@ -64,8 +66,9 @@ class IdentifyCommand : public Command {
       if (ChangedKeys(known, found.profile).empty())
         text += fmt::format("That is the built-in profile {}.\n", known.name);
     }
-    text += fmt::format("OK: {} of {} cases pass under it, and none fails\n", found.evidence,
-                        found.cases);
+    if (!BiasText(totals).empty()) text += fmt::format("warning: biased: {}\n", BiasText(totals));
+    text += fmt::format("OK: {} of {} cases pass under it, and none fails\n",
+                        totals.all[Status::kPass], totals.all.total());
     const auto file = [&] {
       return fmt::format("# {}format = 1\n{}{}", summary, Join(keys, "\n"),
                          keys.empty() ? "" : "\n");
@@ -75,15 +78,26 @@ class IdentifyCommand : public Command {
 
  private:
   std::string RefusalText(const Identification& found, const TargetRecord& target,
-                          const std::string& program) const {
+                          const std::vector<Profile>& built_in, const std::string& program) const {
     std::string arguments = "--target " + ShellQuote(target.info.name);
     for (const std::string& argument : targets_.ReplayArguments())
       arguments += ' ' + ShellQuote(argument);
+    const auto is_near = [&](const Profile& known) {
+      const Profile& own = found.profile;
+      const bool coarse = own.has_narrow_floats() || own.one_step_add || own.one_step_lstm;
+      if (!coarse) return ChangedKeys(known, own).empty() && known.name != target.profile.name;
+      return own.has_narrow_floats()
+                 ? known.arithmetic.value_format == own.arithmetic.value_format &&
+                       known.sum_format == own.sum_format
+                 : known.one_step_lstm;
+    };
+    if (const auto near = std::ranges::find_if(built_in, is_near); near != built_in.end())
+      arguments += " --profile " + near->name;
     return fmt::format(
         "{}: no arithmetic explains this case\n  case:   {}\n          {}\n  so far: {}\n"
-        "  next:   {} explain {} --case {}\nFAILED: it looks like a bug, so no profile was "
+        "  next:   {} check {} --case {}\nFAILED: it looks like a bug, so no profile was "
         "written\n",
-        Printable(target.info.name), Printable(found.unexplained), Indented(found.failure.message),
+        Printable(target.info.name), Printable(found.unexplained), Indented(found.message),
         Description(found.profile), ShellQuote(program), arguments, ShellQuote(found.unexplained));
   }
 

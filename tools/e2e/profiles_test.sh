@@ -57,6 +57,8 @@ for hardware in 'float16 float16 values and float32 sums' 'float16-sums float16 
   expect 0 "${hardware#* }" identify --target "fault:none+${hardware%% *}" --filter 'lstm float' --shard 1/20
 done
 OFFSET=-0.5 expect 0 "That is the built-in profile int8-one-step" identify "${port[@]}" "${part[@]}"
+OFFSET=1 expect 1 "no arithmetic explains" identify "${port[@]}" --filter add "${part[@]}"
+expect 0 "micro_lstm = true" identify "${port[@]}" --case "$lstm cell_scale=-17"
 
 # A bug stays a bug, though a wider bound would hold it, and leaves the earlier file alone.
 cp found.toml before.toml
