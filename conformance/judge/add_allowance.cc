@@ -119,9 +119,17 @@ AddAllowance::Element AddAllowance::QuantizedAt(int index, int64_t a, int64_t b,
   if (profile_.add_tolerance > 0)
     element.range = Interval::Around(expected, profile_.add_tolerance);
   if (profile_.add_in_float) {
-    for (const double steps : FloatSums(op_.add, a, b))
+    const auto [low, high] = reference::ActivationRange(op_.activation);
+    const IntegerRange type = RangeOf(y.type);
+    for (const double steps : FloatSums(op_.add, a, b)) {
+      // The activation may come before the rounding, which then decides a tie at its bound.
+      const double activated =
+          std::nearbyint(std::clamp<double>(steps, low / y.scale, high / y.scale));
       element.others.insert(element.others.end(),
-                            {code(std::nearbyint(steps)), code(std::round(steps))});
+                            {code(std::nearbyint(steps)), code(std::round(steps)),
+                             std::clamp(y.zero_point + activated, static_cast<double>(type.min),
+                                        static_cast<double>(type.max))});
+    }
   }
   if (!profile_.one_step_add) return element;
 

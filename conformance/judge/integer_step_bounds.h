@@ -24,7 +24,7 @@ class IntegerStepBounds {
   }
   Interval Sigmoid(Interval v) const;
   Interval Tanh(Interval v) const;
-  Intervals Argument(int gate, std::span<const int32_t> x, std::span<const int32_t> h,
+  Intervals Argument(int index, std::span<const int32_t> x, std::span<const int32_t> h,
                      std::span<const Interval> c) const;
   void Normalize(const lockstep_gate& gate, Intervals& v) const;
   Intervals Project(const Intervals& m) const;

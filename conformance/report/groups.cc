@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kMaxRules = 40;  // for one target; what is left shares one
 constexpr int kMaxAddedWords = 4;
+constexpr int kManyCases = 24;  // fewer share some situation by chance
 
 // The operator and mode are named whenever all the cases share them, and may make a word needless.
 Rule Worded(const std::vector<Word>& words, const CaseSet& covered, const CaseSet& passing,
@@ -155,7 +156,8 @@ void Grouper::Reword(FailureGroup& group, const Recipe& recipe) {
     if (covered.CountIn(word.cases) < covered.Count() || !selection.Matches(shrunk)) continue;
     if (std::ranges::count(old, word.text) > 0 || needs.contains(word.text)) {
       rule.push_back(&word);
-    } else if (!IsSituation(word.text) && !selection.Matches(plainest)) {
+    } else if (!selection.Matches(plainest) &&
+               (!IsSituation(word.text) || covered.Count() >= kManyCases)) {
       others.push_back(&word);
     }
   }

@@ -19,8 +19,8 @@ class Grouper {
   std::vector<FailureGroup> GroupAll();
   std::vector<FailureGroup> Group(size_t target, std::span<const size_t> cases);
 
-  // Heads the group anew, with only words that its shrunk case has too.
-  void Reword(FailureGroup& group, const Recipe& shrunk);
+  // Heads the group anew, with only words that its shrunk recipe has too.
+  void Reword(FailureGroup& group, const Recipe& recipe);
 
  private:
   const std::vector<Word>& words();

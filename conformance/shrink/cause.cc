@@ -130,7 +130,8 @@ Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Sele
                             replayer.record().profile.arithmetic);
   cause.traits = smallest.traits();
   if (group.kind != FailureKind::kTimeout)
-    group.matches = search.suspects.Matching(search.job, replayer, smallest.test());
+    group.matches = search.suspects.Matching(search.job, replayer, smallest.test(),
+                                             cause.shrunk ? cause.shrunk->failure : failure);
   if (!group.matches.empty()) {
     cause.strays = StraysByMatch(search, group, cause);
   } else if (cause.shrunk && own &&

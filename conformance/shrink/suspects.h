@@ -11,8 +11,9 @@ class Suspects {
  public:
   virtual ~Suspects() = default;
 
-  // Those that give the target's outputs on a case that it fails.
-  virtual std::vector<Match> Matching(int job, Replayer& replayer, const Case& test) = 0;
+  // Those that give the target's outputs on a case that it fails in that way.
+  virtual std::vector<Match> Matching(int job, Replayer& replayer, const Case& test,
+                                      const Failure& failure) = 0;
   // Whether kernels with only that bug fail the case under the record's profile.
   virtual bool Fails(int job, const Match& match, const TargetRecord& record,
                      SolvedCase& solved) = 0;

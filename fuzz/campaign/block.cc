@@ -151,7 +151,7 @@ class BlockRunner {
     Finding finding = MakeFinding(target, *shrunk);
     const bool is_new = !plan_.is_known(finding);
     try {
-      if (is_new && !slow) finding.matches = plan_.match(replayer, RecipeCase(shrunk->recipe));
+      if (is_new && !slow) finding.matches = plan_.match(replayer, *shrunk);
     } catch (const Stopped&) {
       // It is a finding without them too.
     }

@@ -54,8 +54,8 @@ struct BlockPlan {
   std::function<void(bool found)> advanced;
   // With each target's verdict. It may throw to end the campaign.
   std::function<void(size_t target, const Verdict&, const Traits&)> judged = [](auto&&...) {};
-  // The planted faults that give a target's outputs on a case.
-  std::function<std::vector<Match>(Replayer&, const Case&)> match = [](auto&&...) {
+  // The planted faults that give a target's outputs on a shrunk case.
+  std::function<std::vector<Match>(Replayer&, const Shrunk&)> match = [](auto&&...) {
     return std::vector<Match>();
   };
 };

@@ -179,8 +179,8 @@ class CampaignRunner {
     if (progress.results.cases == CasesOf(block)) return true;
     double published = Seconds();
     BlockPlan plan = PlanOf(block);
-    plan.match = [&](Replayer& replayer, const Case& test) {
-      return suspects_.Matching(job, replayer, test);
+    plan.match = [&](Replayer& replayer, const Shrunk& shrunk) {
+      return suspects_.Matching(job, replayer, RecipeCase(shrunk.recipe), shrunk.failure);
     };
     plan.advanced = [&](bool found) {
       if (!found && Seconds() < published + kPublishSeconds) return;

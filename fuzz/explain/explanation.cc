@@ -60,7 +60,7 @@ Explanation Explain(const TargetRecord& record, Target& target, const Case& test
     AddStep(test, failure, inner.calls[failure.call], explanation);
   }
   Replayer replayer(record, target);
-  explanation.matches = suspects.Matching(/*job=*/0, replayer, test);
+  explanation.matches = suspects.Matching(/*job=*/0, replayer, test, failure);
   explanation.too_large = !inner.calls.empty() && Work(test) > kMaxSuspectedWork;
   return explanation;
 }

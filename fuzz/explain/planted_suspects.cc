@@ -72,7 +72,8 @@ bool PlantedSuspects::Fails(int job, const Match& match, const TargetRecord& rec
           .status);
 }
 
-std::vector<Match> PlantedSuspects::Matching(int job, Replayer& replayer, const Case& test) {
+std::vector<Match> PlantedSuspects::Matching(int job, Replayer& replayer, const Case& test,
+                                             const Failure& failure) {
   if (!IsValid(test) || Work(test) > kMaxSuspectedWork || !ValidateStrictly(test.model).empty())
     return {};
   const Profile& profile = replayer.record().profile;
@@ -83,8 +84,9 @@ std::vector<Match> PlantedSuspects::Matching(int job, Replayer& replayer, const 
     return Agree(mode, profile, solved.Expected(profile.arithmetic), outcome,
                  Run(job, fault, profile, test));
   };
+  if (!verdict.failure || Symptom(*verdict.failure) != Symptom(failure)) return {};
   // If the kernels agree with nothing planted, it is the profile that does not fit.
-  if (!verdict.failure || agrees(Catalogue()[0])) return {};
+  if (agrees(Catalogue()[0])) return {};
   std::vector<const Fault*> faults;
   for (const Fault& fault : Catalogue()) {
     if (!fault.conforms() && &fault != left_out_ && fault.modes & Only(mode) && agrees(fault))

@@ -18,7 +18,8 @@ class PlantedSuspects : public Suspects {
   PlantedSuspects(const std::string& share, int jobs, std::function<bool()> stop = {},
                   const Fault* left_out = nullptr);
 
-  std::vector<Match> Matching(int job, Replayer& replayer, const Case& test) override;
+  std::vector<Match> Matching(int job, Replayer& replayer, const Case& test,
+                              const Failure& failure) override;
   bool Fails(int job, const Match& match, const TargetRecord& record, SolvedCase& solved) override;
 
  private:

@@ -124,7 +124,7 @@ TEST(Explain, NamesNoOtherFaultForOneThatIsLeftOutUnlessTheOutputsAgree) {
 
 // For a bug that is not in the catalogue.
 class NoSuspects : public Suspects {
-  std::vector<Match> Matching(int, Replayer&, const Case&) override { return {}; }
+  std::vector<Match> Matching(int, Replayer&, const Case&, const Failure&) override { return {}; }
   bool Fails(int, const Match&, const TargetRecord&, SolvedCase&) override { return false; }
 };
 

@@ -44,6 +44,11 @@ case $TARGET in
     expect_statuses 0 "pass pass" "" "$TARGET" --case "add float32 a=3x64 act=tanh values=nonfinite" \
       --case "add int8 a=1x2x1x2x1x2x1 b=2x1x2x1x2x1x3 values=ties seed=89" --waivers none
     ;;
+  tvm)
+    # A tie at the activation's bound, operands that nearly cancel, and TANH are its arithmetic.
+    expect_statuses 0 "pass pass pass pass" "" "$TARGET" --waivers none --case "add int8 a=1 act=relu_n1_to_1 scales=coarse" \
+      "add int16 a=1 skip_a=30 scales=dyadic calls=run,run,run seed=696" "add int8 a=9 act=tanh" "add float32 a=0 const=a"
+    ;;
   tflite-micro)
     # These differ if a product of two scales is rounded to float32.
     expect_statuses 0 "pass pass" "" "$TARGET" \
