@@ -114,27 +114,33 @@ class Measurer {
 
   AnsweredCase Answer(Case test) const { return {std::move(test), record_, target_}; }
 
-  // With the fewest options that the target runs; none if it runs no such case.
-  Cases Plain(int count, Sizes sizes) const {
+  // The bits of `departures` give up plainness and size, for a target with a narrow scope.
+  Recipe PlainRecipe(Sizes sizes, int departures) const {
+    const int most = departures & 8 ? 4 : INT32_MAX;
     Recipe recipe(mode_);
     if (FamilyOf(mode_) == Family::kAdd) {
-      recipe.a = recipe.b = {{2048}};
+      recipe.a = recipe.b = {{departures & 8 ? 64 : 2048}};
     } else {
-      if (!Info(OpOf(mode_)).single_step) recipe.steps.size = sizes.steps;
-      recipe.inputs = sizes.inputs;
-      recipe.cells = sizes.layer_norm ? 256 : 16;
+      if (!Info(OpOf(mode_)).single_step) recipe.steps.size = std::min(sizes.steps, most);
+      recipe.inputs = std::min(sizes.inputs, most);
+      recipe.cells = std::min(sizes.layer_norm ? 256 : 16, most);
       recipe.layer_norm = sizes.layer_norm;
     }
-    for (int options = 0; options < 8; ++options) {
-      recipe.cifg = options & 1;
-      recipe.calls = {options & 2 ? CallKind::kWarm : CallKind::kRun};
-      recipe.time_major = options & 4;
+    recipe.cifg = departures & 1;
+    recipe.calls = {departures & 2 ? CallKind::kWarm : CallKind::kRun};
+    recipe.time_major = departures & 4;
+    return recipe;
+  }
+
+  // The plainest that the target runs; none if it runs no such case.
+  Cases Plain(int count, Sizes sizes) const {
+    for (int departures = 0; departures < 16; ++departures) {
+      Recipe recipe = PlainRecipe(sizes, departures);
       if (!RecipeProblem(recipe).empty()) continue;
       AnsweredCase first = Answer(RecipeCase(recipe));
       if (!first.IsInScope() || first.OutcomeUnder({}).ending != Ending::kCompleted) continue;
       Cases cases;
-      for (recipe.seed = 0; std::ssize(cases) < count; ++recipe.seed)
-        cases.push_back(Answer(RecipeCase(recipe)));
+      for (; std::ssize(cases) < count; ++recipe.seed) cases.push_back(Answer(RecipeCase(recipe)));
       return cases;
     }
     return {};

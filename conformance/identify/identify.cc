@@ -19,7 +19,7 @@ namespace {
 // In an LSTM several activations share one allowance, so plain cases understate their error.
 constexpr double kActivationReach = 8;
 // The width of an LSTM's usual bounds, in activation errors, with room to spare.
-constexpr double kWidthPerActivationError = 30;
+constexpr double kWidthPerActivationError = 30, kMostWeakWidth = 0.25;
 
 class Identifier {
  public:
@@ -44,9 +44,7 @@ class Identifier {
         MeasureCoarseness(failing.mode(), record_, pool_.Get(0, 0), coarsest_);
       const std::optional<Profile> tightest = Tightest();
       // A case that fails only at times comes back under the same profile.
-      if (!tightest || *tightest == record_.profile) {
-        return Refusal(failing);
-      }
+      if (!tightest || *tightest == record_.profile) return Refusal(failing);
       record_.profile = *tightest;
     }
     Identification result = {record_.profile, {.targets = {record_}}};
@@ -132,7 +130,7 @@ class Identifier {
     profile.activation_error = error;
     // Two digits, so that the file reads well.
     const double width = std::stod(fmt::format("{:.2g}", kWidthPerActivationError * error));
-    profile.weak_width = std::max(profile.weak_width, width);
+    profile.weak_width = std::clamp(width, profile.weak_width, kMostWeakWidth);
     for (const Profile& other : built_in_) {
       if (other.arithmetic.value_format == profile.arithmetic.value_format &&
           (other.sum_format == profile.sum_format || profile.sum_format == FloatFormat::kBfloat16))

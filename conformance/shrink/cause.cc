@@ -174,7 +174,7 @@ bool HaveOneCause(Suspected one, Suspected other) {
 bool Encloses(const Report& report, Suspected outer, Suspected inner) {
   const FailureGroup& group = outer.group;
   if (group.target != inner.group.target || !outer.cause.shrunk ||
-      std::ssize(group.cases) < std::max<int64_t>(group.passing, 2) ||
+      std::ssize(group.cases) < std::max<int64_t>(4 * group.passing, 2) ||
       group.matches != inner.group.matches)
     return false;
   const Shrunk& shrunk = *outer.cause.shrunk;

@@ -36,7 +36,8 @@ struct Suspected {
 
 // By their shrunk cases.
 bool HaveOneCause(Suspected one, Suspected other);
-// Whether all of `inner`, and its replay, lie under a heading where most cases fail in its way.
+// Whether all of `inner`, and its replay, lie under a heading where nearly all cases fail in its
+// way.
 bool Encloses(const Report& report, Suspected outer, Suspected inner);
 
 }  // namespace lockstep
