@@ -25,6 +25,13 @@ std::vector<double> FloatSums(const lockstep_add& add, int64_t a, int64_t b) {
   return steps;
 }
 
+// XNNPACK adds the zero point before it rounds.
+double EvenCode(const lockstep_tensor& y, float real) {
+  const IntegerRange type = RangeOf(y.type);
+  return std::clamp<double>(std::nearbyint(real / y.scale + static_cast<float>(y.zero_point)),
+                            static_cast<double>(type.min), static_cast<double>(type.max));
+}
+
 }  // namespace
 
 AddAllowance::AddAllowance(const lockstep_op& op, const Profile& profile)
@@ -111,6 +118,11 @@ AddAllowance::Element AddAllowance::QuantizedAt(int index, int64_t a, int64_t b,
         NearestIntegers(Interval::Around(std::tanh(a_real + b_real) / y.scale, error / y.scale));
     const int steps = profile_.one_step_add || profile_.add_tolerance > 0;
     return {.range = Interval{code(nearest.low) - steps, code(nearest.high) + steps}};
+  }
+  if (profile_.even_bounds && reference::UsesXnnpackAdd(op_, profile_.arithmetic)) {
+    const auto [low, high] = reference::ActivationRange(op_.activation);
+    const auto sum = static_cast<double>(y.zero_point + reference::XnnpackSum(op_.add, a, b));
+    element.others.push_back(std::clamp(sum, EvenCode(y, low), EvenCode(y, high)));
   }
   if (profile_.vector_add) {
     for (const int64_t sum : reference::VectorLoopSums(op_, derived_, index, a, b))

@@ -35,6 +35,8 @@ constexpr Switch kSwitches[] = {
      HasFloats, "subnormals flushed", Switch::kEither},
     {"vector_add", [](Profile& p) -> bool& { return p.vector_add; },
      IsQuantizedAdd, "quantized ADD may round as LiteRT's vector loops do", Switch::kEither},
+    {"even_bounds", [](Profile& p) -> bool& { return p.even_bounds; },
+     IsQuantizedAdd, "an activation's bound may round to an even code", Switch::kEither},
     {"add_in_float", [](Profile& p) -> bool& { return p.add_in_float; },
      IsQuantizedAdd, "quantized ADD may be computed in floating point", Switch::kEither},
     {"one_step_add", [](Profile& p) -> bool& { return p.one_step_add; },

@@ -16,6 +16,7 @@ struct Profile {
   reference::Arithmetic arithmetic;
 
   bool vector_add = false;        // quantized ADD may round as LiteRT's vector loops do
+  bool even_bounds = false;       // quantized ADD may round an activation's bound as XNNPACK does
   bool add_in_float = false;      // quantized ADD may dequantize, add and quantize
   bool one_step_add = false;      // quantized ADD may be one step from the exact result
   bool one_step_lstm = false;     // and so may each step of an integer LSTM

@@ -152,23 +152,19 @@ bool HaveOneCause(Suspected one, Suspected other) {
   if (!a.recipe.invalid.empty() || !b.recipe.invalid.empty())
     return a.recipe.invalid == b.recipe.invalid;
   const bool same_options = Bare(a.recipe) == Bare(b.recipe);
-  // A rare failure keeps options that only happened to bring it about.
-  const auto explains = [](Suspected known, Suspected rare) {
-    const Words needs = OptionWords(known.cause.shrunk->recipe, known.cause.traits);
-    const Recurrence recurrence = rare.cause.shrunk->recurrence;
-    const Words has = OptionWords(rare.cause.shrunk->recipe, rare.cause.traits);
-    // Many patterns of values lead to one overflow.
-    const bool overflow = known.cause.shrunk->failure.deviation == Deviation::kNotFinite &&
-                          rare.cause.shrunk->failure.deviation == Deviation::kNotFinite;
-    return (overflow || (recurrence >= Recurrence::kRarely && needs != has)) &&
-           std::ranges::includes(has, needs);
+  // Many patterns of values lead to one overflow, and some only with more options.
+  const auto overflows_as = [](const Cause& plain, const Cause& more) {
+    return plain.shrunk->failure.deviation == Deviation::kNotFinite &&
+           more.shrunk->failure.deviation == Deviation::kNotFinite &&
+           std::ranges::includes(OptionWords(more.shrunk->recipe, more.traits),
+                                 OptionWords(plain.shrunk->recipe, plain.traits));
   };
   // An error's text tells its cause, whichever kernel it comes from.
   if (same_options && a.failure.kind == FailureKind::kError) return true;
   return DeviateAlike(a.recipe.mode, a.failure, b.failure) &&
          KernelFamily(PartMode(a.recipe.mode)) == KernelFamily(PartMode(b.recipe.mode)) &&
          (same_options || one.group.selection == other.group.selection ||
-          (IsNumeric(a.failure.kind) && (explains(one, other) || explains(other, one))));
+          overflows_as(one.cause, other.cause) || overflows_as(other.cause, one.cause));
 }
 
 bool Encloses(const Report& report, Suspected outer, Suspected inner) {

@@ -211,6 +211,7 @@ TEST(Identify, RefusesEveryFaultThatIsNoArithmetic) {
   const std::set<std::string_view> arithmetics = {
       "infinity-not-clamped", "subnormal-sum-flushed", "subnormal-input-flushed",
       "lstm-rounds-once",
+      "bound-ties-to-even",  // as in TVM
       // Coarser activations.
       "tanh-12-bits", "tanh-linear-too-far", "tanh-flat-too-soon", "sigmoid-flat-too-soon",
       // Another rounding in every gate, which most plain cases show.

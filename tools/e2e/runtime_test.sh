@@ -29,7 +29,8 @@ profile=$(query report.json 'j["targets"][0]["profile"]')
 mapfile -t some < <(query report.json '"\n".join(c["case"] for c in j["cases"][:400])')
 expect 0 "That is the built-in profile $profile." identify --target "$TARGET" --jobs 1 --case "${some[@]}" \
   'add int16 a=3x46 b=3x46 values=spread scales=multiples seed=10' 'add int8 a=256x256 values=sweep scales=dyadic' \
-  'add float32 a=64 b=64 values='{tiny,nonfinite} 'add float32 a=9 b=9 act=tanh' 'add int16-shift a=99 b=99 values=ties'
+  'add float32 a=64 b=64 values='{tiny,nonfinite} 'add float32 a=9 b=9 act=tanh' 'add int16-shift a=99 b=99 values=ties' \
+  'add int8 a=1 b=1 act=relu_n1_to_1 scales=coarse seed=1'
 
 case $TARGET in
   litert)
