@@ -77,6 +77,8 @@ void AddQuantized(const lockstep_op& op, const Arithmetic& arithmetic, const Int
   const bool xnnpack = UsesXnnpackAdd(op, arithmetic);
   const bool shifts = op.mode == LOCKSTEP_ADD_INT16_SHIFT && arithmetic.int16_shift_path;
   NoteAddOperands<T>(op, math.seen());
+  const float larger = std::max(op.add.a.scale, op.add.b.scale);
+  math.seen().NoteIf(larger / op.add.y.scale >= 256, Site::kScales, kAbove);
   ForEachPair<T>(op.add, [&](T a_code, T b_code) {
     const int64_t a = math.trace().Add("a", a_code) - op.add.a.zero_point;
     const int64_t b = math.trace().Add("b", b_code) - op.add.b.zero_point;

@@ -14,9 +14,10 @@ class Cell {
         lstm_(op.lstm),
         derived_(Derive(op, arithmetic).lstm),
         math_(arithmetic.single_rounding, seen, trace),
-        trace_(trace) {}
+        trace_(trace),
+        neon_(arithmetic.neon_lstm) {}
 
-  void Step(std::span<int8_t> x, std::span<int8_t> h, std::span<int16_t> c) const {
+  void Step(int batch, std::span<int8_t> x, std::span<int8_t> h, std::span<int16_t> c) const {
     const int n = derived_.cell_exponent;
     const Integers pre_i = lstm_.cifg ? Integers() : GateArgument(LOCKSTEP_INPUT_GATE, x, h, c);
     const Integers pre_f = GateArgument(LOCKSTEP_FORGET_GATE, x, h, c);
@@ -46,7 +47,7 @@ class Cell {
       m[j] = trace_.Add("m", math_.Saturate(Site::kHidden, r + zero_point, 8));
     }
     if (lstm_.projection.present) {
-      Project(m, zero_point, h);
+      Project(batch, m, zero_point, h);
     } else {
       std::ranges::copy(m, h.begin());
     }
@@ -59,9 +60,15 @@ class Cell {
     return Tanh16(Argument(Site::kTanh, v, math_.seen()), integer_bits);
   }
 
+  // NEON's rounding shift takes ties up, and LiteRT's loops use it on whole groups of 16 values.
+  Ties TiesAt(int64_t index, int64_t count) const {
+    return neon_ && index < count / 16 * 16 ? Ties::kUp : Ties::kAway;
+  }
+
   // Each term is rescaled on its own, and the sum saturates after each.
-  int64_t Accumulate(Site site, int64_t sum, int64_t term, Multiplier ratio) const {
-    return math_.SaturateProduct(site, sum + math_.Rescale(site, term, ratio));
+  int64_t Accumulate(Site site, int64_t sum, int64_t term, Multiplier ratio,
+                     Ties ties = Ties::kAway) const {
+    return math_.SaturateProduct(site, sum + math_.Rescale(site, term, ratio, ties));
   }
 
   Integers GateArgument(int index, std::span<int8_t> x, std::span<int8_t> h,
@@ -77,7 +84,7 @@ class Cell {
       v[j] = Accumulate(Site::kRProduct, v[j], rh, ratios.r);
       if (gate.peephole.present) {
         v[j] = Accumulate(Site::kPeephole, v[j], Values<int16_t>(gate.peephole)[j] * c[j],
-                          ratios.peephole);
+                          ratios.peephole, TiesAt(j, sequence_.cells));
       }
       if (gate.norm.present) trace_.Add(index, "_sum", v[j]);
     }
@@ -101,26 +108,34 @@ class Cell {
     // 2^20 / count is rounded down, so a large mean can make this negative.
     const int64_t variance = (squares * (Pow2(20) / count) - mean * mean) / Pow2(20);
     NoteVariance(variance, math_.seen());
+    NoteSquares(v, math_.seen());
     const Multiplier inverse_deviation =
         InverseSqrt(variance < 1 ? ratios.variance_floor : variance);
 
     for (int j = 0; j < count; ++j) {
-      const int64_t normal = math_.Rescale(Site::kNorm, 1024 * v[j] - mean, inverse_deviation);
+      const Ties ties = TiesAt(j, count);
+      const int64_t normal =
+          math_.Rescale(Site::kNorm, 1024 * v[j] - mean, inverse_deviation, ties);
       const int64_t weighted =
           math_.In32Bits(Site::kNormWeight,
                          normal * Values<int16_t>(gate.norm)[j] + Values<int32_t>(gate.bias)[j]);
-      v[j] = Accumulate(Site::kNormOutput, 0, math_.Away(Site::kNormWeight, weighted, 10),
-                        {ratios.norm.multiplier, ratios.norm.shift + 12});
+      v[j] = Accumulate(Site::kNormOutput, 0, math_.Shift(Site::kNormWeight, weighted, 10, ties),
+                        {ratios.norm.multiplier, ratios.norm.shift + 12}, ties);
     }
   }
 
-  void Project(std::span<int8_t> m, int zero_point, std::span<int8_t> h) const {
-    for (int j = 0; j < sequence_.outputs; ++j) {
+  void Project(int batch, std::span<int8_t> m, int zero_point, std::span<int8_t> h) const {
+    const int64_t outputs = sequence_.outputs;
+    for (int j = 0; j < outputs; ++j) {
       const lockstep_tensor& biases = lstm_.projection_bias;
       const int64_t bias = biases.present ? Values<int32_t>(biases)[j] : 0;
       const int64_t sum = trace_.Add("projection", Dot(lstm_.projection, j, m, zero_point) + bias);
+      // Time-major, one loop runs over all the rows of a step.
+      const Ties ties = sequence_.time_major
+                            ? TiesAt(batch * outputs + j, sequence_.batch * outputs)
+                            : TiesAt(j, outputs);
       const int64_t code =
-          sequence_.h.zero_point + math_.Rescale(Site::kProjection, sum, derived_.projection);
+          sequence_.h.zero_point + math_.Rescale(Site::kProjection, sum, derived_.projection, ties);
       // The clip is around the code 0, not around the zero point.
       h[j] = math_.Clip(Site::kProjClip, math_.Saturate(Site::kProjection, code, 8),
                         derived_.proj_clip);
@@ -132,6 +147,7 @@ class Cell {
   const lockstep_derived_lstm derived_;
   const IntegerMath math_;
   Trace& trace_;
+  const bool neon_;
 };
 
 }  // namespace
@@ -139,7 +155,7 @@ class Cell {
 void IntegerLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
                  Trace& trace) {
   const Cell cell(op, arithmetic, seen, trace);
-  ForEachStep<int8_t>(op, seen, [&](auto x, auto h, auto c) { cell.Step(x, h, c); });
+  ForEachStep<int8_t>(op, seen, [&](auto... arguments) { cell.Step(arguments...); });
 }
 
 }  // namespace lockstep::reference

@@ -18,19 +18,21 @@ inline int32_t ClipCode(float clip, float scale, float max) {
   return static_cast<int32_t>(std::min(clip / scale, max));
 }
 
+enum class Ties : uint8_t { kAway, kUp };
+
 class IntegerMath {
  public:
   IntegerMath(bool single_rounding, Situations& seen, Trace& trace)
       : single_rounding_(single_rounding), seen_(seen), trace_(trace) {}
 
   // x times the ratio, for an x of 32 bits.
-  int64_t Rescale(Site site, int64_t x, Multiplier ratio) const {
+  int64_t Rescale(Site site, int64_t x, Multiplier ratio, Ties ties = Ties::kAway) const {
     const int left = std::clamp(ratio.shift, 0, 31);
     const int right = std::max(-ratio.shift, 0);
     const int64_t shifted = In32Bits(site, In32Bits(site, x) * Pow2(left));
     if (single_rounding_) return Up(site, shifted * ratio.multiplier, 31 + right);
     NoteTie(site, shifted * ratio.multiplier, 31, kProductTiePositive, kProductTieNegative);
-    return Away(site, Mul32(shifted, ratio.multiplier), right);
+    return Shift(site, Mul32(shifted, ratio.multiplier), right, ties);
   }
 
   // The same for an x of 48 bits, with the ratio cut from Q0.31 to Q0.15.
@@ -48,6 +50,10 @@ class IntegerMath {
   int64_t Away(Site site, int64_t x, int n) const {
     NoteTie(site, x, n, kTiePositive, kTieNegative);
     return ShiftAway(x, n);
+  }
+
+  int64_t Shift(Site site, int64_t x, int n, Ties ties) const {
+    return ties == Ties::kUp ? Up(site, x, n) : Away(site, x, n);
   }
 
   int64_t Clamp(Site site, int64_t x, int64_t low, int64_t high) const {

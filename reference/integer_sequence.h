@@ -23,7 +23,7 @@ int64_t Dot(const lockstep_tensor& matrix, int row, std::span<T> v, int zero_poi
   return sum;
 }
 
-// Calls step(x, h, c) for each step of each batch row. The output is the new h.
+// Calls step(batch, x, h, c) for each step of each batch row. The output is the new h.
 template <typename T, typename Step>
 void ForEachStep(const lockstep_op& op, Situations& seen, Step step) {
   const lockstep_sequence& sequence = op.sequence;
@@ -34,7 +34,7 @@ void ForEachStep(const lockstep_op& op, Situations& seen, Step step) {
     RunWatcher runs(sequence.cells, seen);
     for (int time = 0; time < sequence.steps; ++time) {
       const int row = RowIndex(sequence, batch, time);
-      step(Row<T>(sequence.x, row, sequence.inputs), h, c);
+      step(batch, Row<T>(sequence.x, row, sequence.inputs), h, c);
       std::ranges::copy(h, Row<T>(sequence.y, row, sequence.outputs).begin());
       for (int j = 0; j < sequence.cells; ++j) runs.Step(j, std::abs(c[j]) >= INT16_MAX);
     }

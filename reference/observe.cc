@@ -84,6 +84,13 @@ void NoteVariance(int64_t variance, Situations& seen) {
               variance > 0 ? kTiny : (variance == 0 ? kZero : kNegative));
 }
 
+void NoteSquares(std::span<const int64_t> v, Situations& seen) {
+  for (; v.size() >= 4; v = v.subspan(4)) {
+    const int64_t squares = v[0] * v[0] + v[1] * v[1] + v[2] * v[2] + v[3] * v[3];
+    seen.NoteIf(squares > INT32_MAX, Site::kVariance, kFarAbove);
+  }
+}
+
 void NoteRowKind(Site site, double low, double high, Situations& seen) {
   seen.NoteIf(low == 0 && high == 0, site, kZero);
   seen.NoteIf(low == 0 && high > 0, site, kPositive);

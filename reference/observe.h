@@ -40,6 +40,8 @@ int64_t Argument(Site site, int64_t v, Situations& seen);
 
 // The variance in the integer layer norm.
 void NoteVariance(int64_t variance, Situations& seen);
+// Whether the squares of four neighbours, as one vector holds them, add up to more than 32 bits do.
+void NoteSquares(std::span<const int64_t> v, Situations& seen);
 
 // A row that is all zero or of one sign. `low` and `high` are its range, widened to hold 0.
 void NoteRowKind(Site site, double low, double high, Situations& seen);

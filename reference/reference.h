@@ -12,6 +12,7 @@ namespace lockstep::reference {
 struct Arithmetic {
   bool single_rounding = false;  // `rescale` rounds once, as in TFLITE_SINGLE_ROUNDING builds
   bool micro_lstm = false;       // tflite-micro's int8 LSTM, for the options that it has
+  bool neon_lstm = false;        // some ties of the int8 LSTM go up, as in LiteRT's NEON loops
   bool int16_shift_path = true;  // if false, int16 ADD always takes the general path
   bool xnnpack_add = false;      // XNNPACK's 8-bit ADD
   bool keep_infinity = false;    // float ADD does not clamp to the largest finite value

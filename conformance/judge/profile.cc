@@ -15,6 +15,7 @@ constexpr bool IsFloatAdd(Mode mode) { return IsAdd(mode) && IsFloat(Info(mode).
 constexpr bool IsQuantizedAdd(Mode mode) { return IsAdd(mode) && IsQuantized(mode); }
 constexpr bool IsRealAdd(Mode mode) { return IsFloatAdd(mode) || IsQuantizedAdd(mode); }
 constexpr bool IsIntegerLstm(Mode mode) { return !IsAdd(mode) && IsQuantized(mode); }
+constexpr bool IsInt8Lstm(Mode mode) { return PartMode(mode) == LOCKSTEP_LSTM_INT8; }
 constexpr bool HasFloats(Mode mode) { return IsFloat(Info(mode).values); }
 
 // clang-format off
@@ -22,7 +23,9 @@ constexpr Switch kSwitches[] = {
     {"single_rounding", [](Profile& p) -> bool& { return p.arithmetic.single_rounding; },
      IsQuantized, "single rounding", Switch::kOther},
     {"micro_lstm", [](Profile& p) -> bool& { return p.arithmetic.micro_lstm; },
-     [](Mode mode) { return PartMode(mode) == LOCKSTEP_LSTM_INT8; }, "tflite-micro's LSTM", Switch::kOther},
+     IsInt8Lstm, "tflite-micro's LSTM", Switch::kOther},
+    {"neon_lstm", [](Profile& p) -> bool& { return p.arithmetic.neon_lstm; },
+     IsInt8Lstm, "the roundings of LiteRT's NEON LSTM", Switch::kOther},
     {"int16_shift_path", [](Profile& p) -> bool& { return p.arithmetic.int16_shift_path; },
      [](Mode mode) { return mode == LOCKSTEP_ADD_INT16_SHIFT; }, "no shift path in int16 ADD", Switch::kOther},
     {"xnnpack_add", [](Profile& p) -> bool& { return p.arithmetic.xnnpack_add; },

@@ -111,6 +111,13 @@ class Describer {
   void DescribeAdd(const lockstep_op& op) {
     const auto& [a, b, y] = op.add;
     Flag("scalar", a.rank == 0 || b.rank == 0);
+    const bool a_is_constant = model_.Input(0)->data.has_value();
+    if (a_is_constant != model_.Input(1)->data.has_value()) {
+      const lockstep_tensor &constant = a_is_constant ? a : b, &fed = a_is_constant ? b : a;
+      Number("const_rank", constant.rank);
+      Number("const_rows", constant.rank > 0 && constant.rank == y.rank ? constant.shape[0] : 1);
+      Number("fed_rank", fed.rank);
+    }
     if (op.mode == LOCKSTEP_ADD_INT16_SHIFT) {
       Number("shift", std::lround(std::log2(double{y.scale} / std::min(a.scale, b.scale))));
     }
