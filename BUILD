@@ -2,6 +2,7 @@ exports_files([
     ".clang-tidy",
     "LICENSE",
     "README.md",
+    "docs/builds.md",
     "docs/explain.md",
     "docs/models.md",
     "docs/profiles.md",

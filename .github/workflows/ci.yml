@@ -25,7 +25,7 @@ jobs:
       - name: Install what the checkout and the cache need
         run: |
           apt-get update
-          apt-get install --yes --no-install-recommends ca-certificates git zstd
+          apt-get install --yes --no-install-recommends bzip2 ca-certificates git zstd
       - uses: actions/checkout@v4
       - name: Let Git trust the checkout
         run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
@@ -36,6 +36,9 @@ jobs:
           restore-keys: build-
       - name: Lint, build and test
         run: .ci/run
+      - name: Install the client that fetches the software GPU
+        if: github.event_name == 'schedule'
+        uses: mamba-org/setup-micromamba@v2
       - name: Run the slow tests too
         if: github.event_name == 'schedule'
         run: tools/test --all

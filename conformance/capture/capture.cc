@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "conformance/protocol/message.h"
+#include "conformance/targets/installation.h"
 #include "conformance/targets/process.h"
-#include "conformance/targets/python_environment.h"
 #include "conformance/targets/runtimes.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
@@ -24,7 +24,7 @@ std::string Ask(const ModelFile& file, const std::vector<std::string>& inputs,
     request.Add({.kind = Kind::Watch, .shape = {op.subgraph, op.position}});
 
   const std::string python =
-      PrivatePython(fmt::format("{}/adapters/{}", share, kRuntimes[0].requirements));
+      Installation::OfPython(fmt::format("{}/adapters/{}", share, kRuntimes[0].requirements)).Get();
   CommandLine command = {{python, "-I", "-B", share + "/adapters/capture.py"}};
   command.arguments.insert(command.arguments.end(), inputs.begin(), inputs.end());
   return OutputOf("LiteRT cannot run the model: it", command, seconds, request.Finish());

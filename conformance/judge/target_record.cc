@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "conformance/judge/profile_file.h"
 #include "models/base/digest.h"
@@ -12,15 +13,34 @@
 namespace lockstep {
 namespace {
 
-std::vector<Waiver> WaiversFor(const TargetInfo& info, const std::vector<std::string>& given) {
+// A file of that name comes first, since release 0.1.0 took only files.
+std::string WaiverFile(const std::string& name, const std::string& share) {
+  const std::string shipped = fmt::format("{}/waivers/{}.toml", share, Folded(name));
+  std::error_code ignored;
+  const bool is_shipped =
+      !std::filesystem::is_regular_file(name, ignored) && std::filesystem::exists(shipped, ignored);
+  return is_shipped ? shipped : name;
+}
+
+std::vector<std::string_view> NamesOf(const TargetInfo& info) {
+  std::vector<std::string_view> names = {info.name};
+  if (const auto build = info.identity.find(kBuildOfKey); build != info.identity.end())
+    std::ranges::copy(Split(build->second, " "), std::back_inserter(names));
+  return names;
+}
+
+std::vector<Waiver> WaiversFor(const TargetInfo& info, const std::vector<std::string>& given,
+                               const std::string& share) {
   std::vector<std::string> files = given;
   const bool none = std::erase_if(files, [](const auto& file) { return Folded(file) == "none"; });
-  if (!none && !info.waivers.empty()) files.push_back(info.waivers);
+  for (std::string& file : files) file = WaiverFile(file, share);
+  if (!none && !info.waivers.empty() && std::ranges::count(files, info.waivers) == 0)
+    files.push_back(info.waivers);
   std::vector<Waiver> waivers;
   for (const std::string& file : files) {
     for (Waiver& waiver : LoadWaivers(file)) {
       if (std::ranges::count(waivers, waiver.id, &Waiver::id) > 0) waiver.id += " of " + file;
-      if (waiver.AppliesTo(info.name)) waivers.push_back(std::move(waiver));
+      if (waiver.AppliesTo(NamesOf(info))) waivers.push_back(std::move(waiver));
     }
   }
   return waivers;
@@ -41,7 +61,7 @@ TargetRecord TargetRecord::Load(const TargetInfo& info, const Terms& terms,
                                 const std::string& share) {
   TargetRecord record = {info,
                          LoadProfile(terms.profile.empty() ? info.profile : terms.profile, share),
-                         WaiversFor(info, terms.waivers)};
+                         WaiversFor(info, terms.waivers, share)};
   record.other_profiles = BuiltInProfiles(share);
   std::erase(record.other_profiles, record.profile);
   return record;

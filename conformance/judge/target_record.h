@@ -17,7 +17,7 @@ namespace lockstep {
 // As the user gave them.
 struct Terms {
   std::string profile;               // a name or a file; empty for each target's own
-  std::vector<std::string> waivers;  // files; "none" drops those shipped with the target
+  std::vector<std::string> waivers;  // names or files; "none" drops those shipped with the target
 };
 
 struct TargetRecord {
@@ -28,7 +28,8 @@ struct TargetRecord {
   // Whether the case may be sent to the target.
   bool Takes(const Traits& traits) const;
   bool Knows(const OperatorInfo& op) const {
-    return !op.on_request || (scope && scope->Names(op.name));
+    return !op.on_request ||
+           (scope ? scope->Names(op.name) : info.identity.contains(kOperatorsKey));
   }
 
   TargetInfo info;

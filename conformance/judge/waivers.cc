@@ -50,10 +50,18 @@ std::string ListLine(std::string_view key, const std::vector<std::string>& items
 
 }  // namespace
 
-bool Waiver::AppliesTo(const std::string& target) const {
-  return targets.empty() || std::ranges::any_of(targets, [&](const std::string& name) {
-           return name == target || Folded(name) == target;
-         });
+bool Waiver::AppliesTo(const std::vector<std::string_view>& names) const {
+  bool names_any = false, named = false;
+  for (std::string_view entry : targets) {
+    const bool leaves_out = entry.starts_with('!');
+    entry.remove_prefix(leaves_out);
+    const bool matches =
+        std::ranges::count(names, entry) || std::ranges::count(names, Folded(entry));
+    if (leaves_out && matches) return false;
+    names_any |= !leaves_out;
+    named |= matches;
+  }
+  return named || !names_any;
 }
 
 bool Waiver::ExpectsDamage(const Traits& traits) const {

@@ -15,12 +15,13 @@ struct Waiver {
   std::string id;  // unique in its file
   std::string reason;
   Selection cases;
-  std::vector<std::string> targets;  // empty for all
+  std::vector<std::string> targets;  // empty for all; "!NAME" leaves one out
   std::vector<FailureKind> kinds;    // empty for all
   std::string message;               // a part of the failure's message
   double max_error = INFINITY;       // beyond the bound
 
-  bool AppliesTo(const std::string& target) const;
+  // A target may go by several names.
+  bool AppliesTo(const std::vector<std::string_view>& names) const;
   // Whether the case is known to write out of bounds, which may go unnoticed until a later one.
   bool ExpectsDamage(const Traits& traits) const;
   bool Covers(const Traits& traits, const Failure& failure) const;

@@ -6,6 +6,7 @@ cc_test(
     data = [
         "litert.txt",
         "micro.txt",
+        "neon.txt",
         "xnnpack.txt",
     ],
     visibility = ["//tools/e2e:__pkg__"],

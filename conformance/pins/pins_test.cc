@@ -1,4 +1,5 @@
 // Holds the reference to results that other people's code computed.
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -79,6 +80,23 @@ TEST(Pins, LiteRtInEveryModeThatItRuns) {
   const std::set<Mode> modes = CheckPins("litert.txt", {});
   EXPECT_EQ(std::ssize(modes), kModeCount - 1);
   EXPECT_FALSE(modes.contains(LOCKSTEP_LSTM_16X8));
+}
+
+TEST(Pins, LiteRtOnAArch64) {
+  EXPECT_THAT(CheckPins("neon.txt", {.arithmetic = {.neon_lstm = true}}),
+              testing::ElementsAre(LOCKSTEP_LSTM_INT8, LOCKSTEP_LSTM_STEP_INT8));
+  // Each pin shows a rounding that is NEON's own.
+  const std::string text = ReadTextFile("conformance/pins/neon.txt", kMaxBytes);
+  for (const std::string_view line : Split(text, "\r\n")) {
+    if (!line.starts_with("lstm")) continue;
+    const Case test = RecipeCase(ParseRecipe(line));
+    const auto outputs = [&](const reference::Arithmetic& arithmetic) {
+      std::vector<Array> all;
+      for (const CallResult& call : Expect(test, arithmetic).calls) all.push_back(call.outputs[0]);
+      return all;
+    };
+    EXPECT_FALSE(outputs({}) == outputs({.neon_lstm = true})) << line;
+  }
 }
 
 TEST(Pins, Micro) {

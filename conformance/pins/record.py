@@ -20,6 +20,7 @@ HERE = Path(__file__).parent
 RUNTIMES = [
     ("litert.txt", "ai-edge-litert", "BUILTIN_REF"),
     ("xnnpack.txt", "ai-edge-litert", "BUILTIN"),
+    ("neon.txt", "ai-edge-litert", "BUILTIN_WITHOUT_DEFAULT_DELEGATES"),
     ("micro.txt", "tflite-micro", ""),
 ]
 
@@ -37,12 +38,20 @@ def run_micro(folder: Path) -> None:
         np.save(folder / f"output{number}.npy", interpreter.get_output(0))
 
 
+def python_for(lockstep: str, pins: Path) -> Path:
+    if pins.name != "neon.txt":
+        return Path(sys.executable)
+    subprocess.run([lockstep, "targets", "litert-arm64"], check=True)  # installs it
+    found = Path.home().glob(".cache/lockstep/python/install_arm64-*/bin/python")
+    return max(found, key=lambda python: python.stat().st_mtime)
+
+
 def record(lockstep: str, pins: Path, package: str, resolver: str, export: Path) -> None:
     recipes = [line for line in pins.read_text().splitlines() if line[:1].isalpha()]
     subprocess.run([lockstep, "export", *recipes, "--out", export], check=True)
     if resolver:
         loop = HERE.parent / "folder" / "run_export.py"
-        subprocess.run([sys.executable, loop, export, resolver], check=True)
+        subprocess.run([python_for(lockstep, pins), loop, export, resolver], check=True)
     source = f"{package} {version(package)} {resolver}".strip()
     lines = [f"# Each call's output, recorded by record.py from {source}."]
     for case in json.loads((export / "index.json").read_text())["cases"]:

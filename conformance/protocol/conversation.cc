@@ -49,6 +49,8 @@ std::optional<Ending> EndingOf(Kind kind) {
       return Ending::kInputChanged;
     case Kind::Clobbered:
       return Ending::kClobbered;
+    case Kind::Died:
+      return Ending::kCrashed;
     default:
       return std::nullopt;
   }
@@ -123,6 +125,7 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
       greeting.runs_in_place |= item.number == static_cast<int32_t>(Kind::InPlace);
       greeting.varies_host |= item.number == static_cast<int32_t>(Kind::Host);
       greeting.takes_settings |= item.number == static_cast<int32_t>(Kind::Setting);
+      greeting.renews |= item.number == static_cast<int32_t>(Kind::Renew);
       continue;
     }
     const size_t equals = item.text().find('=');
@@ -155,6 +158,7 @@ Conversation::Conversation(const Case& test, RequestOptions options)
 Bytes Conversation::Request() const {
   const Bytes file = WriteModel(test_.model, options_.format);
   wire::MessageWriter request;
+  if (options_.renew) request.Add({Kind::Renew});
   if (options_.infer) request.Add({.kind = Kind::Infer, .bytes = file});
   request.Add({Kind::Place, static_cast<int32_t>(test_.placement)});
   if (test_.in_place != kAbsent) request.Add({Kind::InPlace, test_.model.inputs[test_.in_place]});
@@ -207,6 +211,8 @@ Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
       outcome.inferred.push_back({item.type, item.shape});
     } else if (item.kind == Kind::Path) {
       AddOnce(outcome.paths, SafeText(item.text()));
+    } else if (item.kind == Kind::Skipped) {
+      AddOnce(outcome.skipped, SafeText(item.text()));
     } else if (const auto ending = EndingOf(item.kind)) {
       outcome.ending = *ending;
       outcome.message = SafeText(item.text(), /*keep_newlines=*/true);

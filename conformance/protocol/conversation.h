@@ -19,6 +19,7 @@ struct Greeting {
   bool runs_in_place = false;
   bool varies_host = false;
   bool takes_settings = false;
+  bool renews = false;
 };
 
 // What a request has to suit.
@@ -30,6 +31,7 @@ struct RequestOptions {
   Host instead_of_plain = Host::kPlain;
   InScope in_scope;
   Settings settings;
+  bool renew = false;
 };
 
 // Safe on any bytes. Throws InputError for nonsense and for another protocol version.

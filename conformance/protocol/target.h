@@ -31,6 +31,14 @@ inline constexpr char kNoInPlaceKey[] = "in_place";
 // In the identity of a target that is checked on two threads.
 inline constexpr char kReentrantKey[] = "reentrant";
 
+// In the identity of a target with no scope that knows every operator, as a whole runtime does.
+inline constexpr char kOperatorsKey[] = "all_operators";
+
+// In the identity of a user's build of LiteRT: the built-in targets whose waivers it shares.
+inline constexpr char kBuildOfKey[] = "build_of";
+// And whether it is reached through the TFLite C API.
+inline constexpr char kCApiKey[] = "c_api";
+
 // In the identity: digests of the worker's own file, and of the other code that it has loaded.
 inline constexpr char kProgramKey[] = "program_digest", kLoadedKey[] = "loaded_digest";
 // How a worker's refusal starts if it comes from Lockstep's own validation.

@@ -26,7 +26,14 @@ const TargetRecord* Counterpart(const TargetRecord& target, const Report& run, c
   const std::string_view kind = KindOf(target);
   const bool only_one = !kind.empty() && std::ranges::count(run.targets, kind, KindOf) == 1 &&
                         std::ranges::count(old.targets, kind, KindOf) == 1;
-  return only_one ? &*std::ranges::find(old.targets, kind, KindOf) : nullptr;
+  if (only_one) return &*std::ranges::find(old.targets, kind, KindOf);
+  // The pinned release is one more build of the wheel.
+  const auto is_wheel = [](const TargetRecord& one) {
+    return one.info.name == "litert" || KindOf(one) == "litert:";
+  };
+  const bool two_wheels = is_wheel(target) && std::ranges::count_if(run.targets, is_wheel) == 1 &&
+                          std::ranges::count_if(old.targets, is_wheel) == 1;
+  return two_wheels ? &*std::ranges::find_if(old.targets, is_wheel) : nullptr;
 }
 
 bool SameTerms(Profile a, const Profile& b) {

@@ -181,7 +181,8 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
   };
   line("loosened", Join(Loosenings(target.profile), "; "));
   // Our own kernels have no fallback; the JSON lists their paths.
-  if (target.info.name.find(':') != std::string::npos) line("code paths", Tallies(summary.paths));
+  if (target.info.name.find(':') != std::string::npos || target.info.identity.contains("library"))
+    line("code paths", Tallies(summary.paths));
   line("checks skipped", Tallies(summary.skipped_checks));
   for (const auto& [id, count] : summary.waived_by) {
     const auto passes = summary.passes_under.find(id);
@@ -192,6 +193,9 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
        Printable(Join(summary.stale_waivers, ", ")));
   line("waivers that no case here puts to the test",
        Printable(Join(summary.untried_waivers, ", ")));
+  const auto& identity = target.info.identity;
+  if (identity.contains(kBuildOfKey) && target.waivers.empty() && summary.all.failures() > 0)
+    line("note", "--waivers litert sets LiteRT's known bugs aside");
   line("warning: biased", BiasText(summary));
   if (summary.all[Status::kAccepted] > 0) {
     line("warning", fmt::format("accepted {} invalid models", summary.all[Status::kAccepted]));

@@ -73,6 +73,10 @@ std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const
   }
   if (record.info.identity.contains(kReentrantKey))
     extras.explanation += "\nIt was found with two threads, so replay it with --reentrant.";
+  if (const auto delegate = record.info.identity.find("delegate");
+      delegate != record.info.identity.end()) {
+    extras.explanation += "\nIt was found with the delegate " + delegate->second + ".";
+  }
   if (written.model != test.model || written.calls != test.calls) {
     extras.explanation +=
         "\nWhat the failure does not need has been cut from the case, or set to zero.";

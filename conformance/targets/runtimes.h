@@ -10,12 +10,14 @@ namespace lockstep {
 struct Runtime {
   std::string_view name;
   std::string_view summary;
-  std::string_view adapter;       // in share/adapters
+  std::string_view adapter;               // in share/adapters
+  std::string_view adapter_from_suite_2;  // replaces it in suites from version 2 on
   std::string_view requirements;  // in share/adapters; rows that name one file share an environment
   std::string_view variable;      // "NAME=value", to tell apart the rows of one adapter
   std::string_view profile = "litert";
   std::string_view waivers;  // in share/waivers, if it has any
   FileFormat format = FileFormat::kTflite;
+  enum Needs : uint8_t { kNothing, kArm64, kGpu } needs = kNothing;  // emulated where it is missing
 };
 
 inline constexpr Runtime kRuntimes[] = {
@@ -35,10 +37,26 @@ inline constexpr Runtime kRuntimes[] = {
     {.name = "litert-xnnpack",
      .summary = "LiteRT with its default delegate, XNNPACK",
      .adapter = "litert_adapter.py",
+     .adapter_from_suite_2 = "xnnpack_adapter.py",
      .requirements = "litert.txt",
      .variable = "LOCKSTEP_LITERT_RESOLVER=BUILTIN",
      .profile = "xnnpack",
      .waivers = "litert.toml"},
+    {.name = "litert-arm64",
+     .summary = "LiteRT's NEON kernels for AArch64",
+     .adapter = "litert_adapter.py",
+     .requirements = "litert.txt",
+     .variable = "LOCKSTEP_LITERT_RESOLVER=BUILTIN_WITHOUT_DEFAULT_DELEGATES",
+     .profile = "litert-neon",
+     .waivers = "litert.toml",
+     .needs = Runtime::kArm64},
+    {.name = "litert-gpu",
+     .summary = "LiteRT's GPU accelerator, through WebGPU and Vulkan",
+     .adapter = "litert_gpu_adapter.py",
+     .requirements = "litert.txt",
+     .profile = "float16-gpu",
+     .waivers = "litert-gpu.toml",
+     .needs = Runtime::kGpu},
     {.name = "tflite-micro",
      .summary = "tflite-micro's portable kernels",
      .adapter = "micro_adapter.py",

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
+#include <utility>
 
 #include "conformance/protocol/conversation.h"
 #include "conformance/protocol/file_stamp.h"
@@ -45,6 +47,19 @@ void IdentifyLocalWorker(TargetInfo& info) {
   info.emulated |= identity["machine"] != "x86_64";
 }
 
+// The same for a library that the worker names. Its hash then stands for the target, or for the
+// delegate, and that of our worker or adapter would mislead.
+void IdentifyLibrary(TargetInfo& info, const std::string& key, const std::string& hash_key) {
+  auto& identity = info.identity;
+  const auto stamp = identity.extract(key + "_stamp");
+  if (!stamp) return;
+  const std::string path = identity[key];
+  identity[key] = std::filesystem::path(path).filename();
+  identity.erase(hash_key);
+  if (!stamp.mapped().empty() && wire::FileStamp(path) == stamp.mapped())
+    identity[hash_key] = Sha256OfFile(path);
+}
+
 // Python's account of a crash ends with the frames of our own worker, which tell the user nothing.
 std::string WithoutOwnFrames(std::string_view errors) {
   std::vector<std::string_view> lines = Split(errors, "\n");
@@ -73,6 +88,9 @@ class WorkerTarget : public Target {
     if (launch_.identity.contains(kReentrantKey) && !greeting_.varies_host)
       throw InputError(fmt::format("--reentrant is for ports, and {} is none", ShellQuote(name_)));
     IdentifyLocalWorker(info);
+    IdentifyLibrary(info, "library", "sha256");
+    IdentifyLibrary(info, "delegate", "delegate_sha256");
+    if (launch_.complete) launch_.complete(info);
     if (info.identity.contains("sha256")) info.identity.erase(kProgramKey);
     if (info.scope && !greeting_.runs_in_place) info.scope = Narrowed(*info.scope, "!in_place");
     if (!info.scope && !greeting_.runs_in_place) info.identity[kNoInPlaceKey] = "cannot be asked";
@@ -95,7 +113,8 @@ class WorkerTarget : public Target {
          // A user who asks for two threads gets them on a model's cases too.
          .instead_of_plain = launch_.identity.contains(kReentrantKey) ? Host::kTwin : Host::kPlain,
          .in_scope = [this](const Case& decoy) { return IsInScope(decoy); },
-         .settings = greeting_.takes_settings ? settings : Settings()});
+         .settings = greeting_.takes_settings ? settings : Settings(),
+         .renew = std::exchange(renew_, false)});
     const Bytes request = conversation.Request();
     if (!process_) StartAgain();
     process_->TakeErrors();
@@ -106,6 +125,8 @@ class WorkerTarget : public Target {
                 Bury(event, timeout_seconds_)};
       }
       Outcome outcome = conversation.ParseResponse(message_);
+      if (outcome.ending == Ending::kCrashed)
+        outcome.message = "the worker " + outcome.message + LastWords();
       // What it wrote to may not have been its own buffers alone.
       if (outcome.ending == Ending::kStrayWrite) process_.reset();
       return outcome;
@@ -116,7 +137,10 @@ class WorkerTarget : public Target {
     }
   }
 
-  void Restart() override { Stop(); }
+  void Restart() override {
+    renew_ = greeting_.renews;
+    if (!renew_) Stop();
+  }
 
  private:
   bool IsInScope(const Case& test) {
@@ -152,7 +176,7 @@ class WorkerTarget : public Target {
 
   void StartAgain() {
     Greeting again = Start();
-    for (const char* key : {kProgramKey, kLoadedKey}) {
+    for (const char* key : {kProgramKey, kLoadedKey, "library_stamp"}) {
       if (again.info.identity[key] == first_words_[key]) continue;
       process_.reset();
       throw InputError(fmt::format("target {} was rebuilt during the run", ShellQuote(name_)));
@@ -193,11 +217,17 @@ class WorkerTarget : public Target {
                                   ShellQuote(name_), cause.what(), Discard()));
   }
 
-  // Forgets a finished worker, and returns its last words as the end of a message.
-  std::string Discard() {
+  // As the end of a message.
+  std::string LastWords() {
     const std::string errors = WithoutOwnFrames(process_->TakeErrors());
-    process_.reset();
     return errors.empty() ? "" : "\n" + errors;
+  }
+
+  // Forgets a finished worker, and returns its last words.
+  std::string Discard() {
+    std::string words = LastWords();
+    process_.reset();
+    return words;
   }
 
   const std::string name_;
@@ -208,6 +238,7 @@ class WorkerTarget : public Target {
   Greeting greeting_;
   std::optional<Selection> scope_;
   std::optional<Process> process_;
+  bool renew_ = false;
   Bytes message_;
 };
 

@@ -1,6 +1,7 @@
 // A target that runs in a worker process.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -17,9 +18,11 @@ struct Launch {
   double start_seconds = 10;  // or the limit for a case, if that is longer
   FileFormat format = FileFormat::kTflite;
   bool emulated = false;
+  bool has_delegate = false;
   std::string profile;                          // if not empty, replaces the worker's
   std::string waivers;                          // a path
   std::map<std::string, std::string> identity;  // replaces the worker's word on the same keys
+  std::function<void(TargetInfo&)> complete;    // with what follows from the worker's word
 };
 
 // Throws InputError if the worker will not start.

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <string_view>
 
 #include "conformance/protocol/poison.h"
 #include "conformance/protocol/target.h"
 #include "conformance/worker/checked_call.h"
+#include "conformance/worker/memory_checks.h"
 #include "models/ops/infer.h"
 #include "models/ops/instance.h"
 #include "models/ops/sizes.h"
@@ -21,9 +21,6 @@ namespace {
 using wire::Kind;
 using wire::kPoison;
 
-// Around buffers that a port writes. Inputs have poison around them instead: were the two alike, a
-// loop that ran too far would add NaN to NaN and store the very canary that it overwrote.
-constexpr uint32_t kCanary[wire::kPasses] = {0xa5c3a5c3, 0x3c693c69};
 constexpr size_t kMaxWorkspaceBytes = 1 << 30;
 
 void Require(lockstep_status status, std::string_view call) {
@@ -35,13 +32,6 @@ void Require(lockstep_status status, std::string_view call) {
                                  ? fmt::format("{} returned LOCKSTEP_ERROR", call)
                                  : fmt::format("{} returned the unknown status {}", call,
                                                static_cast<int>(status))};
-}
-
-void CheckCanaries(const GuardedBuffer& buffer) {
-  if (const auto offset = buffer.Damage()) {
-    char text[128];
-    throw Refusal{Kind::StrayWrite, fmt::format("wrote to {}", buffer.Describe(*offset, text))};
-  }
 }
 
 // No other key of a profile changes the derived parameters. A host that sends none leaves the name.
@@ -209,7 +199,7 @@ std::span<uint8_t> PortSession::Allocate(int tensor) {
                   .alignment = std::max<size_t>(port_.alignment, TypeSize(declared.type)),
                   .overread = IsOutput(tensor) ? 0 : port_.overread,
                   .placement = options_.placement,
-                  .canary = (written ? kCanary : kPoison)[options_.pass]});
+                  .canary = CanaryFor(written, options_.pass)});
   return slot.buffer->bytes();
 }
 
@@ -221,7 +211,7 @@ BufferPool::Handle PortSession::AllocateWorkspace(const char* name, size_t size)
   return pool_.Allocate(name, {.size = size,
                                .alignment = LOCKSTEP_WORKSPACE_ALIGNMENT,
                                .placement = options_.placement,
-                               .canary = kCanary[options_.pass]});
+                               .canary = CanaryFor(/*written=*/true, options_.pass)});
 }
 
 const lockstep_op* PortSession::View(Stage stage) {
@@ -250,7 +240,8 @@ void PortSession::Prepare() {
   if (options_.in_place != kAbsent) SlotAt(options_.in_place);
   lockstep_sizes sizes = {};
   if (IsSecondPass(Host::kArena))
-    arena_.emplace(model(), port_, options_.placement, kCanary[options_.pass], pool_);
+    arena_.emplace(model(), port_, options_.placement, CanaryFor(/*written=*/true, options_.pass),
+                   pool_);
   Require(Call("query", port_.query, View(Stage::kQuery), &sizes), "query");
   persistent_ = AllocateWorkspace("persistent memory", sizes.persistent);
   scratch_ = AllocateWorkspace("scratch memory", sizes.scratch);
@@ -296,18 +287,11 @@ void PortSession::CheckMemory() const {
     throw Refusal{Kind::StrayWrite,
                   fmt::format("wrote to where {} lay in an earlier call", buffer->name())};
   }
-  for (size_t index = 0; index < slots_.size(); ++index) {
+  for (int index = 0; index < std::ssize(slots_); ++index) {
     const Slot& slot = slots_[index];
     if (!slot.buffer) continue;
     CheckCanaries(*slot.buffer);
-    const std::span<const uint8_t> now = slot.buffer->bytes();
-    if (!slot.expected || now.empty()) continue;
-    if (std::memcmp(now.data(), slot.expected->data(), now.size()) == 0) continue;
-    const auto byte = std::ranges::mismatch(now, *slot.expected).in1 - now.begin();
-    const Tensor& tensor = loaded_.tensors[index];
-    throw Refusal{Kind::InputChanged,
-                  fmt::format("changed element {} of its {} {}", byte / TypeSize(tensor.type),
-                              tensor.data ? "constant" : "input", slot.name)};
+    if (slot.expected) CheckUnchanged(slot.buffer->bytes(), *slot.expected, loaded_, index);
   }
 }
 

@@ -153,6 +153,7 @@ void Server::RunPass(const Request& request, int pass, wire::MessageWriter& resp
                               : session->Invoke();
   };
   for (const wire::Item& command : request.calls) RunOnSession(command, *session, invoke, response);
+  for (const std::string& check : session->Skipped()) response.AddText(Kind::Skipped, check);
 }
 
 }  // namespace lockstep

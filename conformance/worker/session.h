@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "conformance/protocol/message.h"
 #include "conformance/protocol/target.h"
@@ -37,6 +38,8 @@ class Session {
   virtual void InvokeAgain() = 0;
   // Its bytes hold until the next call.
   virtual wire::Item Read(int tensor) const = 0;
+  // The checks that it could not make, for reports.
+  virtual std::vector<std::string> Skipped() const { return {}; }
 };
 
 }  // namespace lockstep

@@ -4,6 +4,7 @@ filegroup(
     name = "adapters",
     srcs = glob([
         "*.py",
+        "*.sh",
         "requirements/*.txt",
     ]),
 )

@@ -1,21 +1,55 @@
 """LiteRT's interpreter. $LOCKSTEP_LITERT_RESOLVER chooses its kernels."""
 
+from __future__ import annotations
+
+import ctypes
+import importlib.util
 import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-import ai_edge_litert  # type: ignore
-from ai_edge_litert.interpreter import Interpreter, OpResolverType  # type: ignore
 from numpy.typing import NDArray
 
-RESOLVER = OpResolverType[
+# Its names over the years, the newest first, each with the interpreter's module.
+PACKAGES = {
+    "ai_edge_litert": "interpreter",
+    "tflite_runtime": "interpreter",
+    "tensorflow": "lite.python.interpreter",
+}
+PACKAGE = next(filter(importlib.util.find_spec, PACKAGES), None) or sys.exit(
+    f"{sys.executable} has none of {', '.join(PACKAGES)}"
+)
+litert = importlib.import_module(f"{PACKAGE}.{PACKAGES[PACKAGE]}")
+
+
+def library_of(function: object) -> str:
+    """The file with a native function's code. Its module may be only a stub that loads that."""
+    get = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object)
+    address = get(("PyCFunction_GetFunction", ctypes.pythonapi))(function)
+    for line in Path("/proc/self/maps").read_text(errors="surrogateescape").splitlines():
+        start, end = (int(word, 16) for word in line.split()[0].split("-"))
+        if start <= address < end:
+            return line.split(maxsplit=5)[-1]
+    raise LookupError(f"no file holds {function}")
+
+
+RESOLVER = litert.OpResolverType[
     os.environ.get("LOCKSTEP_LITERT_RESOLVER", "BUILTIN_WITHOUT_DEFAULT_DELEGATES")
 ]
-IDENTITY = {"name": "LiteRT", "version": ai_edge_litert.__version__, "resolver": RESOLVER.name}
+HAS_DEFAULT_DELEGATE = RESOLVER.name in ("AUTO", "BUILTIN")
+VERSION = sys.modules[PACKAGE].__version__
+IDENTITY = {"name": "LiteRT", "package": PACKAGE, "version": VERSION, "resolver": RESOLVER.name}
+KERNEL_LIBRARY = library_of(litert._interpreter_wrapper.CreateWrapperFromBuffer)
+FORK_SAFE = True
 
 # It has no kernel for the 16x8 LSTM.
 SCOPE = "add; rnn; lstm !16x8; birnn; bilstm; rnn-step; lstm-step"
 
-NO_KERNEL = "Didn't find op for builtin opcode"
+# How a release says that it has no kernel for an operator, or for its type.
+NO_KERNEL = ("Didn't find op for builtin opcode", "is unsupported by op")
 STATE_INPUTS = {
     "UNIDIRECTIONAL_SEQUENCE_RNN": slice(4, 5),
     "UNIDIRECTIONAL_SEQUENCE_LSTM": slice(18, 20),
@@ -24,14 +58,32 @@ STATE_INPUTS = {
 }
 
 
+@contextmanager
+def declining() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:
+        if any(words in str(error) for words in NO_KERNEL):
+            raise NotImplementedError(str(error).splitlines()[0].split(". ")[0]) from error
+        raise
+
+
 class Runner:
-    def __init__(self, model: bytes) -> None:
-        self.interpreter = Interpreter(
-            model_content=model, num_threads=1, experimental_op_resolver_type=RESOLVER
-        )
-        self.interpreter.allocate_tensors()
+    def __init__(self, model: bytes, delegates: Sequence[object] = ()) -> None:
+        with declining():
+            self.interpreter = litert.Interpreter(
+                model_content=model,
+                num_threads=1,
+                experimental_op_resolver_type=RESOLVER,
+                experimental_delegates=list(delegates),
+            )
+            # The default delegate comes only with the allocation, so it cannot pass for the user's.
+            if delegates:
+                self.require_delegated()
+            self.interpreter.allocate_tensors()
         self.shapes = {d["index"]: tuple(d["shape"]) for d in self.interpreter.get_input_details()}
         self.inputs: dict[int, NDArray[Any]] = {}
+        self.delegate = "delegate" if delegates else "XNNPACK" if HAS_DEFAULT_DELEGATE else None
 
     def write(self, tensor: int, value: NDArray[Any]) -> None:
         if tensor in self.shapes:
@@ -46,7 +98,20 @@ class Runner:
             self.resize(shapes)
         for tensor, value in self.inputs.items():
             self.interpreter.set_tensor(tensor, value)
-        self.interpreter.invoke()
+        with declining():
+            self.interpreter.invoke()
+
+    def is_delegated(self) -> bool:
+        return any(op["op_name"] == "DELEGATE" for op in self.interpreter._get_ops_details())
+
+    def require_delegated(self) -> None:
+        if not self.is_delegated():
+            raise NotImplementedError("the delegate did not take the operator")
+
+    def code_path(self) -> str | None:
+        if self.delegate and not self.is_delegated():
+            return "fallback to LiteRT's own kernel"
+        return self.delegate
 
     def resize(self, shapes: dict[int, tuple[int, ...]]) -> None:
         """Allocating resets the state by design, so it is put back, as a user would have to."""
@@ -54,7 +119,8 @@ class Runner:
         states = op["inputs"][STATE_INPUTS.get(op["op_name"], slice(0))]
         saved = {tensor: self.read(tensor) for tensor in states}
         for tensor, shape in shapes.items():
-            self.interpreter.resize_tensor_input(tensor, shape)
+            if shape != self.shapes[tensor]:  # on AArch64 the call crashes on a scalar's shape
+                self.interpreter.resize_tensor_input(tensor, shape)
         self.interpreter.allocate_tensors()
         self.shapes |= shapes
         for tensor, value in saved.items():
@@ -67,10 +133,13 @@ class Runner:
         self.interpreter.reset_all_variables()
 
 
+class DelegatedRunner(Runner):
+    """Declines a case as soon as it is left to LiteRT's own kernel, as a resize may do."""
+
+    def invoke(self) -> None:
+        super().invoke()
+        self.require_delegated()
+
+
 def load(model: bytes) -> Runner:
-    try:
-        return Runner(model)
-    except ValueError as error:
-        if NO_KERNEL in str(error):
-            raise NotImplementedError(str(error).splitlines()[0].split(". ")[0]) from error
-        raise
+    return Runner(model)

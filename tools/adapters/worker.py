@@ -1,4 +1,4 @@
-"""The worker behind `--target python:FILE`. Usage: worker.py ADAPTER
+"""The worker behind `--target python:FILE`. Usage: worker.py ADAPTER [ARGUMENT...]
 
 It speaks the protocol of conformance/protocol/message.fbs, and needs only NumPy.
 """
@@ -11,11 +11,14 @@ import importlib.machinery
 import importlib.util
 import os
 import platform
+import signal
+import socket
 import struct
 import sys
 import sysconfig
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO, NamedTuple
@@ -28,8 +31,9 @@ except ImportError as error:
 VERSION = 1
 PROPERTY, SERVES = 1, 2
 INFER, PLACE, IN_PLACE, LOAD, RESET, WRITE, INVOKE, READ = range(10, 18)
-VALUE, HIDDEN, UNCHECKED, INFERRED = range(20, 24)
+VALUE, HIDDEN, UNCHECKED, INFERRED, PATH = range(20, 25)
 DECLINED, ERROR, STRAY_WRITE, INPUT_CHANGED = range(30, 34)
+DIED, RENEW = 35, 44
 
 # By their numbers in the .tflite schema. Only invalid models have the second group.
 VALID_TYPES = {0: "f4", 1: "f2", 2: "i4", 3: "u1", 4: "i8", 7: "i2", 9: "i1"}
@@ -111,6 +115,9 @@ class Session:
             self.runner.reset()
         elif command.kind == INVOKE:
             self.runner.invoke()
+            if callable(getattr(self.runner, "code_path", None)):
+                label = self.runner.code_path()
+                yield from [] if label is None else [text_item(PATH, str(label))]
         elif command.kind == READ and command.number == self.reads[0]:
             yield self.read(command.number)
             yield from self.check_inputs()
@@ -172,51 +179,120 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}{place}"
 
 
-def respond(adapter: ModuleType, commands: list[Item]) -> list[Item]:
+def respond(adapter: ModuleType, request: bytes) -> bytes:
     answers: list[Item] = []
     try:
-        answers.extend(run_case(adapter, commands))
+        answers.extend(run_case(adapter, list(decode(request))))
     except NotImplementedError as error:
         answers.append(text_item(DECLINED, str(error) or "NotImplementedError"))
     except InputChanged as error:
         answers.append(text_item(INPUT_CHANGED, str(error)))
     except Exception as error:
         answers.append(text_item(ERROR, describe(error)))
-    return answers
+    return encode(answers)
 
 
-def loaded_digest(adapter: Path) -> str | None:
+def receive(stream: BinaryIO) -> bytes | None:
+    """A message without its size prefix, or None if the stream ends first."""
+    prefix = stream.read(4)
+    size = int.from_bytes(prefix, "little")
+    message = stream.read(size)
+    return message if len(prefix) == 4 and len(message) == size else None
+
+
+def serve(requests: BinaryIO, responses: BinaryIO, answer: Callable[[bytes], bytes]) -> None:
+    while (request := receive(requests)) is not None:
+        responses.write(answer(request))
+        responses.flush()
+
+
+class Child:
+    """Hands requests to a fork of this process, so that a crash costs no new import."""
+
+    def __init__(self, answer: Callable[[bytes], bytes]) -> None:
+        self.answer = answer
+        self.pid = 0
+
+    def __call__(self, request: bytes) -> bytes:
+        if self.pid and next(decode(request)).kind == RENEW:
+            self.end()
+        if not self.pid:
+            self.start()
+        try:
+            self.link.sendall(len(request).to_bytes(4, "little") + request)
+            response = receive(self.responses)
+        except OSError:
+            response = None
+        if response is None:
+            return encode([text_item(DIED, self.end())])
+        return len(response).to_bytes(4, "little") + response
+
+    def start(self) -> None:
+        self.link, theirs = socket.socketpair()
+        self.pid = os.fork()
+        if not self.pid:
+            self.link.close()
+            serve(theirs.makefile("rb"), theirs.makefile("wb"), self.answer)
+            os._exit(0)
+        theirs.close()
+        self.responses: BinaryIO = self.link.makefile("rb")
+
+    def end(self) -> str:
+        """Says how it ended."""
+        self.responses.close()
+        self.link.close()
+        code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        self.pid = 0
+        if code < 0:
+            return f"was killed by {signal.Signals(-code).name}"
+        return f"exited with status {code}"
+
+
+def loaded_digest(hashed_by_host: str) -> str | None:
     """Of the modules and libraries that the adapter has loaded, but for installed ones."""
     files = {vars(m).get("__file__") for m in list(sys.modules.values()) if type(m) is ModuleType}
     maps = Path("/proc/self/maps").read_text(errors="surrogateescape").splitlines()
     files |= {line.split(maxsplit=5)[-1] for line in maps if "x" in line.split()[1]}
     installed = (sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", "/usr/lib", "/lib")
     installed_paths = tuple(map(os.path.realpath, installed))
-    known = {os.path.realpath(file) for file in (adapter, __file__, sys.executable)}
+    known = {os.path.realpath(file) for file in (hashed_by_host, __file__, sys.executable)}
     paths = {os.path.realpath(file) for file in files if file and os.path.isfile(file)} - known
     own = [p for p in paths if not p.startswith(installed_paths) and "-packages/" not in p]
     digests = sorted(hashlib.sha256(Path(path).read_bytes()).digest() for path in own)
     return hashlib.sha256(b"".join(digests)).hexdigest()[:16] if own else None
 
 
+def named_library(key: str, path: str | None) -> dict[str, str]:
+    """With the stamp of conformance/protocol/file_stamp.h, so that the host can hash it."""
+    if path is None:
+        return {}
+    file = os.stat(path)
+    stamp = f"{file.st_dev} {file.st_ino} {file.st_size} {int(file.st_ctime)}"
+    return {key: os.path.abspath(path), f"{key}_stamp": stamp}
+
+
 def greeting(adapter: ModuleType, path: Path) -> list[Item]:
+    kernels = getattr(adapter, "KERNEL_LIBRARY", None)
     properties: dict[str, Any] = {
         "name": path.name,
         "python": platform.python_version(),
         **getattr(adapter, "IDENTITY", {}),
-        "loaded_digest": loaded_digest(path),
+        **named_library("library", kernels),
+        **named_library("delegate", getattr(adapter, "DELEGATE_LIBRARY", None)),
+        "loaded_digest": loaded_digest(kernels or str(path)),
         "scope": getattr(adapter, "SCOPE", None),
         "profile": getattr(adapter, "PROFILE", None),
     }
     items = [text_item(PROPERTY, f"{k}={v}") for k, v in properties.items() if v is not None]
-    return items + ([Item(SERVES, INFER)] if hasattr(adapter, "infer") else [])
+    served = {INFER: hasattr(adapter, "infer"), RENEW: getattr(adapter, "FORK_SAFE", False)}
+    return items + [Item(SERVES, command) for command, serves in served.items() if serves]
 
 
 def import_adapter(path: Path) -> ModuleType:
     """As if it were run as a script: its neighbours can be imported, and ours cannot."""
     ours = Path(__file__).resolve().parent
     sys.path[:] = [str(path.parent), *(entry for entry in sys.path if Path(entry) != ours)]
-    sys.argv[:] = [str(path)]
+    sys.argv[:2] = [str(path)]
     loader = importlib.machinery.SourceFileLoader("lockstep_adapter", str(path))
     spec = importlib.util.spec_from_loader(loader.name, loader)
     assert spec
@@ -244,15 +320,10 @@ def main() -> None:
     faulthandler.enable(all_threads=False)
     path = Path(sys.argv[1]).absolute()
     adapter = import_adapter(path)
-    answers = greeting(adapter, path)
-    while True:
-        responses.write(encode(answers))
-        responses.flush()
-        prefix = requests.read(4)
-        if len(prefix) < 4:
-            return
-        request = requests.read(int.from_bytes(prefix, "little"))
-        answers = respond(adapter, list(decode(request)))
+    responses.write(encode(greeting(adapter, path)))
+    responses.flush()
+    answer = partial(respond, adapter)
+    serve(requests, responses, Child(answer) if getattr(adapter, "FORK_SAFE", False) else answer)
 
 
 if __name__ == "__main__":

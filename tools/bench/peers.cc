@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "conformance/targets/installation.h"
 #include "conformance/targets/process.h"
-#include "conformance/targets/python_environment.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
 #include "models/base/text.h"
@@ -80,7 +80,7 @@ void WriteFiles(const std::string& folder, const Case& test) {
 }  // namespace
 
 Peers::Peers(const std::string& share) {
-  const std::string python = PrivatePython(share + "/adapters/peers.txt");
+  const std::string python = Installation::OfPython(share + "/adapters/peers.txt").Get();
   folder_ = std::filesystem::temp_directory_path() / "lockstep-bench-XXXXXX";
   if (!mkdtemp(folder_.data())) throw InputError("cannot create " + Printable(folder_));
   process_.reset(new Process(

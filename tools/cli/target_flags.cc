@@ -26,7 +26,12 @@ std::vector<Flag> TargetFlags::With(std::vector<Flag> own) {
       own.end(),
       {{"--target", &names, "T", "What to check; see `targets` (default: the optimized kernels)"},
        {"--profile", &terms.profile, "NAME|FILE", "The arithmetic (default: each target's own)"},
-       {"--waivers", &terms.waivers, "FILE|none", "More waivers; none drops the target's own"},
+       {"--waivers", &terms.waivers, "FILE|NAME|none",
+        "More waivers, such as litert; none drops the target's own"},
+       {"--delegate", &delegate.library, "LIBRARY",
+        "An external delegate, for a tflite: or litert target"},
+       {"--delegate-option", &delegate.options, "KEY=VALUE", "An option for the delegate"},
+       {"--delegate-scope", &delegate.scope, "SELECTION", "What the delegate must take"},
        {"--reentrant", &reentrant, "",
         "Also run two of a port's operators at once, on two threads"},
        {"--jobs", &jobs, "N", "Cases at a time (default: one per processor)"},
@@ -52,6 +57,7 @@ std::vector<std::string> TargetFlags::TakePaths(const Environment& environment) 
   take(terms.waivers, [](const std::string& name) {
     return LooksLikeModel(name) || std::filesystem::is_directory(name);
   });
+  take(delegate.options, [](const std::string& text) { return text.find('=') == text.npos; });
   return paths;
 }
 
@@ -67,10 +73,11 @@ void TargetFlags::RequireSuiteFor(const std::string& suite) const {
     throw InputError(fmt::format("--reentrant needs a suite of version 2 or later, not {}", suite));
 }
 
-TargetPool TargetFlags::Open(const Environment& environment) const {
+TargetPool TargetFlags::Open(const Environment& environment, const std::string& suite) const {
   if (!(timeout > 0 && timeout <= 1e6)) {
     throw InputError("--timeout must be above 0 and at most 1000000 seconds");
   }
+  delegate.Validate();
   std::vector<std::string> separate;
   for (const std::string& name : names) {
     if (HasPrefix(name) || name.empty()) {
@@ -83,14 +90,19 @@ TargetPool TargetFlags::Open(const Environment& environment) const {
   }
   return {names.empty() ? DefaultTargets() : separate,
           terms,
-          {.share = environment.share, .timeout_seconds = timeout, .reentrant = reentrant},
+          {.share = environment.share,
+           .timeout_seconds = timeout,
+           .reentrant = reentrant,
+           .delegate = delegate,
+           .suite_version = suite.empty() ? 0 : SuiteId::Parse(suite).version},
           JobCount(jobs)};
 }
 
-TargetPool TargetFlags::OpenOne(const Environment& environment, std::string_view command) const {
+TargetPool TargetFlags::OpenOne(const Environment& environment, std::string_view command,
+                                const std::string& suite) const {
   if (names.size() != 1 || (!HasPrefix(names[0]) && names[0].find(',') != std::string::npos))
     throw InputError(fmt::format("{} takes one --target", command));
-  return Open(environment);
+  return Open(environment, suite);
 }
 
 std::vector<std::string> TargetFlags::ReplayArguments() const {
@@ -98,6 +110,7 @@ std::vector<std::string> TargetFlags::ReplayArguments() const {
   if (!terms.profile.empty()) arguments = {"--profile", terms.profile};
   for (const std::string& file : terms.waivers)
     arguments.insert(arguments.end(), {"--waivers", file});
+  std::ranges::copy(delegate.Arguments(), std::back_inserter(arguments));
   if (reentrant) arguments.emplace_back("--reentrant");
   if (timeout != TargetFlags().timeout) {
     arguments.insert(arguments.end(), {"--timeout", fmt::format("{}", timeout)});

@@ -12,11 +12,12 @@ namespace lockstep {
 struct TargetFlags {
   std::vector<std::string> names;
   Terms terms;
+  DelegateChoice delegate;
   bool reentrant = false;
   int jobs = 0;
   double timeout = TargetOptions().timeout_seconds;
 
-  // --target, --profile, --waivers, --jobs and --timeout, after `own`.
+  // --target, --profile, --waivers and the like, after `own`.
   std::vector<Flag> With(std::vector<Flag> own);
 
   // --target takes several values, so it swallows the paths that follow it. This gives them back.
@@ -27,10 +28,11 @@ struct TargetFlags {
 
   // Throws InputError if the suite cannot do what the flags ask.
   void RequireSuiteFor(const std::string& suite) const;
-  // Without --target, the optimized kernels.
-  TargetPool Open(const Environment& environment) const;
+  // Without --target, the optimized kernels. `suite` is the one to be run, if any.
+  TargetPool Open(const Environment& environment, const std::string& suite = "") const;
   // For a command that takes exactly one target.
-  TargetPool OpenOne(const Environment& environment, std::string_view command) const;
+  TargetPool OpenOne(const Environment& environment, std::string_view command,
+                     const std::string& suite = "") const;
   // Those of the flags that a replay needs too.
   std::vector<std::string> ReplayArguments() const;
 };

@@ -26,6 +26,13 @@ cc_binary(
     deps = ["//tools/bazel:port_header"],
 )
 
+cc_binary(
+    name = "test_delegate.so",
+    testonly = True,
+    srcs = ["test_delegate.c"],
+    linkshared = True,
+)
+
 [lockstep_worker(
     name = "faulty_worker_" + cpu,
     testonly = True,
@@ -45,7 +52,15 @@ cc_binary(
     "adapters_test": ["faulty_adapter.py"],
     "archive_test": ["//tools/archive"],
     "bench_test": ["//tools/bench:float_add_port.so"],
+    "builds_test": [
+        ":faulty_port.so",
+        ":faulty_worker_aarch64",
+    ],
     "certify_test": [],
+    "delegates_test": [
+        ":faulty_worker_aarch64",
+        ":test_delegate.so",
+    ],
     "evidence_test": glob(["testdata/**"]) + [":faulty_port.so"],
     "hidden_failures_test": [
         "faulty_adapter.py",
@@ -77,6 +92,7 @@ cc_binary(
 ) for name, data in {
     "html_test": ["html_test.js"],
     "slurm_test": [],
+    "tflite_gate_test": ["test_delegate.c"],
 }.items()]
 
 e2e_test(
@@ -118,6 +134,7 @@ e2e_test(
 ) for target, texts in {
     "armv7": "'42 complete' EMULATED LOOSENED",
     "neon": "'42 complete' EMULATED",
+    "litert-xnnpack": "'4 of 4 modes' 'XNNPACK ('",
     "tflite-micro": "SCOPE !peephole WAIVER 'WITH WAIVERS'",
 }.items()]
 
@@ -129,6 +146,8 @@ e2e_test(
     tags = [] if target == "litert" else ["slow"],
 ) for target, waivers_and_shard in {
     "litert": "litert.toml 1/10",
+    "litert-arm64": "litert.toml 4/20",
+    "litert-gpu": "litert-gpu.toml 1/10",
     "litert-ref": "litert.toml 2/10",
     "litert-xnnpack": "litert.toml 3/10",
     "onert": "onert.toml 1/24",
@@ -152,6 +171,7 @@ e2e_test(
         "README.md",
         ["slow"],
     ),  # the whole gate, under emulation
+    ("builds_page_test", "docs/builds.md", []),
     ("explain_page_test", "docs/explain.md", []),
     ("models_page_test", "docs/models.md", []),
     ("profiles_page_test", "docs/profiles.md", []),

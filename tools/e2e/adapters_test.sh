@@ -11,6 +11,7 @@ FAULT=prints expect_statuses 0 pass "" "$adapter"
 FAULT=hides-inputs expect_statuses 0 pass "read a" "$adapter"
 FAULT=infers expect_statuses 0 pass "" "$adapter"
 FAULT=infers-wrongly expect_statuses 1 fail "[?]" "$adapter"
+FAULT=labels expect_statuses 0 pass "code paths: short loop (1)" "$adapter"
 FAULT=wrong expect_statuses 1 fail "" "$adapter"
 FAULT=wrong-shape expect_statuses 1 fail "[6]" "$adapter"
 FAULT=wrong-type expect_statuses 1 fail "values of type float64" "$adapter"
@@ -22,6 +23,18 @@ FAULT=hangs expect_statuses 1 timeout "" "$adapter" --case "$one_case" --timeout
 FAULT=declines expect_statuses 2 unsupported "" "$adapter"
 FAULT=declines-in-scope expect_statuses 1 fail "not today" "$adapter"
 FAULT=has-scope expect_statuses 0 "pass unsupported" "" "$adapter" --case "$one_case" --case "$one_case in_place=a"
+
+# An adapter that may be forked is imported once, however often it crashes.
+export FORKS=imports
+FAULT=aborts expect_statuses 1 "crash crash" "the worker was killed by SIGABRT" "$adapter" --case "$one_case"{,\ seed=1}
+same "imports" "$(<imports)" x
+FAULT=exits expect_statuses 1 crash "exited with status 3" "$adapter"
+FAULT=hangs expect_statuses 1 timeout "" "$adapter" --case "$one_case" --timeout 0.5
+# After a case that is known to do damage, the next gets a fresh process all the same.
+FAULT=wears-out expect_statuses 1 "pass fail" "" "$adapter" --case "$one_case"{,\ seed=1}
+printf 'format = 1\n[[waiver]]\nreason = "r"\ncases = "add"\nfailure = "memory"\n' >damage.toml
+FAULT=wears-out expect_statuses 0 "pass pass" "" "$adapter" --case "$one_case"{,\ seed=1} --waivers damage.toml
+unset FORKS
 
 FAULT=import-fails expect_statuses 2 "" "ImportError: no such runtime" "$adapter"
 LOCKSTEP_PYTHON=no-such-python expect_statuses 2 "" "cannot run no-such-python" "$adapter"

@@ -10,7 +10,12 @@ from numpy.typing import NDArray
 FAULT = os.environ["FAULT"]
 SCOPE = "add int32" if FAULT in ("declines-in-scope", "has-scope") else None
 IDENTITY = {"chip": "test <b>chip</b>"}
+FORK_SAFE = "FORKS" in os.environ
+loads = []
 
+if FORK_SAFE:
+    with open(os.environ["FORKS"], "a") as imports:
+        imports.write("x")
 if FAULT == "prints":
     print("hello from the adapter")
 if FAULT == "import-fails":
@@ -31,7 +36,7 @@ class Runner:
         if FAULT == "prints":
             print("a line from Python")
             os.write(1, b"a line from native code\n")
-        elif FAULT == "wrong":
+        elif FAULT == "wrong" or (FAULT == "wears-out" and len(loads) > 2):
             self.output += 1
         elif FAULT == "wrong-shape":
             self.output = self.output[:-1]
@@ -48,6 +53,9 @@ class Runner:
         elif FAULT == "hangs":
             time.sleep(1000)
 
+    def code_path(self) -> Any:
+        return "short loop" if FAULT == "labels" else None
+
     def read(self, tensor: int) -> Any:
         if FAULT == "hides-inputs" and tensor in self.inputs:
             raise NotImplementedError
@@ -61,6 +69,7 @@ def load(model: bytes) -> Runner:
     assert isinstance(model, bytes) and model[4:8] == b"TFL3"
     if FAULT.startswith("declines"):
         raise NotImplementedError("not today")
+    loads.append(model)
     return Runner()
 
 

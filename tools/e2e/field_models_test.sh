@@ -34,3 +34,9 @@ expect 1 "an activation's argument is" check --target port:fragile_tanh.so --fai
 expect 0 'OK: ' check --target port:half_add.so --profile float16
 expect 1 'FAILED' check --target port:two_faults_add.so --json report.json
 holds report.json 'sorted(g["shrunk"]["message"].endswith("nan") for g in j["groups"]) == [False, True]'
+
+cc -shared -fPIC "$field/ports/idle_delegate.c" -o idle.so
+fetch_tflite_library x86_64
+for host in litert tflite:x86_64.so; do
+  expect 2 'nothing was checked' check --target $host --delegate idle.so --shard 1/50
+done

@@ -59,6 +59,19 @@ use_litert_python() {
   "$lockstep" targets litert >/dev/null # installs it
 }
 
+# Usage: fetch_tflite_library x86_64|aarch64  Links PROCESSOR.so to Google's build of the C API.
+fetch_tflite_library() {
+  local version=0.18.1
+  local folder=$HOME/.cache/lockstep/litert-lm-api-$version-$1
+  if [[ ! -d $folder ]]; then
+    use_litert_python
+    "$python" -m pip install --quiet --no-deps --only-binary :all: --platform "manylinux_2_27_$1" \
+      --target "$folder.$$" "litert-lm-api==$version" >log 2>&1 || fail "cannot fetch litert-lm-api"
+    mv -T "$folder.$$" "$folder" 2>/dev/null || rm -r "$folder.$$" # another test was faster
+  fi
+  ln -s "$folder/litert_lm/liblitert-lm.so" "$1.so"
+}
+
 has_finding() { compgen -G "$1/*/manifest.json" >/dev/null; }
 
 # Usage: eventually COMMAND...  Gives it 30 seconds to succeed.

@@ -24,13 +24,19 @@ same "the waivers of the documented recipes" "$(results note)" "${ids[*]}"
 expect 0 "" "${check[@]}" --shard "$SHARD"
 [[ $(results status) == *waived* ]] || fail "shard $SHARD needed no waiver"
 
+if [[ $TARGET == litert-gpu ]]; then
+  expect_statuses 0 "pass pass pass" "" "$TARGET" --waivers none --case "add float32 a=9 act=tanh" \
+    "add float16 a=3x76 b=3x76 values=extremes seed=367" "add float32 a=3x55 b=55 const=b"
+  exit # identify needs an RNN to find the rest of a float profile
+fi
+
 # A shard may miss a rare rounding, so these cases go with a few of its own.
 profile=$(query report.json 'j["targets"][0]["profile"]')
 mapfile -t some < <(query report.json '"\n".join(c["case"] for c in j["cases"][:400])')
 expect 0 "That is the built-in profile $profile." identify --target "$TARGET" --jobs 1 --case "${some[@]}" \
   'add int16 a=3x46 b=3x46 values=spread scales=multiples seed=10' 'add int8 a=256x256 values=sweep scales=dyadic' \
   'add float32 a=64 b=64 values='{tiny,nonfinite} 'add float32 a=9 b=9 act=tanh' 'add int16-shift a=99 b=99 values=ties' \
-  'add int8 a=1 b=1 act=relu_n1_to_1 scales=coarse seed=1'
+  'add int8 a=1 b=1 act=relu_n1_to_1 scales=coarse seed=1' 'lstm int8 o=16 seed=5'
 
 case $TARGET in
   litert)

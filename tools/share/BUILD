@@ -14,11 +14,15 @@ share_tree(
     workers = [
         "//conformance/targets/built_in:eigen",
         "//conformance/targets/built_in:reference",
+        "//conformance/tflite:tflite_worker",
         "//conformance/worker:library_worker",
         "//fuzz/faults:fault_worker",
     ] + ["//conformance/targets/built_in:" + isa.name for isa in HOST_SETS] + select({
         # They would be built again, and no sanitizer reaches them.
         "//:sanitize": [],
-        "//conditions:default": ["//conformance/targets/built_in:" + isa.name for isa in CROSS_SETS],
+        "//conditions:default": ["//conformance/targets/built_in:" + isa.name for isa in CROSS_SETS] + [
+            "//conformance/tflite:tflite_worker_aarch64",
+            "//conformance/tflite:tflite_worker_armv7",
+        ],
     }),
 )

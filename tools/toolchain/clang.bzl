@@ -37,10 +37,7 @@ def _config(ctx):
         _flags(_LINK, [target, "--driver-mode=g++", "-fuse-ld=lld", "-pthread", "-Wl,--gc-sections"]),
     ]
     sanitize = []
-    if ctx.attr.cross:
-        # A static worker runs under qemu, or on a device, with no libraries beside it.
-        defaults.append(_flags(_EXECUTABLE, ["-static"]))
-    else:
+    if not ctx.attr.cross:
         # As a plain flag, so that Bazel does not compile everything with and without it.
         defaults.append(_flags(_C + _CXX, ["-fPIC"]))
         sanitize = [
@@ -60,6 +57,8 @@ def _config(ctx):
         features = [
             feature(name = "defaults", enabled = True, flag_sets = defaults),
             feature(name = "sanitize", flag_sets = sanitize),
+            # A static worker runs under qemu, or on a device, with no libraries beside it.
+            feature(name = "static_executable", enabled = ctx.attr.cross, flag_sets = [_flags(_EXECUTABLE, ["-static"])]),
         ],
     )
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lockstep {
+
+// "x86-64", "aarch64", "armv7", "riscv64" or "another processor". Throws InputError if the file is
+// no program or library.
+std::string_view ProcessorOf(const std::string& path);
+inline std::string_view OwnProcessor() { return ProcessorOf("/proc/self/exe"); }
+
+}  // namespace lockstep

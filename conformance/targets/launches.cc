@@ -1,0 +1,185 @@
+#include "conformance/targets/launches.h"
+
+#include <cpuid.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <mutex>
+
+#include "conformance/protocol/processor.h"
+#include "conformance/targets/installation.h"
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/text.h"
+
+namespace lockstep {
+namespace {
+
+constexpr double kPythonStartSeconds = 120;  // importing a large runtime from a cold disk
+constexpr char kBuildAdapter[] = "litert_build_adapter.py";
+
+std::string InShare(const TargetOptions& options, std::string_view folder, std::string_view file) {
+  return fmt::format("{}/{}/{}", options.share, folder, file);
+}
+
+std::string HostCpu() {
+  unsigned words[13] = {};
+  for (unsigned leaf = 0; leaf < 3; ++leaf) {
+    unsigned* const part = &words[4 * leaf];
+    __get_cpuid(0x80000002 + leaf, &part[0], &part[1], &part[2], &part[3]);
+  }
+  std::string brand = reinterpret_cast<const char*>(words);
+  brand.erase(brand.find_last_not_of(' ') + 1);
+  return Printable(brand);
+}
+
+void PassDelegate(const DelegateChoice& delegate, Launch& launch) {
+  for (std::string& argument : delegate.Arguments())
+    launch.command.arguments.push_back(std::move(argument));
+  launch.has_delegate = true;
+}
+
+// One of our adapters, in that interpreter.
+Launch OwnAdapterLaunch(std::string_view adapter, const std::string& python,
+                        const TargetOptions& options) {
+  Launch launch = AdapterLaunch(InShare(options, "adapters", adapter), options);
+  launch.command.arguments[0] = python;
+  // NumPy's threads would never be used, and slow each restart after a crash.
+  launch.command.environment.emplace_back("OPENBLAS_NUM_THREADS=1");
+  if (adapter == kBuildAdapter) PassDelegate(options.delegate, launch);
+  return launch;
+}
+
+bool IsEmulatedArm(const Runtime& runtime) {
+  return runtime.needs == Runtime::kArm64 && OwnProcessor() != "aarch64";
+}
+
+// A driver that the user has named comes first, and then that of a GPU.
+bool NeedsSoftwareVulkan(const Runtime& runtime) {
+  std::error_code ignored;
+  return runtime.needs == Runtime::kGpu && !std::getenv("VK_DRIVER_FILES") &&
+         !std::getenv("VK_ICD_FILENAMES") && !std::filesystem::exists("/dev/nvidiactl", ignored) &&
+         !std::filesystem::exists("/dev/dri/renderD128", ignored);
+}
+
+Installation PythonOf(const Runtime& runtime, const TargetOptions& options) {
+  const std::string requirements = InShare(options, "adapters", runtime.requirements);
+  if (!IsEmulatedArm(runtime)) return Installation::OfPython(requirements);
+  return Installation::ByScript(InShare(options, "adapters", "install_arm64.sh"), "bin/python",
+                                requirements);
+}
+
+Installation SoftwareVulkan(const TargetOptions& options) {
+  return Installation::ByScript(InShare(options, "adapters", "install_lavapipe.sh"), "lib");
+}
+
+void UseSoftwareVulkan(const TargetOptions& options, Launch& launch) {
+  const std::filesystem::path libraries = SoftwareVulkan(options).Get();
+  launch.command.environment.push_back("LD_LIBRARY_PATH=" + libraries.string());
+  launch.command.environment.push_back("VK_DRIVER_FILES=" +
+                                       (libraries / "../share/vulkan/icd.d").string());
+  launch.identity["gpu"] = "lavapipe, in software";
+  launch.emulated = true;
+}
+
+void SayOnceThatItIsPinned(const Runtime& runtime) {
+  static std::once_flag said;
+  std::call_once(said, [&] {
+    Say(fmt::format(
+        "lockstep: note: {} is a pinned release, whatever LOCKSTEP_PYTHON has installed. For that "
+        "interpreter's own wheel, use --target {}",
+        runtime.name, ShellQuote("litert:" + UserPython())));
+  });
+}
+
+}  // namespace
+
+Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options) {
+  const std::string worker = InShare(options, "workers", target.name);
+  Launch launch = {.command = {{worker}},
+                   .emulated = target.IsEmulated(),
+                   .identity = {{"sha256", Sha256OfFile(worker)}, {"cpu", HostCpu()}}};
+  if (launch.emulated) {
+    const optimized::InstructionSet& set = *target.needs;
+    launch.command = {{set.emulator, "-cpu", set.emulated_cpu, worker}};
+    launch.identity["cpu"] = fmt::format("{} -cpu {}", set.emulator, set.emulated_cpu);
+  }
+  return launch;
+}
+
+Launch PortLaunch(const std::string& library, const TargetOptions& options) {
+  if (ProcessorOf(library) != OwnProcessor()) {
+    throw InputError(fmt::format(
+        "{} is built for another processor. Link the port into a worker, and start that with "
+        "exec:COMMAND (see docs/porting.md).",
+        Printable(library)));
+  }
+  return {.command = {{InShare(options, "workers", "library_worker"), library}},
+          .identity = {{"sha256", Sha256OfFile(library)}, {"cpu", HostCpu()}}};
+}
+
+Launch FaultLaunch(const std::string& fault, const TargetOptions& options) {
+  const std::string worker = InShare(options, "workers", "fault_worker");
+  return {.command = {{worker, fault}},
+          .identity = {{"sha256", Sha256OfFile(worker)}, {"cpu", HostCpu()}}};
+}
+
+Launch CommandLaunch(const std::string& command, const TargetOptions& /*options*/) {
+  return {.command = {{"/bin/sh", "-c", command}},
+          .emulated = command.find("qemu-") != std::string::npos,
+          .identity = {{"command", Printable(command)}}};
+}
+
+Launch AdapterLaunch(const std::string& adapter, const TargetOptions& options) {
+  return {.command = {{UserPython(), "-B", InShare(options, "adapters", "worker.py"), adapter}},
+          .start_seconds = kPythonStartSeconds,
+          .identity = {{"sha256", Sha256OfFile(adapter)}, {"cpu", HostCpu()}}};
+}
+
+Launch TfliteLaunch(const std::string& library, const TargetOptions& options) {
+  const std::string worker = InShare(options, "workers", "tflite_worker");
+  if (const std::string_view processor = ProcessorOf(library); processor != OwnProcessor()) {
+    const std::string theirs = fmt::format("{}_{}", worker, processor);
+    throw InputError(fmt::format(
+        "{} is built for {}. Start a worker for that with exec:COMMAND (see docs/builds.md){}",
+        Printable(library), processor, std::filesystem::exists(theirs) ? ": " + theirs : ""));
+  }
+  Launch launch = {.command = {{worker, std::filesystem::absolute(library)}},
+                   .identity = {{"cpu", HostCpu()}}};
+  PassDelegate(options.delegate, launch);
+  return launch;
+}
+
+Launch WheelLaunch(const std::string& python, const TargetOptions& options) {
+  return OwnAdapterLaunch(kBuildAdapter, python, options);
+}
+
+Launch RuntimeLaunch(const Runtime& runtime, const TargetOptions& options) {
+  const bool is_interpreter = runtime.adapter == kRuntimes[0].adapter;
+  if (is_interpreter && UserPython() != kUsualPython) SayOnceThatItIsPinned(runtime);
+  const bool delegated = is_interpreter && !options.delegate.library.empty();
+  const bool stricter = options.suite_version >= 2 && !runtime.adapter_from_suite_2.empty();
+  const std::string_view adapter = delegated  ? kBuildAdapter
+                                   : stricter ? runtime.adapter_from_suite_2
+                                              : runtime.adapter;
+  Launch launch = OwnAdapterLaunch(adapter, PythonOf(runtime, options).Get(), options);
+  std::vector<std::string>& arguments = launch.command.arguments;
+  arguments.insert(arguments.begin() + 1, "-I");  // so that PYTHONPATH cannot replace the pins
+  if (!runtime.variable.empty()) launch.command.environment.emplace_back(runtime.variable);
+  launch.format = runtime.format;
+  launch.emulated = IsEmulatedArm(runtime);
+  if (launch.emulated) launch.identity["cpu"] = "qemu-aarch64 -cpu neoverse-n1";
+  if (NeedsSoftwareVulkan(runtime)) UseSoftwareVulkan(options, launch);
+  if (delegated) return launch;  // the runtime's arithmetic and bugs are not the delegate's
+  if (!runtime.waivers.empty()) launch.waivers = InShare(options, "waivers", runtime.waivers);
+  launch.profile = runtime.profile;
+  return launch;
+}
+
+bool IsInstalled(const Runtime& runtime, const TargetOptions& options) {
+  return PythonOf(runtime, options).IsThere() &&
+         (!NeedsSoftwareVulkan(runtime) || SoftwareVulkan(options).IsThere());
+}
+
+}  // namespace lockstep

@@ -1,0 +1,37 @@
+// How the worker of each kind of target is started. All throw InputError.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "conformance/protocol/delegate_choice.h"
+#include "conformance/targets/built_in.h"
+#include "conformance/targets/runtimes.h"
+#include "conformance/targets/worker_target.h"
+
+namespace lockstep {
+
+struct TargetOptions {
+  std::string share;            // the folder of workers, adapters, profiles and waivers
+  double timeout_seconds = 60;  // for one case
+  std::function<bool()> stop;   // once it holds, a wait for a worker throws Stopped
+  bool reentrant = false;       // as if every port declared it
+  DelegateChoice delegate;
+  int suite_version = 0;  // 0 if no suite is run
+};
+
+Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options);
+Launch PortLaunch(const std::string& library, const TargetOptions& options);
+Launch FaultLaunch(const std::string& fault, const TargetOptions& options);
+Launch CommandLaunch(const std::string& command, const TargetOptions& options);
+Launch AdapterLaunch(const std::string& adapter, const TargetOptions& options);
+
+// These pass a delegate on to the worker, if it can take one.
+Launch TfliteLaunch(const std::string& library, const TargetOptions& options);
+Launch WheelLaunch(const std::string& python, const TargetOptions& options);
+Launch RuntimeLaunch(const Runtime& runtime, const TargetOptions& options);
+
+// Whether RuntimeLaunch would return without installing.
+bool IsInstalled(const Runtime& runtime, const TargetOptions& options);
+
+}  // namespace lockstep

@@ -1,0 +1,64 @@
+#include "conformance/tflite/delegates.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "models/base/error.h"
+
+namespace lockstep::tflite {
+namespace {
+
+std::vector<const char*> Pointers(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers;
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  return pointers;
+}
+
+}  // namespace
+
+ExternalDelegate::ExternalDelegate(const std::string& path, const std::vector<std::string>& options)
+    : library_(path) {
+  library_.Require("tflite_plugin_create_delegate", create_);
+  library_.Require("tflite_plugin_destroy_delegate", destroy_);
+  for (const std::string& option : options) {
+    const size_t equals = option.find('=');
+    keys_.push_back(option.substr(0, equals));
+    values_.push_back(option.substr(equals + 1));
+  }
+  Create();
+}
+
+ExternalDelegate::Instance ExternalDelegate::Create() const {
+  static std::string complaints;  // the callback takes no pointer of ours
+  complaints.clear();
+  Delegate* const delegate =
+      create_(Pointers(keys_).data(), Pointers(values_).data(), keys_.size(),
+              [](const char* text) { complaints.append(": ").append(text); });
+  if (!delegate) throw InputError(fmt::format("{} made no delegate{}", path(), complaints));
+  return {delegate, destroy_};
+}
+
+Watcher::Watcher() : delegate_{.data = this, .flags = kAllowsDynamicTensors} {
+  delegate_.prepare = [](Context* context, Delegate* delegate) {
+    Watcher& self = *static_cast<Watcher*>(delegate->data);
+    self.context_ = context;
+    self.functions_ = *context;
+    self.was_taken_ = self.Taker() != nullptr;
+    return kOk;
+  };
+}
+
+const char* Watcher::Taker() const {
+  IntArray* plan = nullptr;
+  Node* node = nullptr;
+  Registration* kernel = nullptr;
+  const bool taken = context_ && functions_.get_execution_plan(context_, &plan) == kOk &&
+                     plan->size > 0 &&
+                     functions_.get_node(context_, plan->data[0], &node, &kernel) == kOk &&
+                     kernel->builtin_code == kDelegateCode;
+  if (!taken) return nullptr;
+  return kernel->custom_name ? kernel->custom_name : "delegate";
+}
+
+}  // namespace lockstep::tflite

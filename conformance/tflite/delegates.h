@@ -1,0 +1,54 @@
+// A user's external delegate, and ours, which only watches.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "conformance/tflite/abi.h"
+#include "conformance/worker/shared_library.h"
+
+namespace lockstep::tflite {
+
+class ExternalDelegate {
+ public:
+  using Instance = std::unique_ptr<Delegate, void (*)(Delegate*)>;
+
+  // Each option is KEY=VALUE. Both throw InputError, with the delegate's own words if it has any.
+  ExternalDelegate(const std::string& path, const std::vector<std::string>& options);
+  // A delegate may serve only one interpreter.
+  Instance Create() const;
+
+  const std::string& path() const { return library_.path(); }
+
+ private:
+  SharedLibrary library_;
+  std::vector<std::string> keys_, values_;
+  Delegate* (*create_)(const char* const* keys, const char* const* values, size_t count,
+                       void (*report)(const char*)) = nullptr;
+  void (*destroy_)(Delegate*) = nullptr;
+};
+
+// The C API does not say who runs an operator, but it tells a delegate. This one takes nothing. It
+// is applied after the user's, again after a resize, and before the library's default delegate.
+class Watcher {
+ public:
+  Watcher();
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+
+  Delegate* delegate() { return &delegate_; }
+
+  // Whether a delegate before this one took the model's operator.
+  bool was_taken() const { return was_taken_; }
+  // The name of the delegate that has the operator now, or null if the library's kernel has it.
+  const char* Taker() const;
+
+ private:
+  Delegate delegate_;
+  Context* context_ = nullptr;
+  Context functions_ = {};  // the context has them only while a delegate prepares
+  bool was_taken_ = false;
+};
+
+}  // namespace lockstep::tflite

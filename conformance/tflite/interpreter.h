@@ -1,0 +1,56 @@
+// One model in a library's interpreter. Each call may throw a Refusal with the library's own words.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "conformance/tflite/c_api.h"
+#include "conformance/tflite/delegates.h"
+#include "conformance/worker/session.h"
+
+namespace lockstep::tflite {
+
+// Tensors are named by their index in the model.
+class ModelInterpreter {
+ public:
+  // All but the delegate, which may be null, outlive it. `file` holds `model`.
+  ModelInterpreter(const CApi& api, const ExternalDelegate* delegate, const Model& model,
+                   wire::ByteView file);
+
+  // Declines the model unless the user's delegate, if there is one, has taken its operator.
+  void Allocate();
+  void Resize(int tensor, const Shape& shape);
+  // Both are false if the library has no such call, or refuses it.
+  bool Place(int tensor, Allocation allocation);
+  bool ResetStates();
+  void Invoke();
+
+  // A state is reachable only in some libraries.
+  bool Reaches(int tensor) const { return Find(tensor) != nullptr; }
+  std::span<uint8_t> BytesOf(int tensor) const;
+  Shape ShapeOf(int tensor) const;
+  Type TypeOf(int tensor) const;
+  // The delegate that has the operator, or null.
+  const char* Taker() const { return watcher_.Taker(); }
+
+ private:
+  template <typename T>
+  using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+  LoadedTensor* Find(int tensor) const;
+  LoadedTensor* Get(int tensor) const;
+  void Require(bool succeeded, const char* function);
+  void RequireDelegated() const;
+
+  const CApi& api_;
+  const std::vector<int> inputs_, outputs_;
+  std::string errors_;
+  Watcher watcher_;
+  std::optional<ExternalDelegate::Instance> delegate_;
+  Owned<LoadedModel> model_;
+  Owned<Interpreter> interpreter_;
+};
+
+}  // namespace lockstep::tflite
