@@ -104,6 +104,8 @@ Baseline::Baseline(const std::string& path, LooseReport stored, const Report& ru
     const TargetRecord* const before = Counterpart(target, run, old);
     if (!before) continue;
     shares_a_target = true;
+    if (before->info.identity.contains("delegate") != target.info.identity.contains("delegate"))
+      throw refusal("only one of the two has a --delegate");
     if (!SameTerms(before->profile, target.profile) && !WasRefined(*before, target)) {
       throw refusal(fmt::format("it judged {} by a profile ({}) that differs from this run's ({})",
                                 before->info.name, before->profile.name, target.profile.name));

@@ -120,7 +120,10 @@ class Concluder {
     if (own_terms) return;
     if (parts.all.evidence == 0) {
       Unproven(fmt::format("nothing was checked: {} passed no valid case{}", name,
-                           passes > 0 ? " that has output values" : ""));
+                           passes > 0 ? " that has output values"
+                           : target.info.identity.contains("delegate") && parts.all.failures() == 0
+                               ? ", since the delegate took none"
+                               : ""));
     }
 
     std::vector<std::string> declined, operators, modes;

@@ -33,7 +33,7 @@ PROPERTY, SERVES = 1, 2
 INFER, PLACE, IN_PLACE, LOAD, RESET, WRITE, INVOKE, READ = range(10, 18)
 VALUE, HIDDEN, UNCHECKED, INFERRED, PATH = range(20, 25)
 DECLINED, ERROR, STRAY_WRITE, INPUT_CHANGED = range(30, 34)
-DIED, RENEW = 35, 44
+SKIPPED, DIED, RENEW = 27, 35, 44
 
 # By their numbers in the .tflite schema. Only invalid models have the second group.
 VALID_TYPES = {0: "f4", 1: "f2", 2: "i4", 3: "u1", 4: "i8", 7: "i2", 9: "i1"}
@@ -170,6 +170,7 @@ def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
         session = Session(adapter, commands[load].data, reads)
         for command in commands[load + 1 :]:
             yield from session.run(command)
+    yield text_item(SKIPPED, "guard memory")
 
 
 def describe(error: Exception) -> str:

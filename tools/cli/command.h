@@ -26,6 +26,7 @@ struct Flag {
   std::string value_name;  // "FILE"
   std::string help;
   bool required = false;
+  bool never_empty = false;  // since the run would quietly check something else
 };
 
 struct Environment {

@@ -47,8 +47,9 @@ void Declare(const Flag& flag, CLI::App& app) {
           if constexpr (std::is_integral_v<T>) option->transform(WithoutLeadingZeros);
           // As from a variable that is not set.
           if constexpr (std::is_same_v<T, std::string>) {
-            option->each([name = flag.name](const std::string& text) {
-              if (text.empty()) Say(fmt::format("lockstep: warning: {} is empty", name));
+            option->each([flag](const std::string& text) {
+              if (text.empty() && flag.never_empty) throw InputError(flag.name + " is empty");
+              if (text.empty()) Say(fmt::format("lockstep: warning: {} is empty", flag.name));
             });
           }
         }

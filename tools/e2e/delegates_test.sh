@@ -25,7 +25,7 @@ for host in tflite:x86_64.so litert; do
   bash -c "$replay" >log && fail "this passes: $replay"
   grep -qF 'give a wrong value' log || fail "this does not replay the failure: $replay"
 
-  with takes=nothing 2 'unsupported unsupported' 'nothing was checked' --case "$add" "$rnn"
+  with takes=nothing 2 'unsupported unsupported' 'the delegate took none' --case "$add" "$rnn"
   expect 1 '0 of 1 modes' certify --target $host --out idle-${host%%:*} --scope 'add float32' \
     --delegate delegate.so --delegate-option takes=nothing
   # It takes the first call, and after the resize leaves the operator to the library.
@@ -63,6 +63,10 @@ with takes=nothing 2 unsupported '' --case "$add"
 with fault=none 0 pass 'code paths: test delegate' --case "$add"
 
 expect_statuses 2 '' '--delegate is for' avx2 --delegate delegate.so
+expect_statuses 2 '' '--delegate is empty' $host --delegate ''
+expect 0 'OK: ' check --target $host --delegate delegate.so --case "$add" --json base.json
+expect 2 'only one of the two has a --delegate' check --target $host --case "$add" --baseline base.json
+expect_statuses 0 pass 'guard memory' litert --delegate delegate.so --case "$add"
 expect_statuses 2 '' 'need --delegate' $host --delegate-option fault=none
 
 # XNNPACK takes no LSTM. From version 2 of the suites on, that is no longer a pass.
