@@ -10,3 +10,5 @@ cc_binary(
         "//tools/third_party:jemalloc",
     ],
 )
+
+exports_files(["packages.sh"])

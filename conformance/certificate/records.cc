@@ -19,7 +19,7 @@ using StoredCalls = flatbuffers::Vector<Offset<stored::Call>>;
 
 constexpr int64_t kMaxBytes = 1 << 30;  // of a file, packed or unpacked
 
-static_assert(static_cast<int>(stored::Ending::MAX) == static_cast<int>(Ending::kClobbered),
+static_assert(static_cast<int>(stored::Ending::MAX) == static_cast<int>(Ending::kTooLarge),
               "stored certificates hold these numbers");
 
 Offset<stored::Tensor> Encode(FlatBufferBuilder& builder, const Array& array) {

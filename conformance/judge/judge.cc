@@ -160,7 +160,7 @@ Verdict JudgeValues(const Case& test, const Expectation& expected, const Outcome
 
 Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome& outcome,
                    const Profile& profile) {
-  if (outcome.ending == Ending::kDeclined) {
+  if (outcome.ending == Ending::kDeclined || outcome.ending == Ending::kTooLarge) {
     return {.status = Status::kUnsupported, .note = outcome.message};
   }
   if (outcome.ending != Ending::kCompleted) {
@@ -221,6 +221,7 @@ Verdict Judge(const Case& test, const Expectation& expected, const Outcome& outc
     verdict = {.status = Status::kInconclusive, .note = "tflite-micro's LSTM need not refuse this"};
   verdict.skipped = outcome.skipped;
   verdict.paths = outcome.paths;
+  if (outcome.cost) verdict.cost = std::make_shared<Cost>(*outcome.cost);
   return verdict;
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "conformance/protocol/cost.h"
+
 namespace lockstep {
 
 enum class Status : uint8_t {
@@ -100,6 +102,7 @@ struct Verdict {
   // floats, and in steps for integers. Those also have a mean error.
   float error = 0, bias = 0;
   std::vector<std::string> skipped, paths;  // as in Outcome
+  std::shared_ptr<const Cost> cost;         // on a device
 };
 
 }  // namespace lockstep

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/protocol/cost.h"
 #include "models/ops/case.h"
 #include "models/ops/infer.h"
 
@@ -34,6 +35,9 @@ inline constexpr char kReentrantKey[] = "reentrant";
 // In the identity of a target with no scope that knows every operator, as a whole runtime does.
 inline constexpr char kOperatorsKey[] = "all_operators";
 
+// In the identity of a device: the largest `footprint` of a case that it is asked to run.
+inline constexpr char kMaxFootprintKey[] = "max_footprint";
+
 // In the identity of a user's build of LiteRT: the built-in targets whose waivers it shares.
 inline constexpr char kBuildOfKey[] = "build_of";
 // And whether it is reached through the TFLite C API.
@@ -41,6 +45,8 @@ inline constexpr char kCApiKey[] = "c_api";
 
 // In the identity: digests of the worker's own file, and of the other code that it has loaded.
 inline constexpr char kProgramKey[] = "program_digest", kLoadedKey[] = "loaded_digest";
+// How the message of Ending::kTooLarge starts.
+inline constexpr char kTooLarge[] = "too large for the arena";
 // How a worker's refusal starts if it comes from Lockstep's own validation.
 inline constexpr char kInvalidModel[] = "invalid model: ";
 
@@ -60,6 +66,7 @@ enum class Ending : uint8_t {
   kCrashed,        // the worker died or exited
   kTimedOut,
   kClobbered,  // a call changed a callee-saved register or the floating-point mode
+  kTooLarge,   // for a device's arena, so it was not run
 };
 
 struct Outcome {
@@ -72,6 +79,7 @@ struct Outcome {
   // The second pass, if it gave other bits and may: a kernel's order of summing can follow the
   // alignment of its tensors, which an arena changes.
   std::vector<CallResult> second_calls;
+  std::optional<Cost> cost;
 };
 
 // One thread uses a target at a time; open one per job.

@@ -61,6 +61,11 @@ NamedResult ReadResult(const Json& json) {
           "'error' or 'bias' is wrong");
   ReadIfThere(json, "skipped", verdict.skipped);
   ReadIfThere(json, "paths", verdict.paths);
+  if (json.contains("cost")) {
+    Cost cost;
+    for (const auto& [key, member] : kCostKeys) ReadIfThere(json.at("cost"), key, cost.*member);
+    verdict.cost = std::make_shared<Cost>(cost);
+  }
   return {Field(json, "case"), Field(json, "target"), std::move(verdict)};
 }
 

@@ -31,6 +31,9 @@ Json ResultJson(const std::string& name, const std::string& target, const Verdic
   if (verdict.bias != 0) json["bias"] = Short(verdict.bias);
   if (!verdict.skipped.empty()) json["skipped"] = verdict.skipped;
   if (!verdict.paths.empty()) json["paths"] = verdict.paths;
+  for (const auto& [key, member] : kCostKeys) {
+    if (verdict.cost && (*verdict.cost).*member > 0) json["cost"][key] = (*verdict.cost).*member;
+  }
   return json;
 }
 

@@ -38,6 +38,12 @@ TargetSummary Summarize(const Report& report, size_t target) {
     if (results.mode) samples[*results.mode].Add(verdict);
     for (const std::string& path : verdict.paths) ++summary.paths[path];
     for (const std::string& check : verdict.skipped) ++summary.skipped_checks[check];
+    if (verdict.cost) {
+      for (const auto& [key, member] : kCostKeys)
+        summary.peak.*member = std::max(summary.peak.*member, (*verdict.cost).*member);
+      summary.link_bytes += verdict.cost->link;
+    }
+    summary.too_large += verdict.note.starts_with(kTooLarge);
     if (verdict.status == Status::kWaived) ++summary.waived_by[verdict.note];
   }
   std::ranges::transform(samples, summary.accuracy.begin(), &AccuracySamples::Measure);

@@ -113,6 +113,8 @@ struct TargetSummary {
   std::array<Counts, kModeCount> by_mode;
   std::array<std::optional<Accuracy>, kModeCount> accuracy;
   Counts invalid_models;
+  Cost peak;  // of each kind
+  int64_t link_bytes = 0, too_large = 0;
   // How many cases each was seen in.
   std::map<std::string, int64_t> paths, skipped_checks, waived_by;
   // By waiver: the passing cases that it selects, in which it would hide a new failure.

@@ -87,6 +87,16 @@ std::vector<std::vector<std::string>> OperatorRows(const Report& report,
   return rows;
 }
 
+std::string CostText(const Cost& cost) {
+  std::vector<std::string> parts;
+  if (cost.stack > 0) parts.push_back(fmt::format("{} bytes of stack", cost.stack));
+  parts.push_back(fmt::format("{} bytes of scratch and {} of persistent memory", cost.scratch,
+                              cost.persistent));
+  if (cost.cycles > 0) parts.push_back(fmt::format("{} cycles", cost.cycles));
+  if (cost.instructions > 0) parts.push_back(fmt::format("{} instructions", cost.instructions));
+  return Join(parts, ", ");
+}
+
 }  // namespace
 
 std::vector<TargetSummary> Summaries(const Report& report) {
@@ -183,6 +193,14 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
   // Our own kernels have no fallback; the JSON lists their paths.
   if (target.info.name.find(':') != std::string::npos || target.info.identity.contains("library"))
     line("code paths", Tallies(summary.paths));
+  if (summary.link_bytes > 0) {
+    line("the most that a case took", CostText(summary.peak));
+    // A byte takes ten bits on a UART.
+    line("link", fmt::format("{} bytes, or {:.1f} minutes at 115200 baud", summary.link_bytes,
+                             static_cast<double>(summary.link_bytes) / 11520 / 60));
+  }
+  if (summary.too_large > 0)
+    line("warning", fmt::format("{} cases were {}", summary.too_large, kTooLarge));
   line("checks skipped", Tallies(summary.skipped_checks));
   for (const auto& [id, count] : summary.waived_by) {
     const auto passes = summary.passes_under.find(id);

@@ -61,7 +61,8 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
     return Judge(test_, Expected(profile.arithmetic), outcome, profile);
   };
   Verdict verdict = judge(record.profile);
-  if (verdict.status == Status::kUnsupported && record.scope) {
+  if (verdict.status == Status::kUnsupported && record.scope &&
+      outcome.ending != Ending::kTooLarge) {
     const std::string message = "declined a case inside its own scope: " + outcome.message;
     verdict = {Status::kFail, std::make_shared<Failure>(Failure{FailureKind::kDeclined, message})};
   }

@@ -155,4 +155,15 @@ bool Selection::Matches(const Traits& traits, std::string_view naming) const {
   return alternatives_.empty() || std::ranges::any_of(alternatives_, all_hold);
 }
 
+std::string Narrowed(std::string_view scope, std::string_view condition) {
+  std::string narrowed;
+  for (size_t start = 0; start <= scope.size();) {
+    const std::string_view part = scope.substr(start, scope.find(';', start) - start);
+    start += part.size() + 1;
+    if (part.find_first_not_of(' ') == part.npos) continue;
+    narrowed += fmt::format("{}{} {}", narrowed.empty() ? "" : ";", part, condition);
+  }
+  return narrowed.empty() ? std::string(condition) : narrowed;
+}
+
 }  // namespace lockstep

@@ -51,4 +51,7 @@ class Selection {
   std::vector<AllOf> alternatives_;
 };
 
+// Adds a condition to each alternative of a scope.
+std::string Narrowed(std::string_view scope, std::string_view condition);
+
 }  // namespace lockstep

@@ -106,6 +106,7 @@ class Describer {
     Number("rank", std::ssize(output));
     Number("elements", ElementCount(output));
     Number("bytes", most_bytes);
+    Number("footprint", Footprint(test_));
   }
 
   void DescribeAdd(const lockstep_op& op) {

@@ -45,7 +45,7 @@ Traits TraitsOf(const Case& test);
 // The vocabulary, apart from the names of operators, modes, patterns and situations.
 const std::vector<std::string_view>& FlagTraits();
 inline constexpr std::string_view kNumberTraits[] = {
-    "b",     "t",     "i",     "c",          "o",          "aux_i",      "rank",    "elements",
-    "bytes", "calls", "shift", "cell_scale", "const_rank", "const_rows", "fed_rank"};
+    "b",     "t",     "i",     "c",          "o",          "aux_i",      "rank",     "elements",
+    "bytes", "calls", "shift", "cell_scale", "const_rank", "const_rows", "fed_rank", "footprint"};
 
 }  // namespace lockstep

@@ -4,7 +4,7 @@ package(default_visibility = ["//:conformance_and_above"])
 
 cc_folder(
     deps = [
-        "//conformance/folder",
+        "//conformance/firmware",
         "//optimized:ports",
     ],
 )

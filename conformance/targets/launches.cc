@@ -128,6 +128,7 @@ Launch FaultLaunch(const std::string& fault, const TargetOptions& options) {
 Launch CommandLaunch(const std::string& command, const TargetOptions& /*options*/) {
   return {.command = {{"/bin/sh", "-c", command}},
           .emulated = command.find("qemu-") != std::string::npos,
+          .may_be_runner = true,
           .identity = {{"command", Printable(command)}}};
 }
 

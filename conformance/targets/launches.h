@@ -17,7 +17,8 @@ struct TargetOptions {
   std::function<bool()> stop;   // once it holds, a wait for a worker throws Stopped
   bool reentrant = false;       // as if every port declared it
   DelegateChoice delegate;
-  int suite_version = 0;  // 0 if no suite is run
+  std::string reset_command;  // for a serial: target
+  int suite_version = 0;      // 0 if no suite is run
 };
 
 Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options);

@@ -2,33 +2,38 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
-
 #include "conformance/folder/files_target.h"
+#include "conformance/targets/devices.h"
 #include "conformance/targets/litert_build.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
 
 struct Launcher {
   std::string_view prefix, argument, summary;
+  // One of these.
   Launch (*launch)(const std::string& argument, const TargetOptions& options);
+  std::unique_ptr<Target> (*open_device)(const std::string& name, const std::string& argument,
+                                         const TargetOptions& options);
 };
 
 constexpr Launcher kLaunchers[] = {
     {"port:", "LIBRARY", "a shared library that implements lockstep_port.h", PortLaunch},
     {"tflite:", "LIBRARY", "a shared library with the TFLite C API", TfliteLaunch},
     {"litert:", "PYTHON", "the LiteRT or TFLite wheel of that interpreter", WheelLaunch},
-    {"exec:", "COMMAND", "any command that starts a worker: qemu, ssh, adb", CommandLaunch},
+    {"exec:", "COMMAND", "any command that starts a worker or simulates a board", CommandLaunch},
+    {"firmware:", "FILE.elf", "what `firmware` has built, under qemu-system", nullptr,
+     OpenFirmware},
+    {"serial:", "DEVICE[@BAUD]", "a board with the runner, on a serial line", nullptr, OpenSerial},
     {"python:", "FILE", "your own Python adapter", AdapterLaunch},
     {"fault:", "NAME", "a kernel with a planted bug; see `selftest --list`", FaultLaunch},
 };
 
-Launch LaunchOf(const std::string& name, const TargetOptions& options) {
-  std::string lower = name;
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+Launch NamedLaunch(const std::string& name, const TargetOptions& options) {
+  const std::string lower = Folded(name);
   std::string known;
   for (const BuiltInTarget& target : BuiltInTargets()) {
     if (lower == target.name) return BuiltInLaunch(target, options);
@@ -38,13 +43,21 @@ Launch LaunchOf(const std::string& name, const TargetOptions& options) {
     if (lower == runtime.name) return RuntimeLaunch(runtime, options);
     known += fmt::format("{}, ", runtime.name);
   }
-  for (const auto& [prefix, argument, summary, launch] : kLaunchers) {
-    if (lower == prefix) throw InputError(fmt::format("{} needs a {} after it", prefix, argument));
-    if (lower.starts_with(prefix)) return launch(name.substr(prefix.size()), options);
-    known += fmt::format("{}{}, ", prefix, argument);
-  }
+  for (const Launcher& launcher : kLaunchers)
+    known += fmt::format("{}{}, ", launcher.prefix, launcher.argument);
   known += fmt::format("{}DIR", kFilesPrefix);
   throw InputError(fmt::format("unknown target {}; the targets are {}", ShellQuote(name), known));
+}
+
+// Null for a target with a name of its own.
+const Launcher* LauncherOf(const std::string& name) {
+  const std::string lower = Folded(name);
+  for (const Launcher& launcher : kLaunchers) {
+    if (lower == launcher.prefix)
+      throw InputError(fmt::format("{} needs a {} after it", launcher.prefix, launcher.argument));
+    if (lower.starts_with(launcher.prefix)) return &launcher;
+  }
+  return nullptr;
 }
 
 InputError TakesNoDelegate(const std::string& name) {
@@ -53,19 +66,38 @@ InputError TakesNoDelegate(const std::string& name) {
       ShellQuote(name), name.starts_with("exec:") ? ". Give the flag to the worker instead." : ""));
 }
 
+void RequirePlainOptions(const std::string& name, const TargetOptions& options) {
+  if (options.reentrant)
+    throw InputError(
+        fmt::format("--reentrant is for ports on Linux, and {} is none", ShellQuote(name)));
+  if (!options.delegate.library.empty()) throw TakesNoDelegate(name);
+}
+
 }  // namespace
 
 std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options) {
+  const Launcher* const launcher = LauncherOf(name);
+  const std::string argument = name.substr(name.find(':') + 1);
+  if (!options.reset_command.empty() && !(launcher && launcher->open_device == OpenSerial))
+    throw InputError("--reset-command is for serial:, not for " + ShellQuote(name));
   if (name.starts_with(kFilesPrefix)) {
-    if (options.reentrant) throw InputError("--reentrant is for ports, and files: is none");
-    if (!options.delegate.library.empty()) throw TakesNoDelegate(name);
-    return OpenFilesTarget(name.substr(kFilesPrefix.size()));
+    RequirePlainOptions(name, options);
+    return OpenFilesTarget(argument);
   }
-  Launch launch = LaunchOf(name, options);
+  if (launcher && launcher->open_device) {
+    RequirePlainOptions(name, options);
+    return launcher->open_device(name, argument, options);
+  }
+  Launch launch = launcher ? launcher->launch(argument, options) : NamedLaunch(name, options);
   if (!options.delegate.library.empty() && !launch.has_delegate) throw TakesNoDelegate(name);
   launch.complete = [share = options.share](TargetInfo& info) { SetTermsOfBuild(info, share); };
   if (options.reentrant) launch.identity[kReentrantKey] = "asked for";
-  return StartWorker(name, std::move(launch), options.timeout_seconds, options.stop);
+  try {
+    return StartWorker(name, launch, options.timeout_seconds, options.stop);
+  } catch (const IsRunner&) {
+    RequirePlainOptions(name, options);
+    return OpenSimulator(name, launch, options);
+  }
 }
 
 std::vector<std::string> DefaultTargets() {

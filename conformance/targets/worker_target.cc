@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "conformance/firmware/frames.h"
 #include "conformance/protocol/conversation.h"
 #include "conformance/protocol/file_stamp.h"
 #include "conformance/protocol/message.h"
@@ -22,18 +23,6 @@ namespace {
 using Event = Process::Event;
 
 constexpr double kExitSeconds = 2;  // for a worker to clean up, or for a dying one to be gone
-
-// Adds a condition to each alternative of a scope.
-std::string Narrowed(std::string_view scope, std::string_view condition) {
-  std::string narrowed;
-  for (size_t start = 0; start <= scope.size();) {
-    const std::string_view part = scope.substr(start, scope.find(';', start) - start);
-    start += part.size() + 1;
-    if (part.find_first_not_of(' ') == part.npos) continue;
-    narrowed += fmt::format("{}{} {}", narrowed.empty() ? "" : ";", part, condition);
-  }
-  return narrowed.empty() ? std::string(condition) : narrowed;
-}
 
 // A worker that turns out to be a file of this machine gets its hash, whatever started it.
 void IdentifyLocalWorker(TargetInfo& info) {
@@ -118,6 +107,7 @@ class WorkerTarget : public Target {
     const Bytes request = conversation.Request();
     if (!process_) StartAgain();
     process_->TakeErrors();
+    message_.clear();
     try {
       const Event event = Exchange(request, After(timeout_seconds_));
       if (event != Event::kOutput) {
@@ -163,7 +153,10 @@ class WorkerTarget : public Target {
     const double seconds = std::max(launch_.start_seconds, timeout_seconds_);
     Event event;
     try {
-      event = Exchange({}, After(seconds));
+      const Deadline deadline = After(seconds);
+      message_.clear();
+      if (launch_.may_be_runner) ListenForRunner(deadline);
+      event = Exchange({}, deadline);
       // Text too short to hold a header is nonsense all the same.
       if (event == Event::kOutput || !message_.empty()) return ParseGreeting(message_);
     } catch (const Stopped&) {
@@ -172,6 +165,20 @@ class WorkerTarget : public Target {
       throw Nonsense(error);
     }
     throw will_not_start(Bury(event, seconds));
+  }
+
+  // A simulator may print anything before its firmware starts.
+  void ListenForRunner(Deadline deadline) {
+    constexpr size_t kMaxBannerBytes = 1 << 20;
+    const std::string_view identifier = wire::MessageIdentifier();
+    FrameReader frames;
+    std::span<const uint8_t> nothing;
+    for (size_t seen = 0;
+         seen < kMaxBannerBytes && std::ranges::search(message_, identifier).empty();
+         seen = message_.size()) {
+      if (process_->Pump(nothing, message_, deadline, stop_) != Event::kOutput) return;
+      if (!frames.Read(std::span(message_).subspan(seen)).empty()) throw IsRunner();
+    }
   }
 
   void StartAgain() {
@@ -190,7 +197,6 @@ class WorkerTarget : public Target {
 
   // On kOutput, `message_` is a whole message. Memory grows only with what really arrives.
   Event Exchange(std::span<const uint8_t> request, Deadline deadline) {
-    message_.clear();
     while (message_.size() < wire::kHeaderBytes || message_.size() < wire::MessageSize(message_)) {
       const Event event = process_->Pump(request, message_, deadline, stop_);
       if (event == Event::kOutput) continue;

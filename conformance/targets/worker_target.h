@@ -19,11 +19,15 @@ struct Launch {
   FileFormat format = FileFormat::kTflite;
   bool emulated = false;
   bool has_delegate = false;
+  bool may_be_runner = false;
   std::string profile;                          // if not empty, replaces the worker's
   std::string waivers;                          // a path
   std::map<std::string, std::string> identity;  // replaces the worker's word on the same keys
   std::function<void(TargetInfo&)> complete;    // with what follows from the worker's word
 };
+
+// Thrown if the command turns out to simulate a device.
+struct IsRunner {};
 
 // Throws InputError if the worker will not start.
 std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch, double timeout_seconds,

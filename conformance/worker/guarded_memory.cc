@@ -82,12 +82,12 @@ std::optional<ptrdiff_t> GuardedBuffer::Damage() const {
   return &before_[at] - bytes_.data();
 }
 
-std::string_view GuardedBuffer::Describe(ptrdiff_t offset, std::span<char> text) const {
+std::string_view DescribePlace(std::string_view name, ptrdiff_t size, ptrdiff_t offset,
+                               std::span<char> text) {
   const bool before = offset < 0;
-  const auto end =
-      fmt::format_to_n(text.data(), text.size(), "byte {} {} of {} ({} bytes)",
-                       before ? -offset : offset - std::ssize(bytes_) + 1,
-                       before ? "before the start" : "past the end", name_, bytes_.size());
+  const auto end = fmt::format_to_n(text.data(), text.size(), "byte {} {} of {} ({} bytes)",
+                                    before ? -offset : offset - size + 1,
+                                    before ? "before the start" : "past the end", name, size);
   return {text.data(), end.out};
 }
 

@@ -22,6 +22,10 @@ inline constexpr bool kUnderAsan = __has_feature(address_sanitizer);
 void Fill(std::span<uint8_t> bytes, uint32_t word);
 bool IsFilled(std::span<const uint8_t> bytes, uint32_t word);
 
+// "byte 2 past the end of y (12 bytes)". It allocates nothing, so a signal handler may call it.
+std::string_view DescribePlace(std::string_view name, ptrdiff_t size, ptrdiff_t offset,
+                               std::span<char> text);
+
 struct BufferLayout {
   size_t size;
   size_t alignment;
@@ -36,8 +40,9 @@ class GuardedBuffer {
   const std::string& name() const { return name_; }
   // The offset from the buffer's start of the nearest canary that changed.
   std::optional<ptrdiff_t> Damage() const;
-  // "byte 2 past the end of y (12 bytes)". It allocates nothing, so a signal handler may call it.
-  std::string_view Describe(ptrdiff_t offset, std::span<char> text) const;
+  std::string_view Describe(ptrdiff_t offset, std::span<char> text) const {
+    return DescribePlace(name_, std::ssize(bytes_), offset, text);
+  }
 
  private:
   friend class BufferPool;

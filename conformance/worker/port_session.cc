@@ -23,6 +23,15 @@ using wire::kPoison;
 
 constexpr size_t kMaxWorkspaceBytes = 1 << 30;
 
+// No other key of a profile changes the derived parameters. A host that sends none leaves the name.
+reference::Arithmetic ArithmeticOf(const lockstep_port& port, const Settings& settings) {
+  const auto setting = settings.find(kMicroLstmSetting);
+  if (setting != settings.end()) return {.micro_lstm = setting->second == "true"};
+  return {.micro_lstm = port.profile && std::string_view(port.profile) == "micro"};
+}
+
+}  // namespace
+
 void Require(lockstep_status status, std::string_view call) {
   if (status == LOCKSTEP_OK) return;
   if (status == LOCKSTEP_UNSUPPORTED) {
@@ -33,15 +42,6 @@ void Require(lockstep_status status, std::string_view call) {
                                  : fmt::format("{} returned the unknown status {}", call,
                                                static_cast<int>(status))};
 }
-
-// No other key of a profile changes the derived parameters. A host that sends none leaves the name.
-reference::Arithmetic ArithmeticOf(const lockstep_port& port, const Settings& settings) {
-  const auto setting = settings.find(kMicroLstmSetting);
-  if (setting != settings.end()) return {.micro_lstm = setting->second == "true"};
-  return {.micro_lstm = port.profile && std::string_view(port.profile) == "micro"};
-}
-
-}  // namespace
 
 void ValidateAndSizeOutputs(Model& model, const SessionOptions& options) {
   // With the setting, the host has found the model valid under the target's profile.

@@ -13,6 +13,9 @@
 
 namespace lockstep {
 
+// Throws the Refusal that a call's status amounts to, if any.
+void Require(lockstep_status status, std::string_view call);
+
 // Gives the outputs the shapes that the inputs imply. Throws a Refusal for an invalid model.
 void ValidateAndSizeOutputs(Model& model, const SessionOptions& options);
 

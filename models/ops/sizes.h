@@ -37,6 +37,10 @@ inline int64_t ProductsPerCall(const Model& model) {
   return per_row == 0 ? 0 : per_row * ElementCount(Shape(x.begin(), x.end() - 1));
 }
 
+// About the bytes that a valid case takes in a device's arena, without the port's own memory. Its
+// constants, its states and every value that it writes lie there at once, each between guards.
+int64_t Footprint(const Case& test);
+
 // How much there is to one call. In doubles, since a recipe may ask for any size.
 struct Extent {
   double weights = 0, values = 0;  // elements that stay, and elements that every call makes anew

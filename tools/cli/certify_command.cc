@@ -111,6 +111,9 @@ class CertifyCommand : public Command {
                    WaiversText(record.waivers)};
     // It is not the target that declines those cases: it cannot be asked.
     if (record.info.identity.contains(kNoInPlaceKey)) claim.narrowings.emplace_back("!in_place");
+    if (const auto most = record.info.identity.find(kMaxFootprintKey);
+        most != record.info.identity.end() && !record.scope)
+      claim.narrowings.push_back("footprint<=" + most->second);
     return claim;
   }
 

@@ -14,6 +14,7 @@ std::unique_ptr<Command> MakeTargetsCommand();
 std::unique_ptr<Command> MakeSelftestCommand();
 std::unique_ptr<Command> MakeIdentifyCommand();
 std::unique_ptr<Command> MakeExplainCommand();
+std::unique_ptr<Command> MakeFirmwareCommand();
 
 std::vector<CommandEntry> Commands() {
   return {
@@ -27,6 +28,7 @@ std::vector<CommandEntry> Commands() {
       {"certify", "Run a suite on one target and store a certificate", MakeCertifyCommand},
       {"verify", "Judge a certificate's stored outputs again", MakeVerifyCommand},
       {"export", "Write cases as one-operator models with their right answers", MakeExportCommand},
+      {"firmware", "Build a port for a microcontroller", MakeFirmwareCommand},
       {"targets", "List the targets, or show what one declares", MakeTargetsCommand},
       {"selftest", "Show which planted bugs the suite catches", MakeSelftestCommand},
       {"bench", "Time the kernels that pass the judge, and their peers", MakeBenchCommand},

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "conformance/firmware/c_suite.h"
 #include "conformance/folder/export.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/run/solved_case.h"
@@ -30,7 +31,7 @@ bool NamesOneCase(const std::string& text) {
 FileFormat FormatNamed(const std::string& name) {
   if (Folded(name) == "tflite") return FileFormat::kTflite;
   if (Folded(name) == "circle") return FileFormat::kCircle;
-  throw InputError(fmt::format("--format must be tflite or circle, not {}", name));
+  throw InputError(fmt::format("--format must be tflite, circle or c, not {}", name));
 }
 
 class ExportCommand : public Command {
@@ -38,14 +39,20 @@ class ExportCommand : public Command {
   std::vector<Flag> Flags() override {
     return cases_.With(
         {{"--profile", &profile_, "PROFILE", "The arithmetic of the expected outputs"},
-         {"--format", &format_, "FORMAT", "tflite (the default) or circle"},
+         {"--format", &format_, "FORMAT", "tflite (the default), circle, or c for a device"},
+         {"--flash", &flash_kib_, "KIB",
+          "With --format c: what the firmware may take (default: 256)"},
+         {"--arena", &arena_kib_, "KIB", "With --format c: the memory for a case (default: 16)"},
          {"--trace", &trace_, "",
           "Also write the derived parameters, and each step's inner values"},
          {"--out", &out_, "DIR", "The folder to create", /*required=*/true}});
   }
 
   int Run(const Environment& environment) override {
-    const FileFormat format = FormatNamed(format_);
+    const bool as_c = Folded(format_) == "c";
+    const FileFormat format = as_c ? FileFormat::kTflite : FormatNamed(format_);
+    if (as_c ? trace_ : flash_kib_ >= 0 || arena_kib_ >= 0)
+      throw InputError("--flash and --arena go with --format c, and --trace does not");
     const Profile profile = LoadProfile(profile_, environment.share);
     const Selection filter(cases_.filter);
     cases_.full_weight_range = profile.full_weight_range || filter.NamesMinus128();
@@ -58,7 +65,13 @@ class ExportCommand : public Command {
     }
     CatchSignals();
     std::optional<Export> many;
-    if (!alone) many.emplace(out_);
+    std::optional<CSuite> c_suite;
+    if (as_c) {
+      c_suite.emplace(out_, profile, flash_kib_ < 0 ? 256 : flash_kib_,
+                      arena_kib_ < 0 ? 16 : arena_kib_);
+    } else if (!alone) {
+      many.emplace(out_);
+    }
 
     ProgressLine line;
     int written = 0, left_out = 0;
@@ -82,6 +95,13 @@ class ExportCommand : public Command {
         leave_out(source.name, expected.undefined);
         continue;
       }
+      if (c_suite) {
+        // A port may be older than the other operators, so a suite has them only on request.
+        const OperatorInfo& op = Info(solved->test().model.op);
+        if (!op.on_request || filter.Names(op.name) || cases_.SuiteName().empty())
+          c_suite->Offer(solved->test(), solved->traits(), expected);
+        continue;
+      }
       FolderExtras extras = RightAnswers(solved->test(), expected, profile);
       extras.format = format;
       if (trace_) extras.trace = InnerValuesOf(solved->test(), profile.arithmetic);
@@ -89,6 +109,11 @@ class ExportCommand : public Command {
       ++written;
     }
     line.Clear();
+    if (c_suite) {
+      const std::string summary = c_suite->Write(environment.share);
+      return Deliver(left_out > 0 ? kExitBadInput : kExitOk, {},
+                     fmt::format("Wrote {} to {}\n", summary, Printable(out_)));
+    }
     if (written == 0) throw InputError("there is no case to export");
     if (many) many->Finish();
     return Deliver(
@@ -104,7 +129,7 @@ class ExportCommand : public Command {
       (NamesOneCase(text) ? names : cases_.paths).push_back(text);
     }
     if (!cases_.paths.empty() || !cases_.suite.empty()) return false;
-    if (names.empty() && cases_.filter.empty()) {
+    if (names.empty() && cases_.filter.empty() && Folded(format_) != "c") {
       throw InputError("name a recipe, a model or a --suite to export");
     }
     return names.size() == 1 && NamesOneCase(names[0]);
@@ -113,6 +138,7 @@ class ExportCommand : public Command {
   CaseFlags cases_;
   std::string out_, profile_ = "litert", format_ = "tflite";
   bool trace_ = false;
+  int flash_kib_ = -1, arena_kib_ = -1;
 };
 
 }  // namespace

@@ -29,9 +29,11 @@ std::vector<Flag> TargetFlags::With(std::vector<Flag> own) {
        {"--waivers", &terms.waivers, "FILE|NAME|none",
         "More waivers, such as litert; none drops the target's own"},
        {"--delegate", &delegate.library, "LIBRARY",
-        "An external delegate, for a tflite: or litert target"},
+        "An external delegate, for a tflite: or litert target", /*required=*/false,
+        /*never_empty=*/true},
        {"--delegate-option", &delegate.options, "KEY=VALUE", "An option for the delegate"},
        {"--delegate-scope", &delegate.scope, "SELECTION", "What the delegate must take"},
+       {"--reset-command", &reset_command, "COMMAND", "Resets the board of a serial: target"},
        {"--reentrant", &reentrant, "",
         "Also run two of a port's operators at once, on two threads"},
        {"--jobs", &jobs, "N", "Cases at a time (default: one per processor)"},
@@ -94,6 +96,7 @@ TargetPool TargetFlags::Open(const Environment& environment, const std::string& 
            .timeout_seconds = timeout,
            .reentrant = reentrant,
            .delegate = delegate,
+           .reset_command = reset_command,
            .suite_version = suite.empty() ? 0 : SuiteId::Parse(suite).version},
           JobCount(jobs)};
 }
@@ -111,6 +114,7 @@ std::vector<std::string> TargetFlags::ReplayArguments() const {
   for (const std::string& file : terms.waivers)
     arguments.insert(arguments.end(), {"--waivers", file});
   std::ranges::copy(delegate.Arguments(), std::back_inserter(arguments));
+  if (!reset_command.empty()) arguments.push_back("--reset-command=" + reset_command);
   if (reentrant) arguments.emplace_back("--reentrant");
   if (timeout != TargetFlags().timeout) {
     arguments.insert(arguments.end(), {"--timeout", fmt::format("{}", timeout)});

@@ -13,6 +13,7 @@ struct TargetFlags {
   std::vector<std::string> names;
   Terms terms;
   DelegateChoice delegate;
+  std::string reset_command;
   bool reentrant = false;
   int jobs = 0;
   double timeout = TargetOptions().timeout_seconds;

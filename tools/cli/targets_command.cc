@@ -13,7 +13,7 @@ void PrintList(const TargetOptions& options) {
   const std::vector<std::string> defaults = DefaultTargets();
   for (const ListedTarget& target : ListTargets(options)) {
     const bool is_default = std::ranges::find(defaults, target.name) != defaults.end();
-    fmt::print("{} {:<16} {:<22} {}\n", is_default ? '*' : ' ', target.name, target.runs,
+    fmt::print("{} {:<20} {:<22} {}\n", is_default ? '*' : ' ', target.name, target.runs,
                target.summary);
   }
   fmt::print("\n* checked by default. Name a target to start it and see its scope and identity.\n");

@@ -5,9 +5,11 @@ share_tree(
     name = "share",
     include = ["//models:lockstep_port.h"],
     adapters = [
+        "//tools:packages.sh",
         "//tools/adapters",
         "//tools/bench:peers_script",
     ],
+    firmware = ["//conformance/firmware:sources"],
     profiles = ["//conformance/judge:profiles"],
     visibility = ["//visibility:public"],
     waivers = ["//tools/adapters:waivers"],

@@ -1,12 +1,14 @@
 """Gathers files into the folders that Lockstep looks for beside its binary."""
 
-_FOLDERS = ["adapters", "include", "profiles", "waivers", "workers"]
+_FOLDERS = ["adapters", "firmware", "include", "profiles", "waivers", "workers"]
 
 def _share_tree(ctx):
     links = []
     for folder in _FOLDERS:
         for file in getattr(ctx.files, folder):
-            link = ctx.actions.declare_file(folder + "/" + file.basename)
+            # Only the firmware keeps its subfolders.
+            name = file.short_path.split("/firmware/")[-1] if folder == "firmware" else file.basename
+            link = ctx.actions.declare_file(folder + "/" + name)
             ctx.actions.symlink(output = link, target_file = file)
             links.append(link)
     return DefaultInfo(files = depset(links), runfiles = ctx.runfiles(links))

@@ -1,0 +1,4 @@
+#define UART 0x40004000
+#define CLOCK_HZ 25000000
+
+#include "cortex_m.h"

@@ -1,0 +1,26 @@
+// A target that is a runner at the other end of a line.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "conformance/firmware/answer.h"
+#include "conformance/firmware/link.h"
+
+namespace lockstep {
+
+struct DeviceOptions {
+  std::string name;
+  double timeout_seconds = 60;
+  std::function<bool()> stop;
+  // What the host knows without asking.
+  bool emulated = false;
+  std::map<std::string, std::string> identity;
+  Locator locate;
+};
+
+// Throws InputError if the device does not answer.
+std::unique_ptr<Target> ConnectDevice(std::unique_ptr<Line> line, DeviceOptions options);
+
+}  // namespace lockstep

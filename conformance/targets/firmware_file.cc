@@ -1,0 +1,190 @@
+#include "conformance/targets/firmware_file.h"
+
+#include <fmt/core.h>
+#include <wordexp.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "models/base/digest.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/staged_folder.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
+
+namespace lockstep {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr double kToolSeconds = 1800;
+constexpr char kClang[] = "clang-19";
+constexpr size_t kHashLetters = 64;
+
+void Append(Words& words, std::string_view list) {
+  for (const std::string_view word : Split(list, " ")) words.emplace_back(word);
+}
+
+Words operator+(Words left, const Words& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+Words ShellWords(const std::string& text) {
+  wordexp_t words = {};
+  if (wordexp(text.c_str(), &words, WRDE_NOCMD) != 0)
+    throw InputError("--cflags is not a list of words, as a shell would read it: " + text);
+  Words result(words.we_wordv, words.we_wordv + words.we_wordc);
+  wordfree(&words);
+  return result;
+}
+
+Words StartingWith(Words flags, std::initializer_list<std::string_view> starts) {
+  std::erase_if(flags, [&](const std::string& flag) {
+    return std::ranges::none_of(starts,
+                                [&](std::string_view start) { return flag.starts_with(start); });
+  });
+  return flags;
+}
+
+// Tools of another origin serve too, if they work.
+void InstallUnless(const Words& works, std::string_view packages, const std::string& share) try {
+  OutputOf("", {works}, kToolSeconds);
+} catch (const InputError&) {
+  Say(fmt::format("lockstep: installing {}; this happens once", packages));
+  Words command = {"bash", "-c", R"(source "$0" && install_packages "$@")",
+                   share + "/adapters/packages.sh"};
+  Append(command, packages);
+  OutputOf("the installation", {command}, kToolSeconds);
+}
+
+std::string NoteOf(const Board& board, bool on_uart) {
+  return fmt::format("lockstep runner on {} by {}: ", board.name, on_uart ? "UART" : "semihosting");
+}
+
+// Ours, but for those that the user has replaced.
+Words OwnSources(const Board& board, const Words& given, const fs::path& folder) {
+  Words sources = {folder / "boards/start.c", folder / "boards" / board.name / "board.c"};
+  for (const char* name : {"runner/lockstep_case.c", "runner/lockstep_link.c",
+                           "runner/lockstep_memory.c", "boards/lockstep_main.c"}) {
+    const auto replaces = [&](const fs::path& source) {
+      return source.filename() == fs::path(name).filename();
+    };
+    if (std::ranges::none_of(given, replaces)) sources.push_back(folder / name);
+  }
+  return sources;
+}
+
+}  // namespace
+
+const Board& BoardNamed(const std::string& name) try {
+  std::vector<std::string_view> names;
+  for (const Board& board : kBoards) names.push_back(board.name);
+  return kBoards[Choose(Folded(name), names)];
+} catch (const InputError& error) {
+  throw InputError(fmt::format("the board {}", error.what()));
+}
+
+Firmware BuildFirmware(const Board& board, const FirmwareRequest& request,
+                       const std::string& share) {
+  const Toolchain& tools = board.toolchain;
+  const Words flags = ShellWords(request.flags);
+  for (const std::string& source : request.sources) MappedFile(source, kMaxFileBytes);  // is there
+  const Words gcc = {fmt::format("{}-gcc", tools.triple), "--specs=picolibc.specs"};
+  InstallUnless(gcc + Words{"-E", "-xc", "/dev/null"}, tools.packages, share);
+  if (request.with_clang) InstallUnless({kClang, "--version"}, kClang, share);
+  InstallEmulator(board, share);
+
+  Words machine;
+  Append(machine, board.flags);
+  machine = machine + StartingWith(flags, {"-m"});
+  const fs::path folder = share + "/firmware";
+  Words compile = gcc;
+  if (request.with_clang) {
+    compile = {kClang, "-ftls-model=local-exec", "-nostdlibinc", "-isystem",
+               fmt::format("/usr/lib/picolibc/{}/include", tools.triple)};
+    Append(compile, tools.clang_flags);
+  }
+  compile = compile + machine + Words{"-c", "-O2", "-g", "-ffunction-sections", "-fdata-sections"};
+  const Words includes = {"-I", share + "/include", "-I", folder / "runner",
+                          "-I", folder / "boards"};
+  const std::string note = NoteOf(board, request.baud > 0), blank(kHashLetters, '0');
+  const Words own_flags = {fmt::format("-DLOCKSTEP_BOARD=\"{}\"", board.name),
+                           fmt::format("-DLOCKSTEP_NOTE=\"{}{}\"", note, blank),
+                           fmt::format("-DLOCKSTEP_ARENA={}", request.arena_bytes),
+                           fmt::format("-DLOCKSTEP_BAUD={}", request.baud),
+                           "-ffile-prefix-map=" + share + "=lockstep"};
+
+  // Never committed, so it goes again.
+  const StagedFolder work(fs::temp_directory_path() / "lockstep-firmware",
+                          [](const std::string&) { return true; });
+  Words objects;
+  const auto add = [&](const std::string& source, const Words& its_flags) {
+    const fs::path extension = fs::path(source).extension();
+    const std::string file = source.starts_with('-') ? "./" + source : source;
+    if (extension == ".a" || extension == ".o") return objects.push_back(file);
+    objects.push_back(work.PathOf(fmt::format("{}.o", objects.size())));
+    OutputOf(fmt::format("cannot compile {}: the compiler", Printable(source)),
+             {compile + its_flags + includes + Words{file, "-o", objects.back()}}, kToolSeconds);
+  };
+  for (const std::string& source : OwnSources(board, request.sources, folder))
+    add(source, own_flags);
+  for (const std::string& source : request.sources) add(source, flags);
+  OutputOf(
+      "cannot link the firmware: the linker",
+      {gcc + machine + objects + StartingWith(flags, {"-L", "-l", "-Wl,"}) +
+       Words{"-L", folder / "boards", "-T", folder / "boards" / board.name / "memory.ld",
+             "-Wl,--wrap=main", "-Wl,-z,noexecstack", "-lm", "-o", work.PathOf("firmware.elf")}},
+      kToolSeconds);
+
+  Firmware firmware = {ReadFile(work.PathOf("firmware.elf"), kMaxFileBytes)};
+  if (const auto place = std::ranges::search(firmware.file, note + blank); !place.empty()) {
+    firmware.build_id = Sha256(firmware.file);
+    std::ranges::copy(firmware.build_id, place.end() - kHashLetters);
+  }
+  return firmware;
+}
+
+void InstallEmulator(const Board& board, const std::string& share) {
+  InstallUnless({std::string(board.toolchain.emulator), "--version"},
+                board.toolchain.emulator_package, share);
+}
+
+// With -icount, the board's clock counts instructions.
+CommandLine Emulation(const Board& board, const std::string& file, bool on_uart) {
+  Words words = {std::string(board.toolchain.emulator)};
+  Append(words, board.machine);
+  Append(words, "-display none -monitor none -nic none -icount shift=0 -semihosting -serial");
+  return {words + Words{on_uart ? "stdio" : "none", "-kernel", file}};
+}
+
+FirmwareFile::FirmwareFile(const std::string& file) : path(file) {
+  const MappedFile mapped(file, kMaxFileBytes);
+  for (const Board& candidate : kBoards) {
+    for (const bool uart : {false, true}) {
+      if (std::ranges::search(mapped.bytes(), NoteOf(candidate, uart)).empty()) continue;
+      board = &candidate;
+      on_uart = uart;
+      return;
+    }
+  }
+  throw InputError(file +
+                   " is no runner that `lockstep firmware` has built. For your own, start "
+                   "its simulator with exec:COMMAND (see docs/firmware.md).");
+}
+
+std::string FirmwareFile::Locate(uint32_t pc) const try {
+  const std::string lines =
+      OutputOf("",
+               {{fmt::format("{}-addr2line", board->toolchain.triple), "--functions", "--basenames",
+                 "--exe=" + path, fmt::format("{:#x}", pc)}},
+               kToolSeconds);
+  const std::vector<std::string_view> words = Split(lines, kWhitespace);
+  return words.size() < 2 || words[0] == "??" ? "" : fmt::format("{}, {}", words[0], words[1]);
+} catch (const InputError&) {
+  return "";  // a firmware may be checked where it was not built
+}
+
+}  // namespace lockstep

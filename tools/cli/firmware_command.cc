@@ -1,0 +1,74 @@
+// `firmware`: a port and the runner, built for a board.
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "conformance/targets/firmware_file.h"
+#include "models/base/error.h"
+#include "models/base/files.h"
+#include "models/base/text.h"
+#include "models/base/words.h"
+#include "tools/cli/command.h"
+
+namespace lockstep {
+namespace {
+
+constexpr int kMostArenaKib = 3072;  // each board has 4 MiB
+
+class FirmwareCommand : public Command {
+ public:
+  std::vector<Flag> Flags() override {
+    std::vector<std::string_view> boards;
+    for (const Board& board : kBoards) boards.push_back(board.name);
+    return {{"SOURCE", &request_.sources, "", "The port's sources, objects and archives", true},
+            {"--board", &board_, "BOARD", Join(boards, ", "), true},
+            {"--out", &out_, "FILE.elf", "The firmware to write", true},
+            {"--cflags", &request_.flags, "FLAGS", "For the compiler, such as '-Iinclude -O3'"},
+            {"--compiler", &compiler_, "gcc|clang", "The compiler (default: gcc)"},
+            {"--arena", &arena_kib_, "KIB", "The memory for a case (default: 64)"},
+            {"--uart", &request_.baud, "BAUD",
+             "Talk over the UART, for serial:, and not by semihosting"}};
+  }
+
+  int Run(const Environment& environment) override {
+    const Board& board = BoardNamed(board_);
+    CheckFlags();
+    request_.with_clang = Folded(compiler_) == "clang";
+    request_.arena_bytes = arena_kib_ * 1024;
+    const Firmware firmware = BuildFirmware(board, request_, environment.share);
+    WriteFile(out_, firmware.file);
+    if (!firmware.build_id.empty()) {
+      fmt::print("Wrote {}, with the build id {}. Check it with:\n  {} check --target {}\n",
+                 Printable(out_), firmware.build_id, ShellQuote(environment.program),
+                 ShellQuote("firmware:" + out_));
+      return kExitOk;
+    }
+    std::vector<std::string> words = Emulation(board, out_, request_.baud > 0).arguments;
+    for (std::string& word : words) word = ShellQuote(word);
+    fmt::print("Wrote {}, with a main of its own. Run it with:\n  {}\n", Printable(out_),
+               Join(words, " "));
+    return kExitOk;
+  }
+
+ private:
+  void CheckFlags() const {
+    if (Folded(compiler_) != "gcc" && Folded(compiler_) != "clang")
+      throw InputError("--compiler must be gcc or clang, not " + compiler_);
+    if (arena_kib_ < 2 || arena_kib_ > kMostArenaKib)
+      throw InputError(fmt::format("--arena is in KiB, from 2 to {}", kMostArenaKib));
+    for (const std::string& source : request_.sources) {
+      if (std::error_code missing; std::filesystem::equivalent(source, out_, missing))
+        throw InputError(out_ + ": the firmware would overwrite one of its sources");
+    }
+  }
+
+  FirmwareRequest request_;
+  std::string board_, out_, compiler_ = "gcc";
+  int arena_kib_ = 64;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeFirmwareCommand() { return std::make_unique<FirmwareCommand>(); }
+
+}  // namespace lockstep
