@@ -4,10 +4,12 @@ exports_files([
     "README.md",
     "docs/builds.md",
     "docs/explain.md",
+    "docs/firmware.md",
     "docs/models.md",
     "docs/profiles.md",
     "docs/runtimes.md",
     "docs/tutorial.md",
+    "examples/helium/port.c",
     "examples/tutorial/lstm.c",
 ])
 

@@ -15,7 +15,11 @@ readonly BUILD_PACKAGES=(
   cmark-gfm libnss-wrapper libwrap0 openssh-client python3-numpy
 )
 readonly SLOW_TEST_PACKAGES=(
-  chromium
+  chromium gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc
+)
+# `lockstep firmware` would install these too, but a test cannot ask for a password.
+readonly BOARD_PACKAGES=(
+  gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
 )
 
 # shellcheck source=tools/packages.sh
@@ -87,6 +91,11 @@ set_up_build() {
   install_packages "${BUILD_PACKAGES[@]}"
   unpack_sshd || say "could not fetch openssh-server, so the ssh test will fail"
   find_bazel
+}
+
+set_up_tests() {
+  set_up_build
+  install_packages "${BOARD_PACKAGES[@]}"
 }
 
 set_up_slow_tests() {

@@ -58,7 +58,7 @@ class OutcomeReader {
     while (!answer_.empty()) response_.AddText(Kind::Path, answer_.Text());
   }
 
-  Outcome Read(const Case& test, bool emulated, const Locator& locate) && {
+  Outcome Read(const Case& test, bool counts_instructions, const Locator& locate) && {
     try {
       RequireCompleted(locate);
     } catch (const Refusal& refusal) {
@@ -68,8 +68,9 @@ class OutcomeReader {
       return {Ending::kTooLarge, fmt::format("{}, by {} bytes or more", kTooLarge, report_.value)};
     }
     Outcome outcome = Conversation(test, {.varies_host = false}).ParseResponse(response_.Finish());
+    if (report_.ending == LOCKSTEP_FAULTED) return outcome;  // that call was never measured
     outcome.cost = {report_.stack, report_.scratch, report_.persistent};
-    (emulated ? outcome.cost->instructions : outcome.cost->cycles) = report_.laps;
+    (counts_instructions ? outcome.cost->instructions : outcome.cost->cycles) = report_.laps;
     return outcome;
   }
 
@@ -188,8 +189,8 @@ DeviceInfo ReadGreeting(std::span<const uint8_t> answer) {
 }
 
 Outcome ReadOutcome(const Case& test, const Program& program, std::span<const uint8_t> answer,
-                    bool emulated, const Locator& locate) {
-  return OutcomeReader(program, answer).Read(test, emulated, locate);
+                    bool counts_instructions, const Locator& locate) {
+  return OutcomeReader(program, answer).Read(test, counts_instructions, locate);
 }
 
 }  // namespace lockstep

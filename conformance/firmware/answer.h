@@ -25,6 +25,6 @@ using Locator = std::function<std::string(uint32_t pc)>;
 
 // The cost's `link` is left to the caller.
 Outcome ReadOutcome(const Case& test, const Program& program, std::span<const uint8_t> answer,
-                    bool emulated, const Locator& locate);
+                    bool counts_instructions, const Locator& locate);
 
 }  // namespace lockstep

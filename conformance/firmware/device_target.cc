@@ -40,6 +40,7 @@ class DeviceTarget : public Target {
     }
     TargetInfo& info = device_.info;
     info.name = options_.name;
+    counts_instructions_ = info.emulated;  // a simulator that is cycle-accurate may say otherwise
     info.emulated |= options_.emulated;
     for (const auto& [key, value] : options_.identity) info.identity[key] = value;
   }
@@ -126,7 +127,7 @@ class DeviceTarget : public Target {
   Outcome Read(const Case& test, const Program& program, const Link::Answer& answer) {
     Outcome outcome;
     try {
-      outcome = ReadOutcome(test, program, answer.bytes, info().emulated, options_.locate);
+      outcome = ReadOutcome(test, program, answer.bytes, counts_instructions_, options_.locate);
     } catch (const InputError& error) {
       throw Nonsense(error);
     }
@@ -143,7 +144,7 @@ class DeviceTarget : public Target {
   Link link_;
   Bytes greeting_;
   DeviceInfo device_;
-  bool needs_reset_ = false;
+  bool counts_instructions_ = false, needs_reset_ = false;
 };
 
 }  // namespace

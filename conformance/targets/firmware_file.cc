@@ -135,7 +135,8 @@ Firmware BuildFirmware(const Board& board, const FirmwareRequest& request,
   OutputOf(
       "cannot link the firmware: the linker",
       {gcc + machine + objects + StartingWith(flags, {"-L", "-l", "-Wl,"}) +
-       Words{"-L", folder / "boards", "-T", folder / "boards" / board.name / "memory.ld",
+       Words{fmt::format("-Wl,--defsym=board_stack_size={}", request.stack_bytes), "-L",
+             folder / "boards", "-T", folder / "boards" / board.name / "memory.ld",
              "-Wl,--wrap=main", "-Wl,-z,noexecstack", "-lm", "-o", work.PathOf("firmware.elf")}},
       kToolSeconds);
 

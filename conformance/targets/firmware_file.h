@@ -13,7 +13,7 @@ struct FirmwareRequest {
   std::vector<std::string> sources;  // or objects and archives
   std::string flags;                 // as in a shell
   bool with_clang = false;
-  int arena_bytes = 0;
+  int arena_bytes = 0, stack_bytes = 0;
   int baud = 0;  // of the UART; 0 for semihosting
 };
 

@@ -6,13 +6,13 @@ cc_binary(
         "fuzzers.h",
         "main.cc",
         "parsers.cc",
+        "runner.cc",
     ],
     # For clang-tidy, whose version has no libFuzzer header of its own here.
     copts = ["-idirafter/usr/lib/llvm-19/lib/clang/19/include"],
     linkopts = ["-fsanitize=fuzzer"],
     deps = [
-        "//conformance/judge",
-        "//conformance/worker",
+        "//conformance/firmware",
         "//optimized:avx2",
     ],
 )
@@ -29,9 +29,11 @@ cc_binary(
     # Only that configuration has the coverage that libFuzzer steers by.
     tags = ["sanitize-only"],
 ) for name, runs in {
+    "answer": 10000,
     "differential": 1000,
     "message": 20000,
     "model": 10000,
     "npy": 30000,
     "recipe": 20000,
+    "runner": 20000,
 }.items()]

@@ -19,6 +19,7 @@ struct Fuzzer {
 
 Fuzzer DifferentialFuzzer();
 std::vector<Fuzzer> ParserFuzzers();
+std::vector<Fuzzer> RunnerFuzzers();
 
 void Require(bool holds, std::string_view otherwise);
 

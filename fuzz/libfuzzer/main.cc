@@ -24,6 +24,7 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   Require(*argc >= 3, "usage: fuzzer --NAME CORPUS_FOLDER [FLAG...]");
   std::vector<Fuzzer> fuzzers = ParserFuzzers();
   fuzzers.push_back(DifferentialFuzzer());
+  for (const Fuzzer& fuzzer : RunnerFuzzers()) fuzzers.push_back(fuzzer);
   for (const Fuzzer& fuzzer : fuzzers) {
     if ((*argv)[1] != fmt::format("--{}", fuzzer.name)) continue;
     run = fuzzer.run;

@@ -8,7 +8,7 @@ namespace lockstep {
 
 // Certificates select their cases by it, so it never changes.
 int64_t Footprint(const Case& test) {
-  constexpr int64_t kPerCase = 512, kPerBuffer = 96, kPerPart = 3072;
+  constexpr int64_t kPerCase = 768, kPerBuffer = 96, kPerPart = 3072;
   const Mode mode = *ModeOf(test.model);
   int64_t bytes =
       kPerCase + (PartMode(mode) == mode ? 0 : kPerPart * std::ssize(Info(test.model.op).cells));

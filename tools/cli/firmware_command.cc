@@ -13,7 +13,7 @@
 namespace lockstep {
 namespace {
 
-constexpr int kMostArenaKib = 3072;  // each board has 4 MiB
+constexpr int kMostArenaKib = 3072, kMostStackKib = 256;  // each board has 4 MiB
 
 class FirmwareCommand : public Command {
  public:
@@ -26,6 +26,7 @@ class FirmwareCommand : public Command {
             {"--cflags", &request_.flags, "FLAGS", "For the compiler, such as '-Iinclude -O3'"},
             {"--compiler", &compiler_, "gcc|clang", "The compiler (default: gcc)"},
             {"--arena", &arena_kib_, "KIB", "The memory for a case (default: 64)"},
+            {"--stack", &stack_kib_, "KIB", "The size of the stack (default: 16)"},
             {"--uart", &request_.baud, "BAUD",
              "Talk over the UART, for serial:, and not by semihosting"}};
   }
@@ -35,6 +36,7 @@ class FirmwareCommand : public Command {
     CheckFlags();
     request_.with_clang = Folded(compiler_) == "clang";
     request_.arena_bytes = arena_kib_ * 1024;
+    request_.stack_bytes = stack_kib_ * 1024;
     const Firmware firmware = BuildFirmware(board, request_, environment.share);
     WriteFile(out_, firmware.file);
     if (!firmware.build_id.empty()) {
@@ -56,6 +58,8 @@ class FirmwareCommand : public Command {
       throw InputError("--compiler must be gcc or clang, not " + compiler_);
     if (arena_kib_ < 2 || arena_kib_ > kMostArenaKib)
       throw InputError(fmt::format("--arena is in KiB, from 2 to {}", kMostArenaKib));
+    if (stack_kib_ < 2 || stack_kib_ > kMostStackKib)
+      throw InputError(fmt::format("--stack is in KiB, from 2 to {}", kMostStackKib));
     for (const std::string& source : request_.sources) {
       if (std::error_code missing; std::filesystem::equivalent(source, out_, missing))
         throw InputError(out_ + ": the firmware would overwrite one of its sources");
@@ -64,7 +68,7 @@ class FirmwareCommand : public Command {
 
   FirmwareRequest request_;
   std::string board_, out_, compiler_ = "gcc";
-  int arena_kib_ = 64;
+  int arena_kib_ = 64, stack_kib_ = 16;
 };
 
 }  // namespace

@@ -33,6 +33,17 @@ cc_binary(
     linkshared = True,
 )
 
+# The runner, on the host.
+[cc_binary(
+    name = port + "_simulator",
+    testonly = True,
+    srcs = ["simulator.c"],
+    deps = [
+        "//conformance/firmware:runner",
+        "//conformance/targets/built_in:%s_port" % port,
+    ],
+) for port in "reference avx2".split(" ")]
+
 [lockstep_worker(
     name = "faulty_worker_" + cpu,
     testonly = True,
@@ -84,6 +95,40 @@ cc_binary(
     "selftest_test": [],
     "ssh_test": [":faulty_worker_aarch64"],
 }.items()]
+
+e2e_test(
+    name = "runner_test",
+    data = [
+        "faulty_port.c",
+        "simulator.c",
+        ":avx2_simulator",
+        ":reference_simulator",
+    ],
+    sanitize = True,
+)
+
+_FIRMWARE_SOURCES = [
+    "misbehaving_firmware.c",
+    "//:examples/helium/port.c",
+    "//examples/port:port.c",
+]
+
+[e2e_test(
+    name = board.replace("-", "_") + "_test",
+    args = [board],
+    data = _FIRMWARE_SOURCES,
+    script = "board_test.sh",
+    # Its C library alone takes 1 GB.
+    tags = ["slow"] if board == "riscv32-virt" else [],
+) for board in "mps2-an386 mps3-an547 riscv32-virt".split(" ")]
+
+[e2e_test(
+    name = name,
+    data = _FIRMWARE_SOURCES + [
+        "noisy_line.py",
+        "simulator.c",
+    ],
+) for name in "helium_test serial_test".split(" ")]
 
 [e2e_test(
     name = name,
@@ -160,7 +205,9 @@ e2e_test(
     args = [page],
     data = [
         "//:" + page,
+        "//:examples/helium/port.c",
         "//:examples/tutorial/lstm.c",
+        "//examples/port:port.c",
         "//models:lockstep_port.h",
     ],
     script = "page_test.py",
@@ -173,6 +220,11 @@ e2e_test(
     ),  # the whole gate, under emulation
     ("builds_page_test", "docs/builds.md", []),
     ("explain_page_test", "docs/explain.md", []),
+    (
+        "firmware_page_test",
+        "docs/firmware.md",
+        ["slow"],
+    ),
     ("models_page_test", "docs/models.md", []),
     ("profiles_page_test", "docs/profiles.md", []),
     ("tutorial_test", "docs/tutorial.md", []),

@@ -102,3 +102,10 @@ expect_no_survivor() {
   [[ $code != 0 ]] || fail "the host exited with 0 after SIG$1"
   eventually is_gone "$(<"$3")" || { kill -KILL "$(<"$3")" && fail "$2 outlived its host's SIG$1"; }
 }
+
+# Usage: build_simulator PORT.c  Makes ./simulator from the files that a vendor gets.
+build_simulator() {
+  local share=$root/tools/share
+  cc -std=c99 -pedantic -Wall -Werror -O2 -I "$share/include" -I "$share/firmware/runner" \
+    "$share"/firmware/runner/*.c "$here/simulator.c" "$1" -o simulator -lm
+}

@@ -67,7 +67,7 @@ void _exit(int code) {
 }
 
 void abort(void) {
-  board_fault("a call of abort", (uintptr_t)__builtin_return_address(0), 0, UINTPTR_MAX);
+  board_fault("a call of abort", (uintptr_t)__builtin_return_address(0) - 2, 0, UINTPTR_MAX);
   __builtin_unreachable();
 }
 

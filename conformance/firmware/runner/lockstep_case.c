@@ -17,11 +17,11 @@ static struct {
   lockstep_buffer* buffers;
   uint32_t* hashes; /* of the first pass's results */
   lockstep_op* parts;
+  lockstep_derived* derived;
   uint32_t buffer_count, result_count, part_count, results, next_guarded;
   const uint8_t *script, *script_end; /* what is left of it; NULL until it has come */
   int pass;
   lockstep_op op;
-  lockstep_derived derived;
 } run;
 
 static int is_going(void) { return run.outcome.report.ending == LOCKSTEP_COMPLETED; }
@@ -104,13 +104,13 @@ static void read_tensor(lockstep_tensor* tensor) {
 static void read_operator(void) {
   for (uint32_t index = 0; index <= run.part_count; ++index) {
     lockstep_op* const op = memset(op_at(index), 0, sizeof *op);
-    op->derived = &run.derived;
+    op->derived = run.derived;
     if (index > 0) run.op.parts[run.op.part_count++] = op;
     read_words(op, lockstep_word_places, LOCKSTEP_WORD_PLACES);
     for (uint32_t place; (place = below(LOCKSTEP_TENSOR_PLACES + 1)) != 0;)
       read_tensor(tensor_at(op, place - 1));
   }
-  read_words(memset(&run.derived, 0, sizeof run.derived), NULL, LOCKSTEP_DERIVED_PLACES);
+  read_words(memset(run.derived, 0, sizeof *run.derived), NULL, LOCKSTEP_DERIVED_PLACES);
 }
 
 static void read_buffer(lockstep_buffer* buffer) {
@@ -137,6 +137,7 @@ static const uint8_t* read_program(void) {
   if (!fits(run.buffers = lockstep_allocate(&run.arena, buffer_count, sizeof *run.buffers)) ||
       !fits(script = lockstep_allocate(&run.arena, script_size, 1)) ||
       !fits(run.hashes = lockstep_allocate(&run.arena, run.result_count, sizeof *run.hashes)) ||
+      !fits(run.derived = lockstep_allocate(&run.arena, 1, sizeof *run.derived)) ||
       !fits(run.parts = lockstep_allocate(&run.arena, run.part_count, sizeof *run.parts)))
     return NULL;
   run.buffer_count = buffer_count;

@@ -1,0 +1,39 @@
+#!/bin/bash
+# Usage: board_test.sh BOARD  The example port passes on it, and each misdeed is named.
+source tools/e2e/harness.sh
+readonly board=$1
+
+expect 0 'firmware:port.elf' firmware "$root/examples/port/port.c" --board "$board" --out port.elf
+expect 0 'instructions' check --target firmware:port.elf --json report.json
+holds report.json 'sum(r["status"] == "pass" for r in j["results"]) > 2500'
+expect 0 'Wrote' firmware "$root/examples/port/port.c" --board "${board^^}" --compiler clang --out clang.elf
+expect 0 'OK: ' check --target firmware:clang.elf --shard 1/20
+
+expect 0 '' firmware "$here/misbehaving_firmware.c" --board "$board" --out bad.elf
+expect_statuses 1 'crash fail crash crash timeout crash crash crash pass unsupported pass crash' '' firmware:bad.elf \
+  --timeout 2 --case 'add int32 a='{3..13} 'add int32 a=4 memory=start'
+while read -r message; do
+  grep -qE -- "$message" report.json || fail "no failure says: $message"
+done <<'MESSAGES'
+at byte 1 past the end of y \(12 bytes\), in invoke, at pc 0x[0-9a-f]+ \(invoke, misbehaving_firmware.c:[0-9]+\)..adding 3
+wrote to byte 1 before the start of y
+at byte 4 before the start of y
+at byte 1 past the end of b
+a stack overflow, in invoke
+no answer within 2 s
+the device was reset
+a call of abort
+at address 0xf0000000
+too large for the arena
+MESSAGES
+# The frame of 3000 bytes, and 40 of scratch memory.
+holds report.json '2500 < j["results"][8]["cost"]["stack"] - j["results"][10]["cost"]["stack"] < 3100'
+holds report.json 'j["results"][8]["cost"]["stack"] > 3000 and j["results"][8]["cost"]["scratch"] == 40'
+expect 0 '' firmware "$here/misbehaving_firmware.c" --board "$board" --stack 2 --out small.elf
+expect_statuses 1 crash 'a stack overflow' firmware:small.elf --case 'add int32 a=11'
+
+# Ten times the elements take ten times the instructions, and each at least a dozen.
+expect_statuses 0 'pass pass' '' firmware:port.elf --case 'add int8 a='{300,3000}
+holds report.json '(lambda a, b: a > 3600 and 9.8 < b / a < 10.2)(*(r["cost"]["instructions"] for r in j["results"]))'
+expect 0 '' merge report.json --json merged.json
+same "the merged costs" "$(query merged.json 'j["results"]')" "$(query report.json 'j["results"]')"
