@@ -41,12 +41,18 @@ Words ShellWords(const std::string& text) {
   return result;
 }
 
-Words StartingWith(Words flags, std::initializer_list<std::string_view> starts) {
-  std::erase_if(flags, [&](const std::string& flag) {
-    return std::ranges::none_of(starts,
-                                [&](std::string_view start) { return flag.starts_with(start); });
-  });
-  return flags;
+// A flag that takes the next word, as `-L FOLDER` does, keeps it or goes with it.
+Words StartingWith(const Words& flags, std::initializer_list<std::string_view> starts) {
+  Words chosen;
+  for (size_t at = 0; at < flags.size(); ++at) {
+    std::string flag = flags[at];
+    const bool for_clang_alone = flag == "-mllvm";
+    if ((for_clang_alone || flag == "-L" || flag == "-l") && at + 1 < flags.size())
+      flag += flags[++at];
+    const auto starts_it = [&](std::string_view start) { return flag.starts_with(start); };
+    if (!for_clang_alone && std::ranges::any_of(starts, starts_it)) chosen.push_back(flag);
+  }
+  return chosen;
 }
 
 // Tools of another origin serve too, if they work.

@@ -103,6 +103,7 @@ e2e_test(
         "simulator.c",
         ":avx2_simulator",
         ":reference_simulator",
+        "//:examples/tutorial/lstm.c",
     ],
     sanitize = True,
 )

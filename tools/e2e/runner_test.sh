@@ -38,3 +38,16 @@ export FAULT=none ARENA=2048
 expect_statuses 0 'pass unsupported' 'too large for the arena' $device --case "$one_case" 'add int32 a=999'
 expect 0 'narrowed to: footprint<=1536' certify --target $device --scope 'add int32 !broadcast act=none' --out certificate
 expect 0 EMULATED verify certificate
+
+# A port that keeps its state to itself. It is right only if the runner calls its reset.
+unset ARENA
+sed -e 's/sizes->persistent = sizes->scratch = 0;/sizes->scratch = 0, sizes->persistent = 8 * op->sequence.batch * op->sequence.cells;/' \
+  -e 's/(float\*)s->h.data/(float*)persistent/; s/(float\*)op->lstm.c.data/(float*)persistent + s->batch * s->cells/' \
+  -e 's/\.query = query,/& .hidden_state = 1, .prepare = clear, .reset = clear,/' \
+  -e '/^const lockstep_port/i static lockstep_status clear(const lockstep_op* op, void* state) {\
+  return memset(state, 0, 8 * op->sequence.batch * op->sequence.cells), LOCKSTEP_OK; }' "$root/examples/tutorial/lstm.c" >hidden.c
+build_simulator hidden.c
+expect_statuses 0 pass '' $device --case 'lstm float b=2 t=3 i=4 c=5 calls=run,run,reset'
+sed -i 's/ .reset = clear,//' hidden.c
+build_simulator hidden.c
+expect_statuses 1 fail 'call 2' $device --case 'lstm float b=2 t=3 i=4 c=5 calls=run,run,reset'

@@ -16,36 +16,36 @@ static struct {
   size_t out_size;
   int closed;
   int abandoned; /* the host has begun something else, which is in `in` */
-} link;
+} wire;
 
 static void transmit(void) {
   uint8_t bytes[32] = {LOCKSTEP_MARK};
   size_t count = 1;
   uint32_t crc = 0;
-  for (size_t at = 0; at < link.out_size + CRC_BYTES; ++at) {
-    uint8_t byte = at < link.out_size ? link.out[at] : (uint8_t)(crc >> 8 * (at - link.out_size));
-    if (at < link.out_size) crc = lockstep_crc(crc, byte);
+  for (size_t at = 0; at < wire.out_size + CRC_BYTES; ++at) {
+    uint8_t byte = at < wire.out_size ? wire.out[at] : (uint8_t)(crc >> 8 * (at - wire.out_size));
+    if (at < wire.out_size) crc = lockstep_crc(crc, byte);
     if (byte == LOCKSTEP_MARK || byte == LOCKSTEP_ESCAPE) {
       bytes[count++] = LOCKSTEP_ESCAPE;
       byte = (uint8_t)~byte;
     }
     bytes[count++] = byte;
     if (count + 3 <= sizeof bytes) continue;
-    link.device->write(bytes, count);
+    wire.device->write(bytes, count);
     count = 0;
   }
   bytes[count++] = LOCKSTEP_MARK;
-  link.device->write(bytes, count);
+  wire.device->write(bytes, count);
 }
 
 static int next_byte(uint8_t* byte) {
-  if (link.raw_at == link.raw_size) {
-    link.raw_at = 0;
-    link.raw_size = link.device->read(link.raw, sizeof link.raw);
-    link.closed = link.raw_size == 0;
+  if (wire.raw_at == wire.raw_size) {
+    wire.raw_at = 0;
+    wire.raw_size = wire.device->read(wire.raw, sizeof wire.raw);
+    wire.closed = wire.raw_size == 0;
   }
-  if (!link.closed) *byte = link.raw[link.raw_at++];
-  return !link.closed;
+  if (!wire.closed) *byte = wire.raw[wire.raw_at++];
+  return !wire.closed;
 }
 
 /* Returns 0 once the line is closed. A line that echoes also brings back the device's own frames.
@@ -56,11 +56,11 @@ static int receive_whole_frame(void) {
   uint8_t byte, inverted = 0;
   while (next_byte(&byte)) {
     if (byte == LOCKSTEP_MARK) {
-      const int whole = size >= HEAD_BYTES + CRC_BYTES && size <= sizeof link.in &&
+      const int whole = size >= HEAD_BYTES + CRC_BYTES && size <= sizeof wire.in &&
                         crc == LOCKSTEP_CRC_OF_A_FRAME;
-      if (whole && link.in[0] <= LOCKSTEP_MORE) {
-        link.in_at = HEAD_BYTES;
-        link.in_size = size - CRC_BYTES;
+      if (whole && wire.in[0] <= LOCKSTEP_MORE) {
+        wire.in_at = HEAD_BYTES;
+        wire.in_size = size - CRC_BYTES;
         return 1;
       }
       size = crc = inverted = 0;
@@ -69,8 +69,8 @@ static int receive_whole_frame(void) {
     } else {
       crc = lockstep_crc(crc, byte ^= inverted);
       inverted = 0;
-      if (size < sizeof link.in) link.in[size] = byte;
-      if (size <= sizeof link.in) ++size;
+      if (size < sizeof wire.in) wire.in[size] = byte;
+      if (size <= sizeof wire.in) ++size;
     }
   }
   return 0;
@@ -78,34 +78,34 @@ static int receive_whole_frame(void) {
 
 /* Sends the answer so far, and waits for the host's next frame. */
 static void exchange(uint8_t kind) {
-  if (link.abandoned) return;
-  link.out[0] = kind;
+  if (wire.abandoned) return;
+  wire.out[0] = kind;
   do {
     transmit();
     /* A new host may happen on the last one's serial number, so a HELLO is never a repetition. */
-  } while (receive_whole_frame() && link.in[1] == link.out[1] && link.in[0] != LOCKSTEP_HELLO);
-  link.out[1] = link.in[1];
-  link.out_size = HEAD_BYTES;
-  link.abandoned = link.closed || link.in[0] != LOCKSTEP_MORE;
+  } while (receive_whole_frame() && wire.in[1] == wire.out[1] && wire.in[0] != LOCKSTEP_HELLO);
+  wire.out[1] = wire.in[1];
+  wire.out_size = HEAD_BYTES;
+  wire.abandoned = wire.closed || wire.in[0] != LOCKSTEP_MORE;
 }
 
 static int take(void* bytes, size_t count) {
-  for (uint8_t* at = bytes; count > 0 && !link.abandoned;) {
-    if (link.in_at == link.in_size) {
+  for (uint8_t* at = bytes; count > 0 && !wire.abandoned;) {
+    if (wire.in_at == wire.in_size) {
       exchange(LOCKSTEP_PART);
     } else {
-      *at++ = link.in[link.in_at++];
+      *at++ = wire.in[wire.in_at++];
       --count;
     }
   }
-  return !link.abandoned;
+  return !wire.abandoned;
 }
 
 static void put(const void* bytes, size_t count) {
   for (const uint8_t* at = bytes; count > 0; --count) {
-    if (link.out_size == sizeof link.out) exchange(LOCKSTEP_PART);
-    if (link.abandoned) return;
-    link.out[link.out_size++] = *at++;
+    if (wire.out_size == sizeof wire.out) exchange(LOCKSTEP_PART);
+    if (wire.abandoned) return;
+    wire.out[wire.out_size++] = *at++;
   }
 }
 
@@ -155,13 +155,13 @@ static void put_greeting(const lockstep_device* device, const lockstep_port* por
 
 void lockstep_serve(const lockstep_device* device, const lockstep_port* port) {
   static const lockstep_io io = {take, give};
-  memset(&link, 0, sizeof link);
-  link.device = device;
-  link.out_size = HEAD_BYTES;
+  memset(&wire, 0, sizeof wire);
+  wire.device = device;
+  wire.out_size = HEAD_BYTES;
   exchange(LOCKSTEP_FRESH);
-  for (int greeted = 0; !link.closed;) {
-    const uint8_t kind = link.in[0];
-    link.abandoned = 0;
+  for (int greeted = 0; !wire.closed;) {
+    const uint8_t kind = wire.in[0];
+    wire.abandoned = 0;
     if (kind == LOCKSTEP_HELLO) {
       greeted = port != NULL;
       put_greeting(device, port);
