@@ -16,7 +16,9 @@ struct Toolchain {
 inline constexpr Toolchain kArm = {"arm-none-eabi", "--target=arm-none-eabi -fshort-enums",
                                    "gcc-arm-none-eabi picolibc-arm-none-eabi", "qemu-system-arm",
                                    "qemu-system-arm"};
-inline constexpr Toolchain kRiscV = {"riscv64-unknown-elf", "--target=riscv32-unknown-elf",
+// The relocations in clang's DWARF 5 crash the linker of binutils 2.40.
+inline constexpr Toolchain kRiscV = {"riscv64-unknown-elf",
+                                     "--target=riscv32-unknown-elf -gdwarf-4",
                                      "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
                                      "qemu-system-riscv32", "qemu-system-misc"};
 

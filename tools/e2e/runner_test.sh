@@ -48,6 +48,7 @@ sed -e 's/sizes->persistent = sizes->scratch = 0;/sizes->scratch = 0, sizes->per
   return memset(state, 0, 8 * op->sequence.batch * op->sequence.cells), LOCKSTEP_OK; }' "$root/examples/tutorial/lstm.c" >hidden.c
 build_simulator hidden.c
 expect_statuses 0 pass '' $device --case 'lstm float b=2 t=3 i=4 c=5 calls=run,run,reset'
-sed -i 's/ .reset = clear,//' hidden.c
+sed -i -e 's/\.reset = clear,/.reset = keep,/' \
+  -e '/^const lockstep_port/i static lockstep_status keep(const lockstep_op* op, void* state) { return LOCKSTEP_OK; }' hidden.c
 build_simulator hidden.c
 expect_statuses 1 fail 'call 2' $device --case 'lstm float b=2 t=3 i=4 c=5 calls=run,run,reset'
