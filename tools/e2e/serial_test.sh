@@ -5,9 +5,9 @@ source tools/e2e/harness.sh
 # Usage: plug ERROR_RATE COMMAND...  The port is ./tty.
 plug() {
   /usr/bin/python3 -IS "$here/noisy_line.py" tty "$@" &
+  trap 'stop TERM' EXIT
   eventually test -e tty || fail "there is no port"
 }
-trap 'stop TERM' EXIT
 verdicts() { query "$1" '[(r["case"], r["status"], r.get("failure", {}).get("message")) for r in j["results"]]'; }
 uart=(qemu-system-arm -M mps2-an386 -display none -monitor none -serial stdio -kernel)
 
@@ -19,7 +19,7 @@ build_id=$(grep -oE '[0-9a-f]{64}' log)
 build_simulator port.c
 # With the waiver nothing is shrunk, which takes minutes at the pace of qemu's UART.
 printf 'format = 1\n[[waiver]]\nreason = "planted"\ncases = "add"\nfailure = "value"\n' >ties.toml
-cases=(--filter 'add int8 values=ties footprint<2000; rnn float footprint<2000' --shard 1/8 --waivers ties.toml)
+cases=(--filter 'add int8 values=ties footprint<2000; rnn float footprint<2000' --shard 1/5 --waivers ties.toml)
 expect 0 OK check --target firmware:fast.elf "${cases[@]}" --json wanted.json
 holds wanted.json '{"pass", "waived"} <= {r["status"] for r in j["results"]} and len(j["results"]) > 40'
 
