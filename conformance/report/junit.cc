@@ -26,7 +26,9 @@ void Set(pugi::xml_node node, const char* key, std::string_view value) {
 pugi::xml_node AddCounted(pugi::xml_node parent, const char* tag, std::string_view name) {
   pugi::xml_node node = parent.append_child(tag);
   Set(node, "name", name);
-  for (const char* key : {"tests", "failures", "errors", "skipped"}) Set(node, key, "0");
+  for (const char* key : {"tests", "failures", "errors"}) Set(node, key, "0");
+  // The schema of Jenkins's xUnit plugin refuses it on the root.
+  if (parent.type() != pugi::node_document) Set(node, "skipped", "0");
   return node;
 }
 

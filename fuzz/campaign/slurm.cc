@@ -23,13 +23,28 @@ std::string LogOption(const fs::path& folder, std::string_view name) {
   return fmt::format("{}/{}", option, name);
 }
 
-// Returns the job's number.
+// sbatch takes -a, or --array cut down to --ar, with the value attached or as the next word.
+std::vector<std::string> WithoutArray(const std::vector<std::string>& options) {
+  std::vector<std::string> kept;
+  for (size_t i = 0; i < options.size(); ++i) {
+    const std::string& option = options[i];
+    if (!option.starts_with("-a") && !option.starts_with("--ar")) {
+      kept.push_back(option);
+    } else if (option == "-a" || std::string_view("--array").starts_with(option)) {
+      ++i;
+    }
+  }
+  return kept;
+}
+
+// Returns the job's number. The user's options come last, so they override ours.
 std::string SubmitScript(const Submission& submission, const fs::path& script,
-                         const std::string& command, std::vector<std::string> options) {
+                         const std::string& command, std::vector<std::string> options,
+                         const std::vector<std::string>& users_options) {
   WriteFile(script,
             fmt::format("#!/bin/bash\nexec {} {}\n", ShellQuote(submission.program), command));
   options.insert(options.begin(), {"sbatch", "--parsable", "--requeue"});
-  options.insert(options.end(), submission.sbatch_options.begin(), submission.sbatch_options.end());
+  options.insert(options.end(), users_options.begin(), users_options.end());
   options.push_back(script);
   const std::string answer = OutputOf("sbatch", {options}, kAnswerSeconds);
   const std::string job = answer.substr(0, answer.find_first_not_of("0123456789"));
@@ -57,7 +72,8 @@ SubmittedJobs Submit(const Submission& submission) {
                                fuzz, submission.processors, submission.shards, shards, reports),
                    {"--job-name=lockstep-fuzz", fmt::format("--array=1-{}", submission.shards),
                     fmt::format("--cpus-per-task={}", submission.processors), "--open-mode=append",
-                    LogOption(logs, "%A-%a.log")});
+                    LogOption(logs, "%A-%a.log")},
+                   submission.sbatch_options);
   const std::string json =
       submission.json.empty() ? out / "report.json" : fs::absolute(submission.json);
   try {
@@ -66,7 +82,8 @@ SubmittedJobs Submit(const Submission& submission) {
                               fmt::format("merge {}/{}-*.json --out {} --json {}", reports,
                                           jobs.array, ShellQuote(out.string()), ShellQuote(json)),
                               {"--job-name=lockstep-merge", "--dependency=afterany:" + jobs.array,
-                               LogOption(out, "summary.txt")});
+                               LogOption(out, "summary.txt")},
+                              WithoutArray(submission.sbatch_options));
   } catch (const InputError&) {
     OutputOf("scancel", {{"scancel", jobs.array}}, kAnswerSeconds);
     throw;

@@ -10,7 +10,9 @@ junit_has() {
 import sys, xml.etree.ElementTree as xml
 root = xml.parse("r.xml").getroot()
 found = [str(len(root.findall(".//" + tag))) for tag in ("testcase", "failure", "error", "skipped")]
-assert found == [root.get(key) for key in ("tests", "failures", "errors", "skipped")] == sys.argv[1:]
+skipped = str(sum(int(suite.get("skipped")) for suite in root))
+assert found == [root.get("tests"), root.get("failures"), root.get("errors"), skipped] == sys.argv[1:]
+assert set(root.attrib) <= {"name", "time", "tests", "failures", "errors"}  # Jenkins xUnit allows no more
 EOF
 }
 

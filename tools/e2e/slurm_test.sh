@@ -70,8 +70,9 @@ done
 campaign=(fuzz --target fault:relu6-as-relu fault:reset-ignored --filter 'rnn bytes<9000' --cases 12000)
 out="a cluster's 100% findings"
 expect 2 "invalid partition" "${campaign[@]}" --slurm 3 --out "$out" --sbatch=--partition=none
-expect 0 "runs the 3 shards" "${campaign[@]}" --slurm 3 --out "$out"
+expect 0 "runs the 3 shards" "${campaign[@]}" --slurm 3 --out "$out" --sbatch=--array=1-3%2
 array=$(awk '/runs the/ { print $2 }' log)
+same "the merge jobs" "$(squeue --noheader --array --name=lockstep-merge | wc -l)" 1
 
 # Task 2 is killed once it has something to lose.
 eventually has_finding "$out/.shards/shard-2-of-3" || fail "task 2 found nothing"
