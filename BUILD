@@ -5,10 +5,13 @@ exports_files([
     "docs/builds.md",
     "docs/explain.md",
     "docs/firmware.md",
+    "docs/integrating.md",
     "docs/models.md",
     "docs/profiles.md",
     "docs/runtimes.md",
     "docs/tutorial.md",
+    "examples/cmake/CMakeLists.txt",
+    "examples/cmake/port.c",
     "examples/helium/port.c",
     "examples/tutorial/lstm.c",
 ])

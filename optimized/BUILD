@@ -1,4 +1,4 @@
-load(":instruction_sets.bzl", "HOST_SETS", "INSTRUCTION_SETS")
+load(":instruction_sets.bzl", "INSTRUCTION_SETS", "SETS_BY_CPU")
 load(":kernels.bzl", "kernels")
 load(":ports.bzl", "ports_table")
 
@@ -39,7 +39,7 @@ cc_library(
 
 cc_library(
     name = "host_ports",
-    deps = [isa.id for isa in HOST_SETS],
+    deps = select({"@platforms//cpu:" + cpu: [isa.id for isa in sets] for cpu, sets in SETS_BY_CPU.items()}),
 )
 
 [kernels(isa = isa) for isa in INSTRUCTION_SETS]

@@ -82,5 +82,8 @@ INSTRUCTION_SETS = [
     ),
 ]
 
+SETS_BY_CPU = {cpu: [isa for isa in INSTRUCTION_SETS if isa.cpu == cpu] for cpu in _EMULATORS}
+
+# As seen from x86-64, where the project's own tests run.
 HOST_SETS = [isa for isa in INSTRUCTION_SETS if isa.on_host]
 CROSS_SETS = [isa for isa in INSTRUCTION_SETS if not isa.on_host]

@@ -19,7 +19,8 @@ struct NamedPort {
 
 // Each row becomes a namespace such as `neon_dot`, with its kInstructionSet, RunsHere() and Port().
 // Port() is null unless RunsHere(), and is defined by the library //optimized:neon_dot.
-// kInstructionSets lists all rows, and kHostPorts those in //optimized:host_ports.
+// kInstructionSets lists all rows. kHostPorts lists those of the processor that this is compiled
+// for, which are in //optimized:host_ports, and `host` is the namespace of the first of them.
 #include "optimized/ports_table.inc"
 
 }  // namespace lockstep::optimized

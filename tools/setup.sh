@@ -1,25 +1,37 @@
 # shellcheck shell=bash
-# Installs what is missing. Sourced by ./lockstep, tools/test and tools/lint.
+# Installs what is missing. Sourced by ./lockstep, tools/test, tools/lint and the packaging.
 
 readonly BAZEL_VERSION=7.7.1
-readonly BAZEL_SHA256=115a1b62be95f29e5821d4dddffba1b058905a48019b499919c285e7f708d5e2
+readonly OTHER_BAZELS=(6.5.0 7.3.1 9.0.0) # that the archive is tested with
 readonly CACHE=$HOME/.cache/lockstep
+readonly WAY_OUT=" (The wheel needs neither Debian nor root: see docs/installing.md.)"
+
+# For each kind of host: Bazel's own build, and the libraries for the other's kernels.
+if [[ $(uname -m) == aarch64 ]]; then
+  readonly BAZEL_CPU=arm64 BAZEL_SHA256=71df04ec724f1b577f1f47ec9a6b81d13f39683f6c3215cacf45fdaf40b2c5c1
+  readonly OTHER_COMPILER=g++-x86-64-linux-gnu
+else
+  readonly BAZEL_CPU=x86_64 BAZEL_SHA256=115a1b62be95f29e5821d4dddffba1b058905a48019b499919c285e7f708d5e2
+  readonly OTHER_COMPILER=g++-aarch64-linux-gnu
+fi
 
 readonly BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-19 curl flatbuffers-compiler g++
-  libbenchmark-dev libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libpugixml-dev
-  libssl-dev libtomlplusplus-dev lld-19 llvm-19 nlohmann-json3-dev python3-venv qemu-user
-  g++-aarch64-linux-gnu g++-arm-linux-gnueabihf libjemalloc-dev libzstd-dev
-  # With these, plain `bazel test //...` builds too.
+  libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev libpugixml-dev
+  libssl-dev libtomlplusplus-dev libzstd-dev lld-19 llvm-19 nlohmann-json3-dev python3-venv
+  qemu-user "$OTHER_COMPILER" g++-arm-linux-gnueabihf
+)
+# With these, `bazel build //...` works too.
+readonly TEST_BUILD_PACKAGES=(
   g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
-  cmark-gfm libnss-wrapper libwrap0 openssh-client python3-numpy
+)
+readonly TEST_PACKAGES=(
+  cmake cmark-gfm libnss-wrapper libwrap0 make openssh-client python3-numpy
+  # `lockstep firmware` would install these too, but a test cannot ask for a password.
+  gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
 )
 readonly SLOW_TEST_PACKAGES=(
-  chromium gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc
-)
-# `lockstep firmware` would install these too, but a test cannot ask for a password.
-readonly BOARD_PACKAGES=(
-  gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
+  bubblewrap chromium gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc
 )
 
 # shellcheck source=tools/packages.sh
@@ -38,24 +50,29 @@ download() {
     sha256sum --check --status <<<"$2 $3.part" && chmod +x "$3.part" && mv "$3.part" "$3"
 }
 
-install_bazel() {
-  local prefix=$CACHE/bazel-$BAZEL_VERSION
-  say "installing Bazel $BAZEL_VERSION in $CACHE"
-  if [[ -x $prefix/bin/bazel-real ]] || conda_install "$prefix" "bazel=$BAZEL_VERSION"; then
-    # conda-forge's own wrapper splits arguments at spaces. Its helpers work only from the
-    # copy unpacked under share/bazel, and it takes --version only as the first argument.
-    cat >"$1.part" <<EOF
+# Usage: install_conda_bazel VERSION FILE
+install_conda_bazel() {
+  local prefix=$CACHE/bazel-$1
+  [[ -x $prefix/bin/bazel-real ]] || conda_install "$prefix" "bazel=$1" || return
+  # Bazel takes its own files for damaged unless they are dated years ahead, and older builds are not.
+  find "$prefix/share/bazel/install" -type f -exec touch -d '+10 years' {} +
+  # conda-forge's own wrapper splits arguments at spaces. Its helpers work only from the
+  # copy unpacked under share/bazel, and it takes --version only as the first argument.
+  cat >"$2.part" <<EOF
 #!/bin/bash
 [[ \${1-} == --version ]] || set -- --output_user_root=${prefix@Q}/share/bazel "\$@"
 JAVA_HOME=${prefix@Q}/lib/jvm exec ${prefix@Q}/bin/bazel-real "\$@"
 EOF
-    chmod +x "$1.part" && mv "$1.part" "$1"
-  else
-    local releases=https://github.com/bazelbuild/bazel/releases/download
-    download "$releases/$BAZEL_VERSION/bazel-$BAZEL_VERSION-linux-x86_64" "$BAZEL_SHA256" "$1" ||
-      give_up "could not get Bazel. Put Bazel $BAZEL_VERSION or bazelisk on PATH, or run:" \
-        "micromamba create -y -p $prefix -c conda-forge bazel=$BAZEL_VERSION"
-  fi
+  chmod +x "$2.part" && mv "$2.part" "$2"
+}
+
+install_bazel() {
+  local releases=https://github.com/bazelbuild/bazel/releases/download
+  say "installing Bazel $BAZEL_VERSION in $CACHE"
+  install_conda_bazel "$BAZEL_VERSION" "$1" ||
+    download "$releases/$BAZEL_VERSION/bazel-$BAZEL_VERSION-linux-$BAZEL_CPU" "$BAZEL_SHA256" "$1" ||
+    give_up "could not get Bazel. Put Bazel $BAZEL_VERSION or bazelisk on PATH, or run:" \
+      "micromamba create -y -p $CACHE/bazel-$BAZEL_VERSION -c conda-forge bazel=$BAZEL_VERSION"
 }
 
 # Sets BAZEL to a Bazel of the right version.
@@ -85,21 +102,35 @@ unpack_packages() (
 
 unpack_sshd() { [[ -x /usr/sbin/sshd ]] || unpack_packages openssh-server openssh-server; }
 
+# Usage: set_up_build [PACKAGE...]
 set_up_build() {
-  [[ $(uname -sm) == "Linux x86_64" ]] ||
-    give_up "the host must be x86-64 Linux. Other machines join as targets: see docs/porting.md."
-  install_packages "${BUILD_PACKAGES[@]}"
-  unpack_sshd || say "could not fetch openssh-server, so the ssh test will fail"
+  [[ $(uname -sm) =~ ^Linux\ (x86_64|aarch64)$ ]] ||
+    give_up "the host must be Linux on x86-64 or AArch64. Other machines join as targets: see docs/porting.md."
+  install_packages "${BUILD_PACKAGES[@]}" "$@"
   find_bazel
 }
 
-set_up_tests() {
+# One x86-64 machine builds for both kinds of host.
+set_up_packaging() {
   set_up_build
-  install_packages "${BOARD_PACKAGES[@]}"
+  [[ $BAZEL_CPU == arm64 ]] || unpack_root arm64 "$CACHE/arm64-libraries" libpugixml-dev libssl-dev libzstd-dev ||
+    give_up "could not fetch Debian's libraries for arm64"
+}
+
+set_up_tests() {
+  [[ $BAZEL_CPU == x86_64 ]] || say "the tests are written for an x86-64 host, so some will fail here"
+  set_up_build "${TEST_BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  unpack_sshd || say "could not fetch openssh-server, so the ssh test will fail"
 }
 
 set_up_slow_tests() {
   install_packages "${SLOW_TEST_PACKAGES[@]}"
   unpack_packages slurm slurmctld slurmd slurm-client slurm-wlm-basic-plugins libhwloc15 ||
     say "could not fetch Slurm, so its test will fail"
+  local version
+  mkdir -p "$CACHE/bin"
+  for version in "${OTHER_BAZELS[@]}"; do
+    install_conda_bazel "$version" "$CACHE/bin/bazel-$version" ||
+      say "could not get Bazel $version from conda-forge, so its test will fail"
+  done
 }

@@ -19,8 +19,9 @@ jobs:
     runs-on: ubuntu-24.04
     container:
       image: debian:12
-      options: --init
-    timeout-minutes: ${{ github.event_name == 'schedule' && 150 || 60 }}
+      # The slow tests of the wheels make namespaces of their own.
+      options: --init ${{ github.event_name == 'schedule' && '--privileged' || '' }}
+    timeout-minutes: ${{ github.event_name == 'schedule' && 240 || 60 }}
     steps:
       - name: Install what the checkout and the cache need
         run: |

@@ -64,6 +64,7 @@ class Concluder {
       Unproven("an operator or a case is invalid");
     if (report_.stopped_early) Unproven("--fail-fast stopped the run before its end");
     if (!report_.unproven.empty()) Unproven(report_.unproven);
+    for (const std::string& line : report_.left_out) Caveat("NOT CHECKED: " + line);
     for (const ModelCoverage& model : report_.models) {
       for (const std::string& line : CoverageLines(model)) Caveat(line);
     }

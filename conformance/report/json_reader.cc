@@ -210,6 +210,7 @@ class ReportParser {
     }
     Require(!report_.targets.empty(), "it has no target");
     ReadIfThere(head, "listed_digest", report_.listed_digest);
+    ReadIfThere(head, "left_out", report_.left_out);
     ReadIfThere(head, "unfinished", report_.unfinished);
     if (!head.contains("models")) return;
     for (const Json& json : List(head, "models"))

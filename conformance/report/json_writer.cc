@@ -106,6 +106,7 @@ Json HeadJson(const Report& report) {
                {"listed_cases", report.listed_cases},
                {"stopped_early", report.stopped_early},
                {"replay_arguments", report.replay_arguments},
+               {"left_out", report.left_out},
                {"targets", Json::array()},
                {"groups", Json::array()},
                {"situations", Json::object()}};

@@ -82,7 +82,8 @@ struct Report {
   // What a replay needs besides --target and --case, such as {"--profile", "micro"}.
   std::vector<std::string> replay_arguments;
   std::vector<TargetRecord> targets;
-  std::vector<CaseResults> cases;  // by position
+  std::vector<std::string> left_out;  // sentences on the default targets that could not run
+  std::vector<CaseResults> cases;     // by position
   std::vector<FailureGroup> groups;
   std::vector<std::string> paths;     // of the models and folders that were checked whole
   std::vector<ModelCoverage> models;  // of those models

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "conformance/targets/process.h"
 #include "optimized/ports.h"
 
 namespace lockstep {
@@ -15,7 +16,11 @@ struct BuiltInTarget {
   const optimized::InstructionSet* needs = nullptr;  // null for a worker that runs on any host
 
   bool IsEmulated() const { return needs && !needs->runs_here(); }
+  bool LacksEmulator() const { return IsEmulated() && !IsOnPath(needs->emulator); }
 };
+
+inline constexpr char kHowToGetEmulators[] =
+    "Install the package qemu-user, as with `sudo apt-get install qemu-user`";
 
 inline std::vector<BuiltInTarget> BuiltInTargets() {
   std::vector<BuiltInTarget> targets;
@@ -24,7 +29,7 @@ inline std::vector<BuiltInTarget> BuiltInTargets() {
   }
   targets.push_back({"reference", "the naive kernels"});
   targets.push_back(
-      {"eigen", "float kernels written with Eigen", &optimized::avx2::kInstructionSet});
+      {"eigen", "float kernels written with Eigen", &optimized::host::kInstructionSet});
   return targets;
 }
 

@@ -9,6 +9,7 @@
 #include "models/base/error.h"
 #include "models/base/files.h"
 #include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -24,6 +25,32 @@ std::string Variable(const char* name) {
   return value ? value : "";
 }
 
+// pip's own words for it do not mention the version of Python.
+std::string MissingWheelHint(const std::string& pip_error, const std::string& python) {
+  constexpr std::string_view kMissing = "No matching distribution found for ";
+  const size_t at = pip_error.find(kMissing);
+  const bool is_offline = pip_error.find("Retrying") != pip_error.npos;
+  if (at == pip_error.npos || is_offline) return "";
+  const std::string kind =
+      OutputOf("Python",
+               {{python, "-Ic",
+                 "import platform as p; print(p.python_version(), 'on', p.machine(), end='')"}},
+               kInstallSeconds);
+  return fmt::format(
+      "\npip found no wheel of {} for Python {}. On x86-64, every runtime has one for Python 3.11: "
+      "name such an interpreter in LOCKSTEP_PYTHON.",
+      Split(std::string_view(pip_error).substr(at + kMissing.size()), kWhitespace).at(0), kind);
+}
+
+void InstallWithPip(const std::string& python, const std::string& requirements) try {
+  OutputOf("pip",
+           {{python, "-I", "-m", "pip", "install", "--quiet", "--no-input",
+             "--disable-pip-version-check", "--requirement", requirements}},
+           kInstallSeconds);
+} catch (const InputError& error) {
+  throw InputError(error.what() + MissingWheelHint(error.what(), python));
+}
+
 }  // namespace
 
 std::string UserPython() {
@@ -34,10 +61,7 @@ std::string UserPython() {
 Installation Installation::OfPython(const std::string& requirements) {
   return {{requirements}, "bin/python", [=](const fs::path& folder) {
             OutputOf("venv", {{UserPython(), "-m", "venv", folder}}, kInstallSeconds);
-            OutputOf("pip",
-                     {{folder / "bin/python", "-I", "-m", "pip", "install", "--quiet", "--no-input",
-                       "--disable-pip-version-check", "--requirement", requirements}},
-                     kInstallSeconds);
+            InstallWithPip(folder / "bin/python", requirements);
           }};
 }
 

@@ -1,6 +1,5 @@
 #include "conformance/targets/launches.h"
 
-#include <cpuid.h>
 #include <fmt/core.h>
 
 #include <cstdlib>
@@ -8,6 +7,7 @@
 #include <mutex>
 
 #include "conformance/protocol/processor.h"
+#include "conformance/targets/host_cpu.h"
 #include "conformance/targets/installation.h"
 #include "models/base/digest.h"
 #include "models/base/error.h"
@@ -21,17 +21,6 @@ constexpr char kBuildAdapter[] = "litert_build_adapter.py";
 
 std::string InShare(const TargetOptions& options, std::string_view folder, std::string_view file) {
   return fmt::format("{}/{}/{}", options.share, folder, file);
-}
-
-std::string HostCpu() {
-  unsigned words[13] = {};
-  for (unsigned leaf = 0; leaf < 3; ++leaf) {
-    unsigned* const part = &words[4 * leaf];
-    __get_cpuid(0x80000002 + leaf, &part[0], &part[1], &part[2], &part[3]);
-  }
-  std::string brand = reinterpret_cast<const char*>(words);
-  brand.erase(brand.find_last_not_of(' ') + 1);
-  return Printable(brand);
 }
 
 void PassDelegate(const DelegateChoice& delegate, Launch& launch) {
@@ -96,6 +85,10 @@ void SayOnceThatItIsPinned(const Runtime& runtime) {
 }  // namespace
 
 Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options) {
+  if (target.LacksEmulator()) {
+    throw InputError(fmt::format("target {} will not start: {} is missing. {}", target.name,
+                                 target.needs->emulator, kHowToGetEmulators));
+  }
   const std::string worker = InShare(options, "workers", target.name);
   Launch launch = {.command = {{worker}},
                    .emulated = target.IsEmulated(),
@@ -175,6 +168,8 @@ Launch RuntimeLaunch(const Runtime& runtime, const TargetOptions& options) {
   if (delegated) return launch;  // the runtime's arithmetic and bugs are not the delegate's
   if (!runtime.waivers.empty()) launch.waivers = InShare(options, "waivers", runtime.waivers);
   launch.profile = runtime.profile;
+  // The rows give the terms of LiteRT's wheel for x86-64, and that for ARM has other kernels.
+  if (is_interpreter && OwnProcessor() == "aarch64") launch.identity[kBuildOfKey] = runtime.name;
   return launch;
 }
 

@@ -8,7 +8,7 @@ def lockstep_worker(name, port, cpu = None, **kwargs):
     Args:
       name: the worker's name.
       port: a `cc_library` that defines `lockstep_get_port`.
-      cpu: "aarch64", "armv7" or "riscv64" for a static, cross-compiled worker. Default: the host.
+      cpu: "aarch64", "armv7", "riscv64" or "x86_64" for a static worker. Default: the host.
       **kwargs: common attributes, such as `visibility`.
     """
     deps = [port, Label("//conformance/worker:main")]

@@ -12,9 +12,11 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 namespace {
@@ -119,6 +121,15 @@ std::string StatusText(int status) {
 }
 
 }  // namespace
+
+bool IsOnPath(std::string_view program) {
+  const char* const path = std::getenv("PATH");
+  // The same default and the same reading of an empty entry as execvp's.
+  const auto folders = Split(path ? path : "/bin:/usr/bin", ":", /*keep_empty=*/true);
+  return std::ranges::any_of(folders, [&](std::string_view folder) {
+    return access((std::filesystem::path(folder) / program).c_str(), X_OK) == 0;
+  });
+}
 
 Deadline After(double seconds) {
   constexpr double kForever = 1e9;

@@ -21,6 +21,8 @@ struct CommandLine {
   std::vector<std::string> environment;  // "NAME=value", on top of ours
 };
 
+bool IsOnPath(std::string_view program);
+
 using Deadline = std::chrono::steady_clock::time_point;
 Deadline After(double seconds);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "conformance/folder/files_target.h"
 #include "conformance/targets/devices.h"
 #include "conformance/targets/litert_build.h"
@@ -100,18 +102,25 @@ std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions&
   }
 }
 
-std::vector<std::string> DefaultTargets() {
-  std::vector<std::string> names;
-  for (const auto& set : optimized::kInstructionSets) names.emplace_back(set.name);
-  return names;
+DefaultTargets::DefaultTargets() {
+  std::map<std::string_view, std::vector<std::string>> by_missing_emulator;
+  for (const optimized::InstructionSet& set : optimized::kInstructionSets) {
+    const bool lacks = BuiltInTarget{.needs = &set}.LacksEmulator();
+    (lacks ? by_missing_emulator[set.emulator] : names).emplace_back(set.name);
+  }
+  for (const auto& [emulator, targets] : by_missing_emulator) {
+    left_out.push_back(fmt::format("{}, since {} is missing. {}", Join(targets, ", "), emulator,
+                                   kHowToGetEmulators));
+  }
 }
 
 std::vector<ListedTarget> ListTargets(const TargetOptions& options) {
   std::vector<ListedTarget> targets;
   for (const BuiltInTarget& target : BuiltInTargets()) {
+    const char* const how = target.LacksEmulator() ? "needs" : "under";
     targets.emplace_back(
         std::string(target.name), target.summary,
-        target.IsEmulated() ? fmt::format("under {}", target.needs->emulator) : "natively");
+        target.IsEmulated() ? fmt::format("{} {}", how, target.needs->emulator) : "natively");
   }
   for (const Runtime& runtime : kRuntimes) {
     const bool installed = IsInstalled(runtime, options);

@@ -13,8 +13,13 @@ namespace lockstep {
 // Starts the target's worker. Throws InputError, with the cause, if it will not start.
 std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options);
 
-// The targets of optimized/, which `check` runs by default.
-std::vector<std::string> DefaultTargets();
+// The targets of optimized/, which run when none is named.
+struct DefaultTargets {
+  DefaultTargets();
+
+  std::vector<std::string> names;     // those that can run here
+  std::vector<std::string> left_out;  // of the others: which they are, and how to get them
+};
 
 struct ListedTarget {
   std::string name;

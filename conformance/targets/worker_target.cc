@@ -1,6 +1,7 @@
 #include "conformance/targets/worker_target.h"
 
 #include <fmt/core.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -33,7 +34,9 @@ void IdentifyLocalWorker(TargetInfo& info) {
   if (!program || stamp.mapped().empty() || wire::FileStamp(program.mapped()) != stamp.mapped())
     return;
   if (!identity.contains("sha256")) identity["sha256"] = Sha256OfFile(program.mapped());
-  info.emulated |= identity["machine"] != "x86_64";
+  utsname host = {};
+  uname(&host);
+  info.emulated |= identity["machine"] != host.machine;
 }
 
 // The same for a library that the worker names. Its hash then stands for the target, or for the

@@ -1,4 +1,5 @@
 load("@lockstep//tools/bazel:port_test.bzl", "lockstep_port_test")
+load("@rules_cc//cc:defs.bzl", "cc_library")
 
 cc_library(
     name = "port",

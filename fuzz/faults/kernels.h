@@ -67,6 +67,7 @@ struct Invocation {
 lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, const char** path);
 lockstep_status InvokeFromAssembly(const lockstep_op* op, void* persistent, void* scratch,
                                    const char** path);
+void SetFlushToZero(bool on);
 // What is planted in a prepared operator.
 Bug PlantedBug(const lockstep_op& op, const void* persistent);
 

@@ -1,6 +1,4 @@
 // The planted kernels as a port, with the faults in what a port keeps between calls.
-#include <xmmintrin.h>
-
 #include <array>
 #include <mutex>
 #include <new>
@@ -124,11 +122,11 @@ void InvokeSequence(const Invocation& call, Memory& memory) {
     std::copy_n(memory.copies(), ByteCount(h), h_bytes);
   }
   const bool repeats = bug("sequence-run-once-a-step") && call.op.sequence.time_major;
-  if (bug("flush-mode-not-restored")) _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+  if (bug("flush-mode-not-restored")) SetFlushToZero(true);
   for (int pass = 0; pass < (repeats ? call.op.sequence.steps : 1); ++pass)
     RunSequence(call,
                 Misstep(call, IsQuantized(call.op.mode) ? IntegerCell(call) : FloatCell(call)));
-  if (bug("flush-mode-not-restored")) _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_OFF);
+  if (bug("flush-mode-not-restored")) SetFlushToZero(false);
   std::copy_n(h_bytes, ByteCount(h), memory.copies());
 }
 

@@ -1,5 +1,7 @@
 #include "models/base/digest.h"
 
+#define OPENSSL_API_COMPAT 10101
+
 #include <fmt/core.h>
 #include <openssl/sha.h>
 
@@ -9,7 +11,11 @@ namespace lockstep {
 
 std::string Sha256(std::span<const uint8_t> bytes) {
   uint8_t digest[SHA256_DIGEST_LENGTH];
-  SHA256(bytes.data(), bytes.size(), digest);
+  // The one-line SHA256() would link all of OpenSSL, and read the system's configuration for it.
+  SHA256_CTX context;
+  SHA256_Init(&context);
+  SHA256_Update(&context, bytes.data(), bytes.size());
+  SHA256_Final(digest, &context);
   std::string text;
   for (const uint8_t byte : digest) text += fmt::format("{:02x}", byte);
   return text;

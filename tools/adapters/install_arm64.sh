@@ -11,16 +11,10 @@ for program in apt-get qemu-aarch64; do
   }
 done
 
-# With a state of its own, apt needs no root and the system gains no architecture.
-mkdir -p "$work"/{lists,archives}/partial "$root/proc" "$folder/bin"
-touch "$work/status"
-apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Debug::NoLocking=1
-  -o "Dir::State::lists=$work/lists" -o "Dir::State::status=$work/status" -o "Dir::Cache=$work"
-  -o "Dir::Cache::archives=$work/archives")
-"${apt[@]}" update
-"${apt[@]}" install --download-only --no-install-recommends python3 libstdc++6
-for package in "$work"/archives/*.deb; do dpkg --extract "$package" "$root"; done
-[[ -e $root/lib ]] || ln -s usr/lib "$root/lib"
+# shellcheck source=tools/packages.sh
+source "$(dirname "$0")/packages.sh"
+unpack_root arm64 "$root" python3 libstdc++6
+mkdir -p "$root/proc" "$folder/bin"
 
 # LiteRT reads this to choose its kernels, and some crash on the host's.
 printf '%s\t: %s\n' processor 0 Features 'fp asimd fphp asimdhp asimdrdm asimddp' \

@@ -1,10 +1,11 @@
+load("//tools/toolchain:cross.bzl", "cross_binary")
+
 genrule(
     name = "archive",
     srcs = [
         "bazel.BUILD",
         "//:LICENSE",
-        "//examples/port:port.c",
-        "//models:samples",
+        "//conformance:version.h",
         "//tools:lockstep",
         "//tools/bazel:port_test.bzl",
         "//tools/bazel:run_shard.sh",
@@ -15,3 +16,14 @@ genrule(
     tools = ["pack.sh"],
     visibility = ["//visibility:public"],
 )
+
+# For each kind of host. tools/package/build installs what that takes.
+[cross_binary(
+    name = "lockstep-%s.tar.gz" % cpu,
+    binary = ":archive",
+    cpu = select({
+        "@platforms//cpu:" + cpu: "",
+        "//conditions:default": cpu + "_host",
+    }),
+    tags = ["manual"],
+) for cpu in "aarch64 x86_64".split(" ")]

@@ -1,5 +1,7 @@
 # What other workspaces use, as in Lockstep's sources but already built.
 
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 package(default_visibility = ["//visibility:public"])
 
 exports_files([

@@ -9,7 +9,6 @@ root=$stage/lockstep
 place_of() {
   case $1 in
     */tools/share/*) echo "share/${1#*/tools/share/}" ;;
-    *models/samples/* | *examples/port/*) echo "samples/${1##*/}" ;;
     *tools/bazel/*) echo "tools/bazel/${1##*/}" ;;
     */bazel.BUILD) echo tools/bazel/BUILD ;;
     *) echo "${1##*/}" ;;
@@ -22,24 +21,31 @@ for file in "${@:2}"; do
   install -D -m "$mode" "$file" "$root/$(place_of "$file")"
 done
 
-# With these two, the folder is a Bazel repository too.
+cp -R "$root/share/samples" "$root/"
+version=$(cut -sd'"' -f2 "$root/version.h")
+rm "$root/version.h"
+
+# With these, the folder is a Bazel module and a WORKSPACE repository too.
+cat >"$root/MODULE.bazel" <<EOF
+module(name = "lockstep", version = "$version")
+
+bazel_dep(name = "rules_cc", version = "0.0.9")
+EOF
 echo 'workspace(name = "lockstep")' >"$root/WORKSPACE"
 cat >"$root/BUILD" <<'EOF'
 package(default_visibility = ["//visibility:public"])
 
 exports_files(["lockstep", "share/include/lockstep_port.h"])
 
-filegroup(name = "support", srcs = glob(["lib/**", "share/**"]))
+filegroup(name = "support", srcs = glob(["share/**"]))
 EOF
 
-# Every system has the C and C++ runtimes. Other libraries come along, with their licences.
-ldd "$root/lockstep" | awk '$2 == "=>" && $1 !~ /^lib(c|m|gcc_s|stdc\+\+)\.so/ { print $1, $3 }' |
-  while read -r name path; do
-    install -D -m 644 "$path" "$root/lib/$name"
-    package=$(dpkg-query --search "*/x86_64-linux-gnu/$name" | cut -d: -f1)
-    install -m 644 "/usr/share/doc/$package/copyright" "$root/lib/$name.copyright"
-  done
-install -m 644 /usr/share/doc/libjemalloc-dev/copyright "$root/lib/jemalloc.copyright" # linked in
+# What is linked in. The static workers hold the C library too. Debian's notices refer to the texts.
+for package in libc6 libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev \
+  libpugixml-dev libssl-dev libstdc++6 libtomlplusplus-dev libzstd-dev nlohmann-json3-dev; do
+  install -D -m 644 "/usr/share/doc/$package/copyright" "$root/licenses/${package%-dev}.txt"
+done
+install -m 644 /usr/share/common-licenses/{Apache-2.0,BSD,GPL-2,GPL-3,LGPL-2.1,MPL-2.0} "$root/licenses/"
 
 tar --create --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner -C "$stage" lockstep |
   gzip --no-name >"$1"

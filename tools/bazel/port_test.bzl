@@ -1,4 +1,25 @@
-"""Turns a port into a sharded Bazel test. See docs/porting.md."""
+"""Turns a port into a sharded Bazel test. See docs/integrating.md."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+
+def _check_test_impl(ctx):
+    script = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.symlink(output = script, target_file = ctx.file._script, is_executable = True)
+    runfiles = ctx.runfiles(ctx.files.data).merge_all([each[DefaultInfo].default_runfiles for each in ctx.attr.data])
+    env = {name: ctx.expand_make_variables("env", ctx.expand_location(value, ctx.attr.data), {}) for name, value in ctx.attr.env.items()}
+    return [DefaultInfo(executable = script, runfiles = runfiles), RunEnvironmentInfo(env, ctx.attr.env_inherit)]
+
+# Bazel 9 has no sh_test of its own, and a WORKSPACE of Bazel 7 has no rules_shell to load one from.
+_check_test = rule(
+    implementation = _check_test_impl,
+    attrs = {
+        "data": attr.label_list(allow_files = True),
+        "env": attr.string_dict(),
+        "env_inherit": attr.string_list(),
+        "_script": attr.label(default = Label(":run_shard.sh"), allow_single_file = True),
+    },
+    test = True,
+)
 
 def lockstep_port_test(name, port = None, target = None, args = [], data = [], shard_count = 4, **kwargs):
     """Runs `lockstep check` as a test.
@@ -16,7 +37,7 @@ def lockstep_port_test(name, port = None, target = None, args = [], data = [], s
         fail("lockstep_port_test takes either `port` or `target`")
     if port:
         library = name + ".so"
-        native.cc_binary(
+        cc_binary(
             name = library,
             testonly = True,
             linkopts = ["-Wl,--undefined=lockstep_get_port"],
@@ -27,9 +48,8 @@ def lockstep_port_test(name, port = None, target = None, args = [], data = [], s
         data = data + [":" + library]
     program = Label(":lockstep")
     words = ["$(rootpath %s)" % program, "--target", target] + args
-    native.sh_test(
+    _check_test(
         name = name,
-        srcs = [Label(":run_shard.sh")],
         # Bazel splits arguments as a shell does.
         args = ["'%s'" % word.replace("'", "'\\''") for word in words],
         data = data + [program, Label(":share")],

@@ -16,7 +16,6 @@ cc_folder(
         "//conformance/targets",
         "//conformance/targets/eigen",
         "//optimized:host_ports",
-        "//tools/third_party:benchmark",
     ],
 )
 

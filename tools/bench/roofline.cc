@@ -1,6 +1,8 @@
 #include "tools/bench/roofline.h"
 
+#ifdef __x86_64__
 #include <immintrin.h>
+#endif
 
 #include <algorithm>
 
@@ -11,6 +13,8 @@
 
 namespace lockstep::bench {
 namespace {
+
+#ifdef __x86_64__
 
 struct alignas(64) Line {
   int64_t words[8] = {1};
@@ -85,6 +89,8 @@ std::unique_ptr<Timed> Probe(Measure measure) {
 
 std::vector<Line> Lines(int64_t bytes) { return std::vector<Line>(bytes / sizeof(Line) + 1); }
 
+#endif
+
 int64_t BytesOf(const lockstep_tensor& tensor) {
   return int64_t{tensor.count} * TypeSize(tensor.type);
 }
@@ -137,6 +143,12 @@ int64_t MultiplyAdds(const lockstep_op& op) {
   }
 }
 
+#ifndef __x86_64__
+
+std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& /*op*/) { return nullptr; }
+
+#else
+
 std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
   if (!optimized::avx2::RunsHere()) return nullptr;
   auto roofline = std::make_unique<Roofline>();
@@ -176,6 +188,8 @@ std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
   }
   return roofline;
 }
+
+#endif
 
 Roofline::Bound Roofline::Combine(std::span<const double> times) const {
   double arithmetic = 0, memory = 0;

@@ -69,6 +69,7 @@ class CheckCommand : public Command {
     report.exported = cases_.NamesAnExport();
     report.seed = cases_.seed;
     report.replay_arguments = targets_.ReplayArguments();
+    report.left_out = targets_.LeftOut();
     report.paths = cases_.WholePaths();
     report.models = std::move(models);
     if (baseline) report.baseline = baseline->Compare(report, sources);

@@ -53,6 +53,7 @@ class FuzzCommand : public Command {
     CheckSlurmFlags();
     // Opening the targets here spares a cluster a thousand tasks with one typing mistake.
     TargetPool pool = targets_.Open(environment);
+    for (const std::string& line : targets_.LeftOut()) Say("NOT CHECKED: " + line);
     CreateFolder(out_);
     ReportFlags{.json = json_}.Prepare();
     if (slurm_shards_ != kNoSlurm) return SubmitToSlurm(request, pool);

@@ -66,6 +66,14 @@ Environment FindEnvironment(const char* argv0) {
 int Main(int argc, char** argv) {
   CLI::App app("Checks implementations of LiteRT's ADD, RNN and LSTM operators.", "lockstep");
   app.set_version_flag("--version", fmt::format("lockstep {}", kVersion));
+  const Environment environment = FindEnvironment(argv[0]);
+  const auto add_answer = [&](const char* flag, const std::string& text, const char* help) {
+    app.add_flag_callback(flag, [text] { throw CLI::CallForVersion(text, 0); }, help);
+  };
+  add_answer("--cflags", ShellQuote("-I" + environment.share + "/include"),
+             "Print the compiler's flags for lockstep_port.h, and exit");
+  add_answer("--share", environment.share,
+             "Print the folder of samples, runner sources and CMake files, and exit");
   app.require_subcommand(0, 1);
   app.footer("Exit codes: 0 all is well, 1 a kernel is wrong, 2 bad input or nothing checked.");
   std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
@@ -84,7 +92,7 @@ int Main(int argc, char** argv) {
   }
   for (auto& [parser, command] : commands) {
     if (!parser->parsed()) continue;
-    const int code = command->Run(FindEnvironment(argv[0]));
+    const int code = command->Run(environment);
     if (code == kExitOk && (std::fflush(stdout) != 0 || std::ferror(stdout)))
       throw InputError("cannot write the standard output");
     return code;

@@ -90,7 +90,9 @@ TargetPool TargetFlags::Open(const Environment& environment, const std::string& 
       }
     }
   }
-  return {names.empty() ? DefaultTargets() : separate,
+  if (names.empty()) separate = DefaultTargets().names;
+  if (separate.empty()) throw InputError("no target can run here:\n" + Join(LeftOut(), "\n"));
+  return {separate,
           terms,
           {.share = environment.share,
            .timeout_seconds = timeout,
@@ -106,6 +108,10 @@ TargetPool TargetFlags::OpenOne(const Environment& environment, std::string_view
   if (names.size() != 1 || (!HasPrefix(names[0]) && names[0].find(',') != std::string::npos))
     throw InputError(fmt::format("{} takes one --target", command));
   return Open(environment, suite);
+}
+
+std::vector<std::string> TargetFlags::LeftOut() const {
+  return names.empty() ? DefaultTargets().left_out : std::vector<std::string>();
 }
 
 std::vector<std::string> TargetFlags::ReplayArguments() const {

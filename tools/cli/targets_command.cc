@@ -10,7 +10,7 @@ namespace lockstep {
 namespace {
 
 void PrintList(const TargetOptions& options) {
-  const std::vector<std::string> defaults = DefaultTargets();
+  const std::vector<std::string> defaults = DefaultTargets().names;
   for (const ListedTarget& target : ListTargets(options)) {
     const bool is_default = std::ranges::find(defaults, target.name) != defaults.end();
     fmt::print("{} {:<20} {:<22} {}\n", is_default ? '*' : ' ', target.name, target.runs,

@@ -68,6 +68,11 @@ cc_binary(
         ":faulty_worker_aarch64",
     ],
     "certify_test": [],
+    "cmake_test": [
+        "//:examples/cmake/CMakeLists.txt",
+        "//examples/port:port.c",
+        "//tools/archive",
+    ],
     "delegates_test": [
         ":faulty_worker_aarch64",
         ":test_delegate.so",
@@ -94,6 +99,11 @@ cc_binary(
     # Some faults leave their buffers on purpose, so only the library's sweep runs sanitized.
     "selftest_test": [],
     "ssh_test": [":faulty_worker_aarch64"],
+    "wheel_test": [
+        "//tools/archive",
+        "//tools/package:launcher.py",
+        "//tools/package:wheel_file.py",
+    ],
 }.items()]
 
 e2e_test(
@@ -206,6 +216,8 @@ e2e_test(
     args = [page],
     data = [
         "//:" + page,
+        "//:examples/cmake/CMakeLists.txt",
+        "//:examples/cmake/port.c",
         "//:examples/helium/port.c",
         "//:examples/tutorial/lstm.c",
         "//examples/port:port.c",
@@ -226,6 +238,7 @@ e2e_test(
         "docs/firmware.md",
         ["slow"],
     ),
+    ("integrating_page_test", "docs/integrating.md", []),
     ("models_page_test", "docs/models.md", []),
     ("profiles_page_test", "docs/profiles.md", []),
     ("tutorial_test", "docs/tutorial.md", []),

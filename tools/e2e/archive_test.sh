@@ -10,8 +10,8 @@ bare=(env -i PATH=/usr/bin:/bin lockstep/lockstep)
 
 [[ -z $(find . -type l) ]] || fail "a link leads out of the archive"
 from_system=$(ldd lockstep/lockstep lockstep/share/workers/{avx2,eigen,reference,library_worker} |
-  grep '=>' | grep -vF "$(pwd -P)/lockstep/lib/" | grep -vE 'lib(c|m|gcc_s|stdc\+\+)\.so' || true)
-[[ -z $from_system ]] || fail "it needs more than the C and C++ runtimes: $from_system"
+  grep '=>' | grep -vE 'lib(c|m|gcc_s)\.so' || true)
+[[ -z $from_system ]] || fail "it needs more than the C runtime: $from_system"
 
 "${bare[@]}" --version | grep '^lockstep [0-9]'
 "${bare[@]}" check lockstep/samples/lstm_int8.tflite

@@ -9,8 +9,13 @@ share_tree(
         "//tools/adapters",
         "//tools/bench:peers_script",
     ],
+    cmake = ["//tools/cmake:LockstepConfig.cmake"],
     firmware = ["//conformance/firmware:sources"],
     profiles = ["//conformance/judge:profiles"],
+    samples = [
+        "//examples/port:port.c",
+        "//models:samples",
+    ],
     visibility = ["//visibility:public"],
     waivers = ["//tools/adapters:waivers"],
     workers = [

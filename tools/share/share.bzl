@@ -1,6 +1,6 @@
 """Gathers files into the folders that Lockstep looks for beside its binary."""
 
-_FOLDERS = ["adapters", "firmware", "include", "profiles", "waivers", "workers"]
+_FOLDERS = ["adapters", "cmake", "firmware", "include", "profiles", "samples", "waivers", "workers"]
 
 def _share_tree(ctx):
     links = []

@@ -4,25 +4,32 @@ exports_files(["clang_tidy.sh"])
 
 filegroup(name = "no_files")
 
-clang_toolchain(
-    name = "x86_64",
-    triple = "x86_64-linux-gnu",
+# A host's programs load ports, so they share its C library. A worker for another machine is static.
+constraint_setting(
+    name = "role",
+    default_constraint_value = ":host",
 )
 
-clang_toolchain(
-    name = "aarch64",
-    cross = True,
-    triple = "aarch64-linux-gnu",
-)
+[constraint_value(
+    name = role,
+    constraint_setting = ":role",
+) for role in "host worker".split(" ")]
 
-clang_toolchain(
-    name = "armv7",
-    cross = True,
-    triple = "arm-linux-gnueabihf",
-)
+[clang_toolchain(
+    name = cpu + "_host",
+    cpu = cpu,
+    role = "host",
+    triple = cpu + "-linux-gnu",
+) for cpu in "aarch64 x86_64".split(" ")]
 
-clang_toolchain(
-    name = "riscv64",
-    cross = True,
-    triple = "riscv64-linux-gnu",
-)
+[clang_toolchain(
+    name = cpu,
+    cpu = cpu,
+    role = "worker",
+    triple = triple,
+) for cpu, triple in {
+    "aarch64": "aarch64-linux-gnu",
+    "armv7": "arm-linux-gnueabihf",
+    "riscv64": "riscv64-linux-gnu",
+    "x86_64": "x86_64-linux-gnu",
+}.items()]

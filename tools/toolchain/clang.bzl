@@ -1,7 +1,7 @@
-"""One clang toolchain per processor, on the libraries of Debian's GCC packages."""
+"""Clang toolchains, on the libraries of Debian's GCC packages."""
 
 load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
-load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "tool_path")
+load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "tool_path", "with_feature_set")
 
 _LLVM = "/usr/lib/llvm-19"
 _C = [ACTION_NAMES.c_compile]
@@ -25,8 +25,8 @@ _COMPILE_FLAGS = [
 
 _SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 
-def _flags(actions, flags):
-    return flag_set(actions = actions, flag_groups = [flag_group(flags = flags)])
+def _flags(actions, flags, **kwargs):
+    return flag_set(actions = actions, flag_groups = [flag_group(flags = flags)], **kwargs)
 
 def _config(ctx):
     target = "--target=" + ctx.attr.triple
@@ -40,6 +40,10 @@ def _config(ctx):
     if not ctx.attr.cross:
         # As a plain flag, so that Bazel does not compile everything with and without it.
         defaults.append(_flags(_C + _CXX, ["-fPIC"]))
+
+        # So that the wheel runs on systems with an older one. ASan has to intercept the shared one.
+        unsanitized = [with_feature_set(not_features = ["sanitize"])]
+        defaults.append(_flags(_EXECUTABLE, ["-static-libstdc++"], with_features = unsanitized))
         sanitize = [
             _flags(_C + _CXX, _SANITIZERS + ["-O1", "-gline-tables-only", "-fno-omit-frame-pointer"]),
             _flags(_LINK, _SANITIZERS),
@@ -68,17 +72,18 @@ _clang_config = rule(
     provides = [CcToolchainConfigInfo],
 )
 
-def clang_toolchain(name, triple, cross = False):
+def clang_toolchain(name, cpu, triple, role):
     """Defines the platform `name` and the toolchain that builds for it.
 
     Args:
-      name: a processor in `@platforms//cpu`.
+      name: the platform's name.
+      cpu: a processor in `@platforms//cpu`.
       triple: clang's name for the platform.
-      cross: whether its binaries run under an emulator or on another machine.
+      role: "host" for Lockstep itself, or "worker" for programs that run under an emulator or on a device.
     """
-    constraints = ["@platforms//cpu:" + name, "@platforms//os:linux"]
+    constraints = ["@platforms//cpu:" + cpu, "@platforms//os:linux", role]
     native.platform(name = name, constraint_values = constraints, visibility = ["//visibility:public"])
-    _clang_config(name = name + "_config", triple = triple, cross = cross)
+    _clang_config(name = name + "_config", triple = triple, cross = role == "worker")
     native.cc_toolchain(
         name = name + "_clang",
         all_files = ":no_files",

@@ -1,6 +1,8 @@
-"""Builds a binary for another processor within a build for the host."""
+"""Builds a file for another processor within a build for the host."""
 
 def _platform(_settings, attr):
+    if not attr.cpu:
+        return {}
     return {"//command_line_option:platforms": str(Label("//tools/toolchain:" + attr.cpu))}
 
 _to_platform = transition(
@@ -11,13 +13,13 @@ _to_platform = transition(
 
 def _cross_binary(ctx):
     output = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.symlink(output = output, target_file = ctx.executable.binary, is_executable = True)
+    ctx.actions.symlink(output = output, target_file = ctx.file.binary)
     return DefaultInfo(files = depset([output]), runfiles = ctx.runfiles([output]))
 
 cross_binary = rule(
     implementation = _cross_binary,
     attrs = {
-        "binary": attr.label(cfg = _to_platform, executable = True, mandatory = True),
-        "cpu": attr.string(mandatory = True, values = ["aarch64", "armv7", "riscv64"]),
+        "binary": attr.label(cfg = _to_platform, allow_single_file = True, mandatory = True),
+        "cpu": attr.string(mandatory = True, doc = "A platform of this folder, or empty for the current one."),
     },
 )

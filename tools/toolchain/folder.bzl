@@ -27,5 +27,6 @@ def cc_folder(deps = [], apart = [], generated = [], test_deps = [], test_data =
             srcs = [source],
             data = test_data,
             tags = test_tags.get(test, []),
+            timeout = "eternal" if "slow" in test_tags.get(test, []) else None,
             deps = [name, Label("//tools/third_party:gtest")] + test_deps,
         )

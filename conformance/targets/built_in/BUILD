@@ -5,7 +5,10 @@ package(default_visibility = ["//:conformance_and_above"])
 
 [built_in_worker(
     name = isa.name,
-    cpu = None if isa.on_host else isa.cpu,
+    cpu = select({
+        "@platforms//cpu:" + isa.cpu: "",
+        "//conditions:default": isa.cpu,
+    }),
     function = "optimized::%s::Port" % isa.id,
     header = "optimized/ports.h",
     library = "//optimized:" + isa.id,

@@ -2,10 +2,13 @@ cc_library(
     name = "kernels",
     srcs = ["kernels.cc"],
     hdrs = ["kernels.h"],
-    copts = [
-        "-mavx2",
-        "-mfma",
-    ],
+    copts = select({
+        "@platforms//cpu:x86_64": [
+            "-mavx2",
+            "-mfma",
+        ],
+        "//conditions:default": [],
+    }),
     # Eigen's templates are slow to instrument, and guard pages watch these kernels anyway.
     features = ["-sanitize"],
     local_defines = [

@@ -5,17 +5,23 @@
 
 namespace lockstep {
 
+#ifdef __x86_64__
+constexpr char kChip[] = "x86-64 with AVX2 and FMA", kFlags[] = "-O2 -mavx2 -mfma";
+#else
+constexpr char kChip[] = "AArch64 with NEON", kFlags[] = "-O2";
+#endif
+
 const lockstep_port* EigenPort() {
   static constexpr lockstep_port kPort = {.version = LOCKSTEP_PORT_VERSION,
                                           .name = "eigen",
-                                          .chip = "x86-64 with AVX2 and FMA",
+                                          .chip = kChip,
                                           .compiler = __VERSION__,
-                                          .flags = "-O2 -mavx2 -mfma",
+                                          .flags = kFlags,
                                           .scope = "add float32; rnn float; lstm float",
                                           .query = eigen::Query,
                                           .prepare = eigen::Prepare,
                                           .invoke = eigen::Invoke};
-  return optimized::avx2::RunsHere() ? &kPort : nullptr;
+  return optimized::host::RunsHere() ? &kPort : nullptr;
 }
 
 }  // namespace lockstep

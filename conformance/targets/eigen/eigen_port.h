@@ -5,7 +5,7 @@
 namespace lockstep {
 
 // Float kernels written with Eigen: a third opinion, and a speed baseline. They are built for the
-// same instructions as the `avx2` target, so this is null where that cannot run.
+// same instructions as `avx2`, or on ARM as `neon`, so this is null where that cannot run.
 const lockstep_port* EigenPort();
 
 }  // namespace lockstep

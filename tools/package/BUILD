@@ -1,0 +1,4 @@
+exports_files([
+    "launcher.py",
+    "wheel_file.py",
+])

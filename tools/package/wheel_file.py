@@ -1,0 +1,91 @@
+"""Turns Lockstep's archive into a wheel. Usage: wheel_file.py ARCHIVE FOLDER"""
+
+import base64
+import hashlib
+import re
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+PROCESSORS = {"Advanced Micro Devices X86-64": "x86_64", "AArch64": "aarch64"}
+SYSTEM_LIBRARIES = re.compile(r"(libc|libm|libgcc_s|ld-linux-[-\w]+)\.so\.\d")
+
+METADATA = """\
+Metadata-Version: 2.1
+Name: lockstep
+Version: {version}
+Summary: Checks implementations of LiteRT's ADD, RNN and LSTM operators
+License: Apache-2.0
+Requires-Python: >=3.8
+"""
+WHEEL = "Wheel-Version: 1.0\nGenerator: lockstep\nRoot-Is-Purelib: false\nTag: {tag}\n"
+ENTRY_POINTS = "[console_scripts]\nlockstep = lockstep.__main__:main\n"
+
+
+def describe_program(path: Path) -> tuple[str, str]:
+    """Returns the name of its processor, and what it asks of the system."""
+    command = ["readelf", "--file-header", "--dynamic", "--version-info", "--wide", str(path)]
+    text = subprocess.check_output(["env", "LC_ALL=C", *command], text=True)
+    return re.findall(r"Machine: +(.*)", text)[0], text
+
+
+def platform_tag(root: Path) -> str:
+    """Names the oldest glibc that has every symbol which the programs for the host use."""
+    programs = [
+        describe_program(path) for path in [root / "lockstep", *root.glob("share/workers/*")]
+    ]
+    host = programs[0][0]
+    needs = "".join(text for processor, text in programs if processor == host)
+    for library in re.findall(r"Shared library: \[(.*)\]", needs):
+        if not SYSTEM_LIBRARIES.fullmatch(library):
+            raise SystemExit(f"a manylinux wheel cannot count on {library}: link it statically")
+    glibc = max(int(minor) for minor in re.findall(r"Name: GLIBC_2\.(\d+)", needs))
+    return f"manylinux_2_{glibc}_{PROCESSORS[host]}"
+
+
+def record_line(name: str, data: bytes) -> str:
+    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+    return f"{name},sha256={digest},{len(data)}\n"
+
+
+def write_zip(path: Path, files: dict[str, bytes]) -> None:
+    partial = path.with_suffix(".part")
+    with zipfile.ZipFile(partial, "w") as wheel:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)  # with a fixed date
+            is_program = data.startswith((b"\x7fELF", b"#!"))
+            entry.external_attr = (0o100755 if is_program else 0o100644) << 16
+            wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    partial.replace(path)
+
+
+def write_wheel(archive: Path, folder: Path) -> Path:
+    with tempfile.TemporaryDirectory() as unpacked:
+        subprocess.check_call(["tar", "--extract", "--file", archive, "--directory", unpacked])
+        root = Path(unpacked, "lockstep")
+        tag = "py3-none-" + platform_tag(root)
+        paths = sorted(path for path in root.rglob("*") if path.is_file())
+        files = {str(path.relative_to(unpacked)): path.read_bytes() for path in paths}
+
+    version = re.findall(r'version = "(.*)"', files["lockstep/MODULE.bazel"].decode())[0]
+    info = f"lockstep-{version}.dist-info"
+    files["lockstep/__init__.py"] = b""
+    files["lockstep/__main__.py"] = Path(__file__).with_name("launcher.py").read_bytes()
+    for name in list(files):
+        if name.startswith(("lockstep/LICENSE", "lockstep/licenses/")):
+            files[f"{info}/licenses/{Path(name).name}"] = files.pop(name)
+    files[f"{info}/METADATA"] = METADATA.format(version=version).encode()
+    files[f"{info}/WHEEL"] = WHEEL.format(tag=tag).encode()
+    files[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()
+    record = "".join(record_line(name, data) for name, data in files.items())
+    files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
+
+    path = folder / f"lockstep-{version}-{tag}.whl"
+    write_zip(path, files)
+    return path
+
+
+if __name__ == "__main__":
+    print(write_wheel(Path(sys.argv[1]), Path(sys.argv[2])))
