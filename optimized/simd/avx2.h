@@ -54,8 +54,15 @@ auto LoadWide(const T* from) {
   return wide;
 }
 
+// qemu 7.2 gathers wrongly when the index is in ymm4, and the intrinsic cannot keep it out of
+// there.
 inline I32 Gather(const int32_t* table, I32 index) {
-  return _mm256_i32gather_epi32(table, index, 4);
+  I32 entries = {}, mask = Splat<I32>(-1);
+  asm("vpgatherdd %1, (%2,%3,4), %0"
+      : "+&x"(entries), "+&x"(mask)
+      : "r"(table), "x"(index)
+      : "ymm4", "memory");
+  return entries;
 }
 
 inline F32 Broadcast(float x) { return Splat<F32>(x); }
