@@ -35,3 +35,7 @@ for report in r.xml r.html r.md; do grep -q 'since qemu.*arm is missing' $report
 installed 0 'NOT CHECKED: neon, neon-dot' fuzz --cases 50
 installed 0 'needs qemu-aarch64' targets
 installed 2 'target neon will not start: qemu-aarch64 is missing' check --target avx2 neon --case "$one_case"
+
+# With no index, pip fails as it does for a version of Python that a runtime was not built for.
+HOME=$PWD PIP_NO_INDEX=1 PIP_CONFIG_FILE=/dev/null LOCKSTEP_PYTHON=/usr/bin/python3 \
+  expect 2 'no wheel of onert==0.2.0.dev250922 for Python 3.' targets onert

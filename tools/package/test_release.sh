@@ -26,7 +26,7 @@ say "auditwheel on each tag"
 quietly tools/bin/pip install auditwheel==6.4.2
 for wheel in dist/*.whl; do
   tag=$(basename "${wheel##*-}" .whl)
-  tools/bin/auditwheel show "$wheel" | tr '\n' ' ' | grep -F "is consistent with the following platform tag: \"$tag\"" >/dev/null ||
+  tools/bin/auditwheel show "$wheel" 2>&1 | tr '\n' ' ' | grep -F "is consistent with the following platform tag: \"$tag\"" >/dev/null ||
     fail "auditwheel does not give $wheel the tag $tag"
 done
 
@@ -54,8 +54,8 @@ on_arm() {
 }
 
 say "the AArch64 wheel, under qemu"
-arm_python=$CACHE/python-root-arm64/usr/bin/python3
-on_arm "$arm_python" "$CACHE"/python-root-arm64/usr/share/python-wheels/pip-*.whl/pip install \
+pip=("$CACHE"/python-root-arm64/usr/share/python-wheels/pip-*.whl)
+on_arm "$CACHE/python-root-arm64/usr/bin/python3" "${pip[0]}/pip" install \
   --quiet --no-index --root-user-action=ignore --target arm dist/*aarch64.whl
 arm=(on_arm env PYTHONPATH="$work/arm" arm/bin/lockstep)
 "${arm[@]}" targets >listed

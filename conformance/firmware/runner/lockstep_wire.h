@@ -108,9 +108,11 @@ typedef struct lockstep_report {
 
 /* Where a lockstep_op has its tensors and its other words, whatever the size of a pointer. */
 #define LOCKSTEP_AT(member) offsetof(lockstep_op, member)
+/* NOLINTBEGIN(bugprone-macro-parentheses): the name of a member cannot take them. */
 #define LOCKSTEP_GATE_AT(gate)                                                                  \
   LOCKSTEP_AT(gate.w), LOCKSTEP_AT(gate.r), LOCKSTEP_AT(gate.bias), LOCKSTEP_AT(gate.peephole), \
       LOCKSTEP_AT(gate.norm)
+/* NOLINTEND(bugprone-macro-parentheses) */
 static const uint16_t lockstep_tensor_places[] = {LOCKSTEP_AT(add.a),
                                                   LOCKSTEP_AT(add.b),
                                                   LOCKSTEP_AT(add.y),
