@@ -18,14 +18,12 @@ constraint_setting(
 [clang_toolchain(
     name = cpu + "_host",
     cpu = cpu,
-    role = "host",
     triple = cpu + "-linux-gnu",
 ) for cpu in "aarch64 x86_64".split(" ")]
 
 [clang_toolchain(
     name = cpu,
-    cpu = cpu,
-    role = "worker",
+    cross = True,
     triple = triple,
 ) for cpu, triple in {
     "aarch64": "aarch64-linux-gnu",

@@ -72,18 +72,18 @@ _clang_config = rule(
     provides = [CcToolchainConfigInfo],
 )
 
-def clang_toolchain(name, cpu, triple, role):
+def clang_toolchain(name, triple, cross = False, cpu = None):
     """Defines the platform `name` and the toolchain that builds for it.
 
     Args:
       name: the platform's name.
-      cpu: a processor in `@platforms//cpu`.
       triple: clang's name for the platform.
-      role: "host" for Lockstep itself, or "worker" for programs that run under an emulator or on a device.
+      cross: whether its binaries run under an emulator or on another machine.
+      cpu: a processor in `@platforms//cpu`, if `name` is none.
     """
-    constraints = ["@platforms//cpu:" + cpu, "@platforms//os:linux", role]
+    constraints = ["@platforms//cpu:" + (cpu or name), "@platforms//os:linux", Label(":worker" if cross else ":host")]
     native.platform(name = name, constraint_values = constraints, visibility = ["//visibility:public"])
-    _clang_config(name = name + "_config", triple = triple, cross = role == "worker")
+    _clang_config(name = name + "_config", triple = triple, cross = cross)
     native.cc_toolchain(
         name = name + "_clang",
         all_files = ":no_files",
