@@ -57,8 +57,12 @@ expect_verdicts() {
 
 for bazel in "${@:-$own}"; do
   version=$("$bazel" --version | grep -oE '[0-9]+(\.[0-9]+)+')
-  [[ $version != [67].* ]] || expect_verdicts "workspace-$version" "$bazel" "${AS_WORKSPACE[@]}"
-  [[ $version != 6.* ]] || continue # it cannot do without a WORKSPACE
+  if [[ $version == 6.* ]]; then # it cannot do without a WORKSPACE
+    expect_verdicts "workspace-$version" "$bazel" "${AS_WORKSPACE[@]}" \
+      --override_repository=rules_java="$root/tools/archive/stand_ins/rules_java"
+    continue
+  fi
+  [[ $version != 7.* ]] || expect_verdicts "workspace-$version" "$bazel" "${AS_WORKSPACE[@]}"
   prepare_modules "module-$version" "$bazel"
   [[ $version != 7.* ]] || cp -R /usr/share/bazel/rules/cc/cc "$work/for-module-$version/rules_cc/"
   expect_verdicts "module-$version" "$bazel" "${as_module[@]}"
