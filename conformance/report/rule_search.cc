@@ -40,18 +40,15 @@ void Extend(const Candidate& parent, const std::vector<Word>& words, const CaseS
   }
 }
 
-// A beam search. The greater the strictness, the more a rule loses by holding passing cases.
-Candidate BestRule(const std::vector<Word>& words, const CaseSet& failing, const CaseSet& passing,
-                   double strictness) {
-  Candidate best = {.failed = static_cast<double>(failing.Count()),
-                    .passed = static_cast<double>(passing.Count())};
-  std::vector<Candidate> beam = {best};
+// A beam search. Returns every rule that it has met, from the shortest up.
+std::vector<Candidate> Search(const std::vector<Word>& words, const CaseSet& failing,
+                              const CaseSet& passing) {
+  std::vector<Candidate> beam = {{.failed = static_cast<double>(failing.Count()),
+                                  .passed = static_cast<double>(passing.Count())}};
+  std::vector<Candidate> met = beam;
   for (int length = 1; length <= kMaxWords; ++length) {
     std::vector<Candidate> children;
     for (const Candidate& parent : beam) Extend(parent, words, failing, passing, children);
-    for (const Candidate& child : children) {
-      if (child.Score(strictness) > best.Score(strictness)) best = child;
-    }
     // An unfinished rule is judged mildly, since later words can sharpen it. But then broad rules
     // that are much alike would crowd out the way to a narrow one, so that has a beam of its own.
     beam.clear();
@@ -66,8 +63,15 @@ Candidate BestRule(const std::vector<Word>& words, const CaseSet& failing, const
           beam.push_back(*child);
       }
     }
+    std::ranges::move(children, std::back_inserter(met));
   }
-  return best;
+  return met;
+}
+
+// The greater the strictness, the more a rule loses by holding passing cases.
+const Candidate& Best(const std::vector<Candidate>& candidates, double strictness) {
+  return *std::ranges::max_element(candidates, {},
+                                   [&](const Candidate& each) { return each.Score(strictness); });
 }
 
 }  // namespace
@@ -75,11 +79,12 @@ Candidate BestRule(const std::vector<Word>& words, const CaseSet& failing, const
 // A rule under which most cases fail reads like a cause. But a bug that strikes by chance has
 // such pockets too, so a small one is split from the rest only if it stands out from them.
 Rule LearnRule(const std::vector<Word>& words, const CaseSet& failing, const CaseSet& passing) {
-  const Candidate sharp = BestRule(words, failing, passing, 2);
+  const std::vector<Candidate> candidates = Search(words, failing, passing);
+  const Candidate& sharp = Best(candidates, 2);
   const bool large = sharp.failed >= std::max(3.0, static_cast<double>(failing.Count()) / 6);
   const bool certain = sharp.failed >= 24 && sharp.precision() >= 0.9;
   if (certain || (large && sharp.precision() >= 0.7)) return sharp.rule;
-  const Candidate broad = BestRule(words, failing, passing, 0.15);
+  const Candidate& broad = Best(candidates, 0.15);
   if (sharp.failed >= 4 && sharp.precision() >= std::max(0.3, 10 * broad.precision())) {
     return sharp.rule;
   }

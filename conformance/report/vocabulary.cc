@@ -51,13 +51,17 @@ std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
 
 std::vector<Word> Vocabulary(const Report& report) {
   std::vector<Word> words;
+  std::vector<Selection> selections;
   for (const auto& [text, preference] : Candidates(report)) {
     // A stored case may carry a label of a later version.
     if (!Selection::IsValid(text)) continue;
-    const Selection selection(text);
-    Word& word = words.emplace_back(Word{text, preference, CaseSet(report.cases.size())});
-    for (size_t index = 0; index < report.cases.size(); ++index) {
-      if (selection.Matches(report.cases[index].traits)) word.cases.Insert(index);
+    selections.emplace_back(text);
+    words.push_back({text, preference, CaseSet(report.cases.size())});
+  }
+  // In this order a case's traits stay in the cache.
+  for (size_t index = 0; index < report.cases.size(); ++index) {
+    for (size_t word = 0; word < words.size(); ++word) {
+      if (selections[word].Matches(report.cases[index].traits)) words[word].cases.Insert(index);
     }
   }
   return words;

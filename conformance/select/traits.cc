@@ -17,6 +17,13 @@
 namespace lockstep {
 namespace {
 
+// Tells most words apart, and is the same for a key and for "key=value".
+uint32_t Signature(std::string_view word) {
+  uint32_t signature = 0;
+  for (size_t i = 0; i < word.size() && word[i] != '='; ++i) signature = signature * 31 + word[i];
+  return signature;
+}
+
 class Describer {
  public:
   explicit Describer(const Case& test) : test_(test), model_(test.model) {}
@@ -144,16 +151,23 @@ class Describer {
 }  // namespace
 
 void Traits::Add(std::string_view word) {
-  if (!word.empty()) text_.append(word).push_back(' ');
+  if (word.empty()) return;
+  size_t start = text_.size();
+  text_.append(word).push_back(' ');
+  for (size_t end; start < text_.size(); start = end + 1) {
+    end = text_.find(' ', start);
+    entries_.push_back({Signature(std::string_view(text_).substr(start, end - start)),
+                        static_cast<uint32_t>(start)});
+  }
 }
 
 std::optional<std::string_view> Traits::After(std::string_view word, char next) const {
-  const std::string_view text = text_;
-  for (size_t at = text.find(word, 1); at != text.npos; at = text.find(word, at + 1)) {
-    const size_t end = at + word.size();
-    if (text[at - 1] == ' ' && end < text.size() && text[end] == next) {
-      return text.substr(end + 1, text.find(' ', end) - end - 1);
-    }
+  const uint32_t signature = Signature(word);
+  for (const Entry& entry : entries_) {
+    if (entry.signature != signature) continue;
+    const std::string_view rest = std::string_view(text_).substr(entry.start);
+    if (rest.size() > word.size() && rest[word.size()] == next && rest.starts_with(word))
+      return rest.substr(word.size() + 1, rest.find(' ', word.size()) - word.size() - 1);
   }
   return std::nullopt;
 }

@@ -33,7 +33,13 @@ class Traits {
  private:
   std::optional<std::string_view> After(std::string_view word, char next) const;
 
+  // Grouping asks every case about hundreds of words, which is too slow by searching the text.
+  struct Entry {
+    uint32_t signature, start;
+  };
+
   std::string text_ = " ";  // one string keeps a report of many cases small
+  std::vector<Entry> entries_;
 };
 
 // Situations are the only words with a slash.
