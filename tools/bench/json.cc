@@ -5,7 +5,7 @@
 
 namespace lockstep::bench {
 
-std::string JsonText(std::span<const Measurement> measurements) {
+std::string JsonText(std::span<const Measurement> measurements, std::span<const Change> changes) {
   Json results = Json::array(), untimed = Json::array(), families = Json::array();
   for (const Measurement& measurement : measurements) {
     for (const Timing& timing : measurement.timings) {
@@ -35,7 +35,10 @@ std::string JsonText(std::span<const Measurement> measurements) {
     families.push_back(
         {{"name", speed.family}, {"geometric_mean", speed.geometric_mean}, {"worst", speed.worst}});
   }
-  return Dump({{"format", 1}, {"results", results}, {"untimed", untimed}, {"speeds", families}}, 1);
+  Json json = {{"format", 1}, {"results", results}, {"untimed", untimed}, {"speeds", families}};
+  for (const auto& [name, rival, before, now] : changes)
+    json["changes"].push_back({{"name", name}, {"rival", rival}, {"before", before}, {"now", now}});
+  return Dump(json, 1);
 }
 
 }  // namespace lockstep::bench

@@ -1,6 +1,7 @@
 // Judging and then timing each target on one workload.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,6 +33,9 @@ struct Measurement {
   // For a variant: the last target on the plain case, timed in turn with it.
   Timing plain;
   int64_t plain_multiply_adds = 0;
+
+  // The timing that ratios are about: that of the last target.
+  const Timing& focus() const { return *(std::ranges::find(timings, true, &Timing::is_peer) - 1); }
 };
 
 struct BenchOptions {

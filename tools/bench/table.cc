@@ -11,11 +11,6 @@
 namespace lockstep::bench {
 namespace {
 
-// The timing that ratios are about: that of the last target.
-const Timing& Focus(const Measurement& measurement) {
-  return *(std::ranges::find(measurement.timings, true, &Timing::is_peer) - 1);
-}
-
 size_t ColumnWidth(const std::string& target) { return std::max<size_t>(target.size(), 9) + 2; }
 
 std::string Microseconds(const Timing& timing) {
@@ -38,7 +33,7 @@ std::string FamilyLines(std::span<const Measurement> measurements) {
 std::string VariantLines(std::span<const Measurement> measurements) {
   std::string text;
   for (const Measurement& variant : measurements) {
-    const Timing &with = Focus(variant), &without = variant.plain;
+    const Timing &with = variant.focus(), &without = variant.plain;
     if (!with.nanoseconds || !without.nanoseconds) continue;
     text += fmt::format("{:<26}{:>7.2f}x{:>14.2f}x{:>10} ->{:>8}\n", variant.workload.name,
                         *with.nanoseconds / *without.nanoseconds,
@@ -76,7 +71,7 @@ std::string NoteLines(std::span<const Measurement> measurements) {
 }  // namespace
 
 std::optional<double> Speed(const Measurement& measurement) {
-  const Timing& focus = Focus(measurement);
+  const Timing& focus = measurement.focus();
   const bool with_peers = measurement.timings.back().is_peer;
   double rival = HUGE_VAL;
   for (const Timing& timing : measurement.timings) {
@@ -129,7 +124,7 @@ std::string Table::Row(const Measurement& measurement) const {
   }
   const std::optional<double> speed = Speed(measurement);
   text += fmt::format("{:>9}", speed ? fmt::format("{:.2f}x", *speed) : "-");
-  if (const auto time = Focus(measurement).nanoseconds; time && measurement.roofline) {
+  if (const auto time = measurement.focus().nanoseconds; time && measurement.roofline) {
     text += fmt::format("{:>5.0f}% {}", 100 * measurement.roofline->nanoseconds / *time,
                         measurement.roofline->kind);
   }

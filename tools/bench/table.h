@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tools/bench/measure.h"
+#include "tools/bench/stored_run.h"
 
 namespace lockstep::bench {
 
@@ -37,6 +38,7 @@ class Table {
 // Geometric means, the cost of each variant, the peers' versions, and why any time is missing.
 std::string Summary(std::span<const Measurement> measurements);
 
-std::string JsonText(std::span<const Measurement> measurements);
+std::string JsonText(std::span<const Measurement> measurements,
+                     std::span<const Change> changes = {});
 
 }  // namespace lockstep::bench

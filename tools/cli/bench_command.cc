@@ -32,6 +32,7 @@ class BenchCommand : public Command {
         {"--variants", &variants_, "", "Time LSTM options and larger sizes beside a plain case"},
         {"--filter", &filter_, "TEXT", "Only names with all of these words, such as lstm/float"},
         {"--seconds", &options_.seconds, "S", "Time spent on each name and target (default 0.2)"},
+        {"--baseline", &baseline_, "FILE", "Compare with an earlier --json, as ratios to one peer"},
         {"--json", &json_, "FILE", "Also write the results as JSON"}};
   }
 
@@ -41,6 +42,8 @@ class BenchCommand : public Command {
     if (options_.targets.empty()) options_.targets = bench::NativeTargets();
     bool any_invalid = false;
     const std::vector<bench::Workload> workloads = Select(any_invalid);
+    std::optional<bench::StoredRun> stored;
+    if (!baseline_.empty()) stored.emplace(baseline_, options_.targets.back());
 
     bench::Bench bench(options_);
     const bench::Table table(options_, workloads);
@@ -56,10 +59,14 @@ class BenchCommand : public Command {
       }
     }
     const int code = any_wrong ? kExitFailure : any_invalid ? kExitBadInput : kExitOk;
-    const int delivered = Deliver(code, {{json_, [&] { return bench::JsonText(measurements); }}},
-                                  bench::Summary(measurements));
+    const auto changes = stored ? stored->Compare(measurements) : std::vector<bench::Change>();
+    const int delivered = Deliver(
+        code, {{json_, [&] { return bench::JsonText(measurements, changes); }}},
+        bench::Summary(measurements) + (stored ? ChangeLines(changes, measurements.size()) : ""));
     if (!any_timed && !any_wrong)
       throw InputError("nothing was timed: no target supports these operators");
+    if (stored && changes.empty() && !any_wrong)
+      throw InputError(baseline_ + ": it shares no row and rival with this run");
     return delivered;
   }
 
@@ -104,7 +111,7 @@ class BenchCommand : public Command {
 
   bench::BenchOptions options_;
   std::vector<std::string> models_;
-  std::string filter_, json_;
+  std::string filter_, json_, baseline_;
   bool variants_ = false;
 };
 

@@ -30,3 +30,19 @@ expect_timed 2 "" "nothing was timed" --target "$port" --filter lstm/int8/mnist
 expect_timed 2 "" "cannot time neon" --target neon
 expect_timed 2 "" "no name matches" --filter gru
 expect_timed 2 "" missing.tflite missing.tflite
+
+# A stored run is edited so that the verdict does not depend on this machine.
+row=(--target reference --target avx2 --filter lstm/int8/mnist)
+expect_timed 0 "reference avx2" '' "${row[@]}"
+# Usage: store FILE NANOSECONDS  As if avx2 had taken that long, and the reference a second.
+store() { query bench.json "json.dumps(j | {'results': [r | {'ns': $2 if r['target'] == 'avx2' else 1e9} for r in j['results']]})" >"$1"; }
+store fast.json 1e-3
+store slow.json 1e15
+expect_timed 0 "reference avx2" 'reference  SLOWER' "${row[@]}" --baseline fast.json
+holds bench.json '[(c["rival"], c["before"]) for c in j["changes"]] == [("reference", 1e12)]'
+expect 0 'NOT COMPARED: 2 of 3 rows' bench --seconds 0.001 "${row[@]::4}" --filter 'lstm mnist' --baseline slow.json
+! grep -q SLOWER log || fail "a gain shows as a loss"
+expect_timed 2 avx2 'shares no row and rival' "${row[@]:2}" --baseline slow.json
+expect_timed 2 "" 'slow.json: it has no time of eigen' --target eigen --baseline slow.json
+echo '{"format": 1}' >other.json
+expect_timed 2 "" 'other.json: not a result of' --baseline other.json
