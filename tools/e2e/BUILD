@@ -129,8 +129,8 @@ _FIRMWARE_SOURCES = [
     args = [board],
     data = _FIRMWARE_SOURCES,
     script = "board_test.sh",
-    # Its C library alone takes 1 GB.
-    tags = ["slow"] if board == "riscv32-virt" else [],
+    # helium_test runs on the M55 anyway, and the C library for RISC-V alone takes 1 GB.
+    tags = [] if board == "mps2-an386" else ["slow"],
 ) for board in "mps2-an386 mps3-an547 riscv32-virt".split(" ")]
 
 [e2e_test(
@@ -139,6 +139,7 @@ _FIRMWARE_SOURCES = [
         "noisy_line.py",
         "simulator.c",
     ],
+    tags = ["slow"] if name == "serial_test" else [],
 ) for name in "helium_test serial_test".split(" ")]
 
 [e2e_test(
