@@ -58,9 +58,9 @@ inline constexpr std::string_view kValuePatternNames[] = {
     "saturate", "latch",    "offset",   "halves", "structured", "plateau",   "huge",
     "hold",     "positive", "count",    "ramp"};
 
-enum class WeightPattern : uint8_t { kRandom, kInitial, kPruned, kFloat16, kTrained };
-inline constexpr std::string_view kWeightPatternNames[] = {"random", "initial", "pruned", "float16",
-                                                           "trained"};
+enum class WeightPattern : uint8_t { kRandom, kInitial, kPruned, kFloat16, kTrained, kBell };
+inline constexpr std::string_view kWeightPatternNames[] = {"random",  "initial", "pruned",
+                                                           "float16", "trained", "bell"};
 
 enum class ScalePattern : uint8_t {
   kTypical,

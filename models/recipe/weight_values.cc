@@ -100,9 +100,22 @@ void MakeTrained(const Weights& weights, Random random) {
   if (random.OneIn(3)) weights.units[spared] = before;
 }
 
+// The mean of this many uniform draws is nearly normal, with the range at 4.2 deviations.
+constexpr int kBellDraws = 6;
+
+void MakeBell(const Weights& weights, Random random) {
+  if (!IsMatrix(weights.part.role)) return;
+  for (double& unit : weights.units) {
+    for (int draw = 1; draw < kBellDraws; ++draw) unit += random.Uniform(-1, 1);
+    unit /= kBellDraws;
+  }
+}
+
 }  // namespace
 
 double WeightGain(const Recipe& recipe, Part part, int width, double gain) {
+  // The gates' sums keep their spread.
+  if (recipe.weights == kBell && IsMatrix(part.role)) return gain * std::sqrt(double{kBellDraws});
   if (recipe.weights != kInitial && recipe.weights != kTrained) return gain;
   if (part.role == Role::kNorm) return 1;
   // A row of length 1 has few elements beyond this.
@@ -114,6 +127,7 @@ void ShapeWeights(const Recipe& recipe, Part part, double gain, int width, Rando
                   std::span<double> units) {
   const Weights weights = {part, gain, width, units};
   if (recipe.weights == kTrained) return MakeTrained(weights, random);
+  if (recipe.weights == kBell) return MakeBell(weights, random);
   Apply(recipe.weights, weights, random);
 }
 

@@ -4,8 +4,8 @@ package(default_visibility = ["//:tools_layer"])
 
 filegroup(
     name = "peers_script",
-    srcs = [
-        "peers.py",
+    srcs = glob(["*.py"]) + [
+        "install_onednn.sh",
         "peers.txt",
     ],
 )

@@ -40,19 +40,36 @@ class TimedPeer : public Timed {
   double overhead_ = HUGE_VAL;
 };
 
-// ONNX has no layer norm, projection or integer LSTM, and peers.py maps no other option.
-bool FitsOnnx(const lockstep_op& op) {
+// ONNX Runtime and oneDNN get an LSTM only if it has no option that they would need a mapping for.
+bool IsPlainLstm(const lockstep_op& op) {
   const auto is_plain = [](const lockstep_gate& gate) {
     return gate.w.constant && !IsDiagonal(gate) && !gate.peephole.present && !gate.norm.present;
   };
-  return (op.mode == LOCKSTEP_LSTM_FLOAT || op.mode == LOCKSTEP_LSTM_HYBRID_ASYM) &&
-         op.activation == LOCKSTEP_TANH && op.sequence.time_major && !op.lstm.projection.present &&
-         std::ranges::all_of(op.lstm.gates, is_plain);
+  const int cells = PartsOf(op).front().sequence.cells;
+  return FamilyOf(op.mode) == Family::kLstm && !OperatorOf(op.mode).single_step &&
+         std::ranges::all_of(PartsOf(op), [&](const lockstep_op& part) {
+           const lockstep_sequence& s = part.sequence;
+           return part.activation == LOCKSTEP_TANH && (s.time_major || s.batch == 1) &&
+                  s.cells == cells && s.y.shape[2] == cells && !part.lstm.projection.present &&
+                  !part.direction.aux.present && std::ranges::all_of(part.lstm.gates, is_plain);
+         });
 }
 
-// LiteRT gets model.tflite, the indices of the fed tensors, and their values. ONNX Runtime gets
-// each operand and its scale by position.
+std::vector<std::string> PeersOf(const lockstep_op& op) {
+  std::vector<std::string> names = {kLiteRt};
+  // XNNPACK takes neither the RNN nor the LSTM.
+  if (FamilyOf(op.mode) == Family::kAdd) names.emplace_back(kXnnpack);
+  if (!IsPlainLstm(op)) return names;
+  const Mode mode = PartMode(op.mode);
+  if (mode == LOCKSTEP_LSTM_FLOAT || mode == LOCKSTEP_LSTM_HYBRID_ASYM) names.emplace_back(kOnnx);
+  if (mode == LOCKSTEP_LSTM_FLOAT || mode == LOCKSTEP_LSTM_INT8) names.emplace_back(kOneDnn);
+  return names;
+}
+
+// LiteRT gets model.tflite, the indices of the fed tensors, and their values. The others get
+// each operand by position, and the scales and zero points with that of the output last.
 void WriteFiles(const std::string& folder, const Case& test) {
+  std::filesystem::remove_all(folder);
   std::filesystem::create_directories(folder);
   const Model& model = test.model;
   WriteFile(folder + "/model.tflite", WriteModel(model));
@@ -67,14 +84,19 @@ void WriteFiles(const std::string& folder, const Case& test) {
     WriteNpy(fmt::format("{}/tensor{}.npy", folder, index), instance.value(index));
   }
 
-  Array scales = Array::Zeros(LOCKSTEP_FLOAT32, {static_cast<int>(model.inputs.size())});
+  std::vector<int> operands = model.inputs;
+  operands.push_back(model.outputs[0]);
+  Array scales = Array::Zeros(LOCKSTEP_FLOAT32, {static_cast<int>(operands.size())});
+  Array zero_points = scales;
   for (int position = 0; position < scales.size(); ++position) {
-    if (!model.Input(position)) continue;
-    scales.Set(position, model.Input(position)->scale());
-    WriteNpy(fmt::format("{}/operand{}.npy", folder, position),
-             instance.value(model.inputs[position]));
+    const Tensor* const tensor = model.Find(operands[position]);
+    if (!tensor) continue;
+    scales.Set(position, tensor->scale());
+    zero_points.Set(position, static_cast<double>(tensor->zero_point()));
+    WriteNpy(fmt::format("{}/operand{}.npy", folder, position), instance.value(operands[position]));
   }
   WriteNpy(folder + "/scales.npy", scales);
+  WriteNpy(folder + "/zero_points.npy", zero_points);
 }
 
 }  // namespace
@@ -83,8 +105,17 @@ Peers::Peers(const std::string& share) {
   const std::string python = Installation::OfPython(share + "/adapters/peers.txt").Get();
   folder_ = std::filesystem::temp_directory_path() / "lockstep-bench-XXXXXX";
   if (!mkdtemp(folder_.data())) throw InputError("cannot create " + Printable(folder_));
-  process_.reset(new Process(
-      {{python, "-I", share + "/adapters/peers.py", folder_}, {"OPENBLAS_NUM_THREADS=1"}}));
+  CommandLine command = {{python, "-I", "-B", share + "/adapters/peers.py", folder_},
+                         {"OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1"}};
+  try {
+    // It needs a newer libstdc++ than the system may have, and has one beside it.
+    command.environment.push_back(
+        "LD_LIBRARY_PATH=" +
+        Installation::ByScript(share + "/adapters/install_onednn.sh", "lib").Get());
+  } catch (const InputError& error) {
+    Say(fmt::format("lockstep: going on without oneDNN: {}", error.what()));
+  }
+  process_ = std::make_unique<Process>(command);
 }
 
 Peers::~Peers() {
@@ -115,13 +146,8 @@ std::vector<Peers::Peer> Peers::Load(const Case& test, const Array& expected) {
   WriteFiles(folder_ + "/workload", test);
   WriteFiles(folder_ + "/tiny", RecipeCase(tiny));
   WriteNpy(folder_ + "/expected.npy", expected);
-  std::vector<std::string> names = {"litert"};
-  // XNNPACK takes neither the RNN nor the LSTM.
-  if (test.model.op == Op::kAdd) names.emplace_back("litert-xnnpack");
-  if (FitsOnnx(op)) names.emplace_back("onnxruntime");
-
   std::vector<Peer> peers;
-  for (const std::string& name : names) {
+  for (const std::string& name : PeersOf(op)) {
     const std::string reply = Ask("load " + name);
     peers.push_back(
         {name, reply.substr(reply.find(' ') + 1),

@@ -1,4 +1,4 @@
-// LiteRT and ONNX Runtime, timed by peers.py in a process of its own.
+// LiteRT, ONNX Runtime and oneDNN, timed by peers.py in a process of its own.
 #pragma once
 
 #include <memory>
@@ -13,6 +13,9 @@ class Process;
 }
 
 namespace lockstep::bench {
+
+inline constexpr char kLiteRt[] = "litert", kXnnpack[] = "litert-xnnpack", kOnnx[] = "onnxruntime",
+                      kOneDnn[] = "onednn";
 
 class Peers {
  public:

@@ -1,4 +1,4 @@
-"""Times LiteRT and ONNX Runtime for `lockstep bench`, on one thread.
+"""Times LiteRT, ONNX Runtime and oneDNN for `lockstep bench`, on one thread.
 
 Usage: peers.py FOLDER. It holds expected.npy, and the files that peers.cc describes for the
 workload and for the same operator on one element. Each line on stdin gets one line on stdout:
@@ -11,29 +11,20 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnxruntime  # type: ignore
 from ai_edge_litert.interpreter import Interpreter, OpResolverType  # type: ignore
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper  # type: ignore
 
-Array = NDArray[Any]
-# Positions among LiteRT's LSTM inputs, in ONNX's order of gates: input, output, forget, cell.
-W, R, BIAS = (1, 4, 2, 3), (5, 8, 6, 7), (12, 15, 13, 14)
+sys.path.insert(0, str(Path(__file__).parent))
+from peer import Array, Lstm, Runner  # noqa: E402
+from peer_onednn import onednn_lstm  # noqa: E402
+from peer_onnx import onnx_lstm  # noqa: E402
+
 # A peer need not conform, but its output must be this close in root mean square, or else it was
 # given another computation.
 MAX_RELATIVE_ERROR = 0.05
-
-
-@dataclass
-class Runner:
-    invoke: Callable[[], object]
-    output: Callable[[], Array]
 
 
 def litert(folder: Path, xnnpack: bool) -> Runner:
@@ -47,68 +38,15 @@ def litert(folder: Path, xnnpack: bool) -> Runner:
     for tensor in np.load(folder / "fed.npy"):
         interpreter.set_tensor(int(tensor), np.load(folder / f"tensor{tensor}.npy"))
     output = interpreter.get_output_details()[0]["index"]
-    return Runner(interpreter.invoke, lambda: interpreter.get_tensor(output))
-
-
-def onnx_runtime(
-    node: Any, constants: dict[str, Array], inputs: dict[str, Array], outputs: dict[str, Array]
-) -> Runner:
-    """Runs one node on buffers that are bound beforehand, so that a call copies nothing."""
-
-    def describe(arrays: dict[str, Array]) -> list[Any]:
-        return [
-            helper.make_tensor_value_info(n, TensorProto.FLOAT, a.shape) for n, a in arrays.items()
-        ]
-
-    weights = [numpy_helper.from_array(array, name) for name, array in constants.items()]
-    graph = helper.make_graph([node], "bench", describe(inputs), describe(outputs), weights)
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(
-        model.SerializeToString(), options, ["CPUExecutionProvider"]
+    return Runner(
+        version("ai-edge-litert"), interpreter.invoke, lambda: interpreter.get_tensor(output)
     )
-    binding = session.io_binding()
-    for name, array in inputs.items():
-        binding.bind_cpu_input(name, array)
-    for name, array in outputs.items():
-        binding.bind_ortvalue_output(name, onnxruntime.OrtValue.ortvalue_from_numpy(array))
-    # The closures keep the bound arrays alive.
-    return Runner(lambda: session.run_with_iobinding(binding), lambda: (inputs | outputs)["y"])
-
-
-def onnx_lstm(folder: Path) -> Runner:
-    """ONNX has no cell clip, so this does slightly less work than the other kernels."""
-
-    def stack(positions: tuple[int, ...]) -> Array:
-        return np.stack([np.concatenate([np.load(folder / f"operand{p}.npy") for p in positions])])
-
-    x, w, r, bias = np.load(folder / "operand0.npy"), stack(W), stack(R), stack(BIAS)
-    steps, batch, cells = x.shape[0], x.shape[1], r.shape[2]
-    constants = {"w": w, "r": r, "bias": np.concatenate([bias, np.zeros_like(bias)], axis=1)}
-    names = ["x", "w", "r", "bias", "", "h", "c"]
-    operator, domain = "LSTM", ""
-    if w.dtype == np.int8:
-        operator, domain = "DynamicQuantizeLSTM", "com.microsoft"
-        names += ["", "w_scale", "w_zero", "r_scale", "r_zero"]
-        scales = np.load(folder / "scales.npy")
-        for name, positions in ("w", W), ("r", R):
-            # Its AVX2 product saturates on weights of 8 bits, so it gets 7, with one scale.
-            real = constants[name].transpose(0, 2, 1) * np.repeat(scales[list(positions)], cells)
-            scale = np.abs(real).max() / 63 or 1
-            constants[name] = np.rint(real / scale).astype(np.int8)
-            constants[f"{name}_scale"] = np.full(1, scale, np.float32)
-            constants[f"{name}_zero"] = np.zeros(1, np.int8)
-    h, c, last_h, last_c = np.zeros((4, 1, batch, cells), np.float32)
-    y = np.zeros((steps, 1, batch, cells), np.float32)
-    outputs = {"y": y, "last_h": last_h, "last_c": last_c}
-    node = helper.make_node(operator, names, list(outputs), domain=domain, hidden_size=cells)
-    return onnx_runtime(node, constants, {"x": x, "h": h, "c": c}, outputs)
 
 
 def load(peer: str, folder: Path) -> Runner:
-    return onnx_lstm(folder) if peer == "onnxruntime" else litert(folder, peer == "litert-xnnpack")
+    if peer.startswith("litert"):
+        return litert(folder, peer == "litert-xnnpack")
+    return {"onnxruntime": onnx_lstm, "onednn": onednn_lstm}[peer](Lstm(folder))
 
 
 def relative_error(actual: Array, expected: Array) -> float:
@@ -141,10 +79,10 @@ def main() -> None:
                 loaded[peer] = workload, load(peer, folder / "tiny")
                 workload.invoke()
                 error = relative_error(workload.output(), np.load(folder / "expected.npy"))
-                reply = "ready " + version(peer if peer == "onnxruntime" else "ai-edge-litert")
+                reply = "ready " + workload.version
                 if not error <= MAX_RELATIVE_ERROR:
                     reply = f"skipped its output is off by {error:.0%}"
-            except (RuntimeError, ValueError) as refusal:
+            except (OSError, RuntimeError, ValueError) as refusal:
                 reply = "skipped " + " ".join(str(refusal).split())
         print(reply, file=replies)
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "models/base/text.h"
+#include "tools/bench/peers.h"
 
 namespace lockstep::bench {
 namespace {
@@ -22,11 +23,11 @@ std::string Microseconds(const Timing& timing) {
 std::string FamilyLines(std::span<const Measurement> measurements) {
   std::string text;
   for (const FamilySpeed& speed : FamilySpeeds(measurements)) {
-    text += fmt::format("{:<14}{:>8}{:>15.2f}x{:>8.2f}x\n", speed.family, speed.shapes,
+    text += fmt::format("{:<20}{:>8}{:>15.2f}x{:>8.2f}x\n", speed.family, speed.shapes,
                         speed.geometric_mean, speed.worst);
   }
   if (text.empty()) return text;
-  return fmt::format("\n{:<14}{:>8}{:>16}{:>9}\n", "speed", "shapes", "geometric mean", "worst") +
+  return fmt::format("\n{:<20}{:>8}{:>16}{:>9}\n", "speed", "shapes", "geometric mean", "worst") +
          text;
 }
 
@@ -101,7 +102,7 @@ std::vector<FamilySpeed> FamilySpeeds(std::span<const Measurement> measurements)
 
 Table::Table(const BenchOptions& options, std::span<const Workload> workloads)
     : columns_(options.targets) {
-  if (options.peers) columns_.insert(columns_.end(), {"litert", "litert-xnnpack", "onnxruntime"});
+  if (options.peers) columns_.insert(columns_.end(), {kLiteRt, kXnnpack, kOnnx, kOneDnn});
   for (const Workload& workload : workloads) {
     name_width_ = std::max(name_width_, Printable(workload.name).size());
   }

@@ -55,7 +55,7 @@ void RequireNative(const std::string& target) {
   }
   throw InputError(fmt::format(
       "cannot time {}: only {} and port:LIBRARY run in this process, and an emulator's time says "
-      "nothing. --peers adds LiteRT and ONNX Runtime.",
+      "nothing. --peers adds other runtimes.",
       Printable(target), fmt::join(names, ", ")));
 }
 

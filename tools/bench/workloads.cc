@@ -18,18 +18,45 @@ constexpr Named kSequenceFamilies[] = {
     {"lstm/int8", "lstm int8 cell_clip=10"},   {"rnn/float", "rnn float"},
     {"rnn/hybrid", "rnn hybrid-asym"},
 };
+// An 8-bit product can be faster on trained weights, which are bell-shaped, than on uniform ones.
+constexpr Named kUniformFamilies[] = {{"lstm/hybrid-uniform", "lstm hybrid-asym cell_clip=10"},
+                                      {"lstm/int8-uniform", "lstm int8 cell_clip=10"}};
+// The words are those of one direction. LiteRT's asymmetric birnn is too wrong to be timed.
+constexpr Named kBidirectionalFamilies[] = {{"bilstm/float", "lstm float cell_clip=10"},
+                                            {"bilstm/hybrid", "lstm hybrid-asym cell_clip=10"},
+                                            {"birnn/float", "rnn float"},
+                                            {"birnn/hybrid", "rnn hybrid-sym"}};
 
+constexpr char kStandardWords[] = "time_major weights=bell";
 constexpr Named kShapes[] = {
     {"mnist", "b=1 t=28 i=28 c=20"},    {"keyword", "b=1 t=49 i=257 c=80"},
     {"stream", "b=1 t=1 i=257 c=128"},  {"speech", "b=1 t=100 i=256 c=512"},
     {"batch", "b=16 t=50 i=128 c=256"},
 };
 
+constexpr Named kInt8Add = {"add/int8", "add int8"};
 constexpr Named kAddFamilies[] = {
-    {"add/float32", "add float32"}, {"add/int8", "add int8"}, {"add/int16", "add int16"}};
+    {"add/float32", "add float32"}, kInt8Add, {"add/int16", "add int16"}};
 
 constexpr Named kAddShapes[] = {{"same", "a=1x56x56x24 b=1x56x56x24"},
                                 {"broadcast", "a=1x56x56x24 b=24"}};
+
+// The operators of public models that the shapes above leave out. See docs/performance.md.
+constexpr Named kMobileNetFamilies[] = {{"mobilenet/int8", "add int8"},
+                                        {"mobilenet/uint8", "add uint8"}};
+constexpr Named kMobileNetShapes[] = {{"56x56x24", "a=1x56x56x24 b=1x56x56x24"},
+                                      {"28x28x32", "a=1x28x28x32 b=1x28x28x32"},
+                                      {"14x14x64", "a=1x14x14x64 b=1x14x14x64"},
+                                      {"14x14x96", "a=1x14x14x96 b=1x14x14x96"},
+                                      {"7x7x160", "a=1x7x7x160 b=1x7x7x160"}};
+constexpr Named kModelFamily[] = {{"model", ""}};
+constexpr Named kModelOperators[] = {
+    {"activity", "lstm float b=1 t=100 i=12 c=32 cell_clip=10 weights=bell"},
+    {"denoiser", "lstm int8 b=1 t=1 i=128 c=128 cell_clip=10 weights=bell"},
+    {"anomaly", "lstm int8 b=1 t=99 i=256 c=64 cell_clip=10"},
+    {"resnet-float32", "add float32 a=1x32x32x16 b=1x32x32x16 act=relu"},
+    {"resnet-int8", "add int8 a=1x32x32x16 b=1x32x32x16 act=relu"},
+};
 
 constexpr Named kPlain = {"plain", "b=4 t=50 i=128 c=128 time_major"};
 constexpr Named kVariants[] = {
@@ -41,7 +68,7 @@ constexpr Named kVariants[] = {
     {"batch-x10", "b=40 t=50 i=128 c=128 time_major"},
 };
 
-Workload FromRecipe(Named family, Named shape, const char* more_words = "") {
+Workload FromRecipe(Named family, Named shape, std::string_view more_words) {
   const Recipe recipe = ParseRecipe(fmt::format("{} {} {}", family.words, shape.words, more_words));
   return {.name = fmt::format("{}/{}", family.name, shape.name),
           .source = {RecipeText(recipe), [recipe] { return RecipeCase(recipe); }}};
@@ -58,8 +85,23 @@ std::vector<Workload> StandardWorkloads() {
       }
     }
   };
-  add(kSequenceFamilies, kShapes, "time_major");
+  add(kSequenceFamilies, kShapes, kStandardWords);
+  add(kUniformFamilies, kShapes, "time_major");
+  for (const Named family : kBidirectionalFamilies) {
+    const std::string both_ways = fmt::format("bi{}", family.words);
+    for (const Named shape : kShapes) {
+      Workload& workload = workloads.emplace_back(
+          FromRecipe({family.name, both_ways.c_str()}, shape, kStandardWords));
+      workload.family = family.name;
+      workload.plain = FromRecipe(family, shape, kStandardWords).source;
+    }
+  }
   add(kAddFamilies, kAddShapes, "");
+  // Half of its sums are ties.
+  workloads.emplace_back(FromRecipe(kInt8Add, {"ties", kAddShapes[0].words}, "scales=half")).plain =
+      FromRecipe(kInt8Add, kAddShapes[0], "").source;
+  add(kMobileNetFamilies, kMobileNetShapes, "");
+  add(kModelFamily, kModelOperators, "");
   return workloads;
 }
 
@@ -67,9 +109,10 @@ std::vector<Workload> VariantWorkloads() {
   std::vector<Workload> workloads;
   for (const Named family : kSequenceFamilies) {
     if (!std::string_view(family.name).starts_with("lstm")) continue;
-    const CaseSource plain = workloads.emplace_back(FromRecipe(family, kPlain)).source;
+    const CaseSource plain =
+        workloads.emplace_back(FromRecipe(family, kPlain, "weights=bell")).source;
     for (const Named variant : kVariants) {
-      workloads.emplace_back(FromRecipe(family, variant)).plain = plain;
+      workloads.emplace_back(FromRecipe(family, variant, "weights=bell")).plain = plain;
     }
   }
   return workloads;

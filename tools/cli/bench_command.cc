@@ -28,7 +28,7 @@ class BenchCommand : public Command {
         {"--target", &options_.targets, "T",
          fmt::format("{} by default, or port:LIBRARY. Ratios are about the last one.",
                      fmt::join(bench::NativeTargets(), ", "))},
-        {"--peers", &options_.peers, "", "Also time LiteRT and ONNX Runtime, installing them once"},
+        {"--peers", &options_.peers, "", "Also time LiteRT, ONNX Runtime and oneDNN"},
         {"--variants", &variants_, "", "Time LSTM options and larger sizes beside a plain case"},
         {"--filter", &filter_, "TEXT", "Only names with all of these words, such as lstm/float"},
         {"--seconds", &options_.seconds, "S", "Time spent on each name and target (default 0.2)"},

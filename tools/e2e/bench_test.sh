@@ -12,10 +12,14 @@ expect_timed() {
 }
 
 if [[ ${1-} == --peers ]]; then
-  for name in lstm/float/mnist lstm/hybrid/mnist; do
-    expect_timed 0 "avx2 litert onnxruntime" "$name" --peers --target avx2 --filter "$name"
-  done
-  expect_timed 0 "avx2 litert litert-xnnpack" add/int8/same --peers --target avx2 --filter add/int8/same
+  peers=(--peers --target avx2)
+  # These two names select the layer in one direction and in both.
+  all="avx2 litert onnxruntime onednn"
+  expect_timed 0 "$all $all" 'onednn 3.' "${peers[@]}" --filter lstm/float/mnist
+  expect_timed 0 "${all% *} ${all% *}" bilstm/hybrid/mnist "${peers[@]}" --filter lstm/hybrid/mnist
+  expect_timed 0 "avx2 litert onednn" lstm/int8/mnist "${peers[@]}" --filter lstm/int8/mnist
+  expect_timed 0 "avx2 litert onednn" '#0.0' "${peers[@]}" "$samples/lstm_int8.tflite" --filter '#0.0'
+  expect_timed 0 "avx2 litert litert-xnnpack" add/int8/same "${peers[@]}" --filter add/int8/same
   exit
 fi
 
