@@ -18,17 +18,22 @@ F32 Polynomial(F32 x, float c0, Rest... rest) {
   }
 }
 
-// A minimax rational fit on [-9, 9], beyond which tanh is 1 to within 2^-24. Nearly all of its
-// error, at most 4e-7, is rounding.
-inline F32 Tanh(F32 value) {
-  const F32 x = Clamp(value, -9.0f, 9.0f);
+// k tanh(k x) for a power of two k, which costs nothing since it goes into the constants. This is a
+// minimax rational fit on [-9, 9], beyond which tanh is 1 to within 2^-24. Nearly all of its error,
+// at most 4e-7, is rounding.
+template <int kInverse>
+F32 ScaledTanh(F32 value) {
+  constexpr float k2 = 1.0f / (kInverse * kInverse), k4 = k2 * k2, k6 = k4 * k2, k8 = k4 * k4;
+  const F32 x = Clamp(value, -9.0f * kInverse, 9.0f * kInverse);
   const F32 square = x * x;
-  return Divide(
-      x * Polynomial(square, 1.0f, 0.133803144f, 0.00349475443f, 2.05960187e-05f, 1.33379601e-08f),
-      Polynomial(square, 1.0f, 0.467136323f, 0.0258737784f, 0.000328429829f, 7.76941988e-07f));
+  return Divide(x * Polynomial(square, k2, k4 * 0.133803144f, k6 * 0.00349475443f,
+                               k8 * 2.05960187e-05f, k8 * k2 * 1.33379601e-08f),
+                Polynomial(square, 1.0f, k2 * 0.467136323f, k4 * 0.0258737784f,
+                           k6 * 0.000328429829f, k8 * 7.76941988e-07f));
 }
 
-inline F32 Sigmoid(F32 x) { return MulAdd(Tanh(x * 0.5f), Splat<F32>(0.5f), Splat<F32>(0.5f)); }
+inline F32 Tanh(F32 x) { return ScaledTanh<1>(x); }
+inline F32 Sigmoid(F32 x) { return ScaledTanh<2>(x) + 0.5f; }
 
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 

@@ -6,41 +6,37 @@
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
 
-// Ties go away from zero. The lanes must be far enough from 32767 for the half to be added.
-template <int kShift>
-I16 ShiftAway16(I16 a) {
-  return (a + (a >> 15) + Splat<I16>(1 << (kShift - 1))) >> kShift;
-}
-
 I16 Doubled(I16 a) { return AddSaturated(a, a); }
 
-// exp(a) for a < 0 with kIntegerBits before the point.
+// Both functions start from exp(-|x|), where x is not 0 and has kIntegerBits before the point.
+// -|x| is a number of quarters, which are the high bits of |x| - 1, plus a rest in [-1/4, 0).
 template <int kIntegerBits>
-I16 ExpOfNegative(I16 a) {
-  constexpr int kQuarterBit = 13 - kIntegerBits;
-  constexpr int16_t kQuarter = 1 << kQuarterBit;
-  const I16 remainder = (a & Splat<I16>(kQuarter - 1)) - kQuarter;
-
-  // A Taylor series around -1/8 covers the remainder, which is in [-1/4, 0):
+I16 ExpOfRest(I16 x) {
+  // A Taylor series around -1/8:
   // exp(t - 1/8) = exp(-1/8) (1 + series), where series = t + ((t^4/4 + t^3) / 3 + t^2) / 2.
+  // What is divided by 4 and by 2 is never negative, so its ties go up, as those of MulHigh do.
   const I16 exp_of_minus_eighth = Splat<I16>(28918);
-  const I16 third = Splat<I16>(10923);
-  const I16 t = (remainder << kIntegerBits) + 4096;  // + 1/8
+  const I16 half = Splat<I16>(16384), third = Splat<I16>(10923), quarter = Splat<I16>(8192);
+  const I16 t = ((-Abs(x) << kIntegerBits) & 8191) - 4096;  // 8192 is 1/4
   const I16 t2 = MulHigh(t, t);
-  const I16 high_terms = ShiftAway16<2>(MulHigh(t2, t2)) + MulHigh(t2, t);
-  const I16 series = t + ShiftAway16<1>(MulHigh(high_terms, third) + t2);
-  I16 y = AddSaturated(exp_of_minus_eighth, MulHigh(series, exp_of_minus_eighth));
+  const I16 high_terms = MulHigh(MulHigh(t2, t2), quarter) + MulHigh(t2, t);
+  const I16 series = t + MulHigh(MulHigh(high_terms, third) + t2, half);
+  return AddSaturated(exp_of_minus_eighth, MulHigh(series, exp_of_minus_eighth));
+}
 
-  // Each bit of what is left multiplies by exp(-1/4), exp(-1/2), ... exp(-16).
+// Each bit of the quarters multiplies y by one of exp(-1/4), exp(-1/2), ... exp(-16).
+template <int kIntegerBits>
+I16 TimesExpOfQuarters(I16 y, I16 x) {
+  constexpr int16_t kQuarter = 1 << (13 - kIntegerBits);
   constexpr int16_t kFactors[] = {25520, 19875, 12055, 4435, 600, 11, 0};
   constexpr int kBits = kIntegerBits < 5 ? kIntegerBits + 2 : 7;
-  const I16 quarters = remainder - a;
+  const I16 quarters = Abs(x) - 1;
 #pragma unroll
   for (int bit = 0; bit < kBits; ++bit) {
     const I16 is_clear = (quarters & Splat<I16>(kQuarter << bit)) == 0;
     y = is_clear ? y : MulHigh(y, Splat<I16>(kFactors[bit]));
   }
-  if constexpr (kIntegerBits > 5) y &= a >= Splat<I16>(-32 * 4 * kQuarter);
+  if constexpr (kIntegerBits > 5) y &= quarters < Splat<I16>(32 * 4 * kQuarter);
   return y;
 }
 
@@ -55,37 +51,44 @@ I16 TwoOverOnePlus(I16 y) {
   return z;
 }
 
-// 1 / (1 + exp(-x)) for x in Q3.12. 16384 is 1/2, and 32767 stands for 1.
-I16 SigmoidOfLanes(I16 x) {
-  const I16 upper = Doubled(TwoOverOnePlus(ExpOfNegative<3>(-Abs(x))));
-  return x == 0 ? Splat<I16>(16384) : (x < 0 ? 32767 - upper : upper);
+// 1 / (1 + exp(-x)), from exp(-|x|). 16384 is 1/2, and 32767 stands for 1.
+I16 SigmoidFromExp(I16 exp, I16 x) {
+  const I16 upper = Doubled(TwoOverOnePlus(exp));
+  return x == 0 ? Splat<I16>(16384) : upper ^ ((x < 0) & 32767);
 }
 
-// 2 / (1 + exp(-2x)) - 1, worked out in Q2.13, where 1 is 8192.
-template <int kIntegerBits>
-I16 TanhOfLanes(I16 x) {
-  // Read with one more integer bit, the same lanes hold 2x.
-  const I16 exp = ExpOfNegative<kIntegerBits + 1>(-Abs(x));
+// 2 / (1 + exp(-2x)) - 1, from exp(-2|x|). It is worked out in Q2.13, where 1 is 8192.
+I16 TanhFromExp(I16 exp, I16 x) {
   const I16 magnitude = Doubled(Doubled(TwoOverOnePlus(exp) - 8192));
   return (x < 0 ? -magnitude : magnitude) & (x != 0);
 }
 
-template <I16 (*kFunction)(I16)>
+// Each stage is one chain of products. A processor overlaps the chains of several vectors only if
+// they are short, so each stage has a pass of its own.
+template <int kIntegerBits, I16 (*kFromExp)(I16, I16)>
 [[gnu::flatten]] void MapRow(const int16_t* values, int count, int16_t* results) {
-  for (int j = 0; j < count; j += 2 * kLanes) Store(results + j, kFunction(Load(values + j)));
+  const auto pass = [&](auto stage) {
+    for (int j = 0; j < count; j += 2 * kLanes) {
+      Store(results + j, stage(Load(results + j), Load(values + j)));
+    }
+  };
+  pass([](I16 /*unset*/, I16 x) { return ExpOfRest<kIntegerBits>(x); });
+  pass(TimesExpOfQuarters<kIntegerBits>);
+  pass(kFromExp);
 }
 
 }  // namespace
 
 void Sigmoid16(const int16_t* values, int count, int16_t* results) {
-  MapRow<SigmoidOfLanes>(values, count, results);
+  MapRow<3, SigmoidFromExp>(values, count, results);
 }
 
 void Tanh16(const int16_t* values, int count, int integer_bits, int16_t* results) {
+  // Read with one more integer bit, the same lanes hold 2x.
   static constexpr decltype(&Sigmoid16) kByIntegerBits[] = {
-      MapRow<TanhOfLanes<0>>, MapRow<TanhOfLanes<1>>, MapRow<TanhOfLanes<2>>,
-      MapRow<TanhOfLanes<3>>, MapRow<TanhOfLanes<4>>, MapRow<TanhOfLanes<5>>,
-      MapRow<TanhOfLanes<6>>};
+      MapRow<1, TanhFromExp>, MapRow<2, TanhFromExp>, MapRow<3, TanhFromExp>,
+      MapRow<4, TanhFromExp>, MapRow<5, TanhFromExp>, MapRow<6, TanhFromExp>,
+      MapRow<7, TanhFromExp>};
   kByIntegerBits[integer_bits](values, count, results);
 }
 

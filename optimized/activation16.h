@@ -1,5 +1,5 @@
-// LiteRT's fixed-point sigmoid and tanh. Both give Q0.15, may work in place, and round `count` up
-// to whole vectors.
+// LiteRT's fixed-point sigmoid and tanh. Both give Q0.15, and round `count` up to whole vectors.
+// The results may not overlap the values.
 #pragma once
 
 #include <cstdint>

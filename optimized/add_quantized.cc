@@ -6,6 +6,7 @@
 #include "optimized/activation.h"
 #include "optimized/broadcast.h"
 #include "optimized/kernel.h"
+#include "optimized/linear_sum.h"
 #include "optimized/rescale.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
@@ -79,12 +80,9 @@ struct Int16Adder {
   bool swaps;
 };
 
-// 8-bit ADD takes a short cut that is proved right for each vector as it goes.
-//
-// Before its last rounding, the general path is within 3 units of the common scale of the real
-// sum. A linear formula with `bits` fraction bits is off only by the rounding of its two factors.
-// So unless the formula's fraction is within that margin of a tie, both round to the same integer.
-// A vector with a lane so near a tie takes the general path.
+// 8-bit ADD takes the general path only for a vector in which the linear formula leaves a doubt.
+// Scales such as 1/2 make real ties common. If trying all 65,536 pairs shows that every doubt is a
+// tie that goes away from zero, the general path is never needed.
 template <typename T>
 class ByteAdder {
  public:
@@ -93,72 +91,76 @@ class ByteAdder {
   explicit ByteAdder(const lockstep_op& op)
       : exact_(op.add),
         swaps_(Swaps(op.add)),
-        coarse_zero_(Coarse(op.add).zero_point),
-        fine_zero_(Fine(op.add).zero_point),
-        y_zero_(op.add.y.zero_point - kBias) {
+        a_(Signed(op.add.a)),
+        b_(Signed(op.add.b)),
+        y_(Signed(op.add.y)),
+        linear_(a_, b_, y_) {
     const Range range = CodeRange<T>(op);
     range_ = {static_cast<int8_t>(range.low - kBias), static_cast<int8_t>(range.high - kBias)};
-
-    // The largest sum must fit 31 bits.
-    const double a_ratio = double{op.add.a.scale} / op.add.y.scale;
-    const double b_ratio = double{op.add.b.scale} / op.add.y.scale;
-    bits_ = 30 - std::ilogb(255 * (a_ratio + b_ratio) + 130);
-    a_factor_ = static_cast<int32_t>(std::lround(std::ldexp(a_ratio, bits_)));
-    b_factor_ = static_cast<int32_t>(std::lround(std::ldexp(b_ratio, bits_)));
-
-    // A unit of the common scale is 2^-19 of the larger ratio. The rounding of y's multiplier moves
-    // the sum by at most 1, and another 1 makes the bound strict.
-    const double general_error = 3 * std::ldexp(std::max(a_ratio, b_ratio), bits_ - 19) + 1;
-    margin_ = 1 + static_cast<int32_t>(general_error + FactorError(op.add.a, a_ratio, a_factor_) +
-                                       FactorError(op.add.b, b_ratio, b_factor_));
-    const int64_t half = (int64_t{1} << bits_) >> 1;
-    addend_ = static_cast<int32_t>((int64_t{y_zero_} << bits_) + half + margin_ -
-                                   int64_t{a_factor_} * op.add.a.zero_point -
-                                   int64_t{b_factor_} * op.add.b.zero_point);
+    doubts_are_ties_ = DoubtsAreCommonTies();
   }
 
-  Vector<T> operator()(const T* a, const T* b) const {
-    const auto wide_a = LoadWide(a);
-    const auto wide_b = LoadWide(b);
-    Parts<I32, 4> y;
-    I32 least_fraction = Splat<I32>(INT32_MAX);
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const I32 sum = wide_a[i] * a_factor_ + wide_b[i] * b_factor_ + addend_;
-      least_fraction = Min(least_fraction, sum & ((1 << bits_) - 1));
-      y[i] = sum >> bits_;
+  // Calls `loop` with the function of two vectors, so that each choice is made once.
+  template <typename Loop>
+  void WithFunction(Loop loop) const {
+    const auto with_sum = [&](auto sum) {
+      const auto add = [=](const T* a, const T* b) {
+        return sum(Rebiased(LoadAs<I8>(a)), Rebiased(LoadAs<I8>(b)));
+      };
+      if (range_.low == INT8_MIN && range_.high == INT8_MAX) {
+        return loop([=](const T* a, const T* b) { return Rebiased(add(a, b)); });
+      }
+      loop([add, range = range_](const T* a, const T* b) {
+        return Rebiased(Clamp(add(a, b), range.low, range.high));
+      });
+    };
+    if (doubts_are_ties_) {
+      return with_sum(
+          [linear = linear_](I8 a, I8 b) { return linear.RoundedAsTies(linear(a, b)); });
     }
-    I8 codes = Narrow(y[0], y[1], y[2], y[3]);
-    if (AnyTrue(least_fraction < 2 * margin_)) [[unlikely]] {
-      codes = Exact(swaps_ ? b : a, swaps_ ? a : b);
-    }
-    return As<Vector<T>>(Clamp(codes, range_.low, range_.high)) ^ static_cast<T>(kBias);
+    with_sum([this, linear = linear_](I8 a, I8 b) {
+      const LinearSum::Estimate sum = linear(a, b);
+      if (LinearSum::InDoubt(sum)) [[unlikely]] {
+        return Exact(a, b);
+      }
+      return LinearSum::Rounded(sum);
+    });
   }
 
  private:
-  static constexpr int kBias = std::is_signed_v<T> ? 0 : 128;  // makes the codes of y signed
+  static constexpr int kBias = std::is_signed_v<T> ? 0 : 128;  // makes the codes signed
 
-  // The most that an input's term is off, in the formula's units.
-  double FactorError(const lockstep_tensor& input, double ratio, int32_t factor) const {
-    const int farthest = std::max(input.zero_point - std::numeric_limits<T>::min(),
-                                  std::numeric_limits<T>::max() - input.zero_point);
-    return farthest * std::abs(std::ldexp(ratio, bits_) - factor);
+  static I8 Rebiased(I8 codes) { return codes ^ static_cast<int8_t>(kBias); }
+  static Codes Signed(const lockstep_tensor& t) { return {t.scale, t.zero_point - kBias}; }
+
+  [[gnu::noinline]] I8 Exact(I8 a, I8 b) const {
+    auto wide_a = Widen<int32_t>(a), wide_b = Widen<int32_t>(b);
+    for (int i = 0; i < 4; ++i) wide_a[i] -= a_.zero_point, wide_b[i] -= b_.zero_point;
+    if (swaps_) std::swap(wide_a, wide_b);
+    const auto y = [&](int i) { return exact_(wide_a[i], wide_b[i]) + y_.zero_point; };
+    return Narrow(y(0), y(1), y(2), y(3));
   }
 
-  [[gnu::noinline]] I8 Exact(const T* coarse, const T* fine) const {
-    auto y = LoadWide(coarse);
-    const auto wide_fine = LoadWide(fine);
-    for (int i = 0; i < 4; ++i)
-      y[i] = exact_(y[i] - coarse_zero_, wide_fine[i] - fine_zero_) + y_zero_;
-    return Narrow(y[0], y[1], y[2], y[3]);
+  bool DoubtsAreCommonTies() const {
+    constexpr int kVectors = 256 * 256 / kVectorBytes;
+    I8 b;
+    for (int lane = 0; lane < kVectorBytes; ++lane) b[lane] = static_cast<int8_t>(lane);
+    int doubts = 0;
+    for (int vector = 0; vector < kVectors; ++vector, b += kVectorBytes) {
+      const I8 a = Splat<I8>(static_cast<int8_t>(vector * kVectorBytes / 256));
+      const LinearSum::Estimate sum = linear_(a, b);
+      if (!LinearSum::InDoubt(sum)) continue;
+      if (AnyTrue(linear_.RoundedAsTies(sum) != Exact(a, b))) return false;
+      ++doubts;
+    }
+    return doubts > kVectors / 64;  // For fewer, the test costs less than the correction.
   }
 
   RescaledSum<20> exact_;
-  bool swaps_;
-  int32_t coarse_zero_, fine_zero_, y_zero_;
+  bool swaps_, doubts_are_ties_;
+  Codes a_, b_, y_;
+  LinearSum linear_;
   Range<int8_t> range_;
-  int bits_;
-  int32_t a_factor_, b_factor_, margin_, addend_;
 };
 
 }  // namespace

@@ -42,7 +42,7 @@ class Broadcaster {
 };
 
 // The kernel of every ADD. An Adder is made from the operator. Given the addresses of Elements of a
-// and b, it returns a vector of y.
+// and b, it returns a vector of y. One with several such functions has WithFunction instead.
 template <typename Adder>
 class AddKernel {
  public:
@@ -57,14 +57,21 @@ class AddKernel {
  private:
   using Element = Adder::Element;
 
-  static void Loop(const void* adder, const std::byte* a, const std::byte* b, std::byte* y,
-                   size_t bytes) {
-    const Adder local = *static_cast<const Adder*>(adder);  // which the stores cannot alias
-    for (size_t i = 0; i < bytes;) {
-      const auto sum =
-          local(reinterpret_cast<const Element*>(a + i), reinterpret_cast<const Element*>(b + i));
-      Store(y + i, sum);
-      i += sizeof(sum);
+  [[gnu::flatten]] static void Loop(const void* adder, const std::byte* a, const std::byte* b,
+                                    std::byte* y, size_t bytes) {
+    const auto loop = [=](const auto add) {  // by value, so that the stores cannot alias it
+      for (size_t i = 0; i < bytes;) {
+        const auto sum =
+            add(reinterpret_cast<const Element*>(a + i), reinterpret_cast<const Element*>(b + i));
+        Store(y + i, sum);
+        i += sizeof(sum);
+      }
+    };
+    const Adder& typed = *static_cast<const Adder*>(adder);
+    if constexpr (std::is_invocable_v<Adder, const Element*, const Element*>) {
+      loop(typed);
+    } else {
+      typed.WithFunction(loop);
     }
   }
 

@@ -1,5 +1,6 @@
 #include "optimized/entry.h"
 
+#include "models/ops/view.h"
 #include "optimized/kernel.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
@@ -18,13 +19,23 @@ void DispatchPart(Request& request) {
   }
 }
 
-// Parts run one after the other, so they share scratch memory.
+// Two directions gain from taking turns only while the steps are short, and both R stay in L1.
+bool TakeTurns(const lockstep_op& op) {
+  constexpr int kMostWeights = 4096;
+  const auto is_small = [](const lockstep_op& part) {
+    const int gates = FamilyOf(part.mode) == Family::kLstm ? 4 : 1;
+    return int64_t{gates} * part.sequence.cells * part.sequence.outputs <= kMostWeights;
+  };
+  return op.part_count == 2 && std::ranges::all_of(PartsOf(op), is_small);
+}
+
+// Parts that run one after the other share scratch memory.
 void Dispatch(Request& request) {
   const Arena scratch = request.memory.scratch;
-  for (int index = 0; index < std::max(request.op.part_count, 1); ++index) {
-    Request part{request.op.part_count > 0 ? *request.op.parts[index] : request.op,
-                 request.stage,
-                 {request.memory.persistent, scratch}};
+  const lockstep_op* const other = TakeTurns(request.op) ? request.op.parts[1] : nullptr;
+  for (const lockstep_op& op : PartsOf(request.op)) {
+    if (&op == other) break;
+    Request part{op, request.stage, {request.memory.persistent, scratch}, other};
     DispatchPart(part);
     request.memory.persistent = part.memory.persistent;
     if (part.memory.scratch.used() > request.memory.scratch.used())

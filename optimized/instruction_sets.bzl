@@ -2,6 +2,9 @@
 
 _EMULATORS = {"aarch64": "qemu-aarch64", "armv7": "qemu-arm", "x86_64": "qemu-x86_64"}
 
+# An in-order core can do arithmetic between two loads, but not during the load of a pair.
+_SINGLE_LOADS = ["-Xclang", "-target-feature", "-Xclang", "+disable-ldp"]
+
 def _row(name, cpu, chip, header, vector_bytes, flags, needs, emulated_cpu, profile = None, summary = None):
     """Describes one instruction set.
 
@@ -53,7 +56,7 @@ INSTRUCTION_SETS = [
         summary = "AArch64",
         header = "simd/aarch64.h",
         vector_bytes = 16,
-        flags = ["-march=armv8-a"],
+        flags = ["-march=armv8-a"] + _SINGLE_LOADS,
         needs = ["HWCAP_ASIMD"],
         emulated_cpu = "cortex-a53",
     ),
@@ -64,7 +67,7 @@ INSTRUCTION_SETS = [
         summary = "AArch64 with dot product",
         header = "simd/aarch64.h",
         vector_bytes = 16,
-        flags = ["-march=armv8.2-a+dotprod"],
+        flags = ["-march=armv8.2-a+dotprod"] + _SINGLE_LOADS,
         needs = ["HWCAP_ASIMD", "HWCAP_ASIMDDP"],
         emulated_cpu = "cortex-a76",
     ),

@@ -15,6 +15,7 @@ struct Request {
   const lockstep_op& op;
   Stage stage;
   Memory memory;
+  const lockstep_op* other_direction = nullptr;  // to run in step with `op`
   const char* path = nullptr;
 };
 
@@ -39,14 +40,18 @@ inline bool ParametersVary(const lockstep_op& op) {
   }
 }
 
+inline Stage PackingStage(const lockstep_op& op) {
+  return ParametersVary(op) ? Stage::kInvoke : Stage::kPrepare;
+}
+
 // A kernel is a class with three parts. Its constructor lays out its buffers without touching
 // them, so all stages agree on one layout. Pack() fills the persistent ones. Run() computes the
-// output and returns the label of the path that it took.
+// output and returns the label of the path that it took. recurrence.h has that part for RNN and
+// LSTM.
 template <typename Kernel>
 void Perform(Request& request) {
   Kernel kernel(request.op, request.memory);
-  if (request.stage == (ParametersVary(request.op) ? Stage::kInvoke : Stage::kPrepare))
-    kernel.Pack();
+  if (request.stage == PackingStage(request.op)) kernel.Pack();
   if (request.stage == Stage::kInvoke) request.path = kernel.Run();
 }
 

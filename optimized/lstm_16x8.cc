@@ -5,9 +5,8 @@
 #include "optimized/activation_table.h"
 #include "optimized/cell16.h"
 #include "optimized/gates.h"
-#include "optimized/kernel.h"
 #include "optimized/matrix.h"
-#include "optimized/sequence.h"
+#include "optimized/recurrence.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
@@ -104,18 +103,14 @@ struct Scaling {
   Range<int32_t> cell_range;
 };
 
-class Int16LstmKernel {
+class Int16LstmKernel : public Recurrence<int16_t> {
  public:
   Int16LstmKernel(const lockstep_op& op, Memory& memory)
-      : op_(op),
-        s_(op.sequence),
-        lstm_(op.lstm),
+      : Recurrence(op, memory),
         w_(InputShape(op, kGates, s_.x), memory),
         r_(RecurrentShape(op, kGates), memory),
         scaling_(memory.persistent.Take<Scaling>()),
-        table_(memory.persistent.Take<ActivationTable>()),
-        h_(s_, s_.cells, memory),
-        c_(s_, s_.cells, memory) {}
+        table_(memory.persistent.Take<ActivationTable>()) {}
 
   void Pack() {
     for (int g = 0; g < kGates; ++g) {
@@ -131,19 +126,12 @@ class Int16LstmKernel {
     if (lstm_.cell_clip > 0) scaling_->cell_range = {-CellClipCode(lstm_), CellClipCode(lstm_)};
   }
 
-  const char* Run() {
-    ForEachBlock(s_, [&](int first, int count) {
-      c_.Read(lstm_.c, first, count);
-      RunSteps(
-          op_, first, count, h_,
-          [&](const Chunk& chunk) { w_.Multiply(chunk.In<int16_t>(s_.x).rows, chunk.count); },
-          [&](int offset) {
-            r_.Multiply(h_.pointers(), count);
-            for (int r = 0; r < count; ++r) UpdateRow(offset + r, r);
-          });
-      c_.Write(lstm_.c, first, count);
-    });
-    return SequencePath(s_);
+  void MultiplyInputs(const Chunk& chunk) {
+    w_.Multiply(chunk.In<int16_t>(s_.x).rows, chunk.count);
+  }
+  void MultiplyState(int /*offset*/, int count) { r_.Multiply(h_.pointers(), count); }
+  void UpdateOutputs(int offset, int count) {
+    for (int r = 0; r < count; ++r) UpdateRow(offset + r, r);
   }
 
  private:
@@ -165,17 +153,13 @@ class Int16LstmKernel {
     }
   }
 
-  const lockstep_op& op_;
-  const lockstep_sequence& s_;
-  const lockstep_lstm& lstm_;
   Int16Product w_, r_;
   Scaling* scaling_;
   ActivationTable* table_;
-  BlockRows<int16_t> h_, c_;
 };
 
 }  // namespace
 
-void Int16Lstm(Request& request) { Perform<Int16LstmKernel>(request); }
+void Int16Lstm(Request& request) { PerformSequence<Int16LstmKernel>(request); }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

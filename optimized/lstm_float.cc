@@ -3,9 +3,8 @@
 #include "optimized/activation.h"
 #include "optimized/gates.h"
 #include "optimized/input_product.h"
-#include "optimized/kernel.h"
 #include "optimized/matrix.h"
-#include "optimized/sequence.h"
+#include "optimized/recurrence.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
@@ -13,6 +12,10 @@ namespace {
 constexpr auto kSigmoid = [](F32 x) { return Sigmoid(x); };
 
 float ClipBound(float clip) { return clip > 0 ? clip : kInfinity; }
+
+bool HasOptions(const lockstep_gate& gate) {
+  return IsDiagonal(gate) || gate.peephole.present || gate.norm.present;
+}
 
 // sum = start + a * b, lane by lane.
 void AddProducts(const float* start, const float* a, const float* b, int count, float* sum) {
@@ -48,22 +51,18 @@ void PackPeephole(const lockstep_tensor& weights, float* to, int padded) {
 }
 
 template <typename Matrix>
-class LstmKernel {
+class LstmKernel : public Recurrence<float> {
  public:
   LstmKernel(const lockstep_op& op, Memory& memory)
-      : op_(op),
-        s_(op.sequence),
-        lstm_(op.lstm),
+      : Recurrence(op, memory),
         layout_(op),
+        has_options_(std::ranges::any_of(lstm_.gates, HasOptions)),
         inputs_(op, layout_.count, SumStride(), memory),
         r_(RecurrentShape(op, layout_.dense), memory),
         projection_(ProjectionShape(op), memory),
         vectors_(TakeRows<float>(memory.persistent, kVectorKinds, layout_.RowWidth())),
         projection_bias_(memory.persistent.Take<float>(RoundUp(s_.outputs, kPanel))),
-        sums_(TakeRows<float>(memory.scratch, BatchRows(s_), SumStride())),
-        h_(s_, s_.outputs, memory),
-        c_(s_, s_.cells, memory),
-        m_(s_, s_.cells, memory) {}
+        sums_(TakeRows<float>(memory.scratch, BatchRows(s_), SumStride())) {}
 
   void Pack() {
     CopyPadded({}, vectors_[kStart], layout_.RowWidth());
@@ -85,17 +84,31 @@ class LstmKernel {
     }
   }
 
-  const char* Run() {
-    ForEachBlock(s_, [&](int first, int count) {
-      c_.Read(lstm_.c, first, count);
-      m_.Clear(count);
-      RunSteps(
-          op_, first, count, h_,
-          [&](const Chunk& chunk) { inputs_.Multiply(chunk, vectors_[kStart]); },
-          [&](int offset) { Step(inputs_.From(offset), count); });
-      c_.Write(lstm_.c, first, count);
+  void MultiplyInputs(const Chunk& chunk) { inputs_.Multiply(chunk, vectors_[kStart]); }
+  void MultiplyState(int offset, int count) {
+    if (layout_.dense > 0) r_.Multiply(h_.pointers(), count, inputs_.From(offset), sums_);
+  }
+
+  void UpdateCells(int offset, int count) {
+    WithActivation(op_.activation, [&](auto activation) {
+      for (int r = 0; r < count; ++r) {
+        if (!lstm_.cifg) Gate(kInput, offset, r, kSigmoid);
+        Gate(kForget, offset, r, kSigmoid);
+        Gate(kCell, offset, r, activation);
+        UpdateCell(sums_[r], c_[r]);
+      }
     });
-    return SequencePath(s_);
+  }
+
+  void UpdateOutputs(int offset, int count) {
+    const bool projected = lstm_.projection.present;
+    WithActivation(op_.activation, [&](auto activation) {
+      for (int r = 0; r < count; ++r) {
+        Gate(kOutput, offset, r, kSigmoid);
+        Output(sums_[r], c_[r], projected ? m_[r] : h_[r], activation);
+      }
+    });
+    if (projected) Project(count);
   }
 
  private:
@@ -107,35 +120,21 @@ class LstmKernel {
   // The extra panel keeps rows whose width is a power of two out of each other's cache sets.
   size_t SumStride() const { return layout_.RowWidth() + kPanel; }
 
-  void Step(Rows<float> inputs, int count) {
-    if (layout_.dense > 0) r_.Multiply(h_.pointers(), count, inputs, sums_);
-    const bool projected = lstm_.projection.present;
-    WithActivation(op_.activation, [&](auto activation) {
-      for (int r = 0; r < count; ++r) {
-        const auto gate = [&](int g, auto function) {
-          float* sum = FinishSum(g, r, inputs[r]);
-          MapRow(sum, s_.cells, sum, function);
-        };
-        if (!lstm_.cifg) gate(kInput, kSigmoid);
-        gate(kForget, kSigmoid);
-        gate(kCell, activation);
-        UpdateCell(sums_[r], c_[r]);
-        gate(kOutput, kSigmoid);
-        Output(sums_[r], c_[r], projected ? m_[r] : h_[r], activation);
-      }
-    });
-    if (projected) Project(count);
+  template <typename Activate>
+  void Gate(int g, int offset, int row, Activate activation) {
+    if (has_options_) ApplyOptions(g, row, inputs_.From(offset)[row]);
+    float* sum = sums_[row] + layout_.Offset(g);
+    MapRow(sum, s_.cells, sum, activation);
   }
 
-  // Applies the options that come between the matrix products and the activation.
-  float* FinishSum(int g, int row, const float* inputs) {
+  // Those that come between the matrix products and the activation.
+  void ApplyOptions(int g, int row, const float* inputs) {
     const lockstep_gate& gate = lstm_.gates[g];
     const int offset = layout_.Offset(g);
     float* sum = sums_[row] + offset;
     if (IsDiagonal(gate)) AddProducts(inputs + offset, Of(kDiagonal, g), h_[row], s_.cells, sum);
     if (gate.peephole.present) AddProducts(sum, Of(kPeephole, g), c_[row], s_.cells, sum);
     if (gate.norm.present) LayerNorm(sum, Of(kNorm, g), Of(kNormBias, g), s_.cells);
-    return sum;
   }
 
   void UpdateCell(const float* gates, float* c) const {
@@ -168,23 +167,20 @@ class LstmKernel {
     }
   }
 
-  const lockstep_op& op_;
-  const lockstep_sequence& s_;
-  const lockstep_lstm& lstm_;
   GateLayout layout_;
+  bool has_options_;
   InputProduct<Matrix> inputs_;
   Matrix r_, projection_;
   Rows<float> vectors_;
   float* projection_bias_;
   Rows<float> sums_;
-  BlockRows<float> h_, c_, m_;
 };
 
 }  // namespace
 
 void FloatLstm(Request& request) {
-  if (!IsHybrid(request.op.mode)) return Perform<LstmKernel<FloatMatrix>>(request);
-  Perform<LstmKernel<HybridMatrix>>(request);
+  if (!IsHybrid(request.op.mode)) return PerformSequence<LstmKernel<FloatMatrix>>(request);
+  PerformSequence<LstmKernel<HybridMatrix>>(request);
 }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -3,10 +3,9 @@
 #include "optimized/activation16.h"
 #include "optimized/cell16.h"
 #include "optimized/gates.h"
-#include "optimized/kernel.h"
 #include "optimized/layer_norm16.h"
 #include "optimized/matrix.h"
-#include "optimized/sequence.h"
+#include "optimized/recurrence.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
@@ -53,9 +52,18 @@ Scaling DeriveScaling(const lockstep_op& op) {
   return scaling;
 }
 
-// sat16(sum + term). A term beyond 2^16 saturates any sum, so limiting it avoids overflow.
-I32 AddTerm(I32 sum, I32 term) {
-  return Clamp(sum + Clamp(term, -65536, 65536), INT16_MIN, INT16_MAX);
+// sat16(sum + term), for a vector of sums. A term beyond 2^16 saturates any sum, so limiting it
+// avoids overflow.
+I16 AddTerms(const int16_t* sums, I32 low_terms, I32 high_terms) {
+  const auto wide = LoadWide(sums);
+  return Narrow(wide[0] + Clamp(low_terms, -65536, 65536),
+                wide[1] + Clamp(high_terms, -65536, 65536));
+}
+
+// a * b / 2^15 with ties away from zero, for a >= 0. Negated twice, a tie goes down.
+I16 MulHighAway(I16 a, I16 b) {
+  const I16 sign = b >> 15;
+  return (MulHigh((a ^ sign) - sign, b) ^ sign) - sign;
 }
 
 // Stores sat8(clamp(value + zero_point)) for the lanes of two vectors.
@@ -66,12 +74,10 @@ void StoreCodes(int8_t* to, I32 low, I32 high, int32_t zero_point, Range<int16_t
   std::memcpy(to, &codes, kPanel);
 }
 
-class Int8LstmKernel {
+class Int8LstmKernel : public Recurrence<int8_t, int16_t> {
  public:
   Int8LstmKernel(const lockstep_op& op, Memory& memory)
-      : op_(op),
-        s_(op.sequence),
-        lstm_(op.lstm),
+      : Recurrence(op, memory),
         layout_(op),
         w_(InputShape(op, layout_.count, s_.x), memory),
         r_(RecurrentShape(op, layout_.count), memory),
@@ -86,10 +92,8 @@ class Int8LstmKernel {
         sums_(
             TakeRows<int32_t>(memory.scratch, BatchRows(s_),
                               std::max(layout_.RowWidth(), RoundUp(s_.outputs, kPanel)) + kPanel)),
-        gates_(TakeRows<int16_t>(memory.scratch, kGates, layout_.width)),
-        h_(s_, s_.outputs, memory),
-        m_(s_, s_.cells, memory),
-        c_(s_, s_.cells, memory) {}
+        arguments_(TakeRows<int16_t>(memory.scratch, kGates, layout_.width)),
+        gates_(TakeRows<int16_t>(memory.scratch, kGates, layout_.width)) {}
 
   void Pack() {
     *scaling_ = DeriveScaling(op_);
@@ -108,59 +112,67 @@ class Int8LstmKernel {
     }
   }
 
-  const char* Run() {
-    ForEachBlock(s_, [&](int first, int count) {
-      c_.Read(lstm_.c, first, count);
-      m_.Clear(count);
-      RunSteps(
-          op_, first, count, h_,
-          [&](const Chunk& chunk) {
-            w_.Multiply(chunk.In<int8_t>(s_.x).rows, chunk.count, s_.x.zero_point, input_sums_);
-          },
-          [&](int offset) { Step(input_sums_.From(offset), count); });
-      c_.Write(lstm_.c, first, count);
-    });
-    return SequencePath(s_);
+  // Leaves the rescaled sums, which have 16 bits, at the start of each row of input_sums_. The
+  // gates lie in order, so none is overwritten before it is read.
+  void MultiplyInputs(const Chunk& chunk) {
+    w_.Multiply(chunk.In<int8_t>(s_.x).rows, chunk.count, s_.x.zero_point, input_sums_);
+    const int width = layout_.width;
+    for (int g = layout_.first; g < kGates; ++g) {
+      const Rescaler w = scaling_->gates[g].w;
+      const int32_t* start = start_[g];
+      for (int row = 0; row < chunk.count; ++row) {
+        const int32_t* sums = input_sums_[row] + layout_.Offset(g);
+        int16_t* rescaled = input_sums_.As<int16_t>()[row] + layout_.Offset(g);
+        const auto at = [&](int j) { return w(Load(sums + j) + Load(start + j)); };
+        for (int j = 0; j < width; j += kPanel) Store(rescaled + j, Narrow(at(j), at(j + kLanes)));
+      }
+    }
   }
 
- private:
-  void Step(Rows<int32_t> inputs, int count) {
+  void MultiplyState(int /*offset*/, int count) {
     r_.Multiply(h_.pointers(), count, s_.h.zero_point, sums_);
-    const int width = layout_.width;
-    for (int r = 0; r < count; ++r) {
-      for (int g = layout_.first; g < kOutput; ++g) SumGate(g, r, inputs[r]);
-      int16_t* logistic = gates_[layout_.first];  // the input and forget gates are neighbours
-      Sigmoid16(logistic, (kCell - layout_.first) * width, logistic);
-      Tanh16(gates_[kCell], width, 3, gates_[kCell]);
-      UpdateCell(c_[r]);
+  }
+
+  void UpdateOutputs(int offset, int count) {
+    const Rows<int16_t> inputs = input_sums_.As<int16_t>().From(offset);
+    const int width = layout_.width, first = layout_.first;
+    // Only its peephole makes the output gate wait for the new cell.
+    const bool output_waits = lstm_.gates[kOutput].peephole.present;
+    const auto output_gate = [&](int r) {
       SumGate(kOutput, r, inputs[r]);
-      Sigmoid16(gates_[kOutput], width, gates_[kOutput]);
+      Sigmoid16(arguments_[kOutput], width, gates_[kOutput]);
+    };
+    for (int r = 0; r < count; ++r) {
+      for (int g = first; g < kOutput; ++g) SumGate(g, r, inputs[r]);
+      // The input and forget gates are neighbours.
+      Sigmoid16(arguments_[first], (kCell - first) * width, gates_[first]);
+      Tanh16(arguments_[kCell], width, 3, gates_[kCell]);
+      if (!output_waits) output_gate(r);
+      UpdateCell(c_[r]);
+      if (output_waits) output_gate(r);
       Tanh16(c_[r], width, scaling_->cell_bits, gates_[kCell]);
       Output(gates_[kOutput], gates_[kCell], r);
     }
     if (lstm_.projection.present) Project(count);
   }
 
-  // Leaves the argument of the gate's activation in gates_[g].
-  void SumGate(int g, int row, const int32_t* input_row) {
-    const GateScaling scaling = scaling_->gates[g];
-    const int32_t* input = input_row + layout_.Offset(g);
+ private:
+  // Leaves the argument of the gate's activation in arguments_[g].
+  void SumGate(int g, int row, const int16_t* input_row) {
+    const GateScaling& scaling = scaling_->gates[g];
+    const int16_t* input = input_row + layout_.Offset(g);
     const int32_t* recurrent = sums_[row] + layout_.Offset(g);
-    const int32_t* start = start_[g];
-    int16_t* gate = gates_[g];
+    int16_t* gate = arguments_[g];
     const int width = layout_.width;
-    const auto sum_at = [&](int j) {
-      const I32 sum = Clamp(scaling.w(Load(input + j) + Load(start + j)), INT16_MIN, INT16_MAX);
-      return AddTerm(sum, scaling.r(Load(recurrent + j)));
-    };
-    for (int j = 0; j < width; j += kPanel) Store(gate + j, Narrow(sum_at(j), sum_at(j + kLanes)));
-
+    const Rescaler r = scaling.r;
+    for (int j = 0; j < width; j += kPanel) {
+      Store(gate + j, AddTerms(input + j, r(Load(recurrent + j)), r(Load(recurrent + j + kLanes))));
+    }
     if (lstm_.gates[g].peephole.present) {
+      const Rescaler peephole = scaling.peephole;
       for (int j = 0; j < width; j += kPanel) {
-        const auto sum = LoadWide(gate + j);
         const auto term = MultiplyWide(Load(peephole_[g] + j), Load(c_[row] + j));
-        Store(gate + j, Narrow(AddTerm(sum[0], scaling.peephole(term[0])),
-                               AddTerm(sum[1], scaling.peephole(term[1]))));
+        Store(gate + j, AddTerms(gate + j, peephole(term[0]), peephole(term[1])));
       }
     }
     if (lstm_.gates[g].norm.present) scaling.norm.Apply(gate, norm_[g], norm_bias_[g], s_.cells);
@@ -174,10 +186,10 @@ class Int8LstmKernel {
     for (int j = 0, width = layout_.width; j < width; j += kPanel) {
       const I16 f = Load(gates[kForget] + j);
       const I16 i = coupled ? 32767 - f : Load(gates[kInput] + j);  // 1 - f in Q0.15
-      const auto kept = MultiplyWide(f, Load(c + j));
       const auto added = MultiplyWide(i, Load(gates[kCell] + j));
-      const I16 sum = Narrow(ShiftAway(kept[0], 15) + ShiftAway(added[0], update_shift),
-                             ShiftAway(kept[1], 15) + ShiftAway(added[1], update_shift));
+      const I16 sum = AddSaturated(
+          MulHighAway(f, Load(c + j)),
+          Narrow(ShiftAway(added[0], update_shift), ShiftAway(added[1], update_shift)));
       Store(c + j, Clamp(sum, range.low, range.high));
     }
   }
@@ -207,9 +219,6 @@ class Int8LstmKernel {
     }
   }
 
-  const lockstep_op& op_;
-  const lockstep_sequence& s_;
-  const lockstep_lstm& lstm_;
   GateLayout layout_;
   Int8Matrix w_, r_, projection_;
   Scaling* scaling_;
@@ -217,13 +226,11 @@ class Int8LstmKernel {
   Rows<int16_t> norm_, peephole_;
   int32_t* projection_bias_;
   Rows<int32_t> input_sums_, sums_;
-  Rows<int16_t> gates_;  // of one batch row
-  BlockRows<int8_t> h_, m_;
-  BlockRows<int16_t> c_;
+  Rows<int16_t> arguments_, gates_;  // of one batch row
 };
 
 }  // namespace
 
-void Int8Lstm(Request& request) { Perform<Int8LstmKernel>(request); }
+void Int8Lstm(Request& request) { PerformSequence<Int8LstmKernel>(request); }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

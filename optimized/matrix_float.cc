@@ -15,7 +15,7 @@ struct FloatProduct {
 
   const float* Operands(int row) const { return rows[row]; }
   Sum Start(int row, int column) const { return Load(start[row] + column); }
-  static F32 Broadcast(float x) { return LOCKSTEP_ISA::Broadcast(x); }
+  static F32 Broadcast(float x) { return Splat<F32>(x); }
   static Sum Step(Sum sum, F32 w, F32 x) { return MulAdd(w, x, sum); }
   void Finish(int row, int column, Sum sum) const { Store(sums[row] + column, sum); }
 };

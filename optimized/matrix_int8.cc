@@ -1,39 +1,41 @@
 #include <cstring>
+#include <span>
 
 #include "optimized/matrix.h"
 #include "optimized/tiles.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
-namespace {
 
-constexpr int kQuad = 4;  // weights of one output that share a lane
+template <typename Steps>
+struct Int8Matrix::Product : Steps {
+  using typename Steps::Operand;
+  using Sum = I32;
 
-struct Int8Product : Dot {
   Rows<I8> weights;
   int depth;  // in quads
-  Rows<Operand> operands;
-  const Int8Matrix::RowTerms* terms;
-  const int32_t* weight_sums;
+  Rows<Dot::Operand> operands;
+  const RowTerms* terms;
+  const int32_t *weight_sums, *corrections;
   Rows<int32_t> sums;
 
-  const Operand* Operands(int row) const { return operands[row]; }
+  const Operand* Operands(int row) const { return reinterpret_cast<Operand*>(operands[row]); }
   Sum Start(int row, int column) const {
-    return From(terms[row].offset - Load(weight_sums + column) * terms[row].zero_point);
+    const I32 offset =
+        std::is_same_v<Steps, Dot> ? Splat<I32>(terms[row].offset) : Load(corrections + column);
+    return offset - Load(weight_sums + column) * terms[row].zero_point;
   }
-  void Finish(int row, int column, Sum sum) const { Store(sums[row] + column, Total(sum)); }
+  void Finish(int row, int column, Sum sum) const { Store(sums[row] + column, sum); }
 };
-
-}  // namespace
 
 Int8Matrix::Int8Matrix(const MatrixShape& shape, Memory& memory)
     : shape_(shape),
-      panels_(
-          TakeRows<I8>(memory.persistent, shape.panels(), size_t{2} * CeilDiv(shape.depth, kQuad))),
+      panels_(TakeRows<I8>(memory.persistent, shape.panels(), size_t{2} * shape.quads())),
       weight_sums_(memory.persistent.Take<int32_t>(shape.width())),
       backward_(memory.persistent.Take<bool>()),
       operands_(TakeRows<Dot::Operand>(memory.scratch, shape.max_rows,
                                        RoundUp(shape.depth, kVectorBytes) / kQuad)),
-      terms_(memory.scratch.Take<RowTerms>(shape.max_rows)) {}
+      terms_(memory.scratch.Take<RowTerms>(shape.max_rows)),
+      set_aside_(shape, memory) {}
 
 void Int8Matrix::Pack(int block, const lockstep_tensor& weights) {
   const auto* values = static_cast<const int8_t*>(weights.data);
@@ -52,13 +54,23 @@ void Int8Matrix::Pack(int block, const lockstep_tensor& weights) {
     values += depth;
   }
   *backward_ = false;
+  if (++packed_blocks_ % shape_.blocks != 0) return;
+  if (SetAside::kPossible) set_aside_.TryOn(shape_, panels_);
+  for (I8& w : std::span(panels_[0], panels_[shape_.panels()])) w = Dot::Arrange(w);
+}
+
+template <typename Steps>
+void Int8Matrix::MultiplyWith(int count, Rows<int32_t> sums) {
+  const Product<Steps> product{{},     panels_,      shape_.quads(),           operands_,
+                               terms_, weight_sums_, set_aside_.corrections(), sums};
+  *backward_ = !*backward_;
+  MultiplyTiles(product, count, shape_.panels(), *backward_);
 }
 
 void Int8Matrix::Multiply(int count, Rows<int32_t> sums) {
-  const Int8Product product{{},           panels_, CeilDiv(shape_.depth, kQuad), operands_, terms_,
-                            weight_sums_, sums};
-  *backward_ = !*backward_;
-  MultiplyTiles(product, count, shape_.panels(), *backward_);
+  if (!set_aside_.in_use()) return MultiplyWith<Dot>(count, sums);
+  MultiplyWith<ShortDot>(count, sums);
+  set_aside_.AddProducts(operands_.As<const uint8_t>(), count, sums);
 }
 
 void Int8Matrix::Multiply(const int8_t* const* rows, int count, int32_t zero_point,

@@ -47,8 +47,8 @@ struct Rows {
   Rows From(int row) const { return {(*this)[row], stride}; }
   template <typename U>
   Rows<U> As() const {
-    static_assert(sizeof(U) == sizeof(T));
-    return {reinterpret_cast<U*>(data), stride};
+    static_assert(sizeof(T) % sizeof(U) == 0);
+    return {reinterpret_cast<U*>(data), stride * (sizeof(T) / sizeof(U))};
   }
 };
 

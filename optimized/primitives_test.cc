@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
+#include <tuple>
 #include <vector>
 
 #include "models/base/random.h"
@@ -177,49 +178,106 @@ void ExtremeProductsAreExact(int depth) {
   }
 }
 
-// The short cut of 8-bit ADD, on all pairs of inputs, with scales that put many of them near a tie.
-void ByteAddIsExactForAllPairs() {
-  std::vector<int8_t> codes(256), y(65536);
-  std::iota(codes.begin(), codes.end(), INT8_MIN);
-  Random random(2);
-  for (int trial = 0; trial < 40; ++trial) {
-    const auto tensor = [&](int8_t* data, int rows, int columns, int exponent) {
-      const double near_one = 1 + random.Between(-2, 2) * 0x1p-20;
-      const double scale = std::ldexp(trial % 4 == 0 ? near_one : random.Uniform(1, 2), exponent);
-      return lockstep_tensor{data,
-                             1,
-                             0,
-                             LOCKSTEP_INT8,
-                             2,
-                             {rows, columns},
-                             rows * columns,
-                             static_cast<float>(scale),
-                             random.Between(-128, 127)};
-    };
-    lockstep_op op{.mode = LOCKSTEP_ADD_INT8};
-    const auto& [a, b, out] = op.add = {
-        tensor(codes.data(), 256, 1, 0), tensor(codes.data(), 1, 256, random.Between(-3, 0)),
-        tensor(y.data(), 256, 256, trial < 30 ? 1 : 64 - 2 * trial)};
-    lockstep_sizes sizes;
-    Query(&op, &sizes);
-    Workspace persistent(sizes.persistent), scratch(sizes.scratch);
-    Prepare(&op, persistent.data());
-    Invoke(&op, persistent.data(), scratch.data(), nullptr);
-
-    const double common = 2.0 * std::max(a.scale, b.scale);
-    const auto term = [&](const lockstep_tensor& input, int code) {
-      return PlainRescale((code - input.zero_point) << 20, SplitRatio(input.scale / common));
-    };
-    const Ratio ratio = SplitRatio(common / (0x1p20 * out.scale));
-    int64_t b_terms[256];
-    for (int j = 0; j < 256; ++j) b_terms[j] = term(b, codes[j]);
-    for (int i = 0; i < 256; ++i) {
-      const int64_t a_term = term(a, codes[i]);
-      for (int j = 0; j < 256; ++j) {
-        const int64_t sum = out.zero_point + PlainRescale(a_term + b_terms[j], ratio);
-        ExpectEqual("int8 ADD", y[i * 256 + j], std::clamp<int64_t>(sum, -128, 127));
+// Pairs of weights on both sides of what ShortDot can take, at each place of a lane, meet extreme
+// x. With few of them it has a list to add, and with many it must not be used.
+void ProductsAreExactAroundSaturation(int special_pairs) {
+  constexpr int kHeight = 2 * kPanel - 3, kDepth = 101, kRows = 7;
+  constexpr std::pair<int8_t, int8_t> kPairs[] = {{127, -1},  {127, -2},   {-128, 0}, {-128, 1},
+                                                  {0, -128},  {-65, 64},   {1, -127}, {-128, 127},
+                                                  {127, 127}, {-128, -128}};
+  Random random(special_pairs);
+  const MatrixShape shape = {.blocks = 1,
+                             .height = kHeight,
+                             .depth = kDepth,
+                             .block_width = 2 * kPanel,
+                             .max_rows = kRows};
+  Workspace persistent(1 << 16), scratch(1 << 16);
+  Memory memory{Arena(persistent.data()), Arena(scratch.data())};
+  Int8Matrix matrix(shape, memory);
+  for (int trial = 0; trial < 50; ++trial) {
+    int8_t w[kHeight][kDepth], x[kRows][kDepth];
+    const int8_t* rows[kRows];
+    for (auto& row : w) std::ranges::generate(row, [&] { return random.Between(-64, 64); });
+    for (int n = 0; n < special_pairs; ++n) {
+      int8_t* pair = &w[random.Between(0, kHeight - 1)][2 * random.Between(0, kDepth / 2 - 1)];
+      std::tie(pair[0], pair[1]) = random.Pick(kPairs);
+    }
+    for (int r = 0; r < kRows; ++r) {
+      std::ranges::generate(x[r], [&] { return random.Pick({-128, 127, -128, 127, 0, -1, 77}); });
+      rows[r] = x[r];
+    }
+    const int zero_point = random.Between(-128, 127);
+    int32_t sums[kRows][2 * kPanel];
+    matrix.Pack(0, {.data = w});
+    matrix.Multiply(rows, kRows, zero_point, {sums[0], std::size(sums[0])});
+    for (int r = 0; r < kRows; ++r) {
+      for (int output = 0; output < kHeight; ++output) {
+        int32_t expected = 0;
+        for (int k = 0; k < kDepth; ++k) expected += w[output][k] * (x[r][k] - zero_point);
+        ExpectEqual("8-bit product near saturation", sums[r][output], expected);
       }
     }
+  }
+}
+
+template <typename T>
+void ExpectByteAddOfAllPairs(float a_scale, float b_scale, float y_scale, Random& random) {
+  constexpr int kLow = std::numeric_limits<T>::min(), kHigh = std::numeric_limits<T>::max();
+  std::vector<T> codes(256), y(65536);
+  std::iota(codes.begin(), codes.end(), kLow);
+  const auto tensor = [&](T* data, int rows, int columns, float scale) {
+    return lockstep_tensor{.data = data,
+                           .present = 1,
+                           .rank = 2,
+                           .shape = {rows, columns},
+                           .count = rows * columns,
+                           .scale = scale,
+                           .zero_point = random.Pick({kLow, kHigh, random.Between(kLow, kHigh),
+                                                      random.Between(kLow + 100, kHigh - 100)})};
+  };
+  lockstep_op op{.mode = std::is_signed_v<T> ? LOCKSTEP_ADD_INT8 : LOCKSTEP_ADD_UINT8};
+  const auto& [a, b, out] =
+      op.add = {tensor(codes.data(), 256, 1, a_scale), tensor(codes.data(), 1, 256, b_scale),
+                tensor(y.data(), 256, 256, y_scale)};
+  lockstep_sizes sizes;
+  Query(&op, &sizes);
+  Workspace persistent(sizes.persistent), scratch(sizes.scratch);
+  Prepare(&op, persistent.data());
+  Invoke(&op, persistent.data(), scratch.data(), nullptr);
+
+  const double common = 2.0 * std::max(a.scale, b.scale);
+  const auto term = [&](const lockstep_tensor& input, int code) {
+    return PlainRescale((code - input.zero_point) << 20, SplitRatio(input.scale / common));
+  };
+  const Ratio ratio = SplitRatio(common / (0x1p20 * out.scale));
+  int64_t b_terms[256];
+  for (int j = 0; j < 256; ++j) b_terms[j] = term(b, codes[j]);
+  for (int i = 0; i < 256; ++i) {
+    const int64_t a_term = term(a, codes[i]);
+    for (int j = 0; j < 256; ++j) {
+      const int64_t sum = out.zero_point + PlainRescale(a_term + b_terms[j], ratio);
+      ExpectEqual("8-bit ADD", y[i * 256 + j], std::clamp<int64_t>(sum, kLow, kHigh));
+    }
+  }
+}
+
+// The short cuts of 8-bit ADD, with scales that put many pairs on a tie or near one.
+void ByteAddIsExactForAllPairs() {
+  Random random(2);
+  // LOCKSTEP_MANY_SCALES=1 takes about a minute.
+  const int trials = std::getenv("LOCKSTEP_MANY_SCALES") ? 100000 : 120;
+  for (int trial = 0; trial < trials; ++trial) {
+    const double unit = random.OneIn(2) ? 1 : random.Uniform(1, 2);
+    const auto scale = [&](int lowest_exponent, int highest_exponent) {
+      const double kinds[] = {random.Uniform(1, 2), 1 + random.Between(-2, 2) * 0x1p-20, 1,
+                              random.Between(4, 7) / 4.0};
+      const int exponent = random.Between(lowest_exponent, highest_exponent);
+      return static_cast<float>(std::ldexp(unit * kinds[trial % 4], exponent));
+    };
+    const float a = scale(-3, 0), b = scale(-3, 0), y = trial % 3 ? scale(0, 2) : scale(-14, 8);
+    const auto expect =
+        random.OneIn(2) ? ExpectByteAddOfAllPairs<int8_t> : ExpectByteAddOfAllPairs<uint8_t>;
+    expect(a, b, y, random);
   }
 }
 
@@ -252,6 +310,7 @@ int RunTests() {
   RescaleRoundsTwice();
   ExtremeProductsAreExact(5);
   ExtremeProductsAreExact(65536);
+  for (const int special_pairs : {0, 12, 500}) ProductsAreExactAroundSaturation(special_pairs);
   ByteAddIsExactForAllPairs();
   AnyFedParameterIsPackedAgain();
   return failures == 0 ? 0 : 1;

@@ -30,18 +30,32 @@ void MultiplyTile(const Product& product, int row, int panel) {
     for (int v = 0; v < kVectors; ++v) sums[r][v] = product.Start(row + r, column + v * kLanes);
   }
 
-  const size_t depth = product.depth;
-#pragma nounroll
-  for (size_t k = 0; k < depth; ++k) {
+  const auto step = [&](size_t k, auto operand_of) __attribute__((always_inline)) {
     // The shorter side of the tile varies fastest, since it is the one that stays in registers.
+    constexpr bool kRowsFirst = kRows < kVectors || Product::kTile.by_lanes;
 #pragma unroll
     for (int i = 0; i < kRows * kVectors; ++i) {
-      const int r = kRows < kVectors ? i % kRows : i / kVectors;
-      const int v = kRows < kVectors ? i / kRows : i % kVectors;
-      const auto x = Product::Broadcast(operands[r][k]);
+      const int r = kRowsFirst ? i % kRows : i / kVectors;
+      const int v = kRowsFirst ? i / kRows : i % kVectors;
+      const auto x = Product::Broadcast(operand_of(r));
       sums[r][v] = Product::Step(sums[r][v], weights[v / 2][2 * k + v % 2], x);
     }
+  };
+  const size_t depth = product.depth;
+  size_t k = 0;
+  if constexpr (Product::kTile.by_lanes) {
+#pragma nounroll
+    for (; k + kLanes <= depth; k += kLanes) {
+      decltype(Load(operands[0])) lanes[kRows];
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) lanes[r] = Load(operands[r] + k);
+#pragma unroll
+      for (int lane = 0; lane < kLanes; ++lane)
+        step(k + lane, [&](int r) { return lanes[r][lane]; });
+    }
   }
+#pragma nounroll
+  for (; k < depth; ++k) step(k, [&](int r) { return operands[r][k]; });
 
   const Product local = product;  // which the stores below cannot alias
 #pragma unroll
@@ -56,6 +70,7 @@ template <typename Product>
 struct TileTable {
   static constexpr TileLimits kLimits = Product::kTile;
   void (*tiles[kLimits.rows][kLimits.panels])(const Product&, int, int) = {};
+  int most_panels[kLimits.rows] = {};
 
   consteval TileTable() { Fill<kLimits.rows, kLimits.panels>(); }
 
@@ -63,6 +78,7 @@ struct TileTable {
   consteval void Fill() {
     if constexpr (kRows * kPanels <= kLimits.area) {
       tiles[kRows - 1][kPanels - 1] = MultiplyTile<Product, kRows, kPanels>;
+      most_panels[kRows - 1] = std::max(most_panels[kRows - 1], kPanels);
     }
     if constexpr (kPanels > 1) {
       Fill<kRows, kPanels - 1>();
@@ -76,15 +92,19 @@ struct TileTable {
 // small last tile would have too few sums to hide the latency of an addition.
 class EvenSplit {
  public:
-  EvenSplit(int total, int limit)
-      : parts_(CeilDiv(total, limit)), size_(total / parts_), larger_(total % parts_) {}
+  EvenSplit(int total, int limit) : size_(total) {
+    if (total <= limit) return;  // A small layer would notice the divisions.
+    parts_ = CeilDiv(total, limit);
+    size_ = total / parts_;
+    larger_ = total % parts_;
+  }
 
   int parts() const { return parts_; }
   int Begin(int part) const { return part * size_ + std::min(part, larger_); }
   int Size(int part) const { return size_ + (part < larger_ ? 1 : 0); }
 
  private:
-  int parts_, size_, larger_;
+  int parts_ = 1, size_, larger_ = 0;
 };
 
 // A few panels stay in the nearest cache while all rows pass by. Sweeping a matrix backward after
@@ -94,7 +114,7 @@ void MultiplyTiles(const Product& product, int rows, int panels, bool backward) 
   static constexpr TileTable<Product> kTable;
   constexpr TileLimits kLimits = Product::kTile;
   const EvenSplit down(rows, kLimits.rows);
-  const EvenSplit across(panels, std::min(kLimits.panels, kLimits.area / down.Size(0)));
+  const EvenSplit across(panels, kTable.most_panels[down.Size(0) - 1]);
   for (int i = 0; i < across.parts(); ++i) {
     const int group = backward ? across.parts() - 1 - i : i;
     for (int block = 0; block < down.parts(); ++block) {

@@ -13,7 +13,10 @@ inline F32 Max(F32 a, F32 b) { return vmaxq_f32(a, b); }
 inline F32 FromHalves(Halves a) { return vcvt_f32_f16(vreinterpret_f16_u16(a)); }
 inline Halves ToHalves(F32 a) { return vreinterpret_u16_f16(vcvt_f16_f32(a)); }
 
-inline bool AnyTrue(I32 mask) { return As<uint64_t>(vmovn_s32(mask)) != 0; }
+template <typename Mask>
+bool AnyTrue(Mask mask) {
+  return As<uint64_t>(vshrn_n_u16(As<uint16x8_t>(mask), 4)) != 0;  // half of each byte
+}
 
 inline I16 MulHigh(I16 a, I16 b) { return vqrdmulhq_s16(a, b); }
 inline I32 MulHigh(I32 a, int32_t b) { return vqrdmulhq_n_s32(a, b); }
@@ -28,6 +31,15 @@ inline I16 Narrow(I32 a, I32 b) { return vcombine_s16(vqmovn_s32(a), vqmovn_s32(
 inline I8 Narrow(I16 a, I16 b) { return vcombine_s8(vqmovn_s16(a), vqmovn_s16(b)); }
 inline I8 Narrow(I32 a, I32 b, I32 c, I32 d) { return Narrow(Narrow(a, b), Narrow(c, d)); }
 
+inline Parts<I16, 2> WeightedSums(I8 a, uint8_t a_weight, I8 b, uint8_t b_weight) {
+  const auto sum = [&](int8x8_t a_half, int8x8_t b_half) -> I16 {
+    return vmlal_s8(vmull_s8(a_half, vdup_n_s8(As<int8_t>(a_weight))), b_half,
+                    vdup_n_s8(As<int8_t>(b_weight)));
+  };
+  return {sum(vget_low_s8(a), vget_low_s8(b)), sum(vget_high_s8(a), vget_high_s8(b))};
+}
+inline I8 NarrowSums(I16 first, I16 second) { return Narrow(first, second); }
+
 template <typename T>
 auto LoadWide(const T* from) {
   return Widen<int32_t>(Load(from));
@@ -37,36 +49,30 @@ inline I32 Gather(const int32_t* table, I32 index) {
   return I32{table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 
-// The part of a Dot that uses four bytes of x as they are.
-struct PlainOperands {
-  using Operand = int32_t;
-  using Factor = I8;
+// Dot without the dot-product extension. Two products of -128 * -128 overflow 16 bits, but a
+// difference of two products never does. So the second two weights of each four are complemented,
+// and x * ~w = -x * w - x is subtracted. The x too many are the same for every output.
+struct WideningDot {
+  using Operand =
+      I8;  // the first two bytes of four in its low half, and the others in its high one
 
-  static I32 Encode(I8 x, Operand* operands) {
-    Store(operands, x);
-    return I32{};
+  static I8 Arrange(I8 w) {
+    const I16 pairs = As<I16>(w);
+    return As<I8>(__builtin_shufflevector(pairs, ~pairs, 0, 2, 4, 6, 9, 11, 13, 15));
   }
-  static Factor Broadcast(const Operand& x) { return As<I8>(Splat<I32>(x)); }
-};
-
-// Dot without the dot-product extension. Each product is widened before anything is added to it,
-// since two products of -128 * -128 overflow 16 bits.
-struct WideningDot : PlainOperands {
-  struct Sum {
-    I32 low, high;  // two lanes for each output
-  };
-
-  static Sum From(I32 start) {
-    const int32x4x2_t spread = vzipq_s32(start, I32{});
-    return {spread.val[0], spread.val[1]};
+  static I32 Encode(I8 x, int count, Operand* operands) {
+    const I16 pairs = As<I16>(x & FirstBytes(count));
+    const int16x8x2_t doubled = vzipq_s16(pairs, pairs);
+    for (int half = 0; half < 2; ++half) {
+      const int32x4x2_t spread = vzipq_s32(As<I32>(doubled.val[half]), As<I32>(doubled.val[half]));
+      Store(operands + 2 * half, spread);
+    }
+    return -(As<I32>(vpaddlq_s8(As<I8>(pairs))) >> 16);
   }
-  static Sum Step(Sum sum, I8 w, Factor x) {
-    return {vpadalq_s16(sum.low, vmull_s8(vget_low_s8(w), vget_low_s8(x))),
-            vpadalq_s16(sum.high, vmull_s8(vget_high_s8(w), vget_high_s8(x)))};
-  }
-  static I32 Total(Sum sum) {
-    return __builtin_shufflevector(sum.low, sum.high, 0, 2, 4, 6) +
-           __builtin_shufflevector(sum.low, sum.high, 1, 3, 5, 7);
+  static I8 Broadcast(const Operand& x) { return x; }
+  static I32 Step(I32 sum, I8 w, I8 x) {
+    const int16x8_t first = vmull_s8(vget_low_s8(w), vget_low_s8(x));
+    return vpadalq_s16(sum, vmlsl_s8(first, vget_high_s8(w), vget_high_s8(x)));
   }
 };
 

@@ -20,12 +20,11 @@ inline uint64x2_t IsLess(I64 a, I64 b) { return As<uint64x2_t>(vshrq_n_s64(vqsub
 inline I64 Min(I64 a, I64 b) { return vbslq_s64(IsLess(a, b), a, b); }
 inline I64 Max(I64 a, I64 b) { return vbslq_s64(IsLess(a, b), b, a); }
 
-inline F32 Broadcast(float x) { return Splat<F32>(x); }
-
 inline constexpr TileLimits kFloatTile = {.rows = 4, .panels = 4, .area = 4};
 
 struct Dot : WideningDot {
-  static constexpr TileLimits kTile = {.rows = 2, .panels = 2, .area = 2};
+  static constexpr TileLimits kTile = {.rows = 2, .panels = 4, .area = 4};
 };
+using ShortDot = Dot;
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

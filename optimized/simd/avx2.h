@@ -17,7 +17,10 @@ inline Halves ToHalves(F32 a) { return _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_
 inline I64 Min(I64 a, I64 b) { return _mm256_blendv_epi8(a, b, _mm256_cmpgt_epi64(a, b)); }
 inline I64 Max(I64 a, I64 b) { return _mm256_blendv_epi8(b, a, _mm256_cmpgt_epi64(a, b)); }
 
-inline bool AnyTrue(I32 mask) { return _mm256_movemask_ps(As<F32>(mask)) != 0; }
+template <typename Mask>
+bool AnyTrue(Mask mask) {
+  return _mm256_movemask_epi8(As<__m256i>(mask)) != 0;
+}
 
 inline I16 MulHigh(I16 a, I16 b) { return _mm256_mulhrs_epi16(a, b); }
 
@@ -43,6 +46,14 @@ inline I8 Narrow(I32 a, I32 b, I32 c, I32 d) {
   return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
+// Unpacking takes the lanes out of order, and packing alone puts them back.
+inline Parts<I16, 2> WeightedSums(I8 a, uint8_t a_weight, I8 b, uint8_t b_weight) {
+  const __m256i weights = _mm256_set1_epi16(static_cast<int16_t>(a_weight | b_weight << 8));
+  return {_mm256_maddubs_epi16(weights, _mm256_unpacklo_epi8(a, b)),
+          _mm256_maddubs_epi16(weights, _mm256_unpackhi_epi8(a, b))};
+}
+inline I8 NarrowSums(I16 first, I16 second) { return _mm256_packs_epi16(first, second); }
+
 // Widening straight from memory spares the shuffles that would take a register apart.
 template <typename T>
 auto LoadWide(const T* from) {
@@ -65,8 +76,6 @@ inline I32 Gather(const int32_t* table, I32 index) {
   return entries;
 }
 
-inline F32 Broadcast(float x) { return Splat<F32>(x); }
-
 inline constexpr TileLimits kFloatTile = {.rows = 6, .panels = 6, .area = 6};
 
 // maddubs multiplies unsigned by signed bytes and saturates each pair of products. With |x| as
@@ -83,10 +92,10 @@ struct Dot {
   struct Factor {
     __m256i magnitudes, signs;
   };
-  using Sum = I32;
 
-  static I32 Encode(I8 x, Operand* operands) {
-    const __m256i ordered = _mm256_permute4x64_epi64(x, 0xD8);
+  static I8 Arrange(I8 w) { return w; }
+  static I32 Encode(I8 x, int count, Operand* operands) {
+    const __m256i ordered = _mm256_permute4x64_epi64(x & FirstBytes(count), 0xD8);
     const __m256i magnitudes = _mm256_abs_epi8(ordered);
     const __m256i signs = _mm256_cmpgt_epi8(_mm256_setzero_si256(), ordered);
     Store(operands, _mm256_unpacklo_epi32(magnitudes, signs));
@@ -96,12 +105,26 @@ struct Dot {
   static Factor Broadcast(const Operand& x) {
     return {_mm256_set1_epi32(x.magnitudes), _mm256_set1_epi32(x.signs)};
   }
-  static Sum From(I32 start) { return start; }
-  static Sum Step(Sum sum, I8 w, Factor x) {
+  static I32 Step(I32 sum, I8 w, Factor x) {
     const __m256i pairs = _mm256_maddubs_epi16(x.magnitudes, As<__m256i>(w) ^ x.signs);
     return sum + As<I32>(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
   }
-  static I32 Total(Sum sum) { return sum; }
+};
+
+// With an unsigned x, a step needs no complement, but suits only the weights of set_aside.h.
+struct ShortDot {
+  static constexpr TileLimits kTile = Dot::kTile;
+
+  using Operand = int32_t;
+
+  static I32 Encode(I8 x, int /*count*/, Operand* operands) {
+    Store(operands, As<I16>(x) ^ 0x7F80);  // 128 + x in even bytes, and 127 - x in odd ones
+    return I32{};
+  }
+  static __m256i Broadcast(const Operand& x) { return _mm256_set1_epi32(x); }
+  static I32 Step(I32 sum, I8 w, __m256i x) {
+    return sum + As<I32>(_mm256_madd_epi16(_mm256_maddubs_epi16(x, w), _mm256_set1_epi16(1)));
+  }
 };
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

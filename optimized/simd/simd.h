@@ -8,16 +8,19 @@
 //   MulHigh(a, b)         a * b / 2^15 or / 2^31, ties upward; not both may be the lowest value
 //   ShiftAway(a, n)       a / 2^n, ties away from zero, for 0 <= n < 32
 //   Narrow(...)           the lanes of several vectors, in order, saturated into one
+//   WeightedSums(...)     a * a_weight + b * b_weight, for bytes and weights below 128, as two
+//                         vectors of I16 in any order of lanes
+//   NarrowSums(...)       two such vectors saturated into one, in the order of a and b
 //   LoadWide(from)        one vector of 8-bit or 16-bit integers, as Parts of I32
 //   Gather(table, index)  table[index] in each lane
-//   Broadcast(x)          one float in every lane, in the form that MulAdd takes best
 //   kFloatTile            the largest tile of a float product
-//   Dot                   exact 8-bit products, in which each 32-bit lane of w holds four weights
-//                         of one output. Encode turns a vector of x into kLanes Operands, and
-//                         returns lanes whose total must be added to every output. Broadcast makes
-//                         a Factor of one Operand, and Step adds its four products to a Sum. From
-//                         and Total turn one lane per output into a Sum and back. kTile is the
-//                         largest tile.
+//   Dot                   exact 8-bit products. Arrange takes a vector whose 32-bit lanes each hold
+//                         four weights of one output, and makes it what Step wants. Encode turns a
+//                         vector of x, of which `count` bytes matter, into kLanes Operands, and
+//                         returns lanes whose total must be added to every output. Step adds the
+//                         four products of one Operand, after Broadcast, to the sum of each output.
+//                         kTile is the largest tile.
+//   ShortDot              a faster Dot for the weights of set_aside.h, or else Dot itself
 #pragma once
 
 #include LOCKSTEP_ISA_HEADER  // IWYU pragma: export
@@ -46,14 +49,6 @@ V Reduce(V a, Combine combine) {
 template <typename V>
 Lane<V> SumOfLanes(V lanes) {
   return Reduce(lanes, [](V a, V b) { return a + b; })[0];
-}
-
-// All ones in the first `count` bytes, and zeros in any others. `count` is not negative.
-inline I8 FirstBytes(int count) {
-  static constexpr int64_t kWindow[] = {-1, -1, -1, -1, 0, 0, 0, 0};
-  static_assert(sizeof(kWindow) >= 2 * sizeof(I8));
-  const auto* zeros = reinterpret_cast<const int8_t*>(kWindow + 4);
-  return Load(zeros - (count < kVectorBytes ? count : kVectorBytes));
 }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -77,6 +77,14 @@ inline I16 AddSaturated(I16 a, I16 b) { return __builtin_elementwise_add_sat(a, 
 
 inline F32 ToFloat(I32 a) { return __builtin_convertvector(a, F32); }
 
+// All ones in the first `count` bytes, and zeros in any others. `count` is not negative.
+inline I8 FirstBytes(int count) {
+  static constexpr int64_t kWindow[] = {-1, -1, -1, -1, 0, 0, 0, 0};
+  static_assert(sizeof(kWindow) >= 2 * sizeof(I8));
+  const auto* zeros = reinterpret_cast<const int8_t*>(kWindow + 4);
+  return Load(zeros - (count < kVectorBytes ? count : kVectorBytes));
+}
+
 // The lanes of one vector, widened to fill several.
 template <typename V, int kCount>
 struct Parts {
@@ -95,6 +103,7 @@ auto Widen(V narrow) {
 // The most that one tile of a matrix product may hold in registers: see tiles.h.
 struct TileLimits {
   int rows, panels, area;
+  bool by_lanes = false;  // a product can take x from any lane, so one load serves several steps
 };
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

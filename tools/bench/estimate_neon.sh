@@ -7,12 +7,12 @@ cd "$(dirname "$0")/../.."
 llvm=/usr/lib/llvm-19/bin
 cores=(cortex-a55 neoverse-n1 neoverse-v2)
 
-# Usage: inner_loop TARGET TILE. Prints the tile's longest loop, without its closing branch.
+# Usage: inner_loop TARGET PRODUCT ROWS PANELS. Prints the tile's longest loop, without its closing branch.
 inner_loop() {
   "$llvm/llvm-objdump" --disassemble --demangle --no-show-raw-insn --mattr=+dotprod \
     "bazel-bin/tools/share/workers/$1" |
-    awk -v tile="$2>(" '
-      /^[0-9a-f]+ </ { inside = index($0, "MultiplyTile") && index($0, tile); next }
+    awk -v product="$2" -v size=", $3, $4>(" '
+      /^[0-9a-f]+ </ { inside = $0 ~ "MultiplyTile<.*" product && index($0, size); next }
       inside && NF > 1 {
         line_of["0x" substr($1, 1, length($1) - 1)] = ++count
         if ($2 ~ /^b\./ && $3 in line_of && count - line_of[$3] > last - first) {
@@ -26,7 +26,7 @@ inner_loop() {
 }
 
 multiply_adds() {
-  awk '$1 == "fmla" { n += 4 } $1 ~ /^smull/ { n += 8 } $1 == "sdot" { n += 16 } END { print n }'
+  awk '$1 == "fmla" { n += 4 } $1 ~ /^sm(ull|lsl)/ { n += 8 } $1 == "sdot" { n += 16 } END { print n }'
 }
 
 cycles() {
@@ -45,7 +45,7 @@ tiles() {
   for target in $targets; do
     for product in Float Int8; do
       "$llvm/llvm-nm" --demangle "bazel-bin/tools/share/workers/$target" |
-        grep -oP "MultiplyTile<.*${product}Product, \K\d+, \d+(?=>\()" | tr -d , | sort -k1,1nr -k2,2nr |
+        grep -oP "MultiplyTile<.*$product.*, \K\d+, \d+(?=>\()" | tr -d , | sort -k1,1nr -k2,2nr |
         awk -v name="$target $product" 'NR == 1 || ($1 == 1 && !one_row++) { print name, $0 }'
     done
   done
@@ -56,9 +56,9 @@ printf '%-36s' 'estimated multiply-adds per cycle'
 printf '%16s' "${cores[@]}"
 echo
 tiles | while read -r target product rows panels; do
-  loop=$(inner_loop "$target" "${product}Product, $rows, $panels")
+  loop=$(inner_loop "$target" "$product" "$rows" "$panels")
   [[ -n $loop ]] || { echo "$target has no loop in its $product tile of $rows x $panels" >&2; exit 1; }
-  arithmetic=$(grep -E 'fmla|smull|sadalp|sdot' <<<"$loop")
+  arithmetic=$(grep -E 'fmla|smull|smlsl|sadalp|sdot' <<<"$loop")
   printf '%-36s' "$target ${product,,}, $rows x $((8 * panels)) outputs"
   for core in "${cores[@]}"; do
     printf '%16s' "$(rate "$core" "$loop") of $(rate "$core" "$arithmetic")"

@@ -102,7 +102,8 @@ def onednn_lstm(lstm: Lstm) -> Runner:
     w, r = (dense(lstm.stack(p, GATE_ORDER).transpose(0, 3, 1, 2)[None]) for p in (W, R))
     bias = dense(lstm.stack(BIAS, GATE_ORDER)[None])
     x = dense(lstm.x)
-    h, c, last_c = np.zeros((3, 1, directions, batch, cells), np.float32)
+    c, last_c = np.zeros((2, 1, directions, batch, cells), np.float32)
+    h: Array = np.zeros_like(c)
     attributes = create("primitive_attr_create")
     step = max(float(np.abs(x).max()), 1) / 127  # x and h must share it, and h is within 1
     if lstm.is_integer:
