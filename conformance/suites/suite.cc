@@ -21,7 +21,8 @@ constexpr int kFullRounds = 6;
 
 // From version 1 on. A version that is not here yet takes every row.
 constexpr TableSizes kFrozen[] = {
-    {.modes = 21, .value_patterns = 20, .scale_patterns = 13, .defects = 32}};
+    {.modes = 21, .value_patterns = 20, .scale_patterns = 13, .defects = 32},
+    {.modes = 42, .value_patterns = 25, .scale_patterns = 13, .defects = 38}};
 
 TableSizes TablesOf(int version) {
   return version <= std::ssize(kFrozen) ? kFrozen[version - 1] : TableSizes();

@@ -37,15 +37,27 @@ const std::vector<Surveyed>& Gate() {
   return surveyed;
 }
 
+// Expanding all of the full suite is slow, and it uses the same expansion as the gate.
+std::string DigestOfSample(int version, size_t full_size) {
+  std::vector<Recipe> full = SuiteRecipes({.full = true, .version = version});
+  EXPECT_EQ(full.size(), full_size);
+  std::erase_if(full, [position = 0](const Recipe&) mutable { return position++ % 41 != 0; });
+  return SuiteDigest(full);
+}
+
 // A released version never changes. To change a suite, add a version.
 TEST(Suite, Version1IsFrozen) {
   EXPECT_EQ(SuiteDigest(SuiteRecipes({.version = 1})),
             "029ee14792644f5989ca280d1e54ea2b32ae7b700decd763929cce7ec2477644");
-  // Expanding all of the full suite is slow, and it uses the same expansion.
-  std::vector<Recipe> full = SuiteRecipes({.full = true, .version = 1});
-  EXPECT_EQ(full.size(), 175656);
-  std::erase_if(full, [position = 0](const Recipe&) mutable { return position++ % 41 != 0; });
-  EXPECT_EQ(SuiteDigest(full), "cf8b77a8a2047885456610bbb8d1065f17c49732c72b49676a5c8b49625a0f23");
+  EXPECT_EQ(DigestOfSample(1, 175656),
+            "cf8b77a8a2047885456610bbb8d1065f17c49732c72b49676a5c8b49625a0f23");
+}
+
+TEST(Suite, Version2IsFrozen) {
+  EXPECT_EQ(SuiteDigest(SuiteRecipes({.version = 2})),
+            "fbbfa7bd0cb0edb4a9ed7b60d14515aeccc5ffc62065ce74f9c82df20e659fa7");
+  EXPECT_EQ(DigestOfSample(2, 431366),
+            "400a0a447ce255f1be513fb848df6abf79d97f366268979cf9062feea423eb8b");
 }
 
 TEST(Suite, Version2HasCasesForEveryFlag) {
