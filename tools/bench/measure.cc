@@ -25,6 +25,20 @@ struct FirstCall {
   Expectation expected;
 };
 
+// A kernel beats the limit only if the probes were unlucky, in their turns or in how their pages
+// share the cache. So they get more turns, on other memory.
+Roofline::Bound LimitAgain(const lockstep_op& op, Roofline::Bound least, double seconds) {
+  std::unique_ptr<Roofline> tries[4];
+  for (auto& roofline : tries) {
+    roofline = Roofline::Of(op);
+    std::vector<Timed*> probes;
+    for (const auto& probe : roofline->probes()) probes.push_back(probe.get());
+    const Roofline::Bound bound = roofline->Combine(LeastTimes(probes, nullptr, seconds));
+    if (bound.nanoseconds < least.nanoseconds) least = bound;
+  }
+  return least;
+}
+
 }  // namespace
 
 void Timing::Record(double gross, double overhead) {
@@ -123,6 +137,7 @@ Measurement Bench::Measure(const Workload& workload) {
   }
   if (plain) result.plain.nanoseconds = times[next++];
   if (roofline) result.roofline = roofline->Combine(std::span(times).subspan(next));
+  if (result.BeatsLimit()) result.roofline = LimitAgain(op, *result.roofline, seconds_);
   return result;
 }
 

@@ -36,6 +36,9 @@ struct Measurement {
 
   // The timing that ratios are about: that of the last target.
   const Timing& focus() const { return *(std::ranges::find(timings, true, &Timing::is_peer) - 1); }
+  bool BeatsLimit() const {
+    return roofline && focus().nanoseconds && *focus().nanoseconds < roofline->nanoseconds;
+  }
 };
 
 struct BenchOptions {

@@ -63,14 +63,14 @@ constexpr int kChains = 12;
   }
 }
 
-// Reads each input once and writes the output.
-[[gnu::target("avx2")]] void Stream(std::span<const Line> a, std::span<const Line> b,
-                                    std::span<Line> y) {
+// Reads the inputs that are as large as the output, and writes that. The others may stay in L1.
+template <int kInputs>
+[[gnu::target("avx2")]] void Stream(const Line* a, const Line* b, std::span<Line> y) {
   for (size_t i = 0; i < y.size(); ++i) {
     for (int half = 0; half < 2; ++half) {
-      __m256i value = {};
-      if (i < a.size()) value ^= reinterpret_cast<const __m256i*>(&a[i])[half];
-      if (i < b.size()) value ^= reinterpret_cast<const __m256i*>(&b[i])[half];
+      __m256i value = _mm256_set1_epi64x(0x0123456789ABCDEF);  // which rules out memcpy and memset
+      if (kInputs > 0) value ^= reinterpret_cast<const __m256i*>(&a[i])[half];
+      if (kInputs > 1) value ^= reinterpret_cast<const __m256i*>(&b[i])[half];
       reinterpret_cast<__m256i*>(&y[i])[half] = value;
     }
   }
@@ -158,13 +158,18 @@ std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
   const double per_probe = arithmetic();
 
   switch (FamilyOf(op.mode)) {
-    case Family::kAdd:
+    case Family::kAdd: {
+      constexpr decltype(&Stream<0>) kStreams[] = {Stream<0>, Stream<1>, Stream<2>};
+      const auto& [a, b, y] = op.add;
+      const auto stream = kStreams[(a.count == y.count) + (b.count == y.count && b.data != a.data)];
+      const std::vector<Line> lines = Lines(BytesOf(y));
       roofline->phases_ = {{0, 1}};
-      roofline->probes_.push_back(Probe([a = Lines(BytesOf(op.add.a)), b = Lines(BytesOf(op.add.b)),
-                                         y = Lines(BytesOf(op.add.y))](int64_t count) mutable {
-        return MeanNanoseconds(count, [&] { Stream(a, b, y); });
-      }));
+      roofline->probes_.push_back(
+          Probe([stream, first = lines, second = lines, output = lines](int64_t count) mutable {
+            return MeanNanoseconds(count, [&] { stream(first.data(), second.data(), output); });
+          }));
       return roofline;
+    }
     case Family::kRnn:
     case Family::kLstm:
       break;
@@ -179,10 +184,14 @@ std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
           return MeanNanoseconds(count, [&] { Sweep(lines, backward = !backward); });
         }));
   };
-  const auto [input, recurrent] = WeightsOf(op);
   if (sequence.steps == 1) {
+    const auto [input, recurrent] = WeightsOf(op);
     add_phase(input.count + recurrent.count, input.bytes + recurrent.bytes, 1);
-  } else {
+    return roofline;
+  }
+  // One direction can have the caches to itself until its last step.
+  for (const lockstep_op& part : PartsOf(op)) {
+    const auto [input, recurrent] = WeightsOf(part);
     add_phase(input.count, input.bytes, 1);
     add_phase(recurrent.count, recurrent.bytes, sequence.steps);
   }

@@ -125,6 +125,7 @@ std::string Table::Row(const Measurement& measurement) const {
   }
   const std::optional<double> speed = Speed(measurement);
   text += fmt::format("{:>9}", speed ? fmt::format("{:.2f}x", *speed) : "-");
+  if (measurement.BeatsLimit()) return text + "  not found\n";
   if (const auto time = measurement.focus().nanoseconds; time && measurement.roofline) {
     text += fmt::format("{:>5.0f}% {}", 100 * measurement.roofline->nanoseconds / *time,
                         measurement.roofline->kind);

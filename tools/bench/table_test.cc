@@ -41,6 +41,15 @@ TEST(Timing, HasNoTimeWhenTheOverheadIsNearlyAllOfIt) {
   EXPECT_FALSE(net(495, 500));
 }
 
+TEST(Table, ShowsNoShareOfALimitThatWasBeaten) {
+  Measurement measurement = Measured("f", {{"avx2", false, 10}});
+  const Table table({.targets = {"avx2"}}, {&measurement.workload, 1});
+  measurement.roofline = {9, "memory"};
+  EXPECT_TRUE(table.Row(measurement).ends_with(" 90% memory\n"));
+  measurement.roofline = {11, "memory"};
+  EXPECT_TRUE(table.Row(measurement).ends_with(" not found\n"));
+}
+
 TEST(FamilySpeeds, GivesTheGeometricMeanAndTheWorst) {
   const std::vector<Measurement> measurements = {
       Measured("f", {{"avx2", false, 10}, {"litert", true, 80}}),
