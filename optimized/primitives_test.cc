@@ -264,7 +264,7 @@ void ExpectByteAddOfAllPairs(float a_scale, float b_scale, float y_scale, Random
 // The short cuts of 8-bit ADD, with scales that put many pairs on a tie or near one.
 void ByteAddIsExactForAllPairs() {
   Random random(2);
-  // LOCKSTEP_MANY_SCALES=1 takes about a minute.
+  // LOCKSTEP_MANY_SCALES=1 takes minutes.
   const int trials = std::getenv("LOCKSTEP_MANY_SCALES") ? 100000 : 120;
   for (int trial = 0; trial < trials; ++trial) {
     const double unit = random.OneIn(2) ? 1 : random.Uniform(1, 2);

@@ -11,7 +11,7 @@ using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowM
 using Vector = Eigen::VectorXd;
 
 // Out of line, so that Eigen's product is compiled once.
-[[gnu::noinline]] Vector Times(const Matrix& matrix, const Vector& vector) {
+[[gnu::noinline]] Vector Times(const Matrix& matrix, const Eigen::Ref<const Vector>& vector) {
   return matrix * vector;
 }
 
@@ -58,6 +58,8 @@ RowBounds::RowBounds(Mode mode, IntervalMath& math, const Intervals& row) {
     for (Interval& v : operand) v = v.WithItsNoise();
     step = Quantize(IsAsymmetric(mode), math, operand);
   }
+  middles.reserve(operand.size());
+  radii.reserve(operand.size());
   for (const Interval& v : operand) {
     middles.push_back(v.middle());
     radii.push_back(v.radius());
@@ -106,8 +108,8 @@ WeightMatrix::~WeightMatrix() = default;
 
 void WeightMatrix::AddProducts(const IntervalMath& math, const RowBounds& row,
                                std::span<Sum> sums) const {
-  const Vector middles = Vector::Map(row.middles.data(), std::ssize(row.middles));
-  const Vector radii = Vector::Map(row.radii.data(), std::ssize(row.radii));
+  const auto middles = Vector::Map(row.middles.data(), std::ssize(row.middles));
+  const auto radii = Vector::Map(row.radii.data(), std::ssize(row.radii));
   const Vector middle = Times(matrices_->values, middles);
   Vector radius =
       radii.isZero(0) ? Vector::Zero(middle.size()) : Times(matrices_->magnitudes, radii);

@@ -1,6 +1,6 @@
 #include "conformance/select/traits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -51,7 +51,7 @@ class Describer {
     if (holds) traits_.Add(word);
   }
   void Number(std::string_view key, int64_t value) {
-    traits_.Add(fmt::format("{}={}", key, value));
+    traits_.Add(std::string(key).append("=").append(fmt::format_int(value).c_str()));
   }
 
   void DescribeValid() {

@@ -137,7 +137,7 @@ class WorkerTarget : public Target {
 
  private:
   bool IsInScope(const Case& test) {
-    if (!info().scope) return true;
+    if (!info().scope || *info().scope == kEveryOperator) return true;  // Traits are slow to make.
     if (!scope_) scope_.emplace(*info().scope);
     Traits traits = TraitsOf(test);
     traits.situations_unknown = true;

@@ -23,7 +23,9 @@ double ModeWeight(Mode mode) {
 
 // What the recipe has chosen, each as a number below kChoices that no other choice has.
 std::vector<int> ChoicesOf(const Recipe& r) {
-  std::vector<int> choices = {r.a != r.b || r.outputs > r.cells};
+  std::vector<int> choices;
+  choices.reserve(kChoices / kMaxWordLevel);
+  choices.push_back(r.a != r.b || r.outputs > r.cells);
   for (const RecipeWord& word : RecipeWords()) {
     const bool counts =
         word.spelled && word.kind != WordKind::kOddity && word.kind != WordKind::kOther;

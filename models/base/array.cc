@@ -58,14 +58,6 @@ IntegerRange RangeOf(Type type) {
   }
 }
 
-int64_t ElementCount(const Shape& shape) {
-  int64_t count = 1;
-  for (const int32_t size : shape) {
-    if (__builtin_mul_overflow(count, size, &count)) count = std::numeric_limits<int64_t>::max();
-  }
-  return count;
-}
-
 std::string ShapeText(const Shape& shape) {
   std::string text = "[";
   for (const int32_t size : shape) {

@@ -29,7 +29,13 @@ using Shape = std::vector<int32_t>;
 inline constexpr int32_t kUnknown = -1;
 
 // Saturates instead of overflowing. No dimension may be unknown.
-int64_t ElementCount(const Shape& shape);
+inline int64_t ElementCount(const Shape& shape) {
+  int64_t count = 1;
+  for (const int32_t size : shape) {
+    if (__builtin_mul_overflow(count, size, &count)) count = INT64_MAX;
+  }
+  return count;
+}
 // "[2,?,3]"
 std::string ShapeText(const Shape& shape);
 

@@ -19,7 +19,7 @@ std::optional<int> PowerOfTwoExponent(float scale) {
 
 Operand Checker::Input(int position) const {
   if (position == kAbsent) return {};
-  return {model_.Input(position), InputName(model_.op, position)};
+  return {model_.Input(position), Info(model_.op).inputs[position].name};
 }
 
 bool Checker::Present(const Operand& operand) {

@@ -16,7 +16,7 @@ namespace lockstep {
 // A tensor with its name in the equations. The checks pass an absent one over.
 struct Operand {
   const Tensor* tensor;
-  std::string name;
+  std::string_view name;
 
   explicit operator bool() const { return tensor != nullptr; }
   const Tensor* operator->() const { return tensor; }
@@ -35,7 +35,7 @@ class Checker {
   const Model& model() const { return model_; }
   Operand Input(int position) const;
   Operand Output(size_t position = 0) const {
-    return {&model_.tensors[model_.outputs[position]], OutputName(model_.op, position)};
+    return {&model_.tensors[model_.outputs[position]], Info(model_.op).outputs[position]};
   }
 
   template <typename... Args>

@@ -117,8 +117,9 @@ void CheckIntermediates(Checker& check, const CellInputs& cell) {
     return;
   }
   const auto intermediate = [&](int position) {
-    return Operand{&model.tensors[model.intermediates[position]],
-                   fmt::format("intermediate {}", position)};
+    constexpr std::string_view kNames[] = {"intermediate 0", "intermediate 1", "intermediate 2",
+                                           "intermediate 3", "intermediate 4"};
+    return Operand{&model.tensors[model.intermediates[position]], kNames[position]};
   };
   if (check.Input(cell.norm[LOCKSTEP_FORGET_GATE])) {
     for (int gate = 0; gate < 4; ++gate) check.HasScale(intermediate(gate));

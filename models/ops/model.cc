@@ -1,19 +1,10 @@
 #include "models/ops/model.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "models/ops/operator.h"
 
 namespace lockstep {
-
-const Tensor* Model::Input(int position) const {
-  return position >= 0 && position < std::ssize(inputs) ? Find(inputs[position]) : nullptr;
-}
-
-Tensor* Model::Input(int position) {
-  return const_cast<Tensor*>(std::as_const(*this).Input(position));
-}
 
 int Model::Add(Tensor tensor) {
   tensors.push_back(std::move(tensor));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "models/base/array.h"
@@ -54,8 +55,10 @@ struct Model {
     return index >= 0 && index < std::ssize(tensors) ? &tensors[index] : nullptr;
   }
   // The tensor at a position among the inputs, or null.
-  const Tensor* Input(int position) const;
-  Tensor* Input(int position);
+  const Tensor* Input(int position) const {
+    return position >= 0 && position < std::ssize(inputs) ? Find(inputs[position]) : nullptr;
+  }
+  Tensor* Input(int position) { return const_cast<Tensor*>(std::as_const(*this).Input(position)); }
   // Appends a tensor and returns its index.
   int Add(Tensor tensor);
 

@@ -1,6 +1,7 @@
 #include "models/ops/operator.h"
 
 #include <algorithm>
+#include <map>
 
 namespace lockstep {
 
@@ -33,12 +34,19 @@ std::vector<std::string> StateNames(Op op) {
   return names;
 }
 
-std::vector<int> PositionsOf(Op op, InputRole role) {
-  std::vector<int> positions;
-  for (int position = 0; position < std::ssize(Info(op).inputs); ++position) {
-    if (Info(op).inputs[position].role == role) positions.push_back(position);
-  }
-  return positions;
+const std::vector<int>& PositionsOf(Op op, InputRole role) {
+  static const auto table = [] {
+    std::map<std::pair<Op, InputRole>, std::vector<int>> positions;
+    for (const OperatorInfo* info : kOperators) {
+      for (int position = 0; const InputInfo& input : info->inputs) {
+        positions[{info->op, input.role}].push_back(position++);
+      }
+    }
+    return positions;
+  }();
+  static const std::vector<int> none;
+  const auto found = table.find({op, role});
+  return found == table.end() ? none : found->second;
 }
 
 InputRole RoleOf(const Model& model, int tensor) {

@@ -92,7 +92,7 @@ std::string InputName(Op op, size_t position);
 std::string OutputName(Op op, size_t position);
 std::vector<std::string> StateNames(Op op);
 
-std::vector<int> PositionsOf(Op op, InputRole role);
+const std::vector<int>& PositionsOf(Op op, InputRole role);
 inline bool HasState(Op op) { return !PositionsOf(op, InputRole::kState).empty(); }
 // Of a tensor among the inputs of a valid model.
 InputRole RoleOf(const Model& model, int tensor);
