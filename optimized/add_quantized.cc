@@ -97,7 +97,7 @@ class ByteAdder {
         linear_(a_, b_, y_) {
     const Range range = CodeRange<T>(op);
     range_ = {static_cast<int8_t>(range.low - kBias), static_cast<int8_t>(range.high - kBias)};
-    doubts_are_ties_ = DoubtsAreCommonTies();
+    doubts_are_ties_ = op.add.y.count >= kWorthAProof && DoubtsAreCommonTies();
   }
 
   // Calls `loop` with the function of two vectors, so that each choice is made once.
@@ -129,6 +129,7 @@ class ByteAdder {
 
  private:
   static constexpr int kBias = std::is_signed_v<T> ? 0 : 128;  // makes the codes signed
+  static constexpr int kWorthAProof = 512;                     // elements
 
   static I8 Rebiased(I8 codes) { return codes ^ static_cast<int8_t>(kBias); }
   static Codes Signed(const lockstep_tensor& t) { return {t.scale, t.zero_point - kBias}; }

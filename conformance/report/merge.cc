@@ -34,8 +34,6 @@ void AdoptExamples(const std::vector<FromFile<Report>>& shards, Report& merged) 
   }
 }
 
-}  // namespace
-namespace {
 
 std::vector<TargetFingerprint> Fingerprints(const Report& report) {
   std::vector<TargetFingerprint> fingerprints;

@@ -22,14 +22,15 @@ bool IsMisfit(const RecipeWord& word, const Recipe& recipe) {
 // Two words are called b, so the one that suits the operator comes first.
 const RecipeWord& FindWord(std::string_view name, Op op) {
   const RecipeWord* found = nullptr;
+  for (const RecipeWord& word : RecipeWords()) {
+    if (word.spelled && word.name == name && (!found || word.IsOf(op))) found = &word;
+  }
+  if (found) return *found;
   std::set<std::string_view> names;
   for (const RecipeWord& word : RecipeWords()) {
-    if (!word.spelled) continue;
-    if (word.name == name && (!found || word.IsOf(op))) found = &word;
-    names.insert(word.name);
+    if (word.spelled) names.insert(word.name);
   }
-  if (!found) throw InputError(fmt::format("unknown word; the words are {}", Join(names, ", ")));
-  return *found;
+  throw InputError(fmt::format("unknown word; the words are {}", Join(names, ", ")));
 }
 
 Mode ReadMode(std::span<const std::string_view> words) {
