@@ -97,7 +97,9 @@ class ByteAdder {
         linear_(a_, b_, y_) {
     const Range range = CodeRange<T>(op);
     range_ = {static_cast<int8_t>(range.low - kBias), static_cast<int8_t>(range.high - kBias)};
-    doubts_are_ties_ = op.add.y.count >= kWorthAProof && DoubtsAreCommonTies();
+    if (op.add.y.count < kWorthAProof) return;
+    doubts_are_ties_ = DoubtsAreCommonTies();
+    if (!doubts_are_ties_) NarrowMargin();
   }
 
   // Calls `loop` with the function of two vectors, so that each choice is made once.
@@ -142,23 +144,40 @@ class ByteAdder {
     return Narrow(y(0), y(1), y(2), y(3));
   }
 
-  bool DoubtsAreCommonTies() const {
-    constexpr int kVectors = 256 * 256 / kVectorBytes;
+  // Goes through all pairs of codes, and calls `holds` for each vector that has one in doubt.
+  template <typename Holds>
+  bool HoldsInEveryDoubt(Holds holds) const {
     I8 b;
     for (int lane = 0; lane < kVectorBytes; ++lane) b[lane] = static_cast<int8_t>(lane);
-    int doubts = 0;
-    for (int vector = 0; vector < kVectors; ++vector, b += kVectorBytes) {
-      const I8 a = Splat<I8>(static_cast<int8_t>(vector * kVectorBytes / 256));
-      const LinearSum::Estimate sum = linear_(a, b);
-      if (!LinearSum::InDoubt(sum)) continue;
-      if (AnyTrue(linear_.RoundedAsTies(sum) != Exact(a, b))) return false;
-      ++doubts;
+    for (int pair = 0; pair < 256 * 256; pair += kVectorBytes, b += kVectorBytes) {
+      const I8 a = Splat<I8>(static_cast<int8_t>(pair / 256));
+      if (LinearSum::InDoubt(linear_(a, b)) && !holds(a, b)) return false;
     }
-    return doubts > kVectors / 64;  // For fewer, the test costs less than the correction.
+    return true;
+  }
+
+  bool DoubtsAreCommonTies() const {
+    constexpr int kFewestVectors = 64;  // For fewer, the test costs less than the correction.
+    int doubts = 0;
+    const auto are_ties = [&](I8 a, I8 b) {
+      ++doubts;
+      return !AnyTrue(linear_.RoundedAsTies(linear_(a, b)) != Exact(a, b));
+    };
+    return HoldsInEveryDoubt(are_ties) && doubts >= kFewestVectors;
+  }
+
+  // The margin allows for the worst, so half of it often holds every pair that is really wrong.
+  void NarrowMargin() {
+    LinearSum narrower = linear_;
+    const auto is_right = [&](I8 a, I8 b) {
+      const LinearSum::Estimate sum = narrower(a, b);
+      return !AnyTrue((LinearSum::Rounded(sum) != Exact(a, b)) & ~LinearSum::Doubts(sum));
+    };
+    while (narrower.HalveMargin() && HoldsInEveryDoubt(is_right)) linear_ = narrower;
   }
 
   RescaledSum<20> exact_;
-  bool swaps_, doubts_are_ties_;
+  bool swaps_, doubts_are_ties_ = false;
   Codes a_, b_, y_;
   LinearSum linear_;
   Range<int8_t> range_;

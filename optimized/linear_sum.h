@@ -30,8 +30,9 @@ class LinearSum {
   LinearSum(Codes a, Codes b, Codes y) : zero_point_(static_cast<int16_t>(y.zero_point)) {
     const double a_ratio = a.scale / y.scale, b_ratio = b.scale / y.scale;
     const double larger = std::max(a_ratio, b_ratio);
-    // The first digits must stay below 128, and the constant must fit 16 bits.
-    const int bits = std::ilogb(std::min(127 / larger, 254 / (a_ratio + b_ratio + 1)));
+    const double offset = y.zero_point + 0.5 - a_ratio * a.zero_point - b_ratio * b.zero_point;
+    // The first digits must stay below 128. The constant, and the range of y, must fit 16 bits.
+    const int bits = std::ilogb(std::min({127.9 / larger, 32000 / std::abs(offset), 128.0}));
     if (bits < 1) return;  // which leaves every sum in doubt
     bits_ = static_cast<int16_t>(bits);
 
@@ -45,8 +46,7 @@ class LinearSum {
       error += std::abs(real - static_cast<double>(factor));
       for (int d = 0; d < 3; ++d) digits_[d][input] = (factor >> (kDigit * (2 - d))) & kDigitMask;
     }
-    const double real = std::ldexp(
-        y.zero_point + 0.5 - a_ratio * a.zero_point - b_ratio * b.zero_point, bits + kDigit);
+    const double real = std::ldexp(offset, bits + kDigit);
     const auto constant = static_cast<int32_t>(std::ceil(real + error));
     high_constant_ = static_cast<int16_t>(constant >> kDigit);
     low_constant_ = static_cast<int16_t>(constant & kDigitMask);
@@ -71,6 +71,17 @@ class LinearSum {
 
   static bool InDoubt(const Estimate& sum) {
     return AnyTrue(Min(sum.clearance[0], sum.clearance[1]) == 0);
+  }
+
+  static I8 Doubts(const Estimate& sum) {
+    return NarrowSums(sum.clearance[0] == 0, sum.clearance[1] == 0);
+  }
+
+  // Gives up the bound, so the caller must try the result. False if the margin has no half.
+  bool HalveMargin() {
+    const int16_t before = low_fraction_;
+    low_fraction_ = static_cast<int16_t>(before | before >> 1);
+    return low_fraction_ != before;
   }
 
   // Right in the lanes that are not in doubt.

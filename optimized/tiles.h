@@ -55,7 +55,7 @@ void MultiplyTile(const Product& product, int row, int panel) {
     }
   }
 #pragma nounroll
-  for (; k < depth; ++k) step(k, [&](int r) { return operands[r][k]; });
+  for (; k < depth; ++k) step(k, [&](int r) -> const auto& { return operands[r][k]; });
 
   const Product local = product;  // which the stores below cannot alias
 #pragma unroll

@@ -34,7 +34,6 @@ void AdoptExamples(const std::vector<FromFile<Report>>& shards, Report& merged) 
   }
 }
 
-
 std::vector<TargetFingerprint> Fingerprints(const Report& report) {
   std::vector<TargetFingerprint> fingerprints;
   for (const TargetRecord& target : report.targets)

@@ -51,6 +51,7 @@ class Lstm:
         return np.array([[self.real(start + gate) for gate in order] for start in starts])
 
 
-def seven_bit_scale(*weights: Array) -> float:
+def seven_bit_scales(weights: Array, axis: tuple[int, ...]) -> Array:
     """Both peers' 8-bit products saturate on AVX2 if the weights have more bits than this."""
-    return float(max(np.abs(matrix).max() for matrix in weights)) / 63 or 1
+    scales: Array = np.maximum(np.abs(weights).max(axis=axis) / 63, 1e-30, dtype=np.float32)
+    return scales

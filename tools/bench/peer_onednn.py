@@ -5,13 +5,14 @@ from ctypes import c_float, c_int, c_int64, c_void_p
 from functools import cache
 
 import numpy as np
-from peer import BIAS, Array, Lstm, R, Runner, W, Y, seven_bit_scale
+from peer import BIAS, Array, Lstm, R, Runner, W, X, Y, seven_bit_scales
 
 # From dnnl_types.h.
 CPU = IN_ORDER = ANY_LAYOUT = 1
 TYPES = {"float32": 3, "int8": 5, "uint8": 6}
 INFERENCE, FORWARD, BOTH_WAYS = 96, 1, 3
 QUERY_ARGUMENT = 255
+BY_GATE_AND_CELL = 0b11000
 SRC, SRC_H, SRC_C, DST, DST_H, DST_C = 1, 2, 3, 17, 18, 19
 WEIGHTS_W, WEIGHTS_R, WEIGHTS_BIAS = 33, 34, 41
 
@@ -105,12 +106,18 @@ def onednn_lstm(lstm: Lstm) -> Runner:
     c, last_c = np.zeros((2, 1, directions, batch, cells), np.float32)
     h: Array = np.zeros_like(c)
     attributes = create("primitive_attr_create")
-    step = max(float(np.abs(x).max()), 1) / 127  # x and h must share it, and h is within 1
     if lstm.is_integer:
-        x, h = (np.rint(real / step + 128).astype(np.uint8) for real in (x, h))
-        call("primitive_attr_set_rnn_data_qparams", attributes, c_float(1 / step), c_float(128))
-        inverse = ctypes.byref(c_float(1 / seven_bit_scale(w, r)))
-        call("primitive_attr_set_rnn_weights_qparams", attributes, c_int64(1), 0, inverse)
+        # x must share the quantization of h. It keeps its codes, and W and the bias make up for it.
+        (x_scale, h_scale), (x_zero, h_zero) = lstm.scales[[X, Y]], lstm.zero_points[[X, Y]]
+        bias += w.sum(axis=2) * x_scale * (h_zero - x_zero)
+        w *= x_scale / h_scale
+        x = np.rint(x / x_scale + x_zero + 128).astype(np.uint8)
+        h = np.full(c.shape, h_zero + 128, np.uint8)
+        data = c_float(1 / h_scale), c_float(h_zero + 128)
+        call("primitive_attr_set_rnn_data_qparams", attributes, *data)
+        inverses = 1 / seven_bit_scales(np.concatenate([w, r], axis=2), axis=(0, 1, 2))
+        scales = c_int64(inverses.size), BY_GATE_AND_CELL, c_void_p(inverses.ctypes.data)
+        call("primitive_attr_set_rnn_weights_qparams", attributes, *scales)
     y, last_h = np.zeros((steps, batch, directions * cells), x.dtype), np.zeros_like(h)
 
     def in_any_layout(weights: Array) -> c_void_p:
@@ -139,11 +146,6 @@ def onednn_lstm(lstm: Lstm) -> Runner:
     primitive.bind_packed(WEIGHTS_W, w, attributes)
     primitive.bind_packed(WEIGHTS_R, r, attributes)
 
-    def output() -> Array:
-        if not lstm.is_integer:
-            return y[..., :cells]
-        codes: Array = (y - 128.0) * step / lstm.scales[Y] + lstm.zero_points[Y]
-        return codes
-
     library().dnnl_version.restype = ctypes.POINTER(c_int)
-    return Runner(".".join(map(str, library().dnnl_version()[:3])), primitive.run, output)
+    version = ".".join(map(str, library().dnnl_version()[:3]))
+    return Runner(version, primitive.run, lambda: y - 128.0 if lstm.is_integer else y[..., :cells])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import onnxruntime  # type: ignore
 from onnx import TensorProto, helper, numpy_helper  # type: ignore
-from peer import BIAS, Array, Lstm, R, Runner, W, seven_bit_scale
+from peer import BIAS, Array, Lstm, R, Runner, W, seven_bit_scales
 
 GATE_ORDER = (0, 3, 1, 2)
 
@@ -55,7 +55,7 @@ def onnx_lstm(lstm: Lstm) -> Runner:
         operator, domain = "DynamicQuantizeLSTM", "com.microsoft"
         names += ["", "w_scale", "w_zero", "r_scale", "r_zero"]
         for name in "w", "r":
-            scale = seven_bit_scale(constants[name])
+            scale = seven_bit_scales(constants[name], axis=(0, 1, 2))
             constants[name] = np.rint(constants[name].transpose(0, 2, 1) / scale).astype(np.int8)
             constants[f"{name}_scale"] = np.full(directions, scale, np.float32)
             constants[f"{name}_zero"] = np.zeros(directions, np.int8)
