@@ -47,8 +47,7 @@ class BlockRows {
   const T* pointers_[kMaxBatchRows];
 };
 
-// Fills the chunk with the batch rows from `first`, for the steps that are computed from `begin`
-// on.
+// `begin` and `end` count steps in the order in which they are computed.
 inline void ListRows(const lockstep_op& op, int first, int count, int begin, int end,
                      Chunk& chunk) {
   const lockstep_sequence& s = op.sequence;

@@ -14,8 +14,8 @@
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 
-// A Product has the types Weights, Factor and Sum, the constant kTile, the members `weights`
-// (Rows of panels) and `depth`, and the functions Operands, Broadcast, Start, Step and Finish.
+// A Product has the type Sum, the constant kTile, the members `weights` (Rows of panels) and
+// `depth`, and the functions Operands, Broadcast, Start, Step and Finish.
 template <typename Product, int kRows, int kPanels>
 void MultiplyTile(const Product& product, int row, int panel) {
   constexpr int kVectors = 2 * kPanels;
@@ -31,7 +31,7 @@ void MultiplyTile(const Product& product, int row, int panel) {
   }
 
   const auto step = [&](size_t k, auto operand_of) __attribute__((always_inline)) {
-    // The shorter side of the tile varies fastest, since it is the one that stays in registers.
+    // The side of the tile that stays in registers varies fastest: the shorter one, or x by lanes.
     constexpr bool kRowsFirst = kRows < kVectors || Product::kTile.by_lanes;
 #pragma unroll
     for (int i = 0; i < kRows * kVectors; ++i) {

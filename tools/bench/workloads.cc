@@ -21,13 +21,13 @@ constexpr Named kSequenceFamilies[] = {
 // An 8-bit product can be faster on trained weights, which are bell-shaped, than on uniform ones.
 constexpr Named kUniformFamilies[] = {{"lstm/hybrid-uniform", "lstm hybrid-asym cell_clip=10"},
                                       {"lstm/int8-uniform", "lstm int8 cell_clip=10"}};
-// The words are those of one direction. LiteRT's asymmetric birnn is too wrong to be timed.
-constexpr Named kBidirectionalFamilies[] = {{"bilstm/float", "lstm float cell_clip=10"},
-                                            {"bilstm/hybrid", "lstm hybrid-asym cell_clip=10"},
-                                            {"birnn/float", "rnn float"},
-                                            {"birnn/hybrid", "rnn hybrid-sym"}};
+// The words are those of one direction. LiteRT's hybrid birnn is wrong when it is time-major.
+constexpr Named kBidirectionalFamilies[] = {
+    {"bilstm-float", "lstm float cell_clip=10 time_major weights=bell"},
+    {"bilstm-hybrid", "lstm hybrid-asym cell_clip=10 time_major weights=bell"},
+    {"birnn-float", "rnn float time_major weights=bell"},
+    {"birnn-hybrid", "rnn hybrid-asym weights=bell"}};
 
-constexpr char kStandardWords[] = "time_major weights=bell";
 constexpr Named kShapes[] = {
     {"mnist", "b=1 t=28 i=28 c=20"},    {"keyword", "b=1 t=49 i=257 c=80"},
     {"stream", "b=1 t=1 i=257 c=128"},  {"speech", "b=1 t=100 i=256 c=512"},
@@ -68,7 +68,7 @@ constexpr Named kVariants[] = {
     {"batch-x10", "b=40 t=50 i=128 c=128 time_major"},
 };
 
-Workload FromRecipe(Named family, Named shape, std::string_view more_words) {
+Workload FromRecipe(Named family, Named shape, const char* more_words = "") {
   const Recipe recipe = ParseRecipe(fmt::format("{} {} {}", family.words, shape.words, more_words));
   return {.name = fmt::format("{}/{}", family.name, shape.name),
           .source = {RecipeText(recipe), [recipe] { return RecipeCase(recipe); }}};
@@ -85,21 +85,21 @@ std::vector<Workload> StandardWorkloads() {
       }
     }
   };
-  add(kSequenceFamilies, kShapes, kStandardWords);
+  add(kSequenceFamilies, kShapes, "time_major weights=bell");
   add(kUniformFamilies, kShapes, "time_major");
   for (const Named family : kBidirectionalFamilies) {
     const std::string both_ways = fmt::format("bi{}", family.words);
     for (const Named shape : kShapes) {
-      Workload& workload = workloads.emplace_back(
-          FromRecipe({family.name, both_ways.c_str()}, shape, kStandardWords));
+      Workload& workload =
+          workloads.emplace_back(FromRecipe({family.name, both_ways.c_str()}, shape));
       workload.family = family.name;
-      workload.plain = FromRecipe(family, shape, kStandardWords).source;
+      workload.plain = FromRecipe(family, shape).source;
     }
   }
   add(kAddFamilies, kAddShapes, "");
   // Half of its sums are ties.
   workloads.emplace_back(FromRecipe(kInt8Add, {"ties", kAddShapes[0].words}, "scales=half")).plain =
-      FromRecipe(kInt8Add, kAddShapes[0], "").source;
+      FromRecipe(kInt8Add, kAddShapes[0]).source;
   add(kMobileNetFamilies, kMobileNetShapes, "");
   add(kModelFamily, kModelOperators, "");
   return workloads;

@@ -1,6 +1,6 @@
 #!/bin/bash
 # `bench` through the command line. It checks what is timed, never how long it took.
-# With --peers, it also runs the real LiteRT and ONNX Runtime.
+# With --peers, it also runs the real LiteRT, ONNX Runtime and oneDNN.
 source tools/e2e/harness.sh
 port=port:$root/tools/bench/float_add_port.so
 
@@ -13,10 +13,10 @@ expect_timed() {
 
 if [[ ${1-} == --peers ]]; then
   peers=(--peers --target avx2)
-  # These two names select the layer in one direction and in both.
-  all="avx2 litert onnxruntime onednn"
-  expect_timed 0 "$all $all" 'onednn 3.' "${peers[@]}" --filter lstm/float/mnist
-  expect_timed 0 "${all% *} ${all% *}" bilstm/hybrid/mnist "${peers[@]}" --filter lstm/hybrid/mnist
+  for layer in lstm/ bilstm-; do
+    expect_timed 0 "avx2 litert onnxruntime onednn" 'onednn 3.' "${peers[@]}" --filter ${layer}float/mnist
+    expect_timed 0 "avx2 litert onnxruntime" 'onnxruntime 1.' "${peers[@]}" --filter ${layer}hybrid/mnist
+  done
   expect_timed 0 "avx2 litert onednn" lstm/int8/mnist "${peers[@]}" --filter lstm/int8/mnist
   expect_timed 0 "avx2 litert onednn" '#0.0' "${peers[@]}" "$samples/lstm_int8.tflite" --filter '#0.0'
   expect_timed 0 "avx2 litert litert-xnnpack" add/int8/same "${peers[@]}" --filter add/int8/same
@@ -24,9 +24,10 @@ if [[ ${1-} == --peers ]]; then
 fi
 
 expect_timed 0 "reference eigen $HOST_TARGETS" "geometric mean" --filter lstm/float/mnist
-expect_timed 0 "reference $HOST_TARGETS" lstm/int8/mnist --filter "INT8 mnist"
+expect_timed 0 "reference $HOST_TARGETS" lstm/int8/mnist --filter "INT8/ mnist"
 expect_timed 0 avx2 "rnn_float.tflite#0.0" "$samples/rnn_float.tflite" --target avx2
 expect_timed 0 avx2 "against plain" --target avx2 --variants --filter int8/peephole
+expect_timed 0 avx2 "against plain" --target avx2 --filter birnn-hybrid/mnist
 expect_timed 0 "$port" add/float32/same --target "$port" --filter float32/same
 FAULT=wrong expect_timed 1 avx2 "element 75263" --target avx2 --target "$port" --filter float32/same
 FAULT=crash expect_timed 1 "" SIGABRT --target "$port" --filter float32/same
@@ -44,7 +45,7 @@ store fast.json 1e-3
 store slow.json 1e15
 expect_timed 0 "reference avx2" 'reference  SLOWER' "${row[@]}" --baseline fast.json
 holds bench.json '[(c["rival"], c["before"]) for c in j["changes"]] == [("reference", 1e12)]'
-expect 0 'NOT COMPARED: 2 of 3 rows' bench --seconds 0.001 "${row[@]::4}" --filter 'lstm mnist' --baseline slow.json
+expect 0 'NOT COMPARED: 6 of 7 rows' bench --seconds 0.001 "${row[@]::4}" --filter 'lstm mnist' --baseline slow.json
 ! grep -q SLOWER log || fail "a gain shows as a loss"
 expect_timed 2 avx2 'shares no row and rival' "${row[@]:2}" --baseline slow.json
 expect_timed 2 "" 'slow.json: it has no time of eigen' --target eigen --baseline slow.json
