@@ -18,7 +18,7 @@ if [[ ${1-} == --peers ]]; then
     expect_timed 0 "avx2 litert onnxruntime" 'onnxruntime 1.' "${peers[@]}" --filter ${layer}hybrid/mnist
   done
   expect_timed 0 "avx2 litert onednn" lstm/int8/mnist "${peers[@]}" --filter lstm/int8/mnist
-  expect_timed 0 "avx2 litert onednn" '#0.0' "${peers[@]}" "$samples/lstm_int8.tflite" --filter '#0.0'
+  expect_timed 0 "avx2 litert onednn" '#0.0' "$samples/lstm_int8.tflite" "${peers[@]}" --filter '#0.0'
   expect_timed 0 "avx2 litert litert-xnnpack" add/int8/same "${peers[@]}" --filter add/int8/same
   exit
 fi
