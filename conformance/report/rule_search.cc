@@ -26,8 +26,8 @@ struct Candidate {
 // Each way to add a word that leaves out passing cases.
 void Extend(const Candidate& parent, const std::vector<Word>& words, const CaseSet& all_failing,
             const CaseSet& all_passing, std::vector<Candidate>& children) {
-  const CaseSet failing = Selected(all_failing, parent.rule);
-  const CaseSet passing = Selected(all_passing, parent.rule);
+  const FewCases failing(Selected(all_failing, parent.rule));
+  const FewCases passing(Selected(all_passing, parent.rule));
   for (const Word& word : words) {
     const auto failed = static_cast<double>(failing.CountIn(word.cases));
     const auto passed = failed > 0 ? static_cast<double>(passing.CountIn(word.cases)) : 0;

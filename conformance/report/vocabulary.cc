@@ -4,9 +4,13 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 namespace lockstep {
 namespace {
+
+// Every other word is decided by one trait alone.
+constexpr std::string_view kOfTwoTraits[] = {"o!=c", "o<c", "o>c", "o>c+16", "aux_i!=i"};
 
 std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
   std::vector<std::pair<std::string, double>> words;
@@ -16,9 +20,10 @@ std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
     words.emplace_back(flag, flag == "unusual" ? 0.8 : 1.0);
     words.emplace_back(fmt::format("!{}", flag), 0.85);
   }
-  for (const char* word : {"o!=c", "o<c", "o>c", "o>c+16", "aux_i!=i", "b>1", "t>1", "calls>1",
-                           "rank=0", "rank>4", "rank>5", "rank>6", "shift>=16", "cell_scale<-12",
-                           "cell_scale>-12", "act!=tanh", "act!=none", "act=tanh|act=sign_bit"}) {
+  for (const std::string_view word : kOfTwoTraits) words.emplace_back(word, 0.95);
+  for (const char* word :
+       {"b>1", "t>1", "calls>1", "rank=0", "rank>4", "rank>5", "rank>6", "shift>=16",
+        "cell_scale<-12", "cell_scale>-12", "act!=tanh", "act!=none", "act=tanh|act=sign_bit"}) {
     words.emplace_back(word, 0.95);
   }
   for (const char* key : {"b", "t", "i", "c", "o", "elements"}) {
@@ -47,23 +52,55 @@ std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
   return words;
 }
 
+// A word, and the cases on which it differs from what it says of a case with no traits.
+struct Question {
+  Selection selection;
+  bool holds_on_none = selection.Matches({});
+  CaseSet turned;
+
+  bool IsTurnedBy(const Traits& traits) const { return selection.Matches(traits) != holds_on_none; }
+};
+
+// Cases share most of their traits, so each of those is put to the words only once.
+void Answer(const Report& report, std::vector<Question>& questions) {
+  std::vector<Question*> of_one, of_two;
+  for (Question& question : questions) {
+    const bool compares = std::ranges::count(kOfTwoTraits, question.selection.text()) > 0;
+    (compares ? of_two : of_one).push_back(&question);
+  }
+  std::unordered_map<std::string_view, std::vector<Question*>> turned_by;
+  for (size_t index = 0; index < report.cases.size(); ++index) {
+    const Traits& traits = report.cases[index].traits;
+    for (Question* question : of_two) {
+      if (question->IsTurnedBy(traits)) question->turned.Insert(index);
+    }
+    for (const std::string_view trait : traits.Words()) {
+      const auto [entry, is_new] = turned_by.try_emplace(trait);
+      if (is_new) {
+        std::ranges::copy_if(of_one, std::back_inserter(entry->second),
+                             [alone = Traits(trait)](auto* one) { return one->IsTurnedBy(alone); });
+      }
+      for (Question* question : entry->second) question->turned.Insert(index);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Word> Vocabulary(const Report& report) {
+  CaseSet all(report.cases.size());
+  for (size_t index = 0; index < report.cases.size(); ++index) all.Insert(index);
   std::vector<Word> words;
-  std::vector<Selection> selections;
+  std::vector<Question> questions;
   for (const auto& [text, preference] : Candidates(report)) {
     // A stored case may carry a label of a later version.
     if (!Selection::IsValid(text)) continue;
-    selections.emplace_back(text);
-    words.push_back({text, preference, CaseSet(report.cases.size())});
+    questions.push_back({.selection = Selection(text), .turned = CaseSet(report.cases.size())});
+    words.push_back({text, preference, all});
   }
-  // In this order a case's traits stay in the cache.
-  for (size_t index = 0; index < report.cases.size(); ++index) {
-    for (size_t word = 0; word < words.size(); ++word) {
-      if (selections[word].Matches(report.cases[index].traits)) words[word].cases.Insert(index);
-    }
-  }
+  Answer(report, questions);
+  for (size_t word = 0; word < words.size(); ++word)
+    words[word].cases.Keep(questions[word].turned, /*inside=*/!questions[word].holds_on_none);
   return words;
 }
 

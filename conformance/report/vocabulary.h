@@ -28,7 +28,27 @@ class CaseSet {
   int64_t Count() const { return CountIn(*this); }
 
  private:
+  friend class FewCases;
   std::vector<uint64_t> words_;
+};
+
+// A set without its empty stretches, for one that is counted in many others.
+class FewCases {
+ public:
+  explicit FewCases(const CaseSet& set) {
+    for (size_t i = 0; i < set.words_.size(); ++i) {
+      if (set.words_[i] != 0) words_.emplace_back(i, set.words_[i]);
+    }
+  }
+
+  int64_t CountIn(const CaseSet& other) const {
+    int64_t count = 0;
+    for (const auto& [i, bits] : words_) count += std::popcount(bits & other.words_[i]);
+    return count;
+  }
+
+ private:
+  std::vector<std::pair<size_t, uint64_t>> words_;
 };
 
 struct Word {
