@@ -5,7 +5,17 @@ field=${LOCKSTEP_MODELS-}/../field
 [[ -d $field ]] || fail "there is no folder field beside LOCKSTEP_MODELS"
 
 expect 0 '1 WHILE loop that looks like an LSTM' check "$field/public/docker_lstm_while.tflite" --target avx2
-expect 0 'look like an LSTM, unrolled' check "$field/public/nnse_lstm_8x8.tflite" --target avx2
+expect 0 'look like one step of an LSTM' check "$field/public/nnse_lstm_8x8.tflite" --target avx2
+# Each lowered layer is found, with its cell, and none in a model that has none.
+for model in "$field"/lowered/*.tflite; do
+  case ${model##*/} in *lstm*) cell='an LSTM' ;; *gru*) cell='a GRU' ;; *) cell='an RNN' ;; esac
+  expect 0 "$cell" inspect "$model" --json found.json
+  holds found.json 'any(kind["recurrent"] for kind in j["unchecked"])'
+done
+for model in "$LOCKSTEP_MODELS"/*/*{mobilenet,resnet,preprocessor}*.tflite; do
+  expect 0 '' inspect "$model" --json found.json
+  holds found.json 'not any(kind["recurrent"] for kind in j["unchecked"])'
+done
 expect 2 'edgetpu-custom-op' check "$field/public/coral_lstm_edgetpu.tflite" --target avx2
 grep -q 'ERROR: nothing to check' log || fail 'the Edge TPU model proves something'
 expect 0 'lstm-step float   3/3' check "$field/public/litert_lstm_single_step.tflite" --target avx2
