@@ -15,6 +15,16 @@ struct IntArray {
   int data[1];  // and `size` - 1 more
 };
 
+struct LoadedTensor {
+  int type;
+  void* data;
+  IntArray* shape;
+  float scale;
+  int32_t zero_point;
+  int allocation;
+};
+inline constexpr int kCustomAllocation = 6;  // its memory is not the library's
+
 struct Context;
 struct Node;
 

@@ -12,7 +12,6 @@ namespace lockstep::tflite {
 struct LoadedModel;
 struct InterpreterOptions;
 struct Interpreter;
-struct LoadedTensor;
 
 struct Allocation {
   void* data;

@@ -64,9 +64,12 @@ void ModelInterpreter::Resize(int tensor, const Shape& shape) {
 }
 
 bool ModelInterpreter::Place(int tensor, Allocation allocation) {
+  const LoadedTensor& now = *Get(tensor);
+  if (now.allocation == kCustomAllocation && now.data != placed_[tensor]) return false;
   const bool placed =
       api_.set_allocation && api_.set_allocation(interpreter_.get(), tensor, &allocation, 0) == kOk;
   errors_.clear();
+  if (placed) placed_[tensor] = allocation.data;
   return placed;
 }
 

@@ -1,6 +1,7 @@
 // One model in a library's interpreter. Each call may throw a Refusal with the library's own words.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -22,7 +23,8 @@ class ModelInterpreter {
   // Declines the model unless the user's delegate, if there is one, has taken its operator.
   void Allocate();
   void Resize(int tensor, const Shape& shape);
-  // Both are false if the library has no such call, or refuses it.
+  // Both are false if the library has no such call, or refuses it. A tensor that a delegate has
+  // given memory of its own stays there.
   bool Place(int tensor, Allocation allocation);
   bool ResetStates();
   void Invoke();
@@ -47,6 +49,7 @@ class ModelInterpreter {
   const CApi& api_;
   const std::vector<int> inputs_, outputs_;
   std::string errors_;
+  std::map<int, void*> placed_;
   Watcher watcher_;
   std::optional<ExternalDelegate::Instance> delegate_;
   Owned<LoadedModel> model_;

@@ -103,8 +103,11 @@ void LibrarySession::Guard(int tensor, size_t size) {
   const bool written =
       model_.tensors[tensor].is_variable || std::ranges::count(model_.outputs, tensor);
   BufferPool::Handle buffer = Allocate(TensorName(model_, tensor), size, written);
-  if (interpreter_.Place(tensor, {buffer->bytes().data(), size}))
+  if (interpreter_.Place(tensor, {buffer->bytes().data(), size})) {
     guarded_.insert_or_assign(tensor, std::move(buffer));
+  } else {
+    guarded_.erase(tensor);  // a delegate may take a tensor over at a resize
+  }
 }
 
 // An output can take an input's place only in memory of ours, so that needs it in both passes.

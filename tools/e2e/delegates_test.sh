@@ -25,6 +25,10 @@ for host in tflite:x86_64.so litert; do
   bash -c "$replay" >log && fail "this passes: $replay"
   grep -qF 'give a wrong value' log || fail "this does not replay the failure: $replay"
 
+  with memory=own 0 'pass pass pass' '' --case "$add"{,' const=b'} 'add float32 a=?x8 b=8 calls=run,resize,again'
+  with memory=own 1 fail 'give a wrong value' --delegate-option fault=tail --case "$add"
+  with memory=own 1 fail 'changed' --delegate-option fault=input --case "$add"
+
   with takes=nothing 2 'unsupported unsupported' 'the delegate took none' --case "$add" "$rnn"
   expect 1 '0 of 1 modes' certify --target $host --out idle-${host%%:*} --scope 'add float32' \
     --delegate delegate.so --delegate-option takes=nothing
@@ -43,6 +47,7 @@ done
 
 host=tflite:x86_64.so
 with fault=overrun 1 fail 'wrote to byte 1 past the end of y' --case "$add"
+with memory=own 0 pass 'guard y' --case "$add"
 with fault=input 1 fail "changed a constant" --case "$add const=b"
 
 # Most builds apply XNNPACK after the user's delegates. What that takes is not theirs.

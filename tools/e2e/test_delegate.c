@@ -1,7 +1,8 @@
 /* An external delegate with kernels for float32 ADD and the float single-step RNN. Its options:
  *   fault=tail|overrun|state|input   plants a bug
  *   takes=nothing|small              leaves every operator, or those with more than 8 inputs, alone
- *   shapes=fixed                     has TFLite apply it anew after a resize */
+ *   shapes=fixed                     has TFLite apply it anew after a resize
+ *   memory=own                       gives ADD's tensors memory of its own, and uses only that */
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
@@ -10,6 +11,7 @@
 
 /* As much of TFLite's structures as it needs. */
 enum { OK, FAILED, FLOAT32 = 1, ADD = 0, RNN = 24, MAX_RANK = 16 };
+enum { IN_THE_FILE = 1, CUSTOM = 6 };
 enum { NONE, RELU, RELU_N1_TO_1, RELU6, TANH };
 
 typedef struct {
@@ -20,7 +22,9 @@ typedef struct {
   int type;
   float* data;
   Ints* shape;
-  char others[88];
+  float scale;
+  int zero_point, allocation;
+  char others[76];
 } Tensor;
 
 typedef struct {
@@ -64,9 +68,11 @@ struct Context {
 
 typedef struct {
   int code, activation, inputs[5], output;
+  float* own[3];
 } Kernel;
 
 static char fault[16], takes[16];
+static int owns_memory;
 
 static int has(const char* option, const char* value) { return strcmp(option, value) == 0; }
 
@@ -143,6 +149,15 @@ static int infer(const Kernel* kernel, Tensor* const* in, int* sizes_from_right)
   return rank;
 }
 
+static void give_own_memory(Kernel* kernel, Tensor* const* tensors) {
+  for (int at = 0; at < 3; ++at) {
+    if (tensors[at]->allocation == IN_THE_FILE) continue;
+    free(kernel->own[at]);
+    tensors[at]->data = kernel->own[at] = calloc(count_of(tensors[at]) + 1, sizeof(float));
+    tensors[at]->allocation = CUSTOM;
+  }
+}
+
 static int prepare(Context* context, Node* node) {
   Tensor* inputs[5];
   Tensor* y = fetch(context, node->kernel, inputs);
@@ -152,7 +167,10 @@ static int prepare(Context* context, Node* node) {
   Ints* shape = malloc(sizeof *shape + rank * sizeof(int));
   shape->size = rank;
   for (int axis = 0; axis < rank; ++axis) shape->data[axis] = sizes[rank - 1 - axis];
-  return context->resize(context, y, shape);
+  const int status = context->resize(context, y, shape);
+  if (owns_memory && ((Kernel*)node->kernel)->code == ADD)
+    give_own_memory(node->kernel, (Tensor*[]){inputs[0], inputs[1], y});
+  return status;
 }
 
 static int invoke(Context* context, Node* node) {
@@ -162,7 +180,12 @@ static int invoke(Context* context, Node* node) {
   for (int at = 0; at < (kernel->code == ADD ? 2 : 5); ++at) {
     if (!inputs[at]->data && count_of(inputs[at]) > 0) return FAILED;
   }
-  (kernel->code == ADD ? add : rnn)(inputs, y, kernel->activation);
+  Tensor seen[] = {*inputs[0], *inputs[1], *y};
+  for (int at = 0; at < 3; ++at) {
+    if (kernel->own[at]) seen[at].data = kernel->own[at];
+  }
+  inputs[0] = &seen[0], inputs[1] = &seen[1];
+  (kernel->code == ADD ? add : rnn)(inputs, &seen[2], kernel->activation);
   return OK;
 }
 
@@ -193,6 +216,7 @@ static void* init(Context* context, const char* parameters, size_t size) {
 
 static void release(Context* context, void* kernel) {
   (void)context;
+  for (int at = 0; at < 3; ++at) free(((Kernel*)kernel)->own[at]);
   free(kernel);
 }
 
@@ -211,6 +235,8 @@ Delegate* tflite_plugin_create_delegate(char** keys, char** values, size_t count
   for (size_t at = 0; at < count; ++at) {
     if (has(keys[at], "shapes")) {
       delegate.flags = 0;
+    } else if (has(keys[at], "memory")) {
+      owns_memory = 1;
     } else if (has(keys[at], "fault") || has(keys[at], "takes")) {
       strncpy(has(keys[at], "fault") ? fault : takes, values[at], sizeof fault - 1);
     } else {
