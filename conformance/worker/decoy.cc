@@ -1,8 +1,5 @@
 #include "conformance/worker/decoy.h"
 
-#include <atomic>
-#include <thread>
-
 namespace lockstep {
 
 Decoy::Decoy(const std::function<std::unique_ptr<Session>()>& load,
@@ -14,19 +11,16 @@ Decoy::Decoy(const std::function<std::unique_ptr<Session>()>& load,
   });
 }
 
-const char* Decoy::InvokeBeside(Session& other, bool at_once) {
+const char* Decoy::InvokeBeside(Session& other, SecondThread* thread) {
   Try([&] {
     if (session_ && ++calls_ % 3 == 2) session_->Reset();
     if (session_) session_->Invoke();
   });
-  if (!session_ || !at_once) return other.Invoke();
+  if (!session_ || !thread) return other.Invoke();
 
-  std::atomic<bool> started = false;
-  const std::jthread thread([&](const std::stop_token& stop) {
-    for (started = true; !stop.stop_requested();) session_->InvokeAgain();
-  });
-  while (!started) std::this_thread::yield();
-  return other.Invoke();
+  const char* path = nullptr;
+  thread->Repeat([&] { session_->InvokeAgain(); }, [&] { path = other.Invoke(); });
+  return path;
 }
 
 void Decoy::Try(const std::function<void()>& calls) try { calls(); } catch (Refusal& refusal) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "conformance/worker/second_thread.h"
 #include "conformance/worker/session.h"
 
 namespace lockstep {
@@ -17,8 +18,8 @@ class Decoy {
   Decoy(const std::function<std::unique_ptr<Session>()>& load,
         const std::vector<const wire::Item*>& writes);
 
-  // Calls it before the other's invocation or, with `at_once`, throughout, on a thread of its own.
-  const char* InvokeBeside(Session& other, bool at_once);
+  // Calls it before the other's invocation or, if there is a thread for it, throughout.
+  const char* InvokeBeside(Session& other, SecondThread* thread);
 
  private:
   void Try(const std::function<void()>& calls);

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <functional>
 #include <thread>
+#include <utility>
 
 #include "conformance/worker/in_process.h"
 #include "models/ops/view.h"
@@ -152,6 +153,21 @@ TEST(Hosts, OnlyAReentrantPortMeetsASecondThread) {
   port.reentrant = 1;
   for (int tries = 0; tries < 100 && !met; ++tries) EXPECT_EQ(ExposedBy(port, kLstm), "");
   EXPECT_TRUE(met);
+}
+
+// Starting a thread for each call is what makes a busy machine crawl.
+TEST(Hosts, OneSecondThreadServesEveryCall) {
+  std::atomic<int> threads = 0;
+  lockstep_port port = PortWrongIf([&, main = std::this_thread::get_id()](auto&&...) {
+    thread_local bool counted = false;
+    if (std::this_thread::get_id() != main) threads += !std::exchange(counted, true);
+    return false;
+  });
+  port.reentrant = 1;
+  const auto target = InProcessTarget(port);
+  const Case test = RecipeCase(ParseRecipe(std::string(kLstm) + " host=twin"));
+  for (int runs = 0; runs < 10 || (runs < 1000 && threads == 0); ++runs) target->Run(test);
+  EXPECT_EQ(threads, 1);
 }
 
 }  // namespace

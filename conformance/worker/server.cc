@@ -149,8 +149,8 @@ void Server::RunPass(const Request& request, int pass, wire::MessageWriter& resp
   const std::unique_ptr<Session> session = Load(request.load->bytes, options);
   if (request.decoy && pass == 1) decoy.emplace(load_decoy, request.decoy_writes);
   const std::function<const char*()> invoke = [&] {
-    return decoy && pass == 1 ? decoy->InvokeBeside(*session, request.two_threads())
-                              : session->Invoke();
+    if (!decoy || pass == 0) return session->Invoke();
+    return decoy->InvokeBeside(*session, request.two_threads() ? &second_thread_ : nullptr);
   };
   for (const wire::Item& command : request.calls) RunOnSession(command, *session, invoke, response);
   for (const std::string& check : session->Skipped()) response.AddText(Kind::Skipped, check);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "conformance/worker/guarded_memory.h"
+#include "conformance/worker/second_thread.h"
 #include "conformance/worker/session.h"
 
 namespace lockstep {
@@ -39,6 +40,8 @@ class Server {
   struct Request;
   void Run(const Request& request, wire::MessageWriter& response);
   void RunPass(const Request& request, int pass, wire::MessageWriter& response);
+
+  SecondThread second_thread_;
 };
 
 }  // namespace lockstep
