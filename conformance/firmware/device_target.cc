@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "conformance/firmware/runner/lockstep_wire.h"
+#include "conformance/protocol/effort.h"
 #include "conformance/protocol/poison.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
@@ -56,18 +57,17 @@ class DeviceTarget : public Target {
     size_t most_bytes = kMaxTextBytes;
     for (const Program::Result& result : program.results)
       most_bytes += wire::kPasses * (1 + result.size);
+    const double seconds = options_.timeout_seconds.value_or(DefaultTimeout(test, info()));
 
     // What goes wrong before the whole case has arrived is not the port's doing.
     for (int tries = 1;; ++tries) {
       if (needs_reset_) Reconnect(line_->Reset());
       link_.TakePrints();
-      const Link::Answer answer =
-          Ask(LOCKSTEP_BEGIN, program.bytes, most_bytes, options_.timeout_seconds);
+      const Link::Answer answer = Ask(LOCKSTEP_BEGIN, program.bytes, most_bytes, seconds);
       if (answer.end == End::kAnswered) return Read(test, program, answer);
       const bool silent = answer.end == End::kSilent;
       const std::string trouble =
-          Trouble(answer.end,
-                  fmt::format("the device gave no answer within {:g} s", options_.timeout_seconds));
+          Trouble(answer.end, fmt::format("the device gave no answer within {:g} s", seconds));
       // A hang and a dead line look alike, until the device answers again.
       const bool reset = answer.end != End::kRestarted && line_->Reset();
       Reconnect(reset, silent && !reset ? trouble + "\nTo go on after a hang, give --reset-command"
@@ -80,7 +80,9 @@ class DeviceTarget : public Target {
   void Restart() override { needs_reset_ = true; }
 
  private:
-  double StartSeconds() const { return std::max(kStartSeconds, options_.timeout_seconds); }
+  double StartSeconds() const {
+    return std::max(kStartSeconds, options_.timeout_seconds.value_or(kLeastTimeout));
+  }
 
   InputError Lost(std::string_view cause) const {
     return InputError(fmt::format("lost target {}: {}", ShellQuote(options_.name), cause));

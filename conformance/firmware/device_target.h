@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "conformance/firmware/answer.h"
@@ -12,7 +13,7 @@ namespace lockstep {
 
 struct DeviceOptions {
   std::string name;
-  double timeout_seconds = 60;
+  std::optional<double> timeout_seconds;  // in place of DefaultTimeout
   std::function<bool()> stop;
   // What the host knows without asking.
   bool emulated = false;

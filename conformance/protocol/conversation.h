@@ -43,6 +43,7 @@ class Conversation {
   // The case outlives the conversation.
   explicit Conversation(const Case& test, RequestOptions options = {});
 
+  bool valid() const { return valid_; }
   Bytes Request() const;
   // Safe on any bytes. Throws InputError if they do not answer the request.
   Outcome ParseResponse(std::span<const uint8_t> message) const;

@@ -31,6 +31,8 @@ inline constexpr char kNoInPlaceKey[] = "in_place";
 
 // In the identity of a target that is checked on two threads.
 inline constexpr char kReentrantKey[] = "reentrant";
+// Its value under --reentrant.
+inline constexpr char kAskedFor[] = "asked for";
 
 // In the identity of a target with no scope that knows every operator, as a whole runtime does.
 inline constexpr char kOperatorsKey[] = "all_operators";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "conformance/protocol/delegate_choice.h"
@@ -12,10 +13,10 @@
 namespace lockstep {
 
 struct TargetOptions {
-  std::string share;            // the folder of workers, adapters, profiles and waivers
-  double timeout_seconds = 60;  // for one case
-  std::function<bool()> stop;   // once it holds, a wait for a worker throws Stopped
-  bool reentrant = false;       // as if every port declared it
+  std::string share;                      // the folder of workers, adapters, profiles and waivers
+  std::optional<double> timeout_seconds;  // for one case, in place of DefaultTimeout
+  std::function<bool()> stop;             // once it holds, a wait for a worker throws Stopped
+  bool reentrant = false;                 // as if every port declared it
   DelegateChoice delegate;
   std::string reset_command;  // for a serial: target
   int suite_version = 0;      // 0 if no suite is run

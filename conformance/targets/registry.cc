@@ -93,7 +93,7 @@ std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions&
   Launch launch = launcher ? launcher->launch(argument, options) : NamedLaunch(name, options);
   if (!options.delegate.library.empty() && !launch.has_delegate) throw TakesNoDelegate(name);
   launch.complete = [share = options.share](TargetInfo& info) { SetTermsOfBuild(info, share); };
-  if (options.reentrant) launch.identity[kReentrantKey] = "asked for";
+  if (options.reentrant) launch.identity[kReentrantKey] = kAskedFor;
   try {
     return StartWorker(name, launch, options.timeout_seconds, options.stop);
   } catch (const IsRunner&) {

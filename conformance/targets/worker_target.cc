@@ -10,6 +10,7 @@
 
 #include "conformance/firmware/frames.h"
 #include "conformance/protocol/conversation.h"
+#include "conformance/protocol/effort.h"
 #include "conformance/protocol/file_stamp.h"
 #include "conformance/protocol/message.h"
 #include "conformance/select/selection.h"
@@ -64,7 +65,8 @@ std::string WithoutOwnFrames(std::string_view errors) {
 
 class WorkerTarget : public Target {
  public:
-  WorkerTarget(std::string name, Launch launch, double timeout_seconds, std::function<bool()> stop)
+  WorkerTarget(std::string name, Launch launch, std::optional<double> timeout_seconds,
+               std::function<bool()> stop)
       : name_(std::move(name)),
         launch_(std::move(launch)),
         timeout_seconds_(timeout_seconds),
@@ -108,14 +110,16 @@ class WorkerTarget : public Target {
          .settings = greeting_.takes_settings ? settings : Settings(),
          .renew = std::exchange(renew_, false)});
     const Bytes request = conversation.Request();
+    const double seconds = timeout_seconds_.value_or(
+        conversation.valid() ? DefaultTimeout(test, info()) : kLeastTimeout);
     if (!process_) StartAgain();
     process_->TakeErrors();
     message_.clear();
     try {
-      const Event event = Exchange(request, After(timeout_seconds_));
+      const Event event = Exchange(request, After(seconds));
       if (event != Event::kOutput) {
         return {event == Event::kTimedOut ? Ending::kTimedOut : Ending::kCrashed,
-                Bury(event, timeout_seconds_)};
+                Bury(event, seconds)};
       }
       Outcome outcome = conversation.ParseResponse(message_);
       if (outcome.ending == Ending::kCrashed)
@@ -153,7 +157,8 @@ class WorkerTarget : public Target {
     } catch (const InputError& error) {
       throw will_not_start(error.what());
     }
-    const double seconds = std::max(launch_.start_seconds, timeout_seconds_);
+    const double seconds =
+        std::max(launch_.start_seconds, timeout_seconds_.value_or(kLeastTimeout));
     Event event;
     try {
       const Deadline deadline = After(seconds);
@@ -241,7 +246,7 @@ class WorkerTarget : public Target {
 
   const std::string name_;
   const Launch launch_;
-  const double timeout_seconds_;
+  const std::optional<double> timeout_seconds_;
   const std::function<bool()> stop_;
   std::map<std::string, std::string> first_words_;
   Greeting greeting_;
@@ -253,7 +258,8 @@ class WorkerTarget : public Target {
 
 }  // namespace
 
-std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch, double timeout_seconds,
+std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch,
+                                    std::optional<double> timeout_seconds,
                                     std::function<bool()> stop) {
   return std::make_unique<WorkerTarget>(name, std::move(launch), timeout_seconds, std::move(stop));
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "conformance/protocol/target.h"
@@ -30,7 +31,8 @@ struct Launch {
 struct IsRunner {};
 
 // Throws InputError if the worker will not start.
-std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch, double timeout_seconds,
+std::unique_ptr<Target> StartWorker(const std::string& name, Launch launch,
+                                    std::optional<double> timeout_seconds,
                                     std::function<bool()> stop);
 
 }  // namespace lockstep

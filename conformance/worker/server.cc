@@ -6,6 +6,7 @@
 #include <cstring>
 #include <optional>
 
+#include "conformance/protocol/effort.h"
 #include "conformance/protocol/file_stamp.h"
 #include "conformance/protocol/poison.h"
 #include "conformance/protocol/target.h"
@@ -18,7 +19,6 @@ namespace {
 using wire::Kind;
 
 constexpr size_t kMaxPathLength = 200;
-constexpr int kTriesForARace = 8;
 
 void RunOnSession(const wire::Item& command, Session& session,
                   const std::function<const char*()>& invoke, wire::MessageWriter& response) {

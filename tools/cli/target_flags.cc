@@ -37,7 +37,8 @@ std::vector<Flag> TargetFlags::With(std::vector<Flag> own) {
        {"--reentrant", &reentrant, "",
         "Also run two of a port's operators at once, on two threads"},
        {"--jobs", &jobs, "N", "Cases at a time (default: one per processor)"},
-       {"--timeout", &timeout, "SECONDS", "The time limit for one case (default: 60)"}});
+       {"--timeout", &timeout, "SECONDS",
+        "The time limit for one case (default: 60, and more for a large case)"}});
   return own;
 }
 
@@ -76,7 +77,7 @@ void TargetFlags::RequireSuiteFor(const std::string& suite) const {
 }
 
 TargetPool TargetFlags::Open(const Environment& environment, const std::string& suite) const {
-  if (!(timeout > 0 && timeout <= 1e6)) {
+  if (timeout != kNotGiven && !(timeout > 0 && timeout <= 1e6)) {
     throw InputError("--timeout must be above 0 and at most 1000000 seconds");
   }
   delegate.Validate();
@@ -95,7 +96,7 @@ TargetPool TargetFlags::Open(const Environment& environment, const std::string& 
   return {separate,
           terms,
           {.share = environment.share,
-           .timeout_seconds = timeout,
+           .timeout_seconds = timeout == kNotGiven ? std::nullopt : std::optional(timeout),
            .reentrant = reentrant,
            .delegate = delegate,
            .reset_command = reset_command,
@@ -122,7 +123,7 @@ std::vector<std::string> TargetFlags::ReplayArguments() const {
   std::ranges::copy(delegate.Arguments(), std::back_inserter(arguments));
   if (!reset_command.empty()) arguments.push_back("--reset-command=" + reset_command);
   if (reentrant) arguments.emplace_back("--reentrant");
-  if (timeout != TargetFlags().timeout) {
+  if (timeout != kNotGiven) {
     arguments.insert(arguments.end(), {"--timeout", fmt::format("{}", timeout)});
   }
   return arguments;

@@ -10,13 +10,15 @@
 namespace lockstep {
 
 struct TargetFlags {
+  static constexpr double kNotGiven = -1;  // which the command line refuses
+
   std::vector<std::string> names;
   Terms terms;
   DelegateChoice delegate;
   std::string reset_command;
   bool reentrant = false;
   int jobs = 0;
-  double timeout = TargetOptions().timeout_seconds;
+  double timeout = kNotGiven;
 
   // --target, --profile, --waivers and the like, after `own`.
   std::vector<Flag> With(std::vector<Flag> own);

@@ -27,6 +27,10 @@ three=(--case "add int32 a=6 b=6" --case "$one_case" --case "add int32 a=8 b=8")
 FAULT=aborts-on-7 expect_statuses 1 "pass crash pass" "" "$port" "${three[@]}"
 FAULT=hangs-on-7 expect_statuses 1 "pass timeout pass" "no answer within 1 s" "$port" "${three[@]}" --timeout 1
 ! compgen -G '*core*' || fail "a crash left a core file"
+# A limit that was given is part of the replay, even the one that a small case has anyway.
+FAULT=wrong expect_statuses 1 fail "--timeout 60" "$port" --case "$one_case" --timeout 60
+FAULT=wrong expect_statuses 1 fail "replay: " "$port"
+! grep -qF -- --timeout log || fail "the replay has a limit that nobody gave"
 
 FAULT=from-the-future expect_statuses 2 "" "the port has version 99" "$port"
 FAULT=wrong-processor expect_statuses 2 "" "this processor cannot run the port" "$port"
