@@ -1,6 +1,7 @@
 #include "conformance/shrink/cause.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "conformance/report/groups.h"
 #include "conformance/select/trigger.h"
@@ -16,17 +17,18 @@ constexpr size_t kMaxTried = 1500;
 constexpr int64_t kMaxTriedWork = 300'000'000, kWorkOfRestart = 6'000'000;
 
 // Most failures do not depend on a model's own values, and a recipe replays without its file.
-std::optional<Shrunk> ShrinkLookalike(Replayer& replayer, const Case& test,
-                                      const Failure& failure) {
+std::optional<Shrunk> ShrinkLookalike(Replayer& replayer, const Case& test, const Failure& failure,
+                                      double effort) {
   std::optional<Recipe> recipe = RecipeLike(test);
   if (!recipe) return std::nullopt;
-  Search search(replayer, failure, recipe->mode, {});
+  // These few are no larger than the case itself, which has just run twice.
+  Search search(replayer, failure, recipe->mode, {.effort = INFINITY});
   for (const ValuePattern values :
        {ValuePattern::kUniform, ValuePattern::kTies, ValuePattern::kExtremes}) {
     recipe->values = values;
     const MaybeFailure alike = search.Try(*recipe);
     if (!alike) continue;
-    std::optional<Shrunk> shrunk = Shrink(replayer, *recipe, *alike);
+    std::optional<Shrunk> shrunk = Shrink(replayer, *recipe, *alike, {.effort = effort});
     if (shrunk && ElementCount(RecipeCase(shrunk->recipe).model) < ElementCount(test.model))
       return shrunk;
     break;
@@ -117,8 +119,9 @@ Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Sele
   Replayer& replayer = search.replayer;
   std::erase_if(elsewhere, [&](const Selection& other) { return other.Matches(example.traits); });
   std::optional<Recipe> own = CanonicalRecipe(test.name);
-  Cause cause = {own ? Shrink(replayer, *own, failure, {.elsewhere = std::move(elsewhere)})
-                 : example.mode ? ShrinkLookalike(replayer, test, failure)
+  Cause cause = {own            ? Shrink(replayer, *own, failure,
+                                         {.effort = search.effort, .elsewhere = std::move(elsewhere)})
+                 : example.mode ? ShrinkLookalike(replayer, test, failure, search.effort)
                                 : std::nullopt};
   // Another seed alone makes nothing simpler.
   if (cause.shrunk && own) own->seed = cause.shrunk->recipe.seed;

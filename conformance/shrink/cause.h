@@ -22,6 +22,7 @@ struct CauseSearch {
   Suspects& suspects;
   int job;
   Replayer& replayer;
+  double effort;  // for shrinking
 };
 
 // Fills in the group's shrunk case and matches. `elsewhere` is as for a Search. A group that is

@@ -28,11 +28,13 @@ Evidence Gather(Replayer& replayer, const Case& test) {
   return evidence;
 }
 
-Evidence SmallestEvidence(Replayer& replayer, const Case& test, const Failure& failure) try {
+Evidence SmallestEvidence(Replayer& replayer, const Case& test, const Failure& failure,
+                          double effort) try {
   // A recipe is small already, and zeros in it are not worth a new worker for every try.
   const bool worth_it = !LooksLikeRecipe(test.name) || !IsFatal(failure.kind);
   if (worth_it && IsValid(test)) {
-    Evidence small = Gather(replayer, ShrinkCase(replayer, test, failure, kBudget));
+    Evidence small = Gather(
+        replayer, ShrinkCase(replayer, test, failure, {.budget = kBudget, .effort = effort}));
     if (IsFailure(small.verdict.status)) return small;
   }
   if (!IsFatal(failure.kind)) return Gather(replayer, test);
@@ -52,9 +54,9 @@ std::string FolderName(const std::string& target, const std::string& case_name,
 }
 
 std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const Case& test,
-                               const Failure& failure) {
+                               const Failure& failure, double effort) {
   const TargetRecord& record = replayer.record();
-  auto [solved, outcome, verdict] = SmallestEvidence(replayer, test, failure);
+  auto [solved, outcome, verdict] = SmallestEvidence(replayer, test, failure, effort);
   const Failure& shown = IsFailure(verdict.status) ? *verdict.failure : failure;
   const Case& written = solved.test();
   FolderExtras extras =

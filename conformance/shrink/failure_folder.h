@@ -14,6 +14,6 @@ std::string FolderName(const std::string& target, const std::string& case_name,
 // Shrinks the case by its values, and writes the result if it fails in a fresh worker, or else the
 // case as it is. Returns the failure's message for what was written. Throws InputError.
 std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const Case& test,
-                               const Failure& failure);
+                               const Failure& failure, double effort = kEffortOfShrinking);
 
 }  // namespace lockstep

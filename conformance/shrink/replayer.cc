@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "conformance/protocol/effort.h"
 #include "models/ops/sizes.h"
 #include "models/recipe/rules.h"
 
@@ -110,7 +111,10 @@ Search::Search(Replayer& replayer, const Failure& original, std::optional<Mode> 
       deviation_(original.deviation) {}
 
 MaybeFailure Search::TryLoosely(const Recipe& recipe) {
-  if (IsElsewhere(recipe) || !Spend(Work(recipe))) return nullptr;
+  const int64_t work = Work(recipe);
+  if (exhausted_ || !Afford(work, recipe.calls.size(), recipe.host) || IsElsewhere(recipe) ||
+      !Spend(work))
+    return nullptr;
   const MaybeFailure failure = IfAlike(replayer_.Try(recipe, options_.confirm));
   // ADD has no feedback that could turn a rounding error into a large one, so those are two bugs.
   const bool slighter = failure && is_add_ && failure->deviation < deviation_;
@@ -123,7 +127,8 @@ MaybeFailure Search::Try(const Recipe& recipe) {
 }
 
 MaybeFailure Search::Try(const Case& test) {
-  if (!Spend(Work(test))) return nullptr;
+  const int64_t work = Work(test);
+  if (!Spend(work) || !Afford(work, test.calls.size(), test.host)) return nullptr;
   const MaybeFailure failure = IfAlike(replayer_.Try(test, options_.confirm));
   return IsSame(failure) ? failure : nullptr;
 }
@@ -148,6 +153,15 @@ bool Search::Spend(int64_t work) {
   // However large the case, a few dozen tries are allowed: they soon make it smaller.
   options_.budget -= static_cast<int>(std::min<int64_t>(1 + work / kWorkPerTry, 40));
   return true;
+}
+
+// No try gets more than a quarter of what is left, so that smaller cases always have their turn.
+bool Search::Afford(int64_t work, size_t calls, Host host) {
+  const double effort = Effort(static_cast<double>(work), calls, host, replayer_.record().info);
+  const bool affordable = effort <= options_.effort / 4;
+  if (affordable) options_.effort -= effort;
+  passed_over_ |= !affordable;
+  return affordable;
 }
 
 MaybeFailure Search::IfAlike(MaybeFailure failure) {

@@ -52,12 +52,17 @@ class Replayer {
   std::unordered_map<std::string, Answer> answers_;
 };
 
-// The tries of one shrinking: which count as the same failure, and how many are left. It counts a
-// remembered answer too, so that the result does not depend on what was asked before.
+// The Effort() of all the tries of one shrinking.
+inline constexpr double kEffortOfShrinking = 8e9;
+
+// The tries of one shrinking: which count as the same failure, and how many tries and how much
+// effort are left. It counts a remembered answer too, so that the result does not depend on what
+// was asked before.
 class Search {
  public:
   struct Options {
-    int budget = 2000;           // in tries of a small case that passes
+    int budget = 2000;  // in tries of a small case that passes
+    double effort = kEffortOfShrinking;
     bool confirm = false;        // every failure
     std::function<bool()> stop;  // if set, ends the search early
     // Where another bug fails nearly every case, so that a failure says nothing of this one.
@@ -66,16 +71,18 @@ class Search {
 
   Search(Replayer& replayer, const Failure& original, std::optional<Mode> mode, Options options);
 
-  // Null once the budget is spent.
+  // Null once the budget is spent, and for a case that would take too much of the effort.
   MaybeFailure Try(const Recipe& recipe);
   MaybeFailure Try(const Case& test);
   // Also gives a failure that deviates otherwise, as other values may make it.
   MaybeFailure TryLoosely(const Recipe& recipe);
   bool exhausted() const { return exhausted_; }
+  bool tried_all() const { return !exhausted_ && !passed_over_; }
   bool IsSame(const MaybeFailure& failure) const;
 
  private:
   bool Spend(int64_t work);
+  bool Afford(int64_t work, size_t calls, Host host);
   MaybeFailure IfAlike(MaybeFailure failure);
   bool IsElsewhere(const Recipe& recipe) const;
 
@@ -84,7 +91,7 @@ class Search {
   const std::string symptom_;
   const bool is_add_;
   const Deviation deviation_;
-  bool exhausted_ = false;
+  bool exhausted_ = false, passed_over_ = false;
 };
 
 }  // namespace lockstep

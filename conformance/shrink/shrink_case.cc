@@ -155,8 +155,8 @@ std::optional<Recipe> RecipeLike(const Case& test) {
   return recipe;
 }
 
-Case ShrinkCase(Replayer& replayer, Case test, const Failure& failure, int budget) {
-  Search search(replayer, failure, ModeOf(test.model), {.budget = budget});
+Case ShrinkCase(Replayer& replayer, Case test, const Failure& failure, Search::Options options) {
+  Search search(replayer, failure, ModeOf(test.model), std::move(options));
   return CaseShrinker(search, std::move(test)).Run();
 }
 

@@ -12,6 +12,6 @@ std::optional<Recipe> RecipeLike(const Case& test);
 
 // Drops options, calls, steps, rows and columns of a valid case, then sets values to zero. The
 // result has not been confirmed in a fresh worker.
-Case ShrinkCase(Replayer& replayer, Case test, const Failure& failure, int budget);
+Case ShrinkCase(Replayer& replayer, Case test, const Failure& failure, Search::Options options);
 
 }  // namespace lockstep

@@ -16,9 +16,15 @@
 namespace lockstep {
 namespace {
 
-// Each takes a bounded number of tries, so these bound the whole.
+// Each takes a bounded number of tries and a bounded effort, so these bound the whole.
 constexpr size_t kMaxShrunkPerTarget = 128;
 constexpr int kMaxRounds = 5;
+
+// For a target's group of that rank, from 1. A race scatters its failures over many groups, so the
+// later ones get less, and all together 30 times as much as the first.
+double EffortFor(size_t rank) {
+  return kEffortOfShrinking * std::min(1.0, 8.0 / static_cast<double>(rank));
+}
 
 class Regrouper {
  public:
@@ -58,6 +64,8 @@ class Regrouper {
     ForEach(0, [&](int job, size_t index) {
       FailureGroup& group = groups_[index];
       if (group.confirmation != Confirmation::kConfirmed) return;
+      const size_t rank = std::ranges::count(std::span(groups_).first(index + 1), group.target,
+                                             &FailureGroup::target);
       const CaseResults& example = report_.cases[group.example];
       const std::optional<Shrunk>& shrunk = causes_[index].shrunk;
       const Case smallest = shrunk ? RecipeCase(shrunk->recipe) : sources_[example.position].make();
@@ -65,9 +73,9 @@ class Regrouper {
       const std::string dir = fmt::format(
           "{}/{}", out,
           FolderName(replayer.record().info.name, smallest.name, example.mode, group.kind));
-      const std::string message =
-          WriteFailureFolder(dir, replayer, smallest,
-                             shrunk ? shrunk->failure : *example.verdicts[group.target].failure);
+      const std::string message = WriteFailureFolder(
+          dir, replayer, smallest,
+          shrunk ? shrunk->failure : *example.verdicts[group.target].failure, EffortFor(rank));
       if (!shrunk) group.shrunk_case = dir, group.shrunk_message = message;
     });
   }
@@ -101,13 +109,14 @@ class Regrouper {
 
   void FindCauses(size_t first) {
     causes_.resize(groups_.size());
-    std::vector<bool> chosen;
+    std::vector<size_t> ranks;
     for (const FailureGroup& group : std::span(groups_).subspan(first))
-      chosen.push_back(++shrunk_[group.target] <= kMaxShrunkPerTarget);
+      ranks.push_back(++shrunk_[group.target]);
     ForEach(first, [&](int job, size_t index) {
       FailureGroup& group = groups_[index];
       ConfirmExample(sources_, pool_, job, report_, group);
-      if (group.confirmation != Confirmation::kConfirmed || !chosen[index - first]) return;
+      const size_t rank = ranks[index - first];
+      if (group.confirmation != Confirmation::kConfirmed || rank > kMaxShrunkPerTarget) return;
       std::vector<Selection> elsewhere;
       for (const auto& [target, heading] : precise_) {
         // A situation comes and goes with the values, so it sets no bug apart.
@@ -115,8 +124,8 @@ class Regrouper {
       }
       Replayer replayer(pool_.records()[group.target], pool_.Get(job, group.target));
       causes_[index] =
-          FindCause({sources_, report_, suspects_, job, replayer}, group, std::move(elsewhere),
-                    precise_.contains({group.target, group.selection}));
+          FindCause({sources_, report_, suspects_, job, replayer, EffortFor(rank)}, group,
+                    std::move(elsewhere), precise_.contains({group.target, group.selection}));
     });
   }
 

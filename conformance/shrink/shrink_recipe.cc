@@ -32,7 +32,7 @@ class RecipeShrinker {
     Simplify(0);
     best_.recurrence =
         IsNumeric(best_.failure.kind) ? SimplifyWithOtherSeeds() : Recurrence::kAlways;
-    if (search_.exhausted()) best_.recurrence = Recurrence::kUnknown;
+    if (!search_.tried_all()) best_.recurrence = Recurrence::kUnknown;
     return std::move(best_);
   }
 
@@ -159,7 +159,7 @@ class RecipeShrinker {
 std::optional<Shrunk> Shrink(Replayer& replayer, const Recipe& recipe, const Failure& failure,
                              const ShrinkOptions& options) {
   Search quick(replayer, failure, recipe.mode,
-               {.stop = options.stop, .elsewhere = options.elsewhere});
+               {.effort = options.effort, .stop = options.stop, .elsewhere = options.elsewhere});
   Shrunk shrunk = RecipeShrinker(quick, recipe, failure).Run();
   if (options.is_known && options.is_known(shrunk)) return shrunk;
   if (const MaybeFailure again = replayer.Try(shrunk.recipe, /*confirm=*/true);
@@ -172,9 +172,12 @@ std::optional<Shrunk> Shrink(Replayer& replayer, const Recipe& recipe, const Fai
   replayer.Forget();
   const MaybeFailure original = replayer.Try(recipe, /*confirm=*/true);
   if (!original) return std::nullopt;
-  Search careful(
-      replayer, *original, recipe.mode,
-      {.budget = 600, .confirm = true, .stop = options.stop, .elsewhere = options.elsewhere});
+  Search careful(replayer, *original, recipe.mode,
+                 {.budget = 600,
+                  .effort = options.effort,
+                  .confirm = true,
+                  .stop = options.stop,
+                  .elsewhere = options.elsewhere});
   return RecipeShrinker(careful, recipe, *original).Run();
 }
 

@@ -15,7 +15,7 @@ enum class Recurrence : uint8_t {
   kAlways,   // with plain values: it needs the options and the sizes
   kOften,    // it needs the options
   kRarely,   // it may need the options
-  kUnknown,  // the budget ran out
+  kUnknown,  // the tries or the effort ran out
 };
 inline constexpr std::string_view kRecurrenceNames[] = {"always", "often", "rarely", "unknown"};
 
@@ -27,6 +27,7 @@ struct Shrunk {
 };
 
 struct ShrinkOptions {
+  double effort = kEffortOfShrinking;
   std::function<bool()> stop;
   // Whether this result can do without a fresh worker, since a smaller one has been confirmed.
   std::function<bool(const Shrunk&)> is_known;

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/block.h"
 #include "fuzz/campaign/steering.h"
 #include "models/ops/sizes.h"
+#include "models/ops/validate.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -14,11 +15,13 @@ namespace {
 class BuggyTarget : public Target {
  public:
   using Bug = std::function<void(const Case&, Outcome&)>;
-  explicit BuggyTarget(Bug bug) : bug_(std::move(bug)) {}
+  explicit BuggyTarget(Bug bug, TargetInfo info = {.name = "buggy"})
+      : bug_(std::move(bug)), record_(std::move(info)) {}
 
   const TargetInfo& info() const override { return record_.info; }
   Outcome Run(const Case& test) override {
     ++runs;
+    if (IsValid(test)) work += Work(test);
     const Expectation expected = Expect(test, {});
     if (!expected.valid) return {Ending::kError};
     Outcome outcome = {.calls = expected.calls};
@@ -31,11 +34,12 @@ class BuggyTarget : public Target {
   Replayer MakeReplayer() { return {record_, *this}; }
 
   int runs = 0;
+  int64_t work = 0;
   bool spoiled = false;
 
  private:
   Bug bug_;
-  TargetRecord record_{{.name = "buggy"}};
+  TargetRecord record_;
 };
 
 void Spoil(Outcome& outcome, int64_t element = 0) {
@@ -108,6 +112,42 @@ TEST(Shrink, TriesFewCasesThatHang) {
   EXPECT_LE(hangs, 5);
 }
 
+TEST(Shrink, SpendsLittleWorkOnASlowTarget) {
+  const TargetInfo device = {.identity = {{kMaxFootprintKey, "1000000"}}};
+  constexpr char kLarge[] = "rnn float b=1 t=200 i=40 c=40 act=relu seed=1";
+  const Case test = RecipeCase(ParseRecipe(kLarge));
+  // It may have 20 million multiply-adds, and runs the case before and after.
+  const int64_t most = 20'000'000 + 2 * Work(test);
+  BuggyTarget needs_all(WrongWhen("t>=200 i>=40 c>=40"), device);
+  EXPECT_EQ(ShrunkText(needs_all, kLarge), "rnn float b=1 t=200 i=40 c=40 seed=0");
+  EXPECT_LE(needs_all.work, most);
+
+  BuggyTarget by_values(WrongWhen("t>=200 i>=40 c>=40"), device);
+  Replayer replayer = by_values.MakeReplayer();
+  ShrinkCase(replayer, test, *replayer.Try(test, false), {});
+  EXPECT_LE(by_values.work, most);
+
+  // A case that is too large to be tried again still gets smaller.
+  BuggyTarget needs_little(WrongWhen("t>=3 c>=5"), device);
+  EXPECT_EQ(ShrunkText(needs_little, "rnn float t=200 i=200 c=200"),
+            "rnn float b=1 t=3 i=1 c=5 seed=0");
+}
+
+TEST(Shrink, MakesFewTriesOnTwoThreads) {
+  // As a race does, it fails now and then, and so keeps the shrinker going.
+  BuggyTarget target(
+      [&](const Case& test, Outcome& outcome) {
+        if (target.runs == 1 || (test.calls.size() == 4 && target.runs % 150 == 0)) Spoil(outcome);
+      },
+      {.identity = {{kReentrantKey, kAskedFor}}});
+  Replayer replayer = target.MakeReplayer();
+  const Recipe recipe = ParseRecipe(kLargeLstm);
+  const std::optional<Shrunk> shrunk = Shrink(replayer, recipe, *replayer.Try(recipe, false),
+                                              {.is_known = [](const Shrunk&) { return true; }});
+  EXPECT_EQ(shrunk.value().recurrence, Recurrence::kUnknown);
+  EXPECT_LE(target.runs, 400);
+}
+
 TEST(Shrink, TrustsOnlyAFreshWorker) {
   BuggyTarget target([&](const Case& test, Outcome& outcome) {
     target.spoiled |= *TraitsOf(test).Number("c") >= 7;
@@ -129,7 +169,7 @@ TEST(ShrinkCase, KeepsTheOneWeightThatMatters) {
   weights(test)[200] = 0x80;
   test.labels.emplace_back("values=minus128");  // or such a weight is not judged
   Replayer replayer = target.MakeReplayer();
-  const Case small = ShrinkCase(replayer, test, *replayer.Try(test, false), 600);
+  const Case small = ShrinkCase(replayer, test, *replayer.Try(test, false), {.budget = 600});
   EXPECT_TRUE(Selection("b=1 t=1 i=1 c=1 o=1 calls=1 !cell_clip").Matches(TraitsOf(small)))
       << TraitsOf(small).text();
   EXPECT_EQ(weights(small), Bytes{0x80});
