@@ -126,6 +126,7 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
       greeting.varies_host |= item.number == static_cast<int32_t>(Kind::Host);
       greeting.takes_settings |= item.number == static_cast<int32_t>(Kind::Setting);
       greeting.renews |= item.number == static_cast<int32_t>(Kind::Renew);
+      greeting.tells_room |= item.number == static_cast<int32_t>(Kind::Room);
       continue;
     }
     const size_t equals = item.text().find('=');

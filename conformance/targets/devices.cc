@@ -30,6 +30,8 @@ class SimulatorLine : public Line {
 
   std::string Fate() override {
     const std::string fate = process_->Finish(After(1)), errors = process_->TakeErrors();
+    if (WasEndedFromOutside(fate))
+      throw InputError(fmt::format("the simulator {}, which is no fault of the kernel", fate));
     return fmt::format("the simulator {}{}{}", fate.empty() ? "exited with status 0" : fate,
                        errors.empty() ? "" : "\n", errors);
   }

@@ -230,6 +230,10 @@ bool Process::HasExited() const {
   return waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
+bool WasEndedFromOutside(std::string_view fate) {
+  return fate.find(SignalName(SIGKILL)) != fate.npos || fate.find(SignalName(SIGTERM)) != fate.npos;
+}
+
 std::string OutputOf(std::string_view what, const CommandLine& command, double seconds,
                      std::span<const uint8_t> input) {
   Process process(command);

@@ -60,6 +60,10 @@ class Process {
   std::string error_tail_;
 };
 
+// Whether an ending, in the words of Process::Finish, is one that no bug brings about: a signal
+// that an administrator, a scheduler or a system with no memory left sends.
+bool WasEndedFromOutside(std::string_view fate);
+
 // Runs a command to its end and returns its stdout. If it fails or takes longer, throws an
 // InputError that starts with `what`.
 std::string OutputOf(std::string_view what, const CommandLine& command, double seconds,

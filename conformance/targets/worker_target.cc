@@ -18,6 +18,7 @@
 #include "models/base/error.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
+#include "models/ops/sizes.h"
 
 namespace lockstep {
 namespace {
@@ -25,6 +26,8 @@ namespace {
 using Event = Process::Event;
 
 constexpr double kExitSeconds = 2;  // for a worker to clean up, or for a dying one to be gone
+constexpr int64_t kCopies = 8;  // of a case's data, in messages, in both passes and in a runtime
+constexpr int64_t kLeastBytesToStarve = 1 << 16;  // less comes from a heap that is there already
 
 // A worker that turns out to be a file of this machine gets its hash, whatever started it.
 void IdentifyLocalWorker(TargetInfo& info) {
@@ -61,6 +64,14 @@ std::string WithoutOwnFrames(std::string_view errors) {
            line.starts_with("Extension modules: ");
   });
   return Join(lines, "\n");
+}
+
+// By how the worker ended, which is the first line. The rest is what the kernel may have printed.
+bool IsTrouble(const Outcome& outcome) {
+  const std::string fate = outcome.message.substr(0, outcome.message.find('\n'));
+  return outcome.ending == Ending::kCrashed &&
+         (WasEndedFromOutside(fate) ||
+          fate.ends_with(fmt::format("status {}", wire::kExitStarved)));
 }
 
 class WorkerTarget : public Target {
@@ -112,6 +123,24 @@ class WorkerTarget : public Target {
     const Bytes request = conversation.Request();
     const double seconds = timeout_seconds_.value_or(
         conversation.valid() ? DefaultTimeout(test, info()) : kLeastTimeout);
+    Outcome outcome = Ask(request, seconds, [&] { return conversation.ParseResponse(message_); });
+    if (IsTrouble(outcome)) throw Trouble(outcome.message);
+    if (conversation.valid() &&
+        (outcome.ending == Ending::kError || outcome.ending == Ending::kCrashed))
+      RequireRoom(test, outcome);
+    // What it wrote to may not have been its own buffers alone.
+    if (outcome.ending == Ending::kStrayWrite) process_.reset();
+    return outcome;
+  }
+
+  void Restart() override {
+    renew_ = greeting_.renews;
+    if (!renew_) Stop();
+  }
+
+ private:
+  // `parse` makes the outcome of `message_`.
+  Outcome Ask(const Bytes& request, double seconds, const std::function<Outcome()>& parse) {
     if (!process_) StartAgain();
     process_->TakeErrors();
     message_.clear();
@@ -121,11 +150,9 @@ class WorkerTarget : public Target {
         return {event == Event::kTimedOut ? Ending::kTimedOut : Ending::kCrashed,
                 Bury(event, seconds)};
       }
-      Outcome outcome = conversation.ParseResponse(message_);
+      Outcome outcome = parse();
       if (outcome.ending == Ending::kCrashed)
         outcome.message = "the worker " + outcome.message + LastWords();
-      // What it wrote to may not have been its own buffers alone.
-      if (outcome.ending == Ending::kStrayWrite) process_.reset();
       return outcome;
     } catch (const Stopped&) {
       throw;
@@ -134,12 +161,30 @@ class WorkerTarget : public Target {
     }
   }
 
-  void Restart() override {
-    renew_ = greeting_.renews;
-    if (!renew_) Stop();
+  // A runtime that gets no memory fails or crashes in any number of ways. That is its own fault
+  // only if the worker can have what such a case fairly needs.
+  void RequireRoom(const Case& test, const Outcome& outcome) {
+    const int64_t bytes = Footprint(test);
+    if (!greeting_.tells_room || bytes < kLeastBytesToStarve) return;
+    const auto mib = static_cast<int32_t>(std::min<int64_t>(8 + (kCopies * bytes >> 20), 2047));
+    wire::MessageWriter request;
+    request.Add({wire::Kind::Room, mib});
+    const Outcome answer = Ask(request.Finish(), kLeastTimeout, [&] {
+      const std::vector<wire::Item> items = wire::ParseMessage(message_);
+      return items.empty() ? Outcome() : Outcome{Ending::kCrashed, Printable(items[0].text())};
+    });
+    if (IsTrouble(answer)) {
+      throw Trouble(fmt::format(
+          "the worker cannot have the {} MiB of memory that this case may need. Without them: {}",
+          mib, outcome.message));
+    }
   }
 
- private:
+  InputError Trouble(std::string_view cause) const {
+    return InputError(
+        fmt::format("target {} is in trouble outside its kernels: {}", ShellQuote(name_), cause));
+  }
+
   bool IsInScope(const Case& test) {
     if (!info().scope || *info().scope == kEveryOperator) return true;  // Traits are slow to make.
     if (!scope_) scope_.emplace(*info().scope);

@@ -44,22 +44,25 @@ ModelInterpreter::ModelInterpreter(const CApi& api, const ExternalDelegate* dele
   const Owned<InterpreterOptions> options(api.create_options(), api.delete_options);
   api.set_threads(options.get(), 1);
   api.set_reporter(options.get(), AppendError, &errors_);
-  if (delegate) api.add_delegate(options.get(), delegate_.emplace(delegate->Create()).get());
+  if (delegate)
+    api.add_delegate(options.get(),
+                     delegate_.emplace(CallUnderTest([&] { return delegate->Create(); })).get());
   api.add_delegate(options.get(), watcher_.delegate());
-  interpreter_.reset(api.create_interpreter(model_.get(), options.get()));
+  interpreter_.reset(CallUnderTest(api.create_interpreter, model_.get(), options.get()));
   Require(interpreter_ != nullptr, "TfLiteInterpreterCreate");
   RequireDelegated();
 }
 
 void ModelInterpreter::Allocate() {
-  Require(api_.allocate(interpreter_.get()) == kOk, "TfLiteInterpreterAllocateTensors");
+  Require(CallUnderTest(api_.allocate, interpreter_.get()) == kOk,
+          "TfLiteInterpreterAllocateTensors");
   RequireDelegated();
 }
 
 void ModelInterpreter::Resize(int tensor, const Shape& shape) {
   const int position = PositionIn(inputs_, tensor), rank = static_cast<int>(shape.size());
-  Require(position != kAbsent &&
-              api_.resize_input(interpreter_.get(), position, shape.data(), rank) == kOk,
+  Require(position != kAbsent && CallUnderTest(api_.resize_input, interpreter_.get(), position,
+                                               shape.data(), rank) == kOk,
           "TfLiteInterpreterResizeInputTensor");
 }
 
@@ -80,7 +83,7 @@ bool ModelInterpreter::ResetStates() {
 }
 
 void ModelInterpreter::Invoke() {
-  Require(api_.invoke(interpreter_.get()) == kOk, "TfLiteInterpreterInvoke");
+  Require(CallUnderTest(api_.invoke, interpreter_.get()) == kOk, "TfLiteInterpreterInvoke");
   RequireDelegated();
 }
 

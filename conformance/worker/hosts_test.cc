@@ -142,6 +142,12 @@ TEST(Hosts, AnotherModeExposesAPortThatSetsTheUsualOne) {
       "twin decoy");
 }
 
+TEST(Hosts, WhatAPortThrowsIsItsOwnError) {
+  const auto target =
+      InProcessTarget(PortWrongIf([](auto&&...) -> bool { throw std::bad_alloc(); }));
+  EXPECT_EQ(target->Run(RecipeCase(ParseRecipe(kAdd))).ending, Ending::kError);
+}
+
 TEST(Hosts, OnlyAReentrantPortMeetsASecondThread) {
   std::atomic<bool> met = false;
   lockstep_port port = PortWrongIf([&, main = std::this_thread::get_id()](auto&&...) {

@@ -76,7 +76,7 @@ PortSession::PortSession(const lockstep_port& port, BufferPool& pool, const Mode
 template <typename... Pointers>
 lockstep_status PortSession::Call(const char* name, lockstep_status (*function)(Pointers...),
                                   std::type_identity_t<Pointers>... arguments) {
-  if (options_.host == Host::kPlain) return function(arguments...);
+  if (options_.host == Host::kPlain) return CallUnderTest(function, arguments...);
   const auto for_each_copy = [&](auto copy) {
     for (int index = 0; arena_ && index < std::ssize(slots_); ++index) {
       if (slots_[index].buffer) copy(slots_[index].buffer->bytes(), arena_->Of(index));

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include <cstdio>
 #include <filesystem>
+#include <new>
+#include <system_error>
 
 #include "conformance/worker/channel.h"
 #include "conformance/worker/crash_report.h"
@@ -27,6 +30,12 @@ int Serve(const std::function<std::unique_ptr<Server>()>& open) try {
 } catch (const InputError& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 2;
+} catch (const std::bad_alloc&) {
+  std::fputs("out of memory\n", stderr);
+  return wire::kExitStarved;
+} catch (const std::system_error& error) {
+  fmt::print(stderr, "cannot start a thread: {}\n", error.what());
+  return wire::kExitStarved;
 }
 
 int Serve(const std::function<const lockstep_port*()>& get_port) {

@@ -4,7 +4,9 @@
 #include <sys/utsname.h>
 
 #include <cstring>
+#include <new>
 #include <optional>
+#include <system_error>
 
 #include "conformance/protocol/effort.h"
 #include "conformance/protocol/file_stamp.h"
@@ -68,6 +70,8 @@ struct Server::Request {
         options.settings[text.substr(0, text.find('='))] = text.substr(text.find('=') + 1);
         return;
       }
+      case Kind::Room:
+        return ::operator delete(::operator new(static_cast<size_t>(command.number) << 20));
       case Kind::Load:
         load = &command;
         return;
@@ -102,6 +106,7 @@ Bytes Server::Greeting(const std::string& program) const {
   if (runs_in_place) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::InPlace)});
   if (varies_host) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Host)});
   greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Setting)});
+  greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Room)});
   return greeting.Finish();
 }
 
@@ -112,6 +117,10 @@ Bytes Server::Respond(wire::ByteView request) {
     if (const Request parsed(commands); parsed.load) Run(parsed, response);
   } catch (const Refusal& refusal) {
     response.AddText(refusal.kind, refusal.text);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::system_error&) {
+    throw;
   } catch (const std::exception& error) {
     response.AddText(Kind::Error, error.what());
   }

@@ -17,7 +17,8 @@ class Server {
 
   // `program` is the path of the worker, if there is one.
   Bytes Greeting(const std::string& program = "") const;
-  // Throws InputError if the request is not a message.
+  // Throws InputError if the request is not a message, and std::bad_alloc or std::system_error if
+  // the worker itself lacks memory or a thread.
   Bytes Respond(wire::ByteView request);
 
   const BufferPool& pool() const { return pool_; }

@@ -1,6 +1,7 @@
 // One loaded model on whatever a worker drives. Each call may throw a Refusal.
 #pragma once
 
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,13 @@ struct Refusal {
   wire::Kind kind;
   std::string text;
 };
+
+// What the code under test throws is its own error, and so never passes for the worker's trouble.
+auto CallUnderTest(auto function, auto... arguments) try {
+  return function(arguments...);
+} catch (const std::exception& error) {
+  throw Refusal{wire::Kind::Error, error.what()};
+}
 
 struct SessionOptions {
   Placement placement = Placement::kEnd;

@@ -33,7 +33,8 @@ PROPERTY, SERVES = 1, 2
 INFER, PLACE, IN_PLACE, LOAD, RESET, WRITE, INVOKE, READ = range(10, 18)
 VALUE, HIDDEN, UNCHECKED, INFERRED, PATH = range(20, 25)
 DECLINED, ERROR, STRAY_WRITE, INPUT_CHANGED = range(30, 34)
-SKIPPED, DIED, RENEW = 27, 35, 44
+SKIPPED, DIED, RENEW, ROOM = 27, 35, 44, 45
+EXIT_STARVED = 71
 
 # By their numbers in the .tflite schema. Only invalid models have the second group.
 VALID_TYPES = {0: "f4", 1: "f2", 2: "i4", 3: "u1", 4: "i8", 7: "i2", 9: "i1"}
@@ -161,6 +162,9 @@ def infer(adapter: ModuleType, model: bytes) -> Iterator[Item]:
 
 
 def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
+    if commands[0].kind == ROOM:
+        np.empty(commands[0].number << 20, np.uint8)
+        return
     reads = [command.number for command in commands if command.kind == READ]
     for command in commands:
         if command.kind == INFER:
@@ -173,9 +177,20 @@ def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
     yield text_item(SKIPPED, "guard memory")
 
 
-def describe(error: Exception) -> str:
+def adapter_frames(error: Exception) -> list[traceback.FrameSummary]:
     frames = traceback.extract_tb(error.__traceback__)
-    frames[:] = [frame for frame in frames if not frame.filename.startswith((__file__, "<"))]
+    return [frame for frame in frames if not frame.filename.startswith((__file__, "<"))]
+
+
+def is_trouble(error: Exception) -> bool:
+    """Whether it says nothing of a kernel: our own lack of memory, or a broken installation."""
+    if isinstance(error, MemoryError):
+        return not adapter_frames(error)
+    return isinstance(error, ImportError) or isinstance(error.__cause__, ImportError)
+
+
+def describe(error: Exception) -> str:
+    frames = adapter_frames(error)
     place = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {error}{place}"
 
@@ -189,6 +204,8 @@ def respond(adapter: ModuleType, request: bytes) -> bytes:
     except InputChanged as error:
         answers.append(text_item(INPUT_CHANGED, str(error)))
     except Exception as error:
+        if is_trouble(error):
+            raise
         answers.append(text_item(ERROR, describe(error)))
     return encode(answers)
 
@@ -202,9 +219,15 @@ def receive(stream: BinaryIO) -> bytes | None:
 
 
 def serve(requests: BinaryIO, responses: BinaryIO, answer: Callable[[bytes], bytes]) -> None:
-    while (request := receive(requests)) is not None:
-        responses.write(answer(request))
-        responses.flush()
+    try:
+        while (request := receive(requests)) is not None:
+            responses.write(answer(request))
+            responses.flush()
+    except Exception as error:  # never a kernel's, which is an answer
+        try:
+            print(describe(error), error.__cause__ or "", file=sys.stderr, flush=True)
+        finally:
+            os._exit(EXIT_STARVED)
 
 
 class Child:
@@ -285,7 +308,8 @@ def greeting(adapter: ModuleType, path: Path) -> list[Item]:
         "profile": getattr(adapter, "PROFILE", None),
     }
     items = [text_item(PROPERTY, f"{k}={v}") for k, v in properties.items() if v is not None]
-    served = {INFER: hasattr(adapter, "infer"), RENEW: getattr(adapter, "FORK_SAFE", False)}
+    forks = getattr(adapter, "FORK_SAFE", False)
+    served = {INFER: hasattr(adapter, "infer"), RENEW: forks, ROOM: True}
     return items + [Item(SERVES, command) for command, serves in served.items() if serves]
 
 

@@ -99,6 +99,12 @@ cc_binary(
     # Some faults leave their buffers on purpose, so only the library's sweep runs sanitized.
     "selftest_test": [],
     "ssh_test": [":faulty_worker_aarch64"],
+    "trouble_test": [
+        "faulty_adapter.py",
+        "faulty_port.c",
+        "simulator.c",
+        ":faulty_port.so",
+    ],
     "wheel_test": [
         "//tools/archive",
         "//tools/package:launcher.py",

@@ -1,6 +1,7 @@
 """int32 ADD of two fed tensors, without activation, and with the fault that $FAULT names."""
 
 import os
+import signal
 import time
 from typing import Any
 
@@ -46,6 +47,12 @@ class Runner:
             a += 1
         elif FAULT == "raises":
             raise ValueError("no luck")
+        elif FAULT == "wants-too-much":
+            np.empty(1 << 60, np.uint8)
+        elif FAULT == "lacks-a-module":
+            __import__("no_such_module")
+        elif FAULT == "is-killed":
+            signal.raise_signal(signal.SIGKILL)
         elif FAULT == "aborts":
             os.abort()
         elif FAULT == "exits":

@@ -1,5 +1,6 @@
 /* int32 ADD without broadcasting or activation, and with the fault that $FAULT names. */
 #include <fenv.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static int fault(const char* name) {
 }
 
 static lockstep_status query(const lockstep_op* op, lockstep_sizes* sizes) {
-  (void)sizes;
+  if (fault("wants-a-gib")) sizes->scratch = 1 << 30;
   const int32_t count = op->add.y.count + op->sequence.y.count;
   if (fault("computes-nothing") || (fault("int32-and-empty") && count == 0)) return LOCKSTEP_OK;
   if (fault("only-empty")) return count == 0 ? LOCKSTEP_OK : LOCKSTEP_UNSUPPORTED;
@@ -33,6 +34,7 @@ static void misbehave(int32_t count) {
     abort();
   }
   if (fault("exits")) exit(0);
+  if (fault("is-killed")) raise(SIGKILL); /* as the system does when it has no memory left */
   if (fault("rounds-upward")) fesetround(FE_UPWARD);
   /* The worker moves its end of the host's pipe to the second free descriptor. */
   if (fault("garbles-on-7") && count == 7 && write(4, "this is no message", 18) < 0) abort();
