@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "conformance/firmware/answer.h"
 #include "conformance/firmware/runner/lockstep_wire.h"
@@ -21,7 +22,7 @@ namespace {
 
 constexpr int kCodeKib = 32;  // for the runner, printf and the port
 constexpr int kMostKib = 1 << 16;
-constexpr int64_t kBytesPerRow = 20;       // of lockstep_cases, with the name's end and padding
+constexpr int64_t kBytesPerRow = 28;       // of lockstep_cases, with the name's end and padding
 constexpr double kWorthOfASituation = 20;  // in options
 
 // The right results in the order of Program::results, or nothing if no simple rule decides them.
@@ -94,13 +95,15 @@ std::string Section(std::string_view heading, std::span<const uint8_t> bytes) {
 
 }  // namespace
 
-int64_t CSuite::Candidate::bytes() const {
+int64_t CSuite::Row::bytes() const {
   return std::ssize(program.bytes) + std::ssize(answers) + std::ssize(name) + kBytesPerRow;
 }
 
-CSuite::CSuite(const std::string& dir, Profile profile, int flash_kib, int arena_kib)
+CSuite::CSuite(const std::string& dir, Profile profile, std::vector<Profile> port_profiles,
+               int flash_kib, int arena_kib)
     : folder_(dir, [](const std::string&) { return false; }),
       profile_(std::move(profile)),
+      port_profiles_(std::move(port_profiles)),
       room_(int64_t{1024} * (flash_kib - kCodeKib)),
       arena_(int64_t{1024} * arena_kib) {
   if (flash_kib <= kCodeKib || flash_kib > kMostKib)
@@ -114,8 +117,8 @@ void CSuite::Offer(const Case& test, const Traits& traits, const Expectation& ex
   if (!expected.valid || Footprint(test) > MaxFootprint(arena_)) return;
   std::optional<Bytes> answers = Answers(test, expected, profile_);
   if (!answers) return;
-  Candidate& candidate =
-      candidates_.emplace_back(test.name, Compile(test, profile_.arithmetic), std::move(*answers));
+  Candidate& candidate = candidates_.emplace_back(
+      test, Row{test.name, Compile(test, profile_.arithmetic), std::move(*answers)});
   for (const std::string& feature : FeaturesOf(traits)) {
     const auto [entry, is_new] = feature_numbers_.emplace(
         ModeName(*ModeOf(test.model)) + ' ' + feature, is_situation_.size());
@@ -153,12 +156,49 @@ std::vector<const CSuite::Candidate*> CSuite::Choose() const {
   return chosen;
 }
 
-std::string CSuite::Source(const std::vector<const Candidate*>& chosen) const {
+// The chosen cases as they were offered, and in the room that is left their forms for other
+// profiles.
+std::vector<CSuite::Row> CSuite::RowsOf(const std::vector<const Candidate*>& chosen) const {
+  int64_t left = room_;
+  for (const Candidate* candidate : chosen) left -= candidate->bytes();
+  std::vector<Row> rows;
+  for (const Candidate* candidate : chosen) {
+    const Case& test = candidate->test;
+    const Mode mode = *ModeOf(test.model);
+    const auto first = std::ssize(rows);
+    rows.push_back(candidate->row);
+    const auto row_for = [&](const Profile& profile) -> Row* {
+      if (AsItMattersIn(mode, profile) == AsItMattersIn(mode, profile_)) return &rows[first];
+      const Expectation expected = Expect(test, profile.arithmetic);
+      std::optional<Bytes> answers =
+          expected.valid ? Answers(test, expected, profile) : std::nullopt;
+      if (!answers) return nullptr;
+      Row row = {test.name, Compile(test, profile.arithmetic), std::move(*answers)};
+      for (Row& known : std::span(rows).subspan(first)) {
+        if (known.program.bytes == row.program.bytes && known.answers == row.answers) return &known;
+      }
+      if (row.bytes() > left) return nullptr;
+      left -= row.bytes();
+      return &rows.emplace_back(std::move(row));
+    };
+    uint32_t bit = 1;
+    for (const Profile& profile : port_profiles_) {
+      Row* const row = row_for(profile);
+      (row ? row->serves : rows[first].leaves_out) |= std::exchange(bit, bit << 1);
+    }
+    (port_profiles_.empty() ? rows[first].serves : rows[first].leaves_out) |= bit;
+  }
+  return rows;
+}
+
+std::string CSuite::Source(const std::vector<Row>& rows) const {
   std::string text =
                   "/* Written by `lockstep export --format c`. */\n#include \"lockstep_suite.h\"\n",
-              table;
-  for (size_t number = 0; number < chosen.size(); ++number) {
-    const auto& [name, program, answers, features] = *chosen[number];
+              table, profiles;
+  for (const Profile& profile : port_profiles_)
+    profiles += fmt::format("  {},\n", Literal(profile.name));
+  for (size_t number = 0; number < rows.size(); ++number) {
+    const auto& [name, program, answers, serves, leaves_out] = rows[number];
     const std::span bytes(program.bytes);
     text += fmt::format("\nstatic const uint8_t case_{}[] = {{\n", number);
     text += Section("counts", bytes.first(program.buffers[LOCKSTEP_FIRST_BUFFER].start));
@@ -171,22 +211,24 @@ std::string CSuite::Source(const std::vector<const Candidate*>& chosen) const {
     text += Section("the operator, its derived parameters and its calls",
                     bytes.subspan(program.script_start));
     text += Section("the right results", answers) + "};\n";
-    table += fmt::format("  {{{}, case_{}, {}, sizeof case_{}}},\n", Literal(name), number,
-                         bytes.size(), number);
+    table += fmt::format("  {{{}, case_{}, {}, sizeof case_{}, {:#x}, {:#x}}},\n", Literal(name),
+                         number, bytes.size(), number, serves, leaves_out);
   }
   return fmt::format(
-      "{}\nconst lockstep_stored_case lockstep_cases[] = {{\n{}}};\n"
+      "{}\nconst char* const lockstep_profiles[] = {{\n{}  NULL}};\n"
+      "const lockstep_stored_case lockstep_cases[] = {{\n{}}};\n"
       "const size_t lockstep_case_count = {};\nuint8_t lockstep_suite_arena[{}];\n"
       "const size_t lockstep_suite_arena_size = sizeof lockstep_suite_arena;\n",
-      text, table, chosen.size(), arena_);
+      text, profiles, table, rows.size(), arena_);
 }
 
 std::string CSuite::Write(const std::string& share) {
   const std::vector<const Candidate*> chosen = Choose();
+  const std::vector<Row> rows = RowsOf(chosen);
   if (chosen.empty())
     throw InputError(
         "there is no case that fits, and that a device can judge by itself under this profile");
-  WriteFile(folder_.PathOf("lockstep_cases.c"), Source(chosen));
+  WriteFile(folder_.PathOf("lockstep_cases.c"), Source(rows));
   for (const std::filesystem::path file :
        {"include/lockstep_port.h", "firmware/runner/lockstep_runner.h",
         "firmware/runner/lockstep_wire.h", "firmware/runner/lockstep_case.h",
@@ -197,9 +239,9 @@ std::string CSuite::Write(const std::string& share) {
   folder_.Commit();
 
   int64_t bytes = 0;
+  for (const Row& row : rows) bytes += row.bytes();
   std::set<int> reached;
   for (const Candidate* candidate : chosen) {
-    bytes += candidate->bytes();
     std::ranges::copy_if(candidate->features, std::inserter(reached, reached.end()),
                          [&](int feature) { return is_situation_[feature]; });
   }

@@ -15,7 +15,10 @@ namespace lockstep {
 // Its functions throw InputError. Nothing appears until Write.
 class CSuite {
  public:
-  CSuite(const std::string& dir, Profile profile, int flash_kib, int arena_kib);
+  // A port is judged by `profile` if `port_profiles` is empty, and otherwise by the one of those
+  // that it declares, as far as the flash holds the cases that differ there.
+  CSuite(const std::string& dir, Profile profile, std::vector<Profile> port_profiles, int flash_kib,
+         int arena_kib);
 
   // Passes over a case that is too large, or that only Lockstep's judge can decide.
   void Offer(const Case& test, const Traits& traits, const Expectation& expected);
@@ -23,20 +26,30 @@ class CSuite {
   std::string Write(const std::string& share);
 
  private:
-  struct Candidate {
+  // A case under one arithmetic, as in lockstep_suite.h.
+  struct Row {
     std::string name;
     Program program;
     Bytes answers;
-    std::vector<int> features;  // its mode with each of its situations and options
+    uint32_t serves = 0, leaves_out = 0;
 
     int64_t bytes() const;
   };
+  struct Candidate {
+    Case test;
+    Row row;
+    std::vector<int> features;  // its mode with each of its situations and options
+
+    int64_t bytes() const { return row.bytes(); }
+  };
 
   std::vector<const Candidate*> Choose() const;
-  std::string Source(const std::vector<const Candidate*>& chosen) const;
+  std::vector<Row> RowsOf(const std::vector<const Candidate*>& chosen) const;
+  std::string Source(const std::vector<Row>& rows) const;
 
   StagedFolder folder_;
   const Profile profile_;
+  const std::vector<Profile> port_profiles_;
   const int64_t room_, arena_;
   std::vector<Candidate> candidates_;
   std::map<std::string, int> feature_numbers_;

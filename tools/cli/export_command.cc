@@ -53,7 +53,7 @@ class ExportCommand : public Command {
     const FileFormat format = as_c ? FileFormat::kTflite : FormatNamed(format_);
     if (as_c ? trace_ : flash_kib_ >= 0 || arena_kib_ >= 0)
       throw InputError("--flash and --arena go with --format c, and --trace does not");
-    const Profile profile = LoadProfile(profile_, environment.share);
+    const Profile profile = LoadProfile(profile_.empty() ? "litert" : profile_, environment.share);
     const Selection filter(cases_.filter);
     cases_.full_weight_range = profile.full_weight_range || filter.NamesMinus128();
     cases_.micro_lstm = profile.arithmetic.micro_lstm;
@@ -67,8 +67,10 @@ class ExportCommand : public Command {
     std::optional<Export> many;
     std::optional<CSuite> c_suite;
     if (as_c) {
-      c_suite.emplace(out_, profile, flash_kib_ < 0 ? 256 : flash_kib_,
-                      arena_kib_ < 0 ? 16 : arena_kib_);
+      c_suite.emplace(
+          out_, profile,
+          profile_.empty() ? BuiltInProfiles(environment.share) : std::vector<Profile>(),
+          flash_kib_ < 0 ? 256 : flash_kib_, arena_kib_ < 0 ? 16 : arena_kib_);
     } else if (!alone) {
       many.emplace(out_);
     }
@@ -136,7 +138,7 @@ class ExportCommand : public Command {
   }
 
   CaseFlags cases_;
-  std::string out_, profile_ = "litert", format_ = "tflite";
+  std::string out_, profile_, format_ = "tflite";
   bool trace_ = false;
   int flash_kib_ = -1, arena_kib_ = -1;
 };

@@ -67,6 +67,7 @@ cc_binary(
         ":faulty_port.so",
         ":faulty_worker_aarch64",
     ],
+    "c_suite_test": [],
     "certify_test": [],
     "cmake_test": [
         "//:examples/cmake/CMakeLists.txt",

@@ -1,5 +1,5 @@
 /* Runs the stored cases on the port, and prints those that fail. It returns 0 if all is well, 1 if
- * a case failed, and 2 if the port took none. */
+ * a case failed, and 2 if the port took none, or took one that is not stored for its profile. */
 #include <stdio.h>
 #include <string.h>
 
@@ -8,7 +8,7 @@
 
 static const uint8_t *program, *program_end, *expected, *expected_end;
 static const char* name;
-static int wrong;
+static int judged, wrong;
 
 static int take(void* bytes, size_t count) {
   if (count > (size_t)(program_end - program)) return 0;
@@ -33,6 +33,7 @@ static int is_right(int rule, const uint8_t* got, const uint8_t* low, const uint
 }
 
 static void give(int entry, const uint8_t* bytes, size_t count) {
+  if (!judged) return;
   if (expected == expected_end) expected = program_end; /* the second pass */
   const int rule = *expected++;
   if (rule == LOCKSTEP_ANYHOW) return;
@@ -58,14 +59,24 @@ static const char* problem_of(const lockstep_report* report) {
   }
 }
 
+static uint32_t bit_of(const char* profile) {
+  int index = 0;
+  while (lockstep_profiles[index] && strcmp(lockstep_profiles[index], profile) != 0) ++index;
+  return (uint32_t)1 << index;
+}
+
 int main(void) {
   static const lockstep_io io = {take, give};
   const lockstep_device device = {.arena = lockstep_suite_arena,
                                   .arena_size = lockstep_suite_arena_size};
   const lockstep_port* const port = lockstep_get_port();
-  unsigned passed = 0, failed = 0, declined = 0, too_large = 0;
+  const char* const profile = port && port->profile ? port->profile : "litert";
+  const uint32_t bit = bit_of(profile);
+  unsigned passed = 0, failed = 0, declined = 0, too_large = 0, not_judged = 0;
   for (size_t index = 0; port && index < lockstep_case_count; ++index) {
     const lockstep_stored_case* const stored = &lockstep_cases[index];
+    if (!((stored->serves | stored->leaves_out) & bit)) continue;
+    judged = (stored->serves & bit) != 0; /* or else it is run to see whether the port takes it */
     name = stored->name;
     program = stored->bytes;
     expected = program_end = program + stored->program_size;
@@ -74,22 +85,31 @@ int main(void) {
     const lockstep_report* const report = &lockstep_run_case(&device, port, &io)->report;
     if (wrong) {
       ++failed;
-    } else if (report->ending == LOCKSTEP_COMPLETED) {
+    } else if (report->ending == LOCKSTEP_COMPLETED && judged) {
       ++passed;
     } else if (report->ending == LOCKSTEP_NO_ROOM) {
       ++too_large;
     } else if (report->ending == LOCKSTEP_HIDES_STATE ||
                (report->ending == LOCKSTEP_RETURNED && report->value == LOCKSTEP_UNSUPPORTED)) {
       ++declined;
+    } else if (!judged) {
+      ++not_judged;
     } else {
       printf("FAIL %s: %s\n", name, problem_of(report));
       ++failed;
     }
   }
+  if (not_judged) {
+    printf(
+        "The profiles differ: %u cases are stored for litert, and not for the port's %s.\n"
+        "Export the suite again with --profile %s.\n",
+        not_judged, profile, profile);
+  }
+  const int proven = passed && !not_judged;
   printf("%s: %u passed, %u failed, %u declined, %u too large for the arena\n",
          failed   ? "FAILED"
-         : passed ? "OK"
+         : proven ? "OK"
                   : "ERROR",
          passed, failed, declined, too_large);
-  return failed ? 1 : passed ? 0 : 2;
+  return failed ? 1 : proven ? 0 : 2;
 }

@@ -18,8 +18,12 @@ typedef struct lockstep_stored_case {
   const char* name;
   const uint8_t* bytes; /* its program, as in lockstep_wire.h, and then its right results */
   uint32_t program_size, size;
+  /* The profiles whose parameters and results these are, and those for which the case is stored in
+   * no form. Bit N is for lockstep_profiles[N], and the bit of its NULL for any other. */
+  uint32_t serves, leaves_out;
 } lockstep_stored_case;
 
+extern const char* const lockstep_profiles[]; /* ends with NULL */
 extern const lockstep_stored_case lockstep_cases[];
 extern const size_t lockstep_case_count;
 extern uint8_t lockstep_suite_arena[];
