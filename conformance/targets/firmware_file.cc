@@ -114,11 +114,15 @@ Firmware BuildFirmware(const Board& board, const FirmwareRequest& request,
     Append(compile, tools.clang_flags);
   }
   compile = compile + machine + Words{"-c", "-O2", "-g", "-ffunction-sections", "-fdata-sections"};
-  const Words includes = {"-I", share + "/include", "-I", folder / "runner",
-                          "-I", folder / "boards"};
+  const Words for_all = {fmt::format("-DLOCKSTEP_BOARD=\"{}\"", board.name),
+                         "-I",
+                         share + "/include",
+                         "-I",
+                         folder / "runner",
+                         "-I",
+                         folder / "boards"};
   const std::string note = NoteOf(board, request.baud > 0), blank(kHashLetters, '0');
-  const Words own_flags = {fmt::format("-DLOCKSTEP_BOARD=\"{}\"", board.name),
-                           fmt::format("-DLOCKSTEP_NOTE=\"{}{}\"", note, blank),
+  const Words own_flags = {fmt::format("-DLOCKSTEP_NOTE=\"{}{}\"", note, blank),
                            fmt::format("-DLOCKSTEP_ARENA={}", request.arena_bytes),
                            fmt::format("-DLOCKSTEP_BAUD={}", request.baud),
                            "-ffile-prefix-map=" + share + "=lockstep"};
@@ -133,7 +137,7 @@ Firmware BuildFirmware(const Board& board, const FirmwareRequest& request,
     if (extension == ".a" || extension == ".o") return objects.push_back(file);
     objects.push_back(work.PathOf(fmt::format("{}.o", objects.size())));
     OutputOf(fmt::format("cannot compile {}: the compiler", Printable(source)),
-             {compile + its_flags + includes + Words{file, "-o", objects.back()}}, kToolSeconds);
+             {compile + its_flags + for_all + Words{file, "-o", objects.back()}}, kToolSeconds);
   };
   for (const std::string& source : OwnSources(board, request.sources, folder))
     add(source, own_flags);

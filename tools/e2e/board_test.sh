@@ -32,6 +32,22 @@ holds report.json 'j["results"][8]["cost"]["stack"] > 3000 and j["results"][8]["
 expect 0 '' firmware "$here/misbehaving_firmware.c" --board "$board" --stack 2 --out small.elf
 expect_statuses 1 crash 'a stack overflow' firmware:small.elf --case 'add int32 a=11'
 
+# An exported suite has the same guards, on the side that each case's memory= names.
+# Usage: exported RECIPE EXIT_CODE TEXT
+exported() {
+  local code=0 command
+  rm -rf suite
+  expect 0 Wrote export "$1" --format c --out suite
+  expect 0 Wrote firmware suite/*.c "$here/misbehaving_firmware.c" --board "$board" --out suite.elf
+  command=$(tail -n 1 log)
+  bash -c "$command" >log 2>&1 </dev/null || code=$?
+  same "the exit code of the suite of $1" $code "$2"
+  grep -qaF "$3" log || fail "the suite of $1 did not say: $3"
+}
+exported 'add int32 a=5' 1 'FAIL add int32 a=5 b=5 seed=0: an access'
+exported 'add int32 a=5 memory=start' 0 'OK: 1 passed'
+exported 'add int32 a=4 memory=start' 1 'memory=start seed=0: an access'
+
 # Ten times the elements take ten times the instructions, and each at least a dozen.
 expect_statuses 0 'pass pass' '' firmware:port.elf --case 'add int8 a='{300,3000}
 holds report.json '(lambda a, b: a > 3600 and 9.8 < b / a < 10.2)(*(r["cost"]["instructions"] for r in j["results"]))'

@@ -5,9 +5,12 @@
 
 #include "lockstep_case.h"
 #include "lockstep_suite.h"
+#ifdef LOCKSTEP_BOARD
+#include "board.h"
+#endif
 
 static const uint8_t *program, *program_end, *expected, *expected_end;
-static const char* name;
+static const char* name = "before the first case";
 static int judged, wrong;
 
 static int take(void* bytes, size_t count) {
@@ -65,10 +68,23 @@ static uint32_t bit_of(const char* profile) {
   return (uint32_t)1 << index;
 }
 
+#ifdef LOCKSTEP_BOARD
+static void name_the_case(const char* cause, uintptr_t pc, uintptr_t address) {
+  printf("FAIL %s: %s\n", name, cause);
+  board_on_fault = NULL;
+  board_fault(cause, pc, address, UINTPTR_MAX);
+}
+#endif
+
 int main(void) {
   static const lockstep_io io = {take, give};
-  const lockstep_device device = {.arena = lockstep_suite_arena,
-                                  .arena_size = lockstep_suite_arena_size};
+  lockstep_device device = {.arena = lockstep_suite_arena, .arena_size = lockstep_suite_arena_size};
+  /* Only guards trap a stray read. On another board, give the device its own here. */
+#ifdef LOCKSTEP_BOARD
+  device.guard = board_guard;
+  device.guard_count = board_guard_count;
+  board_on_fault = name_the_case;
+#endif
   const lockstep_port* const port = lockstep_get_port();
   const char* const profile = port && port->profile ? port->profile : "litert";
   const uint32_t bit = bit_of(profile);
