@@ -21,6 +21,7 @@ namespace {
 using wire::Kind;
 
 constexpr size_t kMaxPathLength = 200;
+constexpr size_t kTinyBytes = 1024;  // of a model and its results
 
 void RunOnSession(const wire::Item& command, Session& session,
                   const std::function<const char*()>& invoke, wire::MessageWriter& response) {
@@ -130,7 +131,11 @@ Bytes Server::Respond(wire::ByteView request) {
 void Server::Run(const Request& request, wire::MessageWriter& response) {
   RunPass(request, 0, response);
   // A race may need several tries, and the first that shows one is the answer.
-  for (int tries = 1; request.two_threads() && tries < kTriesForARace; ++tries) {
+  // A tiny case leaves it the least time, and costs the least.
+  const bool tiny =
+      request.two_threads() && request.load->bytes.size() + response.Finish().size() < kTinyBytes;
+  const int most = !request.two_threads() ? 1 : tiny ? 4 * kTriesForARace : kTriesForARace;
+  for (int tries = 1; tries < most; ++tries) {
     wire::MessageWriter trial;
     RunPass(request, 1, trial);
     if (const Bytes answers = trial.Finish(); answers != response.Finish()) {
