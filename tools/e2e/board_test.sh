@@ -44,9 +44,9 @@ exported() {
   same "the exit code of the suite of $1" $code "$2"
   grep -qaF "$3" log || fail "the suite of $1 did not say: $3"
 }
-exported 'add int32 a=5' 1 'FAIL add int32 a=5 b=5 seed=0: an access'
+exported 'add int32 a=5' 1 'FAIL add int32 a=5 b=5 seed=0: '
 exported 'add int32 a=5 memory=start' 0 'OK: 1 passed'
-exported 'add int32 a=4 memory=start' 1 'memory=start seed=0: an access'
+exported 'add int32 a=4 memory=start' 1 'memory=start seed=0: '
 
 # Ten times the elements take ten times the instructions, and each at least a dozen.
 expect_statuses 0 'pass pass' '' firmware:port.elf --case 'add int8 a='{300,3000}

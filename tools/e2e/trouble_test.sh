@@ -3,10 +3,10 @@
 source tools/e2e/harness.sh
 fetch_tflite_library x86_64
 export LOCKSTEP_PYTHON=/usr/bin/python3 OPENBLAS_NUM_THREADS=1
-readonly share=$root/tools/share large='add int32 a=1000000'
+readonly ours=$root/tools/share large='add int32 a=1000000'
 readonly port=port:$here/faulty_port.so adapter=python:$here/faulty_adapter.py
-readonly port_worker="$share/workers/library_worker $here/faulty_port.so"
-readonly python_worker="$LOCKSTEP_PYTHON -B $share/adapters/worker.py $here/faulty_adapter.py"
+readonly port_worker="$ours/workers/library_worker $here/faulty_port.so"
+readonly python_worker="$LOCKSTEP_PYTHON -B $ours/adapters/worker.py $here/faulty_adapter.py"
 
 # Usage: is_trouble TEXT TARGET [ARGUMENT...]
 is_trouble() { expect_statuses 2 unsupported "$@"; }
@@ -41,7 +41,7 @@ starve() {
   ((starved)) || fail "$1 never ran out of memory"
 }
 starve "$port_worker"
-starve "$share/workers/tflite_worker x86_64.so"
+starve "$ours/workers/tflite_worker x86_64.so"
 starve "$python_worker"
 FORKS=imports starve "$python_worker"
 
