@@ -13,7 +13,8 @@ namespace lockstep {
 //   1: one pass earns a level, and a waiver's max_error covers the first wrong call alone.
 //   2: most cases must be evidence, max_error covers everything, and a resumption is recorded.
 //   3: margin and precision, the passes under each waiver, and unused waivers in one line.
-inline constexpr int kEdition = 3;
+//   4: rows are judged beside a row that has no defined result, and a fallback is no pass.
+inline constexpr int kEdition = 4;
 
 struct Claim {
   std::string lockstep;  // the version that ran the suite
