@@ -17,9 +17,9 @@ fi
 
 readonly BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-19 curl flatbuffers-compiler g++
-  libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev libpugixml-dev
-  libssl-dev libtomlplusplus-dev libzstd-dev lld-19 llvm-19 nlohmann-json3-dev python3-venv
-  qemu-user "$OTHER_COMPILER" g++-arm-linux-gnueabihf
+  libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev libminizip-dev
+  libpugixml-dev libssl-dev libtomlplusplus-dev libzstd-dev lld-19 llvm-19 nlohmann-json3-dev
+  python3-venv qemu-user "$OTHER_COMPILER" g++-arm-linux-gnueabihf
 )
 # With these, `bazel build //...` works too.
 readonly TEST_BUILD_PACKAGES=(
@@ -113,7 +113,9 @@ set_up_build() {
 # One x86-64 machine builds for both kinds of host.
 set_up_packaging() {
   set_up_build
-  [[ $BAZEL_CPU == arm64 ]] || unpack_root arm64 "$CACHE/arm64-libraries" libpugixml-dev libssl-dev libzstd-dev ||
+  # A folder that is there is kept, so a longer list needs a new name.
+  [[ $BAZEL_CPU == arm64 ]] ||
+    unpack_root arm64 "$CACHE/arm64-libraries-2" libminizip-dev libpugixml-dev libssl-dev libzstd-dev ||
     give_up "could not fetch Debian's libraries for arm64"
 }
 

@@ -8,6 +8,7 @@
 #include "conformance/targets/runtimes.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
+#include "models/saved/given_inputs.h"
 
 namespace lockstep {
 namespace {
@@ -16,17 +17,19 @@ using wire::Kind;
 
 static_assert(kRuntimes[0].name == "litert");
 
-std::string Ask(const ModelFile& file, const std::vector<std::string>& inputs,
-                const std::string& share, double seconds) {
+std::string Ask(const ModelFile& file, const std::vector<Array>& inputs, const std::string& share,
+                double seconds) {
   wire::MessageWriter request;
   request.Add({.kind = Kind::Load, .bytes = file.bytes()});
   for (const FileOperator& op : file.operators())
     request.Add({.kind = Kind::Watch, .shape = {op.subgraph, op.position}});
+  for (const Array& input : inputs)
+    request.Add(
+        {.kind = Kind::Write, .type = input.type, .shape = input.shape, .bytes = input.bytes});
 
   const std::string python =
       Installation::OfPython(fmt::format("{}/adapters/{}", share, kRuntimes[0].requirements)).Get();
-  CommandLine command = {{python, "-I", "-B", share + "/adapters/capture.py"}};
-  command.arguments.insert(command.arguments.end(), inputs.begin(), inputs.end());
+  const CommandLine command = {{python, "-I", "-B", share + "/adapters/capture.py"}};
   return OutputOf("LiteRT cannot run the model: it", command, seconds, request.Finish());
 }
 
@@ -34,13 +37,13 @@ std::string Ask(const ModelFile& file, const std::vector<std::string>& inputs,
 
 Capture RunWholeModel(const ModelFile& file, const std::vector<std::string>& inputs,
                       const std::string& share, double seconds) {
-  const std::string text = Ask(file, inputs, share, seconds);
-  const Bytes answer(text.begin(), text.end());
   Capture capture;
+  const std::vector<Array> values =
+      GivenInputs(inputs).For(InputsOfGraph(file.bytes()), capture.notes);
+  const std::string text = Ask(file, values, share, seconds);
+  const Bytes answer(text.begin(), text.end());
   for (const wire::Item& item : wire::ParseMessage(answer)) {
-    if (item.kind == Kind::Note) {
-      capture.notes.emplace_back(item.text());
-    } else if (item.kind == Kind::Reached) {
+    if (item.kind == Kind::Reached) {
       capture.arrivals.push_back({item.number, item.shape.at(0)});
     } else if (item.kind == Kind::Value) {
       capture.arrivals.back().inputs[item.number] = {item.type, item.shape,

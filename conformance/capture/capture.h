@@ -21,8 +21,8 @@ struct Capture {
   std::vector<std::string> notes;
 };
 
-// `inputs` are .npy files. Throws an InputError if they do not fit, or if LiteRT cannot run the
-// model.
+// `inputs` are .npy or .npz files. Throws an InputError if they do not fit, or if LiteRT cannot run
+// the model.
 Capture RunWholeModel(const ModelFile& file, const std::vector<std::string>& inputs,
                       const std::string& share, double seconds);
 

@@ -5,7 +5,7 @@ package(default_visibility = ["//:conformance_and_above"])
 cc_folder(
     deps = [
         "//conformance/judge",
-        "//conformance/suites",
+        "//conformance/suites:model_cases",
         "//models/base:json",
     ],
 )

@@ -5,11 +5,13 @@ package(default_visibility = ["//:conformance_and_above"])
 
 cc_folder(
     apart = [
+        "model_cases.*",
         "print_suite.cc",
         "suite_digest.*",
     ],
     test_data = ["//models:samples"],
     test_deps = [
+        ":model_cases",
         ":suite_digest",
         "//conformance/judge",
         "//conformance/worker",
@@ -24,6 +26,17 @@ cc_folder(
     deps = [
         "//models/formats",
         "//models/recipe",
+    ],
+)
+
+# These two need libraries that print_suite cannot link for other processors.
+cc_library(
+    name = "model_cases",
+    srcs = ["model_cases.cc"],
+    hdrs = ["model_cases.h"],
+    deps = [
+        ":suites",
+        "//models/saved",
     ],
 )
 

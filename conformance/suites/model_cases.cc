@@ -11,11 +11,11 @@
 
 #include "conformance/suites/model_inputs.h"
 #include "models/base/error.h"
+#include "models/base/text.h"
 #include "models/base/words.h"
 #include "models/formats/model_file.h"
-#include "models/formats/npy.h"
-#include "models/ops/sizes.h"
 #include "models/ops/validate.h"
+#include "models/saved/given_inputs.h"
 
 namespace lockstep {
 namespace {
@@ -40,79 +40,68 @@ CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
           }};
 }
 
-bool Fits(const Array& value, const Tensor& tensor) {
-  return value.type == tensor.type && Admits(tensor.declared_shape(), value.shape);
+// For the operator's fed tensors, which go by their names in the equations or in the file.
+std::vector<Slot> SlotsOf(const Model& model) {
+  std::vector<Slot> slots;
+  for (const int index : model.FedTensors()) {
+    const Tensor& tensor = model.tensors[index];
+    slots.push_back({.names = {TensorName(model, index), tensor.name},
+                     .type = tensor.type,
+                     .shape = tensor.declared_shape(),
+                     .batch_axis = BatchAxis(model, tensor.shape),
+                     .scale = tensor.scale(),
+                     .zero_point = tensor.zero_point()});
+  }
+  return slots;
 }
 
-// The user's own values for an operator's fed tensors.
-struct Given {
-  explicit Given(const std::vector<std::string>& paths) {
-    for (const std::string& path : paths) {
-      const Array& value = values.emplace_back(ReadNpy(path));
-      suffix.append(kInputMark).append(path);
-      text += fmt::format(" {}{}", TypeName(value.type), ShapeText(value.shape));
-    }
+// Throws an InputError that says why the values cannot be the operator's inputs.
+Case Supplied(const Place& place, const GivenInputs& given, std::vector<std::string>& notes) {
+  std::vector<Array> values = given.For(SlotsOf(place.op().model), notes);
+  Case test = {.model = place.file->Load(place.index), .calls = {{}}, .labels = {"inputs=given"}};
+  Model sized = test.model;
+  const std::vector<int> fed = test.model.FedTensors();
+  for (size_t i = 0; i < fed.size(); ++i) {
+    sized.tensors[fed[i]].shape = values[i].shape;
+    test.calls[0].writes.push_back({fed[i], std::move(values[i])});
   }
-
-  std::vector<Array> values;
-  std::string suffix;  // of the case's name
-  std::string text;
-};
-
-// Why the values cannot be the operator's inputs, or nothing.
-std::string Misfit(const Place& place, const Given& given) {
-  const Model& outline = place.op().model;
-  const std::vector<int> fed = outline.FedTensors();
-  if (!std::equal(
-          fed.begin(), fed.end(), given.values.begin(), given.values.end(),
-          [&](int index, const Array& value) { return Fits(value, outline.tensors[index]); })) {
-    std::string needed;
-    for (const int index : fed) {
-      const Tensor& tensor = outline.tensors[index];
-      needed += fmt::format(" {}{}", TypeName(tensor.type), ShapeText(tensor.declared_shape()));
-    }
-    return "takes" + (needed.empty() ? " no input" : needed);
-  }
-  Model sized = place.file->Load(place.index);
-  for (size_t i = 0; i < fed.size(); ++i) sized.tensors[fed[i]].shape = given.values[i].shape;
-  const std::vector<std::string> problems = Validate(sized);
-  return problems.empty() ? "" : "cannot take these sizes: " + problems[0];
-}
-
-CaseSource Supplied(const Place& place, const std::shared_ptr<const Given>& given) {
-  const std::string name = place.Name() + given->suffix;
-  return {name, [=] {
-            Case test = {.name = name, .model = place.file->Load(place.index), .calls = {{}}};
-            const std::vector<int> fed = test.model.FedTensors();
-            for (size_t i = 0; i < fed.size(); ++i) {
-              test.calls[0].writes.push_back({fed[i], given->values[i]});
-            }
-            test.labels = {"inputs=given"};
-            return test;
-          }};
+  if (const std::vector<std::string> problems = Validate(sized); !problems.empty())
+    throw InputError("it cannot take these sizes: " + problems[0]);
+  return test;
 }
 
 std::vector<CaseSource> SuppliedWhereTheyFit(const std::vector<Place>& places,
                                              const std::vector<std::string>& inputs) {
   constexpr int kMaxListed = 8;
-  const auto given = std::make_shared<const Given>(inputs);
+  const auto given = std::make_shared<const GivenInputs>(inputs);
   std::vector<CaseSource> sources;
   std::string misfits;
-  int listed = 0;
-  bool any_fit = false;
+  int fitting = 0, listed = 0;
   for (const Place& place : places) {
     if (!place.op().problems.empty()) {
       sources.push_back(place.Problem());
-    } else if (const std::string misfit = Misfit(place, *given); misfit.empty()) {
-      sources.push_back(Supplied(place, given));
-      any_fit = true;
-    } else if (listed++ < kMaxListed) {
-      misfits += fmt::format("\n  {} {}", place.Name(), misfit);
+      continue;
     }
+    std::vector<std::string> notes;
+    try {
+      Supplied(place, *given, notes);
+    } catch (const InputError& error) {
+      if (listed++ < kMaxListed) misfits += fmt::format("\n  {}: {}", place.Name(), error.what());
+      continue;
+    }
+    if (fitting++ < kMaxListed) {
+      for (const std::string& note : notes) Say(fmt::format("note: {}: {}", place.Name(), note));
+    }
+    const std::string name =
+        fmt::format("{}{}{}", place.Name(), kInputMark, Join(inputs, kInputMark));
+    sources.push_back({name, [=] {
+                         std::vector<std::string> said;
+                         Case test = Supplied(place, *given, said);
+                         test.name = name;
+                         return test;
+                       }});
   }
-  if (!any_fit && listed > 0) {
-    throw InputError(fmt::format("the inputs{} fit no operator:{}", given->text, misfits));
-  }
+  if (fitting == 0 && listed > 0) throw InputError("the inputs fit no operator:" + misfits);
   return sources;
 }
 

@@ -33,7 +33,7 @@ std::vector<Place> Places(const std::string& path, bool micro_lstm = true);
 // functions throw InputError for a file that cannot be read.
 std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed, bool micro_lstm = false);
 
-// One case for each operator whose fed tensors, in order, the .npy files fit. Throws if none does.
+// One case for each operator whose fed tensors the .npy or .npz files fit. Throws if none does.
 std::vector<CaseSource> ModelCasesWithInputs(const std::string& path,
                                              const std::vector<std::string>& inputs);
 

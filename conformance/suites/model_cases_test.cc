@@ -67,8 +67,8 @@ TEST(ModelCases, TakeTheUsersInputs) {
   const CaseSource source = ModelCasesWithInputs(kDynamic, {x}).at(0);
   EXPECT_EQ(source.make().calls.at(0).writes.at(0).value, value);
   EXPECT_TRUE(ModelCaseNamed(source.name).make() == source.make());
-  WriteNpy(x, Array::Zeros(LOCKSTEP_FLOAT32, {12, 7}));
-  EXPECT_TRUE(Refuses([&] { ModelCasesWithInputs(kDynamic, {x}); }, "takes float32[1,?,7]"));
+  WriteNpy(x, Array::Zeros(LOCKSTEP_FLOAT32, {12, 8}));
+  EXPECT_TRUE(Refuses([&] { ModelCasesWithInputs(kDynamic, {x}); }, "'x' (float32[1,?,7])"));
 }
 
 TEST(ModelCases, ExplainBadNamesAndOperators) {

@@ -20,7 +20,8 @@ constexpr int kAlignment = 64;
 constexpr std::pair<Type, std::string_view> kCodes[] = {
     {LOCKSTEP_FLOAT32, "f4"}, {LOCKSTEP_FLOAT16, "f2"}, {LOCKSTEP_INT8, "i1"},
     {LOCKSTEP_UINT8, "u1"},   {LOCKSTEP_INT16, "i2"},   {LOCKSTEP_INT32, "i4"},
-    {LOCKSTEP_INT64, "i8"}};
+    {LOCKSTEP_INT64, "i8"},   {kFloat64, "f8"},         {kBool, "b1"},
+    {kUint16, "u2"},          {kUint32, "u4"},          {kUint64, "u8"}};
 
 // Reads the Python literal {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }.
 class Header {
@@ -104,17 +105,15 @@ Type TypeOf(std::string_view description) {
     for (const auto& [type, code] : kCodes) {
       if (description.ends_with(code)) return type;
     }
-    if (description.ends_with("f8")) {
-      throw InputError("the array is float64; save it with .astype(numpy.float32)");
-    }
   }
-  throw InputError(fmt::format("the array has the type '{}', which none of our operators takes",
-                               description.substr(0, 16)));
+  throw InputError(
+      fmt::format("the array has the type '{}', but must hold real numbers of at most 64 bits",
+                  description.substr(0, 16)));
 }
 
 // In `data` the first axis runs fastest.
 void CopyColumnMajor(const uint8_t* data, Array& array) {
-  const int size = TypeSize(array.type);
+  const int size = NpyTypeSize(array.type);
   const int64_t count = array.size();
   for (int64_t from = 0; from < count; ++from) {
     int64_t to = 0, rest = from;
@@ -128,15 +127,19 @@ void CopyColumnMajor(const uint8_t* data, Array& array) {
 
 }  // namespace
 
+std::string_view NpyCode(Type type) {
+  const auto* entry = std::ranges::find(kCodes, type, &std::pair<Type, std::string_view>::first);
+  return entry == std::end(kCodes) ? "" : entry->second;
+}
+
 Bytes EncodeNpy(const Array& array) {
-  const auto* code = std::find_if(std::begin(kCodes), std::end(kCodes),
-                                  [&](const auto& entry) { return entry.first == array.type; });
-  if (code == std::end(kCodes)) throw InputError("cannot save an array of " + TypeName(array.type));
+  const std::string_view code = NpyCode(array.type);
+  if (code.empty()) throw InputError("cannot save an array of " + TypeName(array.type));
   std::string sizes;
   for (const int32_t size : array.shape) sizes += fmt::format("{}, ", size);
   if (!sizes.empty()) sizes.resize(sizes.size() - (array.shape.size() == 1 ? 1 : 2));
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                                   TypeSize(array.type) == 1 ? '|' : '<', code->second, sizes);
+                                   NpyTypeSize(array.type) == 1 ? '|' : '<', code, sizes);
   const size_t used = kMagic.size() + 4 + header.size() + 1;
   header.append(-used % kAlignment, ' ').push_back('\n');
 
@@ -148,10 +151,9 @@ Bytes EncodeNpy(const Array& array) {
   return file;
 }
 
-Array DecodeNpy(std::span<const uint8_t> file) {
+Array DecodeAnyNpy(std::span<const uint8_t> file) {
   const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
   if (text.empty()) throw InputError("the file is empty");
-  if (text.starts_with("PK")) throw InputError("this is an archive (.npz); use numpy.save");
   if (!text.starts_with(kMagic)) throw InputError("not a .npy file");
   if (file.size() < 12) throw InputError("the file is truncated");
   const int version = file[6];
@@ -164,7 +166,7 @@ Array DecodeNpy(std::span<const uint8_t> file) {
 
   const Header header(text.substr(start, length));
   const Type type = TypeOf(*header.description);
-  const int size = TypeSize(type);
+  const int size = NpyTypeSize(type);
   const std::span<const uint8_t> data = file.subspan(start + length);
   if (const int64_t needed = ElementCount(*header.shape) * size; std::ssize(data) != needed) {
     throw InputError(fmt::format("the file {}: it has {} bytes of data, but {}{} needs {}",
@@ -178,6 +180,14 @@ Array DecodeNpy(std::span<const uint8_t> file) {
       std::reverse(element, element + size);
     }
   }
+  return array;
+}
+
+Array DecodeNpy(std::span<const uint8_t> file) {
+  Array array = DecodeAnyNpy(file);
+  if (TypeSize(array.type) == 0)
+    throw InputError(
+        fmt::format("the array is {}, which none of our operators takes", TypeName(array.type)));
   return array;
 }
 

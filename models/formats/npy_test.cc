@@ -51,9 +51,8 @@ TEST(Npy, ReadsOtherOrders) {
 TEST(Npy, NamesTheCause) {
   const std::pair<Bytes, const char*> rows[] = {
       {{}, "empty"},
-      {{'P', 'K', 3, 4}, ".npz"},
       {Bytes(20, 'x'), "not a .npy file"},
-      {Npy("<f8", "()", Bytes(8)), "astype"},
+      {Npy("<f8", "()", Bytes(8)), "float64"},
       {Npy("|O", "()", {}), "'|O'"},
       {Npy("<f4", "(2,)", Bytes(7)), "truncated"},
       {Npy("<f4", "(2,)", Bytes(9)), "too long"},

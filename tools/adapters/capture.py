@@ -1,6 +1,6 @@
 """Runs a whole model once in LiteRT, and says what reached some of its operators.
 
-Usage: capture.py INPUT.npy...   The request and the answer are as in protocol/message.fbs.
+The request and the answer are as in protocol/message.fbs.
 
 A tensor may be overwritten after an operator has read it, as a state always is. So the model gets a
 copying operator in front of each watched one, and the copies are read after the run.
@@ -18,11 +18,12 @@ from ai_edge_litert.tools import flatbuffer_utils  # type: ignore
 from numpy.typing import NDArray
 
 sys.path.insert(0, str(Path(__file__).parent))
-from model_input import BadInput, fitted  # noqa: E402
 from worker import (  # noqa: E402
+    DTYPES,
     ERROR,
     TYPE_NUMBERS,
     VALUE,
+    WRITE,
     Item,
     decode,
     encode,
@@ -30,7 +31,7 @@ from worker import (  # noqa: E402
     text_item,
 )
 
-REACHED, NOTE = 25, 26
+WATCH, REACHED = 18, 25
 MAX_MESSAGE = 1000  # LiteRT repeats itself for each operator
 Place = tuple[int, int]  # a subgraph, and a position among its operators
 
@@ -119,12 +120,8 @@ def run(interpreter: Any, values: list[NDArray[Any]]) -> None:
     interpreter.invoke()
 
 
-def capture(file: bytes, watched: list[Place], paths: list[str]) -> Iterator[Item]:
+def capture(file: bytes, watched: list[Place], values: list[NDArray[Any]]) -> Iterator[Item]:
     plain = load(file)
-    notes: list[str] = []
-    values = fitted(paths, plain.get_input_details(), notes)
-    yield from (text_item(NOTE, note) for note in notes)
-
     model = flatbuffer_utils.read_model_from_bytearray(bytearray(file))
     for buffer in model.buffers:
         # Written back, an empty vector would be taken for a constant's data.
@@ -158,12 +155,15 @@ def capture(file: bytes, watched: list[Place], paths: list[str]) -> Iterator[Ite
 
 def main() -> None:
     requests, responses = take_streams()
-    model, *watches = decode(requests.read(int.from_bytes(requests.read(4), "little")))
+    model, *items = decode(requests.read(int.from_bytes(requests.read(4), "little")))
+    watched = [(item.shape[0], item.shape[1]) for item in items if item.kind == WATCH]
+    values = [
+        np.frombuffer(item.data, DTYPES[item.type]).reshape(item.shape)
+        for item in items
+        if item.kind == WRITE
+    ]
     try:
-        watched = [(watch.shape[0], watch.shape[1]) for watch in watches]
-        answers = list(capture(model.data, watched, sys.argv[1:]))
-    except BadInput as error:
-        answers = [text_item(ERROR, str(error))]
+        answers = list(capture(model.data, watched, values))
     except (RuntimeError, ValueError) as error:
         answers = [text_item(ERROR, f"LiteRT cannot run the model: {str(error)[:MAX_MESSAGE]}")]
     responses.write(encode(answers))

@@ -42,7 +42,8 @@ EOF
 
 # What is linked in. The static workers hold the C library too. Debian's notices refer to the texts.
 for package in libc6 libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev \
-  libpugixml-dev libssl-dev libstdc++6 libtomlplusplus-dev libzstd-dev nlohmann-json3-dev; do
+  libminizip-dev libpugixml-dev libssl-dev libstdc++6 libtomlplusplus-dev libzstd-dev \
+  nlohmann-json3-dev zlib1g-dev; do
   install -D -m 644 "/usr/share/doc/$package/copyright" "$root/licenses/${package%-dev}.txt"
 done
 install -m 644 /usr/share/common-licenses/{Apache-2.0,BSD,GPL-2,GPL-3,LGPL-2.1,MPL-2.0} "$root/licenses/"

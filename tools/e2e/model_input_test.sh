@@ -50,6 +50,10 @@ for form in 'x.astype("f4")' 'x.astype(">f8")' 'np.asfortranarray(x)' 'x[0]'; do
   cmp {clean,form}/000001-lstm/call0_tensor0.npy || fail "$form is another input"
 done
 
+"$python" -c "import numpy as np; np.savez('one', x=np.load('$x'))"
+expect 0 '' export "$samples/dense_lstm_float.tflite" --model-input one.npz --out archived
+cmp {clean,archived}/000001-lstm/call0_tensor0.npy || fail 'one.npz is another input'
+
 # In a loop, and with two inputs.
 save steps.npy 'x[:, :, :3]'
 expect 0 'last of 6 passes' check "$loop" --model-input steps.npy --target avx2
@@ -57,6 +61,8 @@ save first.npy 'x[0, :5, None, :3]'
 save second.npy 'x.ravel()[:40].reshape(5, 1, 4, 2)'
 two=(check "$here/testdata/bidirectional_lstm.tflite" --model-input first.npy second.npy)
 expect 1 'the first wrong operator is #0.1 BIDIRECTIONAL_SEQUENCE_LSTM' "${two[@]}" --target fault:backward-runs-forward
+"$python" -c "import numpy as np; np.savez_compressed('both', np.load('first.npy'), np.load('second.npy'))"
+expect 1 'the first wrong operator is #0.1' "${two[@]:0:3}" both.npz --target fault:backward-runs-forward
 expect 0 'not judged: #0.1' "${two[@]}" --target eigen
 
 # The same input under another path shares the baseline's cases.
@@ -83,10 +89,10 @@ save nan.npy 'x * np.nan'
 head -c 200 "$x" >cut.npy
 expect 2 'could be codes or real values' "${int8[@]}" codes.npy
 expect 2 'nan.npy holds NaN' "${int8[@]}" nan.npy
-expect 2 'cut.npy is not a whole .npy file' "${int8[@]}" cut.npy
-expect 2 'absent.npy cannot be read' "${int8[@]}" absent.npy
+expect 2 'cut.npy: the file is truncated' "${int8[@]}" cut.npy
+expect 2 'absent.npy: No such file' "${int8[@]}" absent.npy
 expect 2 'steps.npy is float64[1,6,3], which does not fit the input' "${int8[@]}" steps.npy
-expect 2 'needs a file for each input' "${int8[@]}" "$x" "$x"
+expect 2 'an array for each input' "${int8[@]}" "$x" "$x"
 expect 2 'goes with none of' "${int8[@]}" "$x" --input "$x"
 expect 0 '' export 'lstm 16x8 t=2 i=3 c=4' --out micro
 expect 2 'model.tflite: LiteRT cannot run the model' check micro/model.tflite --model-input micro/call0_tensor0.npy --target avx2

@@ -52,7 +52,7 @@ holds one/manifest.json 'j["static_output"]["shape"] == [2, -1, 3] and "bounds" 
 expect 0 '' check one --target avx2
 expect 0 '' check --case one --target avx2
 expect 0 '' check one/model.tflite --input one/call0_tensor0.npy --target avx2
-expect 2 'takes float32[2,?,7]' check one/model.tflite --input one/call0_expected.npy --target avx2
+expect 2 '(float32[2,?,7])' check one/model.tflite --input one/call0_expected.npy --target avx2
 expect 1 'output0.npy: No such file' check one --target files:one
 cp one/call0_expected.npy one/output0.npy
 expect 0 '' check one --target files:one
