@@ -2,17 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 
 #include "conformance/folder/case_folder.h"
+#include "conformance/folder/device_outputs.h"
 #include "conformance/folder/manifest.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
-#include "models/formats/npy.h"
 #include "models/formats/tflite_writer.h"
-#include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
@@ -37,7 +35,7 @@ bool IsSameCase(const Case& a, const Case& b) {
 Outcome ReadOutcome(const fs::path& folder, const Case& test) {
   for (const auto& [file, ending] : kEndingFiles) {
     if (!Exists(folder / file)) continue;
-    if (ending == Ending::kDeclined && Exists(folder / "output0.npy")) {
+    if (ending == Ending::kDeclined && HasDeviceOutputs(folder)) {
       throw InputError(
           fmt::format("{} holds both {} and outputs; remove the stale one", folder.string(), file));
     }
@@ -45,33 +43,7 @@ Outcome ReadOutcome(const fs::path& folder, const Case& test) {
     message.erase(message.find_last_not_of(" \r\n") + 1);
     return {ending, message};
   }
-  Outcome outcome = {.skipped = {"repeat the calls", "read the inputs back"}};
-  ResultFiles suffixes = ResultSuffixes(test.model);
-  if (!IsValid(test)) suffixes.states.clear();
-  for (size_t call = 0; call < test.calls.size(); ++call) {
-    const auto file = [&](const std::string& suffix) {
-      return folder / fmt::format("output{}{}.npy", call, suffix);
-    };
-    CallResult& result = outcome.calls.emplace_back();
-    for (const std::string& suffix : suffixes.outputs)
-      result.outputs.push_back(ReadNpy(file(suffix)));
-    for (const std::string& suffix : suffixes.states) {
-      result.states.push_back(Exists(file(suffix)) ? std::optional(ReadNpy(file(suffix)))
-                                                   : std::nullopt);
-      if (call == 0 && !result.states.back()) outcome.skipped.push_back("read " + suffix.substr(1));
-    }
-  }
-  return outcome;
-}
-
-// Only a loop that knows the bidirectional operators writes such a file.
-bool HasDirectionFile(const fs::path& folder, const Model& model) {
-  const auto exists = [&](const std::string& suffix) {
-    return !suffix.empty() && Exists(folder / fmt::format("output0{}.npy", suffix));
-  };
-  const ResultFiles suffixes = ResultSuffixes(model);
-  return Info(model.op).is_bidirectional() && (std::ranges::any_of(suffixes.outputs, exists) ||
-                                               std::ranges::any_of(suffixes.states, exists));
+  return ReadDeviceOutputs(folder, test);
 }
 
 class FilesTarget : public Target {
@@ -91,23 +63,14 @@ class FilesTarget : public Target {
         Exists(dir / kDeviceFile) ? ReadDeviceInfo(dir / kDeviceFile) : TargetInfo{.profile = ""};
     if (info_.profile.empty()) info_.profile = ExportedProfile();
     info_.name = std::string(kFilesPrefix) + dir.string();
+    // Whatever was exported was asked of the device, so only a scope or unsupported.txt declines.
+    if (!info_.scope) info_.identity[kOperatorsKey] = "yes";
   }
 
   const TargetInfo& info() const override { return info_; }
   void Restart() override {}
 
   Outcome Run(const Case& test) override {
-    fs::path folder;
-    Outcome outcome = Read(test, folder);
-    // The loop that ran the cases may be older than such an operator.
-    if (Info(test.model.op).on_request && !info_.scope && outcome.ending == Ending::kError &&
-        !HasDirectionFile(folder, test.model))
-      outcome.ending = Ending::kDeclined;
-    return outcome;
-  }
-
- private:
-  Outcome Read(const Case& test, fs::path& folder) const {
     try {
       auto found = folders_.find(test.name);
       // A case that was read from a folder goes by that folder's path.
@@ -115,7 +78,7 @@ class FilesTarget : public Target {
         found = folders_.find(OriginOf(test.name));
       }
       if (found == folders_.end()) return {Ending::kDeclined, "this case was not exported"};
-      folder = found->second;
+      const fs::path& folder = found->second;
       if (!IsSameCase(ReadFolderCase(folder), test)) {
         return {Ending::kError, fmt::format("{} holds another model or other inputs than this case",
                                             folder.string())};
@@ -126,6 +89,7 @@ class FilesTarget : public Target {
     }
   }
 
+ private:
   // A damaged folder fails when its case is run.
   std::string ExportedProfile() const {
     for (const auto& [name, folder] : folders_) {

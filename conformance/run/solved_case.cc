@@ -85,9 +85,7 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
 }
 
 Verdict SolvedCase::Run(const TargetRecord& record, Target& target) {
-  // Nothing is sent to a folder, so without a scope it may answer for any operator.
-  const bool only_read = !record.scope && record.info.name.starts_with(kFilesPrefix);
-  if (!record.Takes(traits_) && !only_read) {
+  if (!record.Takes(traits_)) {
     return {
         .status = Status::kUnsupported,
         .note = record.scope ? "outside its scope" : "it has no scope that names this operator"};

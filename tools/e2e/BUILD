@@ -87,6 +87,7 @@ cc_binary(
     ],
     "model_input_test": glob(["testdata/*.tflite"]),
     "nothing_lost_test": [":faulty_port.so"],
+    "saved_files_test": [],
     "explain_test": [":accelerator_port.so"],
     "profiles_test": [":accelerator_port.so"],
     "export_test": ["//conformance/folder:run_export.py"],

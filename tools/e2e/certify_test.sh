@@ -47,3 +47,10 @@ same refused "$(modes_at none files)" 'add int64'
 expect 0 'OK: 1 of 1' certify --target files:board --scope int32 --out files --html files.html
 expect 0 'narrowed to: int32' verify files
 grep -qF 'chip: <b>\x1b[2J' log || fail 'the chip is not shown as text'
+
+# With no scope, a folder answers for every operator, so one that failed there is not left out.
+scope='add int32 calls=1 elements=2; rnn-step float calls=1 c=1'
+expect 0 '' export --suite gate --filter "$scope" --out steps
+for folder in steps/*-add/; do cp "$folder/call0_expected.npy" "$folder/output0.npy"; done
+expect 1 'FAILED' certify --target files:steps --scope "$scope" --out unscoped
+same refused "$(modes_at none unscoped)" 'rnn-step float'

@@ -15,15 +15,11 @@ recipes=(
 )
 "$lockstep" export "${recipes[@]}" --out cases >/dev/null
 passes=${recipes[*]/*/pass}
-# A loop that was written before the later operators leaves them out, unless a scope promises them.
-expect 1 '18 fail, 10 unsupported' check cases --target files:cases
-echo '{"format": 1, "scope": "add; rnn|lstm|birnn|bilstm|rnn-step|lstm-step"}' >cases/target.json
 expect_statuses 1 "${passes//pass/fail}" "" files:cases cases
-rm cases/target.json
 "$python" "$LOOP" cases
 expect_statuses 0 "$passes" "" files:cases cases
 
-# A loop that does know them must write all their outputs.
+# Both directions must be there.
 "$lockstep" export "birnn float t=2 i=3 c=4" --out half >/dev/null
 "$python" "$LOOP" half
 rm half/output0_y_bw.npy

@@ -1,0 +1,15 @@
+// The outputs and states that a device has left in a case's folder. See docs/export.md.
+#pragma once
+
+#include <filesystem>
+
+#include "conformance/protocol/target.h"
+
+namespace lockstep {
+
+bool HasDeviceOutputs(const std::filesystem::path& folder);
+
+// Throws InputError if an output is missing, or an array is unreadable or there twice.
+Outcome ReadDeviceOutputs(const std::filesystem::path& folder, const Case& test);
+
+}  // namespace lockstep
