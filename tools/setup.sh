@@ -19,7 +19,7 @@ readonly BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-19 curl flatbuffers-compiler g++
   libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev libminizip-dev
   libpugixml-dev libssl-dev libtomlplusplus-dev libzstd-dev lld-19 llvm-19 nlohmann-json3-dev
-  python3-venv qemu-user "$OTHER_COMPILER" g++-arm-linux-gnueabihf
+  python3-venv qemu-user zlib1g-dev "$OTHER_COMPILER" g++-arm-linux-gnueabihf
 )
 # With these, `bazel build //...` works too.
 readonly TEST_BUILD_PACKAGES=(
@@ -115,7 +115,7 @@ set_up_packaging() {
   set_up_build
   # A folder that is there is kept, so a longer list needs a new name.
   [[ $BAZEL_CPU == arm64 ]] ||
-    unpack_root arm64 "$CACHE/arm64-libraries-2" libminizip-dev libpugixml-dev libssl-dev libzstd-dev ||
+    unpack_root arm64 "$CACHE/arm64-libraries-2" libminizip-dev libpugixml-dev libssl-dev libzstd-dev zlib1g-dev ||
     give_up "could not fetch Debian's libraries for arm64"
 }
 
