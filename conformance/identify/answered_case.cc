@@ -36,9 +36,9 @@ std::vector<Profile> ExactVariantsOf(const Profile& profile) {
   }
   std::vector<Profile> variants;
   for (const auto& [cost, variant] : ranked) {
-    // No kernel is both, and together they would allow nearly any rounding.
-    if (!variant.add_in_float || (!variant.vector_add && !variant.arithmetic.xnnpack_add))
-      variants.push_back(variant);
+    // No kernel is two of these, and together they would allow nearly any rounding.
+    const bool in_integers = variant.vector_add || variant.arithmetic.xnnpack_add;
+    if (in_integers + variant.add_in_float + variant.mlas_add <= 1) variants.push_back(variant);
   }
   return variants;
 }

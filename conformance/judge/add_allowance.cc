@@ -9,20 +9,50 @@
 namespace lockstep {
 namespace {
 
+// Of two products in float32, either of which may be fused with the sum.
+std::array<float, 3> Sums(int64_t a, float of_a, int64_t b, float of_b) {
+  const auto x = static_cast<float>(a), z = static_cast<float>(b);
+  const float first = x * of_a, second = z * of_b;
+  return {first + second, std::fma(x, of_a, second), std::fma(z, of_b, first)};
+}
+
 // The sum in output steps, as the usual ways of working it out in float32 or float64 give it.
 std::vector<double> FloatSums(const lockstep_add& add, int64_t a, int64_t b) {
-  const auto x = static_cast<float>(a), z = static_cast<float>(b);
-  // Either product may be fused with the sum.
-  const auto sums = [&](float of_x, float of_z) {
-    const float first = x * of_x, second = z * of_z;
-    return std::array{first + second, std::fma(x, of_x, second), std::fma(z, of_z, first)};
-  };
   const float scale = add.y.scale;
-  std::vector<double> steps = {(double{x} * add.a.scale + double{z} * add.b.scale) / scale};
-  for (const float sum : sums(add.a.scale, add.b.scale))
+  std::vector<double> steps = {
+      (static_cast<double>(a) * add.a.scale + static_cast<double>(b) * add.b.scale) / scale};
+  for (const float sum : Sums(a, add.a.scale, b, add.b.scale))
     steps.insert(steps.end(), {sum / scale, sum * (1 / scale)});
-  for (const float sum : sums(add.a.scale / scale, add.b.scale / scale)) steps.push_back(sum);
+  for (const float sum : Sums(a, add.a.scale / scale, b, add.b.scale / scale)) steps.push_back(sum);
   return steps;
+}
+
+// The output's code before it is rounded, as ONNX Runtime's MLAS works it out in float32. Its
+// portable loop dequantizes. Its x86 loops fold all three zero points into one constant, and add
+// each raw code's product to that. Either operand may come first, and any product may be fused.
+std::vector<float> MlasCodes(const lockstep_add& add, int64_t a, int64_t b) {
+  struct Term {
+    float ratio, code;
+  };
+  const auto term = [&](const lockstep_tensor& operand, int64_t value) {
+    return Term{operand.scale / add.y.scale, static_cast<float>(value + operand.zero_point)};
+  };
+  const auto plus = [](float sum, float x, float factor) {
+    return std::array{sum + x * factor, std::fma(x, factor, sum)};
+  };
+  const auto zero = static_cast<float>(add.y.zero_point);
+  std::vector<float> codes;
+  for (const float sum : Sums(a, add.a.scale, b, add.b.scale))
+    codes.push_back(sum / add.y.scale + zero);
+  const Term of_a = term(add.a, a), of_b = term(add.b, b);
+  for (const float zeros : Sums(add.a.zero_point, of_a.ratio, add.b.zero_point, of_b.ratio)) {
+    for (const auto& [first, second] : {std::pair(of_a, of_b), std::pair(of_b, of_a)}) {
+      for (const float part : plus(zero - zeros, first.code, first.ratio)) {
+        for (const float code : plus(part, second.code, second.ratio)) codes.push_back(code);
+      }
+    }
+  }
+  return codes;
 }
 
 // XNNPACK adds the zero point before it rounds.
@@ -142,6 +172,10 @@ AddAllowance::Element AddAllowance::QuantizedAt(int index, int64_t a, int64_t b,
                              std::clamp(y.zero_point + activated, static_cast<double>(type.min),
                                         static_cast<double>(type.max))});
     }
+  }
+  if (profile_.mlas_add) {
+    for (const double unrounded : MlasCodes(op_.add, a, b))
+      element.others.push_back(code(std::nearbyint(unrounded) - y.zero_point));
   }
   if (!profile_.one_step_add) return element;
 

@@ -42,6 +42,8 @@ constexpr Switch kSwitches[] = {
      IsQuantizedAdd, "an activation's bound may round to an even code", Switch::kEither},
     {"add_in_float", [](Profile& p) -> bool& { return p.add_in_float; },
      IsQuantizedAdd, "quantized ADD may be computed in floating point", Switch::kEither},
+    {"mlas_add", [](Profile& p) -> bool& { return p.mlas_add; },
+     IsQuantizedAdd, "quantized ADD may add its zero point before it rounds, as ONNX Runtime does", Switch::kEither},
     {"one_step_add", [](Profile& p) -> bool& { return p.one_step_add; },
      IsQuantizedAdd, "quantized ADD may be one step from the exact result", Switch::kCoarse},
     {"one_step_lstm", [](Profile& p) -> bool& { return p.one_step_lstm; },

@@ -18,6 +18,7 @@ struct Profile {
   bool vector_add = false;        // quantized ADD may round as LiteRT's vector loops do
   bool even_bounds = false;       // quantized ADD may round an activation's bound as XNNPACK does
   bool add_in_float = false;      // quantized ADD may dequantize, add and quantize
+  bool mlas_add = false;          // or have its zero points in the float sum, as in ONNX Runtime
   bool one_step_add = false;      // quantized ADD may be one step from the exact result
   bool one_step_lstm = false;     // and so may each step of an integer LSTM
   int add_tolerance = 0;          // output steps that a quantized ADD may be from the reference's

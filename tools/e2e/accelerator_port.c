@@ -1,11 +1,13 @@
 /* An int8 ADD and LSTM that dequantize, compute in float64 and quantize, sharing no code with the
- * judge. $OFFSET is added to each output before it is rounded, in steps. */
+ * judge. $OFFSET is added to each output before it is rounded, in steps. With $FOLDED, ADD
+ * is in float32 and has the zero points in its sum, as ONNX Runtime's has. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "lockstep_port.h"
 
 static double offset;
+static int folded;
 
 static double clamp(double v, double low, double high) { return fmin(fmax(v, low), high); }
 
@@ -15,6 +17,16 @@ static double real(const lockstep_tensor* tensor, int index) {
 
 static int8_t code(const lockstep_tensor* tensor, double value) {
   return (int8_t)clamp(floor(value / tensor->scale + offset + 0.5) + tensor->zero_point, -128, 127);
+}
+
+static int8_t added(const lockstep_add* add, int index) {
+  if (!folded) return code(&add->y, real(&add->a, index) + real(&add->b, index));
+  const float of_a = add->a.scale / add->y.scale, of_b = add->b.scale / add->y.scale;
+  float v = (float)add->y.zero_point -
+            (of_a * (float)add->a.zero_point + of_b * (float)add->b.zero_point);
+  v = fmaf(((const int8_t*)add->b.data)[index], of_b, v);
+  v = fmaf(((const int8_t*)add->a.data)[index], of_a, v);
+  return (int8_t)clamp(nearbyint(v + offset), -128, 127);
 }
 
 static double argument(const lockstep_op* op, int gate, int cell, int x_row, int h_row) {
@@ -60,8 +72,7 @@ static lockstep_status invoke(const lockstep_op* op, void* persistent, void* scr
   const lockstep_sequence* sequence = &op->sequence;
   (void)persistent;
   (void)scratch;
-  for (int i = 0; i < op->add.y.count; ++i)
-    ((int8_t*)op->add.y.data)[i] = code(&op->add.y, real(&op->add.a, i) + real(&op->add.b, i));
+  for (int i = 0; i < op->add.y.count; ++i) ((int8_t*)op->add.y.data)[i] = added(&op->add, i);
   for (int batch = 0; batch < sequence->batch; ++batch) {
     for (int t = 0; t < sequence->steps; ++t)
       step(op, batch,
@@ -79,5 +90,6 @@ const lockstep_port* lockstep_get_port(void) {
       .invoke = invoke};
   const char* text = getenv("OFFSET");
   offset = text ? strtod(text, NULL) : 0;
+  folded = getenv("FOLDED") != NULL;
   return &port;
 }

@@ -59,6 +59,9 @@ done
 OFFSET=-0.5 expect 0 "That is the built-in profile int8-one-step" identify "${port[@]}" "${part[@]}"
 OFFSET=1 expect 1 "no arithmetic explains" identify "${port[@]}" --filter add "${part[@]}"
 expect 0 "micro_lstm = true" identify "${port[@]}" --case "$lstm cell_scale=-17"
+FOLDED=1 expect 0 "mlas_add = true" identify "${port[@]}" --filter add --out mlas.toml
+FOLDED=1 expect 0 "OK: " check "${port[@]}" --filter add --profile mlas.toml
+FOLDED=1 OFFSET=0.001 expect 1 "FAILED" check "${port[@]}" --filter add --profile mlas.toml "${part[@]}"
 
 # A bug stays a bug, though a wider bound would hold it, and leaves the earlier file alone.
 cp found.toml before.toml
