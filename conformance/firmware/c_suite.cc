@@ -64,7 +64,7 @@ std::vector<std::string> FeaturesOf(const Traits& traits) {
     const std::string_view key = word.substr(0, word.find('='));
     if (std::ranges::count(kNumberTraits, key) == 0) {
       if (key != "host") features.emplace_back(word);
-    } else if (key != "bytes" && key != "footprint") {
+    } else if (key != "bytes" && key != "footprint" && !key.ends_with("_codes")) {
       const int64_t number = *traits.Number(key);
       features.push_back(
           fmt::format("{} to {}", key, std::bit_width(static_cast<uint64_t>(number))));

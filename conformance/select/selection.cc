@@ -137,7 +137,9 @@ bool Selection::IsValid(std::string_view text) {
 }
 
 bool Selection::Names(const AllOf& alternative, std::string_view word) {
-  const auto is_word = [&](const Test& test) { return !test.negated && test.key == word; };
+  const auto is_word = [&](const Test& test) {
+    return !test.negated && std::string_view(test.key).substr(0, test.key.find('=')) == word;
+  };
   return std::ranges::any_of(alternative,
                              [&](const AnyOf& any) { return std::ranges::any_of(any, is_word); });
 }
@@ -147,10 +149,16 @@ bool Selection::Names(std::string_view word) const {
 }
 
 bool Selection::Matches(const Traits& traits, std::string_view naming) const {
-  const auto holds = [&](const Test& test) { return test.Holds(traits); };
-  const auto any_holds = [&](const AnyOf& any) { return std::ranges::any_of(any, holds); };
   const auto all_hold = [&](const AllOf& all) {
-    return (naming.empty() || Names(all, naming)) && std::ranges::all_of(all, any_holds);
+    const auto hold_in = [&](const Traits& these) {
+      const auto holds = [&](const Test& test) { return test.Holds(these); };
+      return std::ranges::all_of(all,
+                                 [&](const AnyOf& any) { return std::ranges::any_of(any, holds); });
+    };
+    if (!naming.empty() && !Names(all, naming)) return false;
+    // What is said of an option's valid models need not be true of its invalid ones.
+    return Names(all, "invalid") && traits.Has("invalid") ? hold_in(traits.WithIntended())
+                                                          : hold_in(traits);
   };
   return alternatives_.empty() || std::ranges::any_of(alternatives_, all_hold);
 }

@@ -21,7 +21,7 @@ class Selection {
 
   // With `naming`, only the alternatives that name that word count.
   bool Matches(const Traits& traits, std::string_view naming = "") const;
-  // Whether the word stands in it, and not negated.
+  // Whether the word stands in it, with or without a value, and not negated.
   bool Names(std::string_view word) const;
 
   // Whether it speaks of weights of -128, which most suites leave out.

@@ -31,6 +31,32 @@ TEST(Selection, MatchesTraits) {
   EXPECT_TRUE(Selects("add invalid invalid=shapes", "add int8 a=4 invalid=shapes"));
 }
 
+TEST(Selection, SeesAnInvalidModelsOptionsOnlyBesideTheWordInvalid) {
+  const char* fed = "birnn float b=2 fed_weights invalid=r-rows";
+  EXPECT_TRUE(Selects("birnn fed_weights b=2 invalid=r-rows", fed));
+  EXPECT_TRUE(Selects("invalid fed_weights", fed));
+  EXPECT_FALSE(Selects("invalid fed_weights", "birnn float invalid=r-rows"));
+  EXPECT_FALSE(Selects("birnn fed_weights; add invalid", fed));
+  EXPECT_TRUE(Selects("birnn !fed_weights", fed));
+}
+
+TEST(Selection, TellsTheBlockThatABroadcastRepeatsOfAConstant) {
+  EXPECT_TRUE(Selects("const_block=0", "add float32 a=2x0 b=1x0 const=b"));
+  EXPECT_TRUE(Selects("const_block=6", "add float32 a=2x3 b=5x2x3 const=a"));
+  EXPECT_TRUE(Selects("const_block=1", "add float32 a=0x2 b=0x1 const=b"));
+  EXPECT_FALSE(Selects("const_block>=0", "add float32 a=2x0 b=1x0 const=a"));
+  EXPECT_FALSE(Selects("const_block>=0", "add float32 a=2x0 b=2x0 const=b"));
+}
+
+TEST(Selection, TellsAClipBelowOneCode) {
+  EXPECT_TRUE(Selects("cell_clip_codes=0", "lstm 16x8 cell_clip=0.0002 cell_scale=-12"));
+  EXPECT_TRUE(Selects("cell_clip_codes=1", "lstm-step int8 cell_clip=0.0003 cell_scale=-12"));
+  EXPECT_TRUE(Selects("proj_clip_codes=0", "lstm int8 c=3 o=2 proj_clip=0.00001"));
+  for (const char* recipe :
+       {"lstm int8", "lstm float cell_clip=0.0002", "lstm int8 proj_clip=0.00001"})
+    EXPECT_FALSE(Selects("cell_clip_codes=0|proj_clip_codes=0", recipe)) << recipe;
+}
+
 TEST(Selection, RefusesWhatItDoesNotKnow) {
   for (const char* selection :
        {"peepholes", "act=gelu", "c=>4", "c>x", "c>o+", "c%0=1", "c", "a||b", "sum/beyond", "!"}) {

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "conformance/select/trigger.h"
 #include "models/base/words.h"
 #include "models/ops/decode.h"
 #include "models/ops/infer.h"
@@ -16,6 +17,9 @@
 
 namespace lockstep {
 namespace {
+
+// Before each trait of Traits::WithIntended, so that no word of a selection equals it.
+constexpr std::string_view kIntended = "intended:";
 
 // Tells most words apart, and is the same for a key and for "key=value".
 uint32_t Signature(std::string_view word) {
@@ -41,6 +45,7 @@ class Describer {
       DescribeValid();
     } else {
       traits_.Add("invalid");
+      DescribeIntended();
     }
     for (const std::string& label : test_.labels) traits_.Add(label);
     return std::move(traits_);
@@ -52,6 +57,16 @@ class Describer {
   }
   void Number(std::string_view key, int64_t value) {
     traits_.Add(std::string(key).append("=").append(fmt::format_int(value).c_str()));
+  }
+
+  void DescribeIntended() {
+    std::optional<Recipe> recipe = CanonicalRecipe(test_.name);
+    if (!recipe || recipe->invalid.empty()) return;
+    recipe->invalid.clear();
+    const Traits intended = TraitsOf(RecipeCase(*recipe));
+    for (const std::string_view word : intended.Words()) {
+      if (!traits_.Has(word)) traits_.Add(std::string(kIntended).append(word));
+    }
   }
 
   void DescribeValid() {
@@ -126,6 +141,17 @@ class Describer {
       Number("const_rows", constant.rank > 0 && constant.rank == y.rank ? constant.shape[0] : 1);
       Number("fed_rank", fed.rank);
     }
+    int64_t block = 1;
+    for (int back = 1; back <= y.rank; ++back) {
+      const auto size = [&](const lockstep_tensor& of) {
+        return back > of.rank ? 1 : of.shape[of.rank - back];
+      };
+      if (size(a) != size(b)) {
+        if (model_.Input(size(a) == 1 ? 0 : 1)->data) Number("const_block", block);
+        break;
+      }
+      block *= size(a);
+    }
     if (op.mode == LOCKSTEP_ADD_INT16_SHIFT) {
       Number("shift", std::lround(std::log2(double{y.scale} / std::min(a.scale, b.scale))));
     }
@@ -140,6 +166,13 @@ class Describer {
     Number("c", std::max(first.sequence.cells, last.sequence.cells));
     Number("o", std::max(first.sequence.outputs, last.sequence.outputs));
     if (first.direction.aux.present) Number("aux_i", first.direction.aux.shape[2]);
+    if (!IsQuantized(op.mode)) return;
+    const auto codes = [&](std::string_view key, float clip, float scale) {
+      if (clip > 0) Number(key, static_cast<int64_t>(std::min(clip / scale, 0x1p30f)));
+    };
+    codes("cell_clip_codes", first.lstm.cell_clip, first.lstm.c.scale);
+    if (first.lstm.projection.present)
+      codes("proj_clip_codes", first.lstm.proj_clip, first.sequence.y.scale);
   }
 
   const Case& test_;
@@ -181,6 +214,14 @@ std::optional<int64_t> Traits::Number(std::string_view key) const {
 }
 
 std::vector<std::string_view> Traits::Words() const { return Split(text_, " "); }
+
+Traits Traits::WithIntended() const {
+  Traits all = *this;
+  for (const std::string_view word : Words()) {
+    if (word.starts_with(kIntended)) all.Add(word.substr(kIntended.size()));
+  }
+  return all;
+}
 
 const std::vector<std::string_view>& FlagTraits() {
   static const auto flags = [] {

@@ -27,6 +27,9 @@ class Traits {
   std::string_view text() const { return std::string_view(text_).substr(1, text_.size() - 2); }
   std::vector<std::string_view> Words() const;
 
+  // With those that an invalid recipe would have without its defect.
+  Traits WithIntended() const;
+
   // Until the case is solved, a selection gives it the benefit of the doubt about situations.
   bool situations_unknown = false;
 
@@ -50,8 +53,24 @@ Traits TraitsOf(const Case& test);
 
 // The vocabulary, apart from the names of operators, modes, patterns and situations.
 const std::vector<std::string_view>& FlagTraits();
-inline constexpr std::string_view kNumberTraits[] = {
-    "b",     "t",     "i",     "c",          "o",          "aux_i",      "rank",     "elements",
-    "bytes", "calls", "shift", "cell_scale", "const_rank", "const_rows", "fed_rank", "footprint"};
+inline constexpr std::string_view kNumberTraits[] = {"b",
+                                                     "t",
+                                                     "i",
+                                                     "c",
+                                                     "o",
+                                                     "aux_i",
+                                                     "rank",
+                                                     "elements",
+                                                     "bytes",
+                                                     "calls",
+                                                     "shift",
+                                                     "cell_scale",
+                                                     "const_rank",
+                                                     "const_rows",
+                                                     "const_block",
+                                                     "fed_rank",
+                                                     "footprint",
+                                                     "cell_clip_codes",
+                                                     "proj_clip_codes"};
 
 }  // namespace lockstep

@@ -8,7 +8,12 @@ check=(check --target "$TARGET" --json report.json --jobs 1)
 # A table of bugs stands under a heading that names its targets. A row starts with id and recipe.
 ids=() cases=()
 while IFS='|' read -r id recipe; do
-  ids+=("$id") cases+=(--case "$recipe")
+  if [[ $id == *-timeout ]]; then # with a short limit of its own, which the others could exceed
+    "$lockstep" "${check[@]}" --case "$recipe" --timeout 2 >log || true
+    same "the waiver of $recipe" "$(results note)" "$id"
+  else
+    ids+=("$id") cases+=(--case "$recipe")
+  fi
 done < <(awk -F'`' -v name="\`$TARGET\`" \
   '/^#/ { ours = index($0, name) } ours && /^\| `/ { print $2 "|" $4 }' "$PAGE")
 [[ ${#ids[@]} -gt 0 ]] || fail "no bug of $TARGET is documented"
