@@ -92,6 +92,7 @@ void FloatLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& 
     const Floats c = Row<float>(op.lstm.c, batch, sequence.cells);
     RunWatcher runs(sequence.cells, seen);
     for (int step = 0; step < sequence.steps; ++step) {
+      trace.BeginStep(batch, step);
       const int row = RowAfter(op, batch, step);
       Step(math, op, math.InputsAt(op, row), h, c);
       std::ranges::copy(h, OutputRow(op, row).begin());

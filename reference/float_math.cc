@@ -19,7 +19,10 @@ Operand FloatMath::Prepare(Site site, std::span<const float> row) const {
 
   Operand operand = {.values = row};
   if (!IsHybrid(mode_)) return operand;
-  seen_.NoteIf(low != high && std::max(-low, high) < 1e-30f, site, kTiny);
+  if (low != high && std::max(-low, high) < 1e-30f) {
+    seen_.Note(site, kTiny);
+    trace_.NoteUndefined();
+  }
   if (low == high) {
     operand.levels.resize(row.size());
   } else if (IsAsymmetric(mode_)) {

@@ -155,7 +155,7 @@ class Cell {
 void IntegerLstm(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
                  Trace& trace) {
   const Cell cell(op, arithmetic, seen, trace);
-  ForEachStep<int8_t>(op, seen, [&](auto... arguments) { cell.Step(arguments...); });
+  ForEachStep<int8_t>(op, seen, trace, [&](auto... arguments) { cell.Step(arguments...); });
 }
 
 }  // namespace lockstep::reference

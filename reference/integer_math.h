@@ -98,6 +98,7 @@ class IntegerMath {
 
   int64_t Overflow(Site site) const {
     seen_.Note(site, kOverflow);
+    trace_.NoteUndefined();
     return 0;
   }
 

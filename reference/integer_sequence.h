@@ -9,6 +9,7 @@
 
 #include "models/ops/view.h"
 #include "reference/observe.h"
+#include "reference/trace.h"
 
 namespace lockstep::reference {
 
@@ -25,7 +26,7 @@ int64_t Dot(const lockstep_tensor& matrix, int row, std::span<T> v, int zero_poi
 
 // Calls step(batch, x, h, c) for each step of each batch row. The output is the new h.
 template <typename T, typename Step>
-void ForEachStep(const lockstep_op& op, Situations& seen, Step step) {
+void ForEachStep(const lockstep_op& op, Situations& seen, Trace& trace, Step step) {
   const lockstep_sequence& sequence = op.sequence;
   NoteOperands(op, seen);
   for (int batch = 0; batch < sequence.batch; ++batch) {
@@ -33,6 +34,7 @@ void ForEachStep(const lockstep_op& op, Situations& seen, Step step) {
     const auto c = Row<int16_t>(op.lstm.c, batch, sequence.cells);
     RunWatcher runs(sequence.cells, seen);
     for (int time = 0; time < sequence.steps; ++time) {
+      trace.BeginStep(batch, time);
       const int row = RowIndex(sequence, batch, time);
       step(batch, Row<T>(sequence.x, row, sequence.inputs), h, c);
       std::ranges::copy(h, Row<T>(sequence.y, row, sequence.outputs).begin());

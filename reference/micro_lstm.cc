@@ -78,7 +78,8 @@ class Cell {
 template <typename T, typename Bias>
 void Run(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
   const Cell<T, Bias> cell(op, arithmetic, seen, trace);
-  ForEachStep<T>(op, seen, [&](int /*batch*/, auto x, auto h, auto c) { cell.Step(x, h, c); });
+  ForEachStep<T>(op, seen, trace,
+                 [&](int /*batch*/, auto x, auto h, auto c) { cell.Step(x, h, c); });
 }
 
 }  // namespace

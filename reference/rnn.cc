@@ -16,6 +16,7 @@ void Rnn(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, 
     const auto state = Row<float>(sequence.h, batch, sequence.cells);
     RunWatcher runs(sequence.cells, seen);
     for (int step = 0; step < sequence.steps; ++step) {
+      trace.BeginStep(batch, step);
       const int row = RowAfter(op, batch, step);
       const Inputs inputs = math.InputsAt(op, row);
       const Operand h = math.Prepare(Site::kHRow, state);

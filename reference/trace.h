@@ -16,10 +16,19 @@ class Trace {
     std::vector<long double> values;  // which holds any int64
   };
 
-  // One that is off keeps nothing.
+  // A step of a recurrent operator.
+  struct Place {
+    bool backward = false;
+    int row = 0, steps_done = 0;
+  };
+
+  // One that is off keeps no values.
   explicit Trace(bool on = false) : on_(on) {}
 
-  void BeginPart(bool backward) { backward_ = backward; }
+  void BeginPart(bool backward) { place_.backward = backward; }
+  void BeginStep(int row, int steps_done) { place_ = {place_.backward, row, steps_done}; }
+  // This step has no defined result.
+  void NoteUndefined();
   template <typename T>
   T Add(std::string_view name, T value) {
     if (on_) Keep("", name, static_cast<long double>(value));
@@ -33,11 +42,15 @@ class Trace {
   }
 
   const std::vector<Series>& series() const { return series_; }
+  // The first such step of each row that has one.
+  const std::vector<Place>& undefined() const { return undefined_; }
 
  private:
   void Keep(std::string_view prefix, std::string_view suffix, long double value);
 
-  bool on_, backward_ = false;
+  bool on_;
+  Place place_;
+  std::vector<Place> undefined_;
   std::vector<Series> series_;
 };
 

@@ -228,6 +228,27 @@ TEST_F(Certificates, AnOldOneKeepsAWaiverWhoseLimitALaterCallBreaks) {
   EXPECT_TRUE(old.IsOverrated());
 }
 
+TEST_F(Certificates, AnOldOneKeepsItsExcuseForANanThatLeaksIntoOtherRows) {
+  const SuiteLookup with_nans = [](const Claim&) {
+    return std::vector{ParseRecipe("rnn float b=9 i=20 c=3 values=nonfinite"),
+                       ParseRecipe("rnn float c=3"), ParseRecipe("rnn float c=4")};
+  };
+  const auto leak = [](int /*job*/, const Case& test) {
+    Outcome outcome = {.calls = Expect(test, {}).calls};
+    const std::span<float> y = outcome.calls[0].outputs[0].As<float>();
+    if (std::ranges::any_of(y, [](float value) { return std::isnan(value); }))
+      std::ranges::fill(y, NAN);
+    return outcome;
+  };
+  for (const int edition : {3, kEdition}) {
+    claim_.edition = edition;
+    const ModeResult mode =
+        Certify(claim_, dir_, {.run = leak}, with_nans).run.modes[LOCKSTEP_RNN_FLOAT];
+    EXPECT_EQ(mode.failures(), edition == 3 ? 0 : 1);
+    EXPECT_EQ(mode.IsOverrated(), edition == 3);
+  }
+}
+
 TEST(Records, HoldEveryOutput) {
   const Array first = Array::Zeros(LOCKSTEP_INT8, {2}),
               second = Array::Zeros(LOCKSTEP_FLOAT32, {3});

@@ -32,7 +32,7 @@ struct Entry {
   bool unusual = false;
   std::optional<CaseResults> results;  // if it is in scope
   std::string record_digest;
-  bool resumed = false, waiver_lapsed = false;
+  bool resumed = false, waiver_lapsed = false, excuse_lapsed = false;
 };
 
 // The records of one file. Those that are never asked for do not belong in it.
@@ -102,6 +102,7 @@ class CaseJudge {
         edition_(claim.edition),
         target_(claim.target, ParseProfile(claim.profile_toml, "profile.toml"),
                 ParseWaivers(claim.waivers_toml, "waivers.toml")) {
+    target_.profile.as_in_edition_3 = edition_ <= 3;
     try {
       for (const std::string& narrowing : claim.narrowings) narrowings_.emplace_back(narrowing);
     } catch (const InputError& error) {
@@ -134,6 +135,11 @@ class CaseJudge {
       verdict = solved->Assess(target_, outcome);
       if (edition_ == 1 && verdict.failure)
         entry.waiver_lapsed = WaiveAsInEdition1(solved->traits(), verdict);
+      if (target_.profile.as_in_edition_3 && verdict.status == Status::kInconclusive) {
+        TargetRecord today = target_;
+        today.profile.as_in_edition_3 = false;
+        entry.excuse_lapsed = IsFailure(solved->Assess(today, outcome).status);
+      }
       if (!entry.resumed) patience_.Note(verdict, solved->traits());
     }
     entry.results = {
@@ -196,6 +202,7 @@ void Collect(const std::vector<Recipe>& recipes, std::vector<Entry>& entries, Ju
     (entry.unusual ? mode.unusual : mode.core)
         .Add(entry.results->verdicts[0], entry.results->traits);
     mode.lapsed_waivers += entry.waiver_lapsed;
+    mode.lapsed_excuses += entry.excuse_lapsed;
     run.resumed_cases += entry.resumed;
     entry.results->position = static_cast<int64_t>(position);
     run.report.cases.push_back(std::move(*entry.results));

@@ -28,11 +28,13 @@ struct ModeResult {
   Level LevelIn(int rules) const;
   // Whether today's edition would give it less.
   bool IsOverrated() const {
-    return level() > Level::kNone && (lapsed_waivers > 0 || LevelIn(kEdition) < level());
+    return level() > Level::kNone &&
+           (lapsed_waivers + lapsed_excuses > 0 || LevelIn(kEdition) < level());
   }
 
   int edition = kEdition;
   int64_t lapsed_waivers = 0;  // failures that only the edition's rule for max_error excuses
+  int64_t lapsed_excuses = 0;  // failures that the edition calls inconclusive
 };
 
 struct JudgedRun {

@@ -52,6 +52,8 @@ FolderExtras RightAnswers(const Case& test, const Expectation& expected, const P
 
   if (verdict.status != Status::kPass) {
     extras.explanation = fmt::format("Values prove little here: {}.", verdict.note);
+  } else if (expected.situations.HasAnywhere(kOverflow)) {
+    extras.explanation = "Values prove little here: a rescaled value overflows 32 bits.";
   } else if (expected.HasMinuteRow()) {
     extras.explanation = "Values prove little here: a row is too small to be quantized.";
   } else if (CriterionOf(*ModeOf(test.model)) == Criterion::kByBounds) {

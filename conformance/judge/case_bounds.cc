@@ -29,6 +29,7 @@ const lockstep_op& CaseBounds::Apply(const Call& call) {
 bool CaseBounds::Walk(const Visit& visit) {
   const size_t states_per_part = states.size() / PartsOf(*op_).size();
   int column = 0;
+  bool bounded = true;
   for (const lockstep_op& part : PartsOf(*op_)) {
     const bool backward = part.direction.backward;
     const Element first = {.direction = op_->part_count < 2 ? ""
@@ -36,11 +37,11 @@ bool CaseBounds::Walk(const Visit& visit) {
                                                             : "forward",
                            .output = backward && part.direction.y_offset == 0,
                            .column = std::exchange(column, column + part.sequence.outputs)};
-    if (!WalkPart(part, std::span(states).subspan(backward * states_per_part, states_per_part),
-                  first, visit))
-      return false;
+    bounded &= WalkPart(
+        part, std::span(states).subspan(backward * states_per_part, states_per_part), first, visit);
+    if (!bounded && profile_.as_in_edition_3) break;
   }
-  return true;
+  return bounded;
 }
 
 bool CaseBounds::WalkPart(const lockstep_op& part, std::span<Intervals> own_states, Element first,
@@ -52,13 +53,19 @@ bool CaseBounds::WalkPart(const lockstep_op& part, std::span<Intervals> own_stat
     const size_t width = own_states[state].size() / sequence.batch;
     return std::span(own_states[state]).subspan(row * width, width);
   };
+  bool bounded = true;
   for (int done = 0; done < sequence.steps; ++done) {
     const int step = part.direction.backward ? sequence.steps - 1 - done : done;
     for (int row = 0; row < sequence.batch; ++row) {
       const int y_row = RowIndex(sequence, row, step);
       const std::span<Interval> h = row_of(0, row), c = row_of(1, row);
-      const Intervals y = step_bounds.Step(y_row, {h.begin(), h.end()}, c);
-      if (step_bounds.overflowed()) return false;
+      Intervals y = step_bounds.Step(y_row, {h.begin(), h.end()}, c);
+      if (step_bounds.overflowed()) {
+        if (profile_.as_in_edition_3) return false;
+        bounded = false;
+        std::ranges::fill(y, Interval::Unbounded());
+        std::ranges::fill(c, Interval::Unbounded());
+      }
       met_tie_ |= step_bounds.met_tie();
       longest_sum_ = std::max(longest_sum_, step_bounds.longest_sum());
       for (int j = 0; j < sequence.outputs; ++j) {
@@ -73,7 +80,7 @@ bool CaseBounds::WalkPart(const lockstep_op& part, std::span<Intervals> own_stat
       }
     }
   }
-  return true;
+  return bounded;
 }
 
 }  // namespace lockstep

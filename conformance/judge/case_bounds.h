@@ -27,8 +27,9 @@ class CaseBounds {
 
   // Starts the next call. Its view holds until the one after.
   const lockstep_op& Apply(const Call& call);
-  // Visits the call's outputs, each direction in the order of its steps. False if a sum may
-  // overflow, so that no bound holds from there on.
+  // Visits the call's outputs, each direction in the order of its steps. A step whose data is not
+  // finite, or may overflow, has unbounded outputs and leaves its row's c unknown. False if one
+  // did.
   bool Walk(const Visit& visit);
 
   bool IsWeak(Interval bound) const {

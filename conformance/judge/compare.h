@@ -12,9 +12,11 @@ Verdict CompareAdd(const Case& test, const Expectation& expected, const Outcome&
 // An integer LSTM, bit for bit.
 Verdict CompareExactly(const Case& test, const Expectation& expected, const Outcome& outcome);
 // An integer LSTM, to one step.
-Verdict CompareToOneStep(const Case& test, const Outcome& outcome, const Profile& profile);
+Verdict CompareToOneStep(const Case& test, const UndefinedSteps& undefined, const Outcome& outcome,
+                         const Profile& profile);
 // A float or hybrid RNN or LSTM.
-Verdict CompareAnchored(const Case& test, const Outcome& outcome, const Profile& profile);
+Verdict CompareAnchored(const Case& test, const UndefinedSteps& undefined, const Outcome& outcome,
+                        const Profile& profile);
 
 // Of the elements at that index: 0 for two NaNs, and NaN for one.
 double Distance(const Array& a, const Array& b, int64_t index);

@@ -16,8 +16,11 @@ constexpr int kLongSum = 64, kLongSumIfInconclusive = 16;
 
 class AnchoredJudge {
  public:
-  AnchoredJudge(const Case& test, const Profile& profile, Basis basis)
+  AnchoredJudge(const Case& test, const UndefinedSteps& undefined, const Profile& profile,
+                Basis basis)
       : test_(test),
+        undefined_(undefined),
+        profile_(profile),
         format_(profile.arithmetic.value_format),
         basis_(basis),
         bounds_(test.model, profile, basis) {}
@@ -26,6 +29,7 @@ class AnchoredJudge {
 
   // Only once.
   Verdict Run(const Outcome& outcome) {
+    bool bounded = true;
     for (int call = 0; call < std::ssize(test_.calls); ++call) {
       const auto parts = PartsOf(bounds_.Apply(test_.calls[call]));
       const lockstep_sequence& sequence = parts[0].sequence;
@@ -33,28 +37,39 @@ class AnchoredJudge {
       for (const lockstep_op& part : parts) columns += part.sequence.outputs;
       tally_.BeginCall(call, sequence.steps, columns);
       ErrorSpread spreads[2];
-      const bool bounded = bounds_.Walk([&](const CaseBounds::Element& element, Interval bound) {
+      bounded &= bounds_.Walk([&](const CaseBounds::Element& element, Interval bound) {
         const float y = outcome.calls[call].outputs[element.output].As<float>()[element.index];
+        if (!HasResult(call, element.position, bound)) {
+          tally_.Skip();
+          return Interval::Unbounded();
+        }
         JudgeElement(element, y, bound.WithItsNoise());
         spreads[element.column >= sequence.outputs].Add(element.position, y, bound);
         return std::isfinite(y) ? Interval::Exactly(y) : bound;
       });
       tally_.spread = tally_.failed();
-      if (!bounded && tally_.failed()) break;
-      if (!bounded) return OutOfRange(format_);
+      if (!bounded && profile_.as_in_edition_3) {
+        if (tally_.failed()) break;
+        return OutOfRange(format_);
+      }
       for (size_t part = 0; part < parts.size(); ++part)
         JudgeSpread(spreads[part], parts[part].sequence.outputs,
                     parts.size() == 1 ? ""
                     : part == 0       ? "forward"
                                       : "backward");
-      if (sequence.batch > 0) JudgeStates(outcome.calls[call], sequence.batch);
+      if (sequence.batch > 0) JudgeStates(call, outcome.calls[call], sequence.batch);
       tally_.spread = tally_.failed();
     }
     tally_.constant_passes = common_.low <= common_.high;
-    return std::move(tally_).Finish(test_.constant_on_purpose);
+    const Verdict verdict = std::move(tally_).Finish(test_.constant_on_purpose);
+    return !bounded && verdict.status == Status::kInconclusive ? OutOfRange(format_) : verdict;
   }
 
  private:
+  bool HasResult(int call, Position position, Interval bound) const {
+    return profile_.as_in_edition_3 || (bound.FitsFloat32() && !undefined_.Has(call, position));
+  }
+
   void JudgeElement(const CaseBounds::Element& element, float y, Interval bound) {
     const double error = std::fabs(y - bound.middle());
     const double ratio = error == 0 ? 0 : error / bound.radius();
@@ -99,18 +114,19 @@ class AnchoredJudge {
   }
 
   // h has to be the last output. What is read of c narrows it for the next call.
-  void JudgeStates(const CallResult& result, int batch) {
+  void JudgeStates(int call, const CallResult& result, int batch) {
     const std::vector<std::string> names = StateNames(test_.model.op);
     for (size_t state = 0; state < result.states.size(); ++state) {
       if (!result.states[state]) continue;
       const std::span<const float> values = result.states[state]->As<float>();
       for (int64_t index = 0; index < std::ssize(values); ++index) {
         const Interval known = bounds_.states[state][index].WithItsNoise();
+        const Position position =
+            StatePosition(index, std::ssize(values) / batch, names[state].ends_with("_bw"));
+        if (!HasResult(call, position, known)) continue;
         // A state that no step has touched may yet have been loaded and stored.
         const Interval stored = {RoundTo(format_, known.low), RoundTo(format_, known.high)};
-        Compare(FailureKind::kState,
-                StatePosition(index, std::ssize(values) / batch, names[state].ends_with("_bw")),
-                names[state], values[index],
+        Compare(FailureKind::kState, position, names[state], values[index],
                 format_ == FloatFormat::kFloat32 ? known : Hull(known, stored));
       }
       bounds_.states[state] = ExactIntervals(values);
@@ -118,6 +134,8 @@ class AnchoredJudge {
   }
 
   const Case& test_;
+  const UndefinedSteps& undefined_;
+  const Profile& profile_;
   const FloatFormat format_;
   const Basis basis_;
   CaseBounds bounds_;
@@ -127,8 +145,9 @@ class AnchoredJudge {
 
 }  // namespace
 
-Verdict CompareAnchored(const Case& test, const Outcome& outcome, const Profile& profile) {
-  AnchoredJudge worst_case(test, profile, Basis::kWorstCase);
+Verdict CompareAnchored(const Case& test, const UndefinedSteps& undefined, const Outcome& outcome,
+                        const Profile& profile) {
+  AnchoredJudge worst_case(test, undefined, profile, Basis::kWorstCase);
   Verdict verdict = worst_case.Run(outcome);
   const bool passes = verdict.status == Status::kPass;
   // With fewer bits, so many terms are absorbed that the roundings are not independent.
@@ -136,7 +155,7 @@ Verdict CompareAnchored(const Case& test, const Outcome& outcome, const Profile&
       profile.has_narrow_floats() ||
       worst_case.longest_sum() < (passes ? kLongSum : kLongSumIfInconclusive))
     return verdict;
-  Verdict statistical = AnchoredJudge(test, profile, Basis::kStatistical).Run(outcome);
+  Verdict statistical = AnchoredJudge(test, undefined, profile, Basis::kStatistical).Run(outcome);
   const bool decides = statistical.failure || (!passes && statistical.status == Status::kPass);
   return decides ? statistical : verdict;
 }

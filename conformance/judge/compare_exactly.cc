@@ -6,13 +6,17 @@ namespace lockstep {
 namespace {
 
 void CompareSteps(int call, const Model& model, const CallResult& actual,
-                  const CallResult& expected, Tally& tally) {
+                  const CallResult& expected, const UndefinedSteps& undefined, Tally& tally) {
   const bool time_major = model.options.time_major;
   const Array& y = expected.outputs[0];  // no bidirectional operator is judged exactly
   const int steps = Info(model.op).single_step ? 1 : y.shape[time_major ? 0 : 1];
   const int batch = y.shape[time_major ? 1 : 0], width = y.shape.back();
   const auto compare = [&](FailureKind kind, const Array& got, const Array& wanted, int64_t index,
                            Position at, std::string_view name) {
+    if (undefined.Has(call, at)) {
+      tally.weak += name.empty();
+      return;
+    }
     const double distance = Distance(got, wanted, index);
     if (distance == 0) return;
     if (name.empty()) tally.Picture(at.step, at.element, WrongRatio(distance));
@@ -49,10 +53,10 @@ Verdict CompareExactly(const Case& test, const Expectation& expected, const Outc
   for (int call = 0; call < std::ssize(expected.calls); ++call) {
     const CallResult& actual = outcome.calls[call];
     const CallResult& wanted = expected.calls[call];
-    if (actual == wanted) {
+    if (actual == wanted && !expected.situations.HasAnywhere(kOverflow)) {
       tally.BeginCall(call, 0, 0);
     } else {
-      CompareSteps(call, test.model, actual, wanted, tally);
+      CompareSteps(call, test.model, actual, wanted, expected.undefined_steps, tally);
     }
     for (const Array& output : wanted.outputs) tally.elements += output.size();
   }

@@ -13,17 +13,21 @@ constexpr double kWeakSteps = 2, kWeakWidth = 0x1p-6;
 
 class OneStepJudge {
  public:
-  OneStepJudge(const Case& test, const Profile& profile)
-      : test_(test), profile_(profile), instance_(test.model), states_(test.model.StateTensors()) {}
+  OneStepJudge(const Case& test, const UndefinedSteps& undefined, const Profile& profile)
+      : test_(test),
+        undefined_(undefined),
+        profile_(profile),
+        instance_(test.model),
+        states_(test.model.StateTensors()) {}
 
   // Only once.
   Verdict Run(const Outcome& outcome) {
     for (int call = 0; call < std::ssize(test_.calls); ++call) {
       const lockstep_op& op = Apply(call);
       tally_.BeginCall(call, op.sequence.steps, op.sequence.outputs);
-      JudgeOutput(op, outcome.calls[call].outputs[0]);
+      JudgeOutput(call, op, outcome.calls[call].outputs[0]);
       tally_.spread = tally_.failed();
-      JudgeStates(op, outcome.calls[call]);
+      JudgeStates(call, op, outcome.calls[call]);
       tally_.spread = tally_.failed();
     }
     tally_.constant_passes = common_.low <= common_.high;
@@ -51,7 +55,7 @@ class OneStepJudge {
     exact_c_ = c_;
   }
 
-  void JudgeOutput(const lockstep_op& op, const Array& y) {
+  void JudgeOutput(int call, const lockstep_op& op, const Array& y) {
     const lockstep_sequence& sequence = op.sequence;
     const IntegerStepBounds bounds(op, profile_, /*allowing=*/true),
         exactly(op, profile_, /*allowing=*/false);
@@ -66,7 +70,11 @@ class OneStepJudge {
         const Intervals exact = exactly.Step(y_row, h, row_of(exact_c_));
         for (int j = 0; j < sequence.outputs; ++j) {
           h[j] = static_cast<int32_t>(y.GetInteger(int64_t{y_row} * sequence.outputs + j));
-          JudgeElement({step, row, j}, h[j], results[j], exact[j], sequence.h);
+          if (undefined_.Has(call, {step, row})) {
+            tally_.Skip();
+          } else {
+            JudgeElement({step, row, j}, h[j], results[j], exact[j], sequence.h);
+          }
         }
       }
     }
@@ -107,10 +115,11 @@ class OneStepJudge {
   }
 
   // h has to be the last output. What is read of c narrows it for the next call.
-  void JudgeStates(const lockstep_op& op, const CallResult& result) {
+  void JudgeStates(int call, const lockstep_op& op, const CallResult& result) {
     const auto compare = [&](size_t state, int width, auto allowed) {
       if (state >= result.states.size() || !result.states[state]) return false;
       for (int64_t index = 0; index < result.states[state]->size(); ++index) {
+        if (undefined_.Has(call, StatePosition(index, width))) continue;
         Compare(FailureKind::kState, StatePosition(index, width), state == 0 ? "h" : "c",
                 result.states[state]->Get(index), allowed(index));
       }
@@ -125,6 +134,7 @@ class OneStepJudge {
   }
 
   const Case& test_;
+  const UndefinedSteps& undefined_;
   const Profile& profile_;
   Instance instance_;
   const std::vector<int> states_;
@@ -136,8 +146,9 @@ class OneStepJudge {
 
 }  // namespace
 
-Verdict CompareToOneStep(const Case& test, const Outcome& outcome, const Profile& profile) {
-  return OneStepJudge(test, profile).Run(outcome);
+Verdict CompareToOneStep(const Case& test, const UndefinedSteps& undefined, const Outcome& outcome,
+                         const Profile& profile) {
+  return OneStepJudge(test, undefined, profile).Run(outcome);
 }
 
 }  // namespace lockstep

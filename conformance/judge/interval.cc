@@ -1,7 +1,6 @@
 #include "conformance/judge/interval.h"
 
 #include <bit>
-#include <cfloat>
 
 namespace lockstep {
 namespace {
@@ -44,7 +43,8 @@ IntervalMath::IntervalMath(const Profile& profile, Basis basis)
       flushed_below_(narrow() && profile.flush_subnormals ? LimitsOf(values_).min_normal : 0),
       unit_(std::ldexp(1, -profile.float_bits)),
       sum_unit_(std::max(unit_, LimitsOf(sums_).unit)),
-      activation_error_(profile.activation_error) {}
+      activation_error_(profile.activation_error),
+      as_in_edition_3_(profile.as_in_edition_3) {}
 
 Interval IntervalMath::Clamp(Interval v, double low, double high) {
   const Interval reach = v.WithItsNoise();
@@ -66,7 +66,7 @@ Interval IntervalMath::Narrowed(Interval v) {
 }
 
 Interval IntervalMath::Rounded(Interval exact) {
-  if (exact.magnitude() == 0) return exact;
+  if (InRange(exact).magnitude() == 0) return exact;
   overflowed_ |= !(exact.magnitude() <= FLT_MAX);
   return Stored({exact.low - unit_ * std::fabs(exact.low) - kFlushed,
                  exact.high + unit_ * std::fabs(exact.high) + kFlushed, exact.noise});
@@ -117,8 +117,9 @@ Interval IntervalMath::Total(const Sum& sum) {
   longest_sum_ = std::max(longest_sum_, sum.terms);
   const Interval rounding = RoundingOf(sum);
   const double variance = sum.variance + rounding.noise * rounding.noise;
-  const Interval total = Interval::Around(sum.middle, sum.radius + rounding.high,
-                                          sum.noise + (variance > 0 ? std::sqrt(variance) : 0));
+  const Interval total =
+      InRange(Interval::Around(sum.middle, sum.radius + rounding.high,
+                               sum.noise + (variance > 0 ? std::sqrt(variance) : 0)));
   if (!narrow()) return total;
   const double lost = NarrowRoundingOf(sum);
   const double largest = sums_ == values_ ? sum.peak() + lost : sum.part_magnitudes;

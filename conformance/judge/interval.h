@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -26,6 +27,7 @@ struct Interval {
   double noise = 0;  // always 0 in the worst case
 
   static Interval Exactly(double value) { return {value, value}; }
+  static Interval Unbounded() { return {-INFINITY, INFINITY}; }
   static Interval Around(double middle, double radius, double noise = 0) {
     return {middle - radius, middle + radius, noise};
   }
@@ -35,6 +37,11 @@ struct Interval {
   double magnitude() const { return std::max(-low, high); }
   Interval WithItsNoise() const { return {low - kDeviations * noise, high + kDeviations * noise}; }
   bool Holds(double value) const { return value >= low && value <= high; }
+  // False if any part is NaN.
+  bool FitsFloat32() const {
+    const Interval reach = WithItsNoise();
+    return reach.low >= -FLT_MAX && reach.high <= FLT_MAX;
+  }
   // NaN for a NaN.
   double DistanceTo(double value) const { return std::fabs(value - std::clamp(value, low, high)); }
 };
@@ -130,8 +137,15 @@ class IntervalMath {
 
   // 1 give or take that many roundings.
   Interval Slack(double roundings) const { return Interval::Around(1, roundings * unit_); }
-  // Whether anything so far may have left the range of its format, so that no bound holds.
+  // Whether anything in this step may have left the range of its format, so that no bound holds.
   bool overflowed() const { return overflowed_; }
+  void BeginStep() { overflowed_ = false; }
+  // Every operand and every result comes through here, so no NaN goes unnoticed. The noise counts
+  // too: a peephole can square it at each step, while the interval stays narrow.
+  Interval InRange(Interval v) {
+    overflowed_ |= !v.FitsFloat32() && !as_in_edition_3_;
+    return v;
+  }
   double longest_sum() const { return longest_sum_; }
   // Whether a clamp or a sign has been in doubt, which puts right values at the ends of their
   // bounds.
@@ -156,6 +170,7 @@ class IntervalMath {
   double flushed_below_;
   double unit_, sum_unit_;  // of float32, and of the format of sums
   double activation_error_;
+  bool as_in_edition_3_;
   bool overflowed_ = false, met_corner_ = false;
 };
 

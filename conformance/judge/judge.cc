@@ -128,26 +128,40 @@ Verdict Compare(const Case& test, const Expectation& expected, const Outcome& ou
     case Criterion::kByElement:
       return CompareAdd(test, expected, outcome, profile);
     case Criterion::kByStep:
-      return profile.one_step_lstm ? CompareToOneStep(test, outcome, profile)
-                                   : CompareExactly(test, expected, outcome);
+      return profile.one_step_lstm
+                 ? CompareToOneStep(test, expected.undefined_steps, outcome, profile)
+                 : CompareExactly(test, expected, outcome);
     case Criterion::kByBounds:
-      return CompareAnchored(test, outcome, profile);
+      return CompareAnchored(test, expected.undefined_steps, outcome, profile);
   }
+}
+
+// Each row is judged as far as it has a result. If that leaves too little, the note says why.
+Verdict JudgeRows(const Case& test, const Expectation& expected, const Outcome& outcome,
+                  const Profile& profile) {
+  const Case& loaded = expected.loaded ? *expected.loaded : test;
+  std::optional<Verdict> excuse;
+  if (expected.situations.HasAnywhere(kOverflow)) {
+    excuse = NotJudged("a rescaled value overflows 32 bits");
+  } else if (CriterionOf(*ModeOf(test.model)) == Criterion::kByBounds &&
+             !IsFinite(loaded, expected)) {
+    excuse = expected.loaded ? OutOfRange(profile.arithmetic.value_format)
+                             : NotJudged("the data or the exact result is not finite");
+  }
+  const bool by_rows = !profile.as_in_edition_3;
+  if (excuse && !by_rows) return *excuse;
+  const Verdict verdict = Compare(loaded, expected, outcome, profile);
+  if (!excuse && expected.HasMinuteRow()) excuse = NotJudged("a row is too small to be quantized");
+  const bool excused =
+      by_rows ? verdict.status == Status::kInconclusive : IsFailure(verdict.status);
+  return excuse && excused ? *excuse : verdict;
 }
 
 Verdict JudgeValues(const Case& test, const Expectation& expected, const Outcome& outcome,
                     const Profile& profile) {
   const Situations& seen = expected.situations;
-  if (seen.HasAnywhere(kOverflow)) return NotJudged("a rescaled value overflows 32 bits");
-  const bool by_bounds = CriterionOf(*ModeOf(test.model)) == Criterion::kByBounds;
-  const Case& loaded = expected.loaded ? *expected.loaded : test;
-  if (by_bounds && !IsFinite(loaded, expected)) {
-    return expected.loaded ? OutOfRange(profile.arithmetic.value_format)
-                           : NotJudged("the data or the exact result is not finite");
-  }
-  Verdict verdict = Compare(loaded, expected, outcome, profile);
+  Verdict verdict = JudgeRows(test, expected, outcome, profile);
   if (!verdict.failure) return verdict;
-  if (by_bounds && expected.HasMinuteRow()) return NotJudged("a row is too small to be quantized");
   const bool asked_for =
       profile.full_weight_range || std::ranges::count(test.labels, "values=minus128") > 0;
   if (seen.Has(Site::kWeight, kMin) && !asked_for && !test.of_version_1) {
@@ -204,7 +218,9 @@ Expectation Expect(const Case& test, const reference::Arithmetic& arithmetic,
   for (const Call& call : loaded.calls) {
     instance.Apply(call);
     reference::Trace trace(traces != nullptr);
-    reference::Invoke(instance.View(), arithmetic, expected.situations, trace);
+    const lockstep_op& op = instance.View();
+    reference::Invoke(op, arithmetic, expected.situations, trace);
+    expected.undefined_steps.Add(loaded.model, call, op, trace);
     expected.calls.push_back(instance.Result());
     if (traces) traces->push_back(std::move(trace));
   }

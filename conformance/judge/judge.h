@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "conformance/judge/profile.h"
+#include "conformance/judge/undefined_steps.h"
 #include "conformance/judge/verdict.h"
 #include "conformance/protocol/target.h"
 #include "reference/situations.h"
@@ -24,6 +25,7 @@ struct Expectation {
   std::optional<Case> loaded;     // with its values rounded, if the arithmetic has narrow floats
   std::vector<CallResult> calls;  // float RNN and LSTM results are judged by bounds, not by these
   Situations situations;
+  UndefinedSteps undefined_steps;
 
   // A hybrid kernel may then do anything with the row's step.
   bool HasMinuteRow() const {

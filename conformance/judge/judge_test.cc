@@ -20,6 +20,14 @@ struct Judged {
   Verdict verdict() const { return Judge(test, expected, outcome, profile); }
   Status status() const { return verdict().status; }
   Failure failure() const { return verdict().failure ? *verdict().failure : Failure(); }
+  Array& x() {
+    return std::ranges::find(test.calls[0].writes, test.model.inputs[0], &Write::tensor)->value;
+  }
+  // After a change to the case or the arithmetic.
+  void Solve() {
+    expected = Expect(test, profile.arithmetic);
+    outcome.calls = expected.calls;
+  }
   Array& output() { return outcome.calls.back().outputs[0]; }
 
   Case test;
@@ -66,6 +74,86 @@ TEST(Judge, FindsErrorsThatOnlyTheWorstCaseAllows) {
   }
   EXPECT_EQ(LongSums([](int64_t i, double y) { return (i % 2 ? 10 : -10) * kUnit * y; }).status(),
             Status::kPass);
+}
+
+TEST(Judge, GivesUpTheStatisticalBoundWhereItsDeviationRunsAway) {
+  Judged judged(
+      "lstm float b=1 t=44 i=1 c=21 o=2 peephole act=none values=latch weights=bell seed=1");
+  EXPECT_EQ(judged.failure().message, "");
+  Judged old = judged;
+  old.profile.as_in_edition_3 = true;
+  EXPECT_NE(old.failure().message.find("nan to "), std::string::npos);
+  judged.output().Set(43 * 2, NAN);
+  EXPECT_EQ(judged.status(), Status::kFail);
+}
+
+// The first of three rows has no result, and the others must be right.
+void ExpectJudgedByRows(Judged judged) {
+  judged.Solve();
+  for (CallResult& call : judged.outcome.calls) {
+    for (Array* array : {&call.outputs[0], &*call.states[0]}) {
+      for (int64_t i = 0; i < array->size() / 3; ++i)
+        array->Set(i, IsFloat(array->type) ? NAN : 99);
+    }
+  }
+  EXPECT_EQ(judged.status(), Status::kPass) << judged.failure().message << judged.verdict().note;
+  Array& y = judged.output();
+  y.Set(y.size() - 1, y.Get(y.size() - 1) > 0 ? -99 : 99);
+  EXPECT_EQ(judged.failure().row, 2);
+  judged.profile.as_in_edition_3 = true;
+  EXPECT_EQ(judged.status(), Status::kInconclusive);
+}
+
+TEST(Judge, JudgesTheRowsBesideOneThatIsNotFiniteOrMinuteOrOutOfRange) {
+  for (const ModeInfo& info : kModes) {
+    if (CriterionOf(info.mode) != Criterion::kByBounds) continue;
+    for (const float trouble : {NAN, -INFINITY, 1e-35f, 1e6f}) {
+      if (trouble == 1e-35f && !IsHybrid(info.mode)) continue;
+      SCOPED_TRACE(ModeName(info.mode) + " with " + std::to_string(trouble));
+      Judged judged(ModeName(info.mode) + " b=3 i=4 c=5" +
+                    (Info(info.op).single_step ? "" : " t=2"));
+      if (trouble == 1e6f) {
+        judged.profile.arithmetic.value_format = FloatFormat::kFloat16;
+        judged.profile.weak_width = 0.1;
+      }
+      std::ranges::fill(judged.x().As<float>().first(4), trouble);
+      ExpectJudgedByRows(judged);
+    }
+  }
+}
+
+TEST(Judge, JudgesTheRowsBesideOneThatOverflows32Bits) {
+  for (const bool one_step : {false, true}) {
+    Judged judged("lstm int8 b=3 t=2 i=4 c=5 calls=warm,run");
+    judged.profile.one_step_lstm = one_step;
+    // With this scale, only a sum of 0 fits. The second call inherits the trouble.
+    Tensor& x = judged.test.model.tensors[judged.test.model.inputs[0]];
+    x.scales[0] *= 0x1p28f;
+    for (Tensor& tensor : judged.test.model.tensors) {
+      if (tensor.type == LOCKSTEP_INT32 && tensor.data) std::ranges::fill(*tensor.data, 0);
+    }
+    for (Call& call : judged.test.calls) {
+      for (Write& write : call.writes) {
+        if (write.tensor == judged.test.model.inputs[0])
+          std::ranges::fill(write.value.As<int8_t>(), x.zero_point());
+      }
+    }
+    judged.x().Set(0, x.zero_point() > 0 ? -100 : 100);
+    ExpectJudgedByRows(judged);
+  }
+}
+
+TEST(Judge, JudgesARowBeforeItsNanAndAfterAReset) {
+  Judged right("lstm float b=1 t=3 i=4 c=5 calls=run,run,reset");
+  right.x().Set(2 * 4, NAN);
+  right.Solve();
+  const std::tuple<int, int, bool> steps[] = {
+      {0, 1, true}, {0, 2, false}, {1, 0, false}, {2, 0, true}};
+  for (const auto& [call, step, is_judged] : steps) {
+    Judged judged = right;
+    judged.outcome.calls[call].outputs[0].Set(step * 5, 7);
+    EXPECT_EQ(judged.status(), is_judged ? Status::kFail : Status::kPass) << call << ' ' << step;
+  }
 }
 
 TEST(Judge, DemandsWeightsOfMinus128OnlyWhereAskedTo) {
@@ -173,8 +261,7 @@ TEST(Judge, ChecksShapeTypeCallsAndInference) {
 TEST(Judge, APassThatProvesNothingIsInconclusive) {
   Judged constant("add float32 a=9 act=relu");
   for (Write& write : constant.test.calls[0].writes) std::ranges::fill(write.value.As<float>(), -1);
-  constant.expected = Expect(constant.test, {});
-  constant.outcome.calls = constant.expected.calls;
+  constant.Solve();
   EXPECT_EQ(constant.status(), Status::kInconclusive);
 
   Judged weak("rnn float b=2 t=3 i=4 c=5");

@@ -63,6 +63,7 @@ std::span<const Switch> Switches() { return kSwitches; }
 Profile AsItMattersIn(Mode mode, Profile profile) {
   const Profile usual;
   profile.name.clear();
+  if (IsAdd(mode)) profile.as_in_edition_3 = false;
   for (const Switch& key : kSwitches) {
     if (!key.matters(mode) && key.IsChanged(profile)) key.Flip(profile);
   }

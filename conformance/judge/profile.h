@@ -28,6 +28,9 @@ struct Profile {
   double activation_error = 1e-6;  // of sigmoid and tanh, absolute
   double weak_width = 1e-3;        // an interval wider than this says little
   bool full_weight_range = false;  // 8-bit weights may be -128, which the specification rules out
+  // No key, but the rules that certificates up to edition 3 are verified by: one row's trouble
+  // excuses its whole case, and a deviation may grow without limit.
+  bool as_in_edition_3 = false;
 
   bool has_narrow_floats() const { return arithmetic.value_format != FloatFormat::kFloat32; }
   bool operator==(const Profile&) const = default;

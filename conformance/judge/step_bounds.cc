@@ -22,6 +22,7 @@ Interval StepBounds::Element(const lockstep_tensor& vector, int j) {
 }
 
 RowBounds StepBounds::Bounds(const Intervals& row) {
+  for (const Interval& v : row) math_.InRange(v);  // quantizing would hide a NaN
   RowBounds bounds(op_.mode, math_, row);
   met_tie_ |= IsHybrid(op_.mode) && std::ranges::max(bounds.radii) > 0;
   return bounds;
@@ -80,6 +81,7 @@ Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
   const auto row_of = [&](const lockstep_tensor& x) {
     return Bounds(ExactIntervals(Row<float>(x, row, x.shape[2])));
   };
+  math_.BeginStep();
   largest_argument_ = 0;
   const lockstep_tensor& aux = op_.direction.aux;
   const Operands operands = {h, row_of(op_.sequence.x), Bounds(h),
@@ -90,7 +92,7 @@ Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
     return next;
   }
 
-  for (Interval& v : c) v = math_.Stored(v);
+  for (Interval& v : c) v = math_.Stored(math_.InRange(v));
   const bool cifg = op_.lstm.cifg;
   const Intervals pre_i = cifg ? Intervals() : Argument(gates_[LOCKSTEP_INPUT_GATE], operands);
   const Intervals pre_f = Argument(gates_[LOCKSTEP_FORGET_GATE], operands);

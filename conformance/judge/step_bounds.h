@@ -14,7 +14,7 @@ class StepBounds {
   StepBounds(const lockstep_op& op, const Profile& profile, Basis basis);
 
   // Bounds on the next h of a batch entry, from that row of x. An LSTM's `c` is updated; an RNN's
-  // is ignored.
+  // is ignored. Neither means anything if the step has overflowed.
   Intervals Step(int row, const Intervals& h, std::span<Interval> c);
 
   bool overflowed() const { return math_.overflowed(); }

@@ -64,6 +64,8 @@ class Tally {
     failure_->max_error = std::max(failure_->max_error, error);
     if (!spread) failure_->first_error = std::max(failure_->first_error, error);
   }
+  // An output that has no result to be held to.
+  void Skip() { ++elements, ++weak; }
   bool failed() const { return failure_.has_value(); }
 
   // Of the outputs so far: how many, how many of those say little, and whether one constant would

@@ -7,7 +7,9 @@ cc_test(
         "rewrites.cc",
         "rewrites.h",
     ],
-    data = ["//conformance/targets/built_in:" + isa.name for isa in INSTRUCTION_SETS],
+    data = ["//conformance/targets/built_in:" + isa.name for isa in INSTRUCTION_SETS] + [
+        "//conformance/judge:profiles",
+    ],
     env = {
         "WORKERS": "\n".join([
             "%s$(rootpath //conformance/targets/built_in:%s)" % (

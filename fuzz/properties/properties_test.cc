@@ -6,7 +6,11 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "conformance/judge/add_allowance.h"
+#include "conformance/judge/case_bounds.h"
+#include "conformance/judge/integer_step_bounds.h"
 #include "conformance/judge/judge.h"
+#include "conformance/judge/profile_file.h"
 #include "conformance/targets/registry.h"
 #include "conformance/worker/in_process.h"
 #include "fuzz/properties/rewrites.h"
@@ -14,6 +18,7 @@
 #include "models/formats/tflite_reader.h"
 #include "models/formats/tflite_writer.h"
 #include "models/ops/validate.h"
+#include "models/ops/view.h"
 #include "models/recipe/generator.h"
 #include "models/recipe/rules.h"
 
@@ -101,6 +106,70 @@ TEST(Property, OptimizedKernelsAgreeWithTheReference) {
     const Case test = Logged(recipe);
     for (const auto& target : Targets()) AssertRight(*target, test, RunToEnd(*target, test));
   });
+}
+
+// Returns how many of the case's bounds are NaN or empty. A float step starts from the reference's
+// output, as in the judge, or else from its own bound, as in an export.
+int BrokenBounds(const Case& test, const Profile& profile, Basis basis, bool anchored) {
+  int broken = 0;
+  const auto note = [&](Interval bound) {
+    broken += !(bound.low <= bound.high && bound.noise >= 0 && std::isfinite(bound.noise));
+  };
+  const Expectation expected = Expect(test, profile.arithmetic);
+  const Case& loaded = expected.loaded ? *expected.loaded : test;
+  CaseBounds walker(loaded.model, profile, basis);
+  Instance instance(loaded.model);
+  for (size_t call = 0; call < expected.calls.size(); ++call) {
+    const std::vector<Array>& outputs = expected.calls[call].outputs;
+    instance.Apply(loaded.calls[call]);
+    const lockstep_op& op = PartsOf(instance.View()).front();
+    switch (CriterionOf(op.mode)) {
+      case Criterion::kByElement: {
+        const AddAllowance allowance(op, profile);
+        for (int index = 0; AddAllowance::Applies(op.mode, profile) && index < op.add.y.count;
+             ++index)
+          note(allowance.At(index, outputs[0].Get(index)).range.value_or(Interval()));
+        break;
+      }
+      case Criterion::kByStep: {
+        const IntegerStepBounds bounds(op, profile, /*allowing=*/anchored);
+        Intervals c(op.sequence.cells);
+        for (int row = 0; row < op.sequence.batch * op.sequence.steps; ++row) {
+          std::ranges::for_each(bounds.Step(row, Codes(op.sequence.h, 0, op.sequence.outputs), c),
+                                note);
+          std::ranges::for_each(c, note);
+        }
+        break;
+      }
+      case Criterion::kByBounds:
+        walker.Apply(loaded.calls[call]);
+        walker.Walk([&](const CaseBounds::Element& element, Interval bound) {
+          note(bound);
+          const double y = outputs[element.output].Get(element.index);
+          return anchored && std::isfinite(y) ? Interval::Exactly(y) : bound;
+        });
+        for (const Intervals& state : walker.states) std::ranges::for_each(state, note);
+    }
+  }
+  return broken;
+}
+
+TEST(Property, NoBoundIsNanOrEmpty) {
+  std::vector<Profile> profiles = BuiltInProfiles("conformance/judge");
+  profiles.push_back({.float_bits = 8, .activation_error = 0.1});
+  Check(kAll, [&](Recipe recipe) {
+    // Deviations need many steps to run away.
+    if (kSequences(OpOf(recipe.mode)) && Between(0, 3) == 0) recipe.steps.size = 60;
+    const Case test = Logged(recipe);
+    const Profile& profile = profiles[Between(0, static_cast<int>(profiles.size()) - 1)];
+    const bool anchored = Between(0, 1);
+    RC_ASSERT(BrokenBounds(test, profile, Basis::kWorstCase, anchored) == 0);
+    RC_ASSERT(BrokenBounds(test, {}, Basis::kStatistical, anchored) == 0);
+  });
+  const Case runaway = RecipeCase(ParseRecipe(
+      "lstm float b=1 t=44 i=1 c=21 o=2 peephole act=none values=latch weights=bell seed=1"));
+  EXPECT_EQ(BrokenBounds(runaway, {}, Basis::kStatistical, true), 0);
+  EXPECT_GT(BrokenBounds(runaway, {.as_in_edition_3 = true}, Basis::kStatistical, true), 0);
 }
 
 TEST(Property, ASequenceInPiecesEqualsTheWhole) {

@@ -48,6 +48,9 @@ std::string Warnings(const JudgedRun& run) {
             ? fmt::format(
                   "{} waived failures exceed their waiver's max_error in a later call or a state",
                   mode.lapsed_waivers)
+        : mode.lapsed_excuses > 0
+            ? fmt::format("{} inconclusive cases have wrong values in rows that can be judged",
+                          mode.lapsed_excuses)
             : fmt::format("only {} of {} cases are passes that judged values", mode.evidence(),
                           mode.in_scope());
     text += fmt::format("WARNING: the level of {} would no longer be granted: {}\n",
