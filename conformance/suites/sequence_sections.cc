@@ -206,11 +206,26 @@ void Oddities(Section& section) {
     recipe.cells = repeat == 0 ? 8 : 1;
     section.Add(recipe);
   }
-  // Not judged by value, but it must not crash.
+  // It may have no finite row, but must not crash.
   Recipe non_finite = Varied(section);
   non_finite.values = kNonFinite;
   non_finite.inputs = 20;
   section.Add(non_finite);
+}
+
+// Half the rows of x are not finite, so among this many some finite row lies beside one. An odd
+// width shows a tail that reads on into the next row, and multiplies that by zero.
+void NonFiniteNeighbours(Section& section) {
+  if (IsQuantized(section.mode)) return;
+  for (const bool time_major : {false, true}) {
+    Recipe recipe = Plain(section);
+    recipe.values = kNonFinite;
+    recipe.time_major = time_major;
+    recipe.batch = {17};
+    recipe.steps = {time_major ? 2 : 1};
+    recipe.inputs = time_major ? 21 : 7;
+    section.Add(recipe);
+  }
 }
 
 }  // namespace
@@ -268,6 +283,7 @@ std::vector<SectionEntry> SequenceSections() {
                    {"rows", BatchesAndSteps, 1, 4},
                    {"calls", Calls, 1, 3},
                    {"oddities", Oddities, 1, 2},
+                   {"non-finite neighbours", NonFiniteNeighbours, 3},
                    {"flags", [](Section& section) { AddEachFlag(section, Varied); }, 2, 4}});
   return sections;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
 #include "conformance/suites/order.h"
@@ -51,13 +52,17 @@ std::vector<SectionEntry> SectionsOf(Mode mode) {
   }
 }
 
+// Version 3's own sections come last, so that the other cases keep their places and their shards.
+using Parts = std::array<std::vector<Recipe>, 2>;
+
 // The first round is the gate, so the full suite holds it.
-void AddRound(int version, int round, std::vector<Recipe>& recipes) {
+void AddRound(int version, int round, Parts& parts) {
   const TableSizes tables = TablesOf(version);
   for (const ModeInfo& info : std::span(kModes).first(tables.modes)) {
     std::vector<SectionEntry> entries = SectionsOf(info.mode);
     if (round == 0) entries.push_back({"invalid", InvalidModels});
     for (const auto& [name, fill, since, stride] : entries) {
+      std::vector<Recipe>& recipes = parts[since >= 3];
       Section section(info.mode, version, round > 0, tables,
                       Random(round).Fork(ModeName(info.mode)).Fork(name), recipes);
       const size_t start = recipes.size();
@@ -149,14 +154,18 @@ std::string SuiteId::Text() const { return fmt::format("{}@{}", full ? "full" : 
 size_t SuiteId::mode_count() const { return TablesOf(version).modes; }
 
 std::vector<Recipe> SuiteRecipes(SuiteId suite, uint64_t seed) {
-  std::vector<Recipe> recipes;
+  Parts parts;
   for (int round = 0; round < (suite.full ? kFullRounds : 1); ++round)
-    AddRound(suite.version, round, recipes);
-  if (suite.version > 1 && !suite.full_weight_range)
-    std::erase_if(recipes, [](const Recipe& r) { return r.values == ValuePattern::kMinus128; });
+    AddRound(suite.version, round, parts);
   std::unordered_set<std::string> seen;
-  std::erase_if(recipes, [&](const Recipe& r) { return !seen.insert(RecipeText(r)).second; });
-  PutNoveltyFirst(recipes);
+  for (std::vector<Recipe>& part : parts) {
+    if (suite.version > 1 && !suite.full_weight_range)
+      std::erase_if(part, [](const Recipe& r) { return r.values == ValuePattern::kMinus128; });
+    std::erase_if(part, [&](const Recipe& r) { return !seen.insert(RecipeText(r)).second; });
+    PutNoveltyFirst(part);
+  }
+  std::vector<Recipe> recipes = std::move(parts[0]);
+  recipes.insert(recipes.end(), parts[1].begin(), parts[1].end());
   for (Recipe& recipe : recipes) recipe.seed += seed * kSeedsPerSuiteSeed;
   return recipes;
 }

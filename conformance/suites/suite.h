@@ -12,7 +12,7 @@
 namespace lockstep {
 
 // A version's recipes never change once it is frozen; suite_test.cc then holds their digests.
-inline constexpr int kLatestSuiteVersion = 2;
+inline constexpr int kLatestSuiteVersion = 3;
 
 struct SuiteId {
   bool full = false;  // or the gate

@@ -60,6 +60,24 @@ TEST(Suite, Version2IsFrozen) {
             "400a0a447ce255f1be513fb848df6abf79d97f366268979cf9062feea423eb8b");
 }
 
+TEST(Suite, ANanThatSpreadsToEveryRowFailsInEachFloatAndHybridMode) {
+  std::set<Mode> caught;
+  for (const Recipe& recipe : SuiteRecipes({})) {
+    if (recipe.values != ValuePattern::kNonFinite || !HasState(OpOf(recipe.mode))) continue;
+    const Case test = RecipeCase(recipe);
+    const Expectation expected = Expect(test, {});
+    const auto is_nan = [](float x) { return std::isnan(x); };
+    const Write& x = *std::ranges::find(test.calls[0].writes, test.model.inputs[0], &Write::tensor);
+    if (std::ranges::none_of(x.value.As<float>(), is_nan)) continue;
+    Outcome leaked = {.calls = expected.calls};
+    std::ranges::fill(leaked.calls[0].outputs[0].As<float>(), NAN);
+    if (Judge(test, expected, leaked, {}).failure) caught.insert(recipe.mode);
+  }
+  for (const ModeInfo& info : kModes)
+    EXPECT_EQ(caught.contains(info.mode), CriterionOf(info.mode) == Criterion::kByBounds)
+        << ModeName(info.mode);
+}
+
 TEST(Suite, Version2HasCasesForEveryFlag) {
   std::set<std::string> flags;
   for (const Surveyed& entry : Gate()) {
@@ -185,9 +203,9 @@ TEST(Suite, AnotherSeedChangesOnlyTheValues) {
 }
 
 TEST(Suite, Names) {
-  EXPECT_EQ(SuiteId::Parse("Gate").Text(), "gate@2");
+  EXPECT_EQ(SuiteId::Parse("Gate").Text(), "gate@3");
   EXPECT_EQ(SuiteId::Parse("full@1").Text(), "full@1");
-  EXPECT_THROW(SuiteId::Parse("gate@3"), InputError);
+  EXPECT_THROW(SuiteId::Parse("gate@4"), InputError);
   EXPECT_THROW(SuiteId::Parse("quick"), InputError);
 }
 
