@@ -28,8 +28,9 @@ bool Exists(const fs::path& path) {
 }
 
 // Outputs say nothing about a case unless they were computed from its very bytes.
-bool IsSameCase(const Case& a, const Case& b) {
-  return a.calls == b.calls && WriteModel(a.model) == WriteModel(b.model);
+bool IsSameCase(Case stored, const Case& test) {
+  stored.model.version = test.model.version;  // earlier releases wrote lower ones
+  return stored.calls == test.calls && WriteModel(stored.model) == WriteModel(test.model);
 }
 
 Outcome ReadOutcome(const fs::path& folder, const Case& test) {

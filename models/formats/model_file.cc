@@ -9,6 +9,7 @@
 #include "models/base/files.h"
 #include "models/formats/c_array.h"
 #include "models/formats/tflite_file.h"
+#include "models/formats/tflite_writer.h"
 #include "models/ops/size_limits.h"
 #include "models/ops/validate.h"
 
@@ -99,6 +100,7 @@ class Cutter {
     if (const auto declared = InferStatic(model); !declared.empty())
       Info(model.op).settle(model, declared);
     RecomputeOutputs(file_outputs);
+    if (model.version == ConverterVersion(model)) model.version.reset();
     if (cut_.problems.empty()) cut_.problems = Validate(model, &warnings);
   }
 

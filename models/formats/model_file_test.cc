@@ -101,6 +101,21 @@ TEST(Writer, RoundTripsValidAndInvalidModels) {
   }
 }
 
+TEST(Writer, WritesTheConvertersVersionOrElseTheFilesOwn) {
+  const auto version_in = [](const Bytes& bytes) {
+    return schema::GetModel(bytes.data())->operator_codes()->Get(0)->version();
+  };
+  for (const auto& [recipe, version] : {std::pair{"add float16 a=2", 6},
+                                        {"lstm float diagonal", 4},
+                                        {"lstm hybrid-asym diagonal", 4},
+                                        {"lstm hybrid-asym", 3}}) {
+    Model model = RecipeCase(ParseRecipe(recipe)).model;
+    EXPECT_EQ(version_in(WriteModel(model)), version) << recipe;
+    model.version = 9;
+    EXPECT_EQ(version_in(WriteModel(ModelFile(Save(WriteModel(model))).Load(0))), 9) << recipe;
+  }
+}
+
 TEST(ModelFile, FollowsConstantsThroughDequantize) {
   Graph graph;
   const int x = graph.Add({2, 2});

@@ -149,7 +149,8 @@ Model TfliteFile::ReadOperator(const schema::Operator& op) {
           .options = ReadOptions(kind, op),
           .inputs = Copy(op.inputs()),
           .outputs = Copy(op.outputs()),
-          .intermediates = Copy(op.intermediates())};
+          .intermediates = Copy(op.intermediates()),
+          .version = root_->operator_codes()->Get(op.opcode_index())->version()};
 }
 
 Tensor TfliteFile::ReadTensor(const schema::Tensor& stored) {

@@ -36,7 +36,7 @@ class TfliteFile {
   // For a form of one of ours that Lockstep does not check, what sets it apart. Otherwise null.
   const char* UncheckedForm(const schema::Subgraph& subgraph, const schema::Operator& op) const;
 
-  // The operator's options and indices, with no tensors yet.
+  // The operator's options, indices and version, with no tensors yet.
   Model ReadOperator(const schema::Operator& op);
 
   // With its data, if that is there as plain values. A surplus is dropped.

@@ -2,6 +2,7 @@
 
 #include "models/base/error.h"
 #include "models/formats/tflite_file.h"
+#include "models/formats/tflite_writer.h"
 
 namespace lockstep {
 
@@ -41,6 +42,7 @@ Model ReadSingleOperator(std::span<const uint8_t> file) {
     Tensor& tensor = model.tensors[index];
     if (has_buffer && !fed[index] && !tensor.data && !tensor.is_variable) tensor.data.emplace();
   }
+  if (model.version == ConverterVersion(model)) model.version.reset();
   return model;
 }
 

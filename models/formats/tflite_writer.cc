@@ -13,33 +13,6 @@ using flatbuffers::Offset;
 
 constexpr int kBufferAlignment = 16;
 
-// The converter's numbers, but for two that LiteRT's reference resolver has no kernel for, though
-// it computes them: 6 for float16 ADD and 4 for a diagonal LSTM.
-int OperatorVersion(const Model& model) {
-  const Mode mode = ModeOf(model).value_or(LOCKSTEP_ADD_FLOAT32);
-  // The single-step LSTM spent version 2 on its BASIC kernel.
-  const int hybrid = model.op == Op::kLstmStep ? 3 : 2;
-  switch (PartMode(mode)) {
-    case LOCKSTEP_ADD_INT8:
-      return 2;
-    case LOCKSTEP_RNN_HYBRID_SYM:
-    case LOCKSTEP_LSTM_HYBRID_SYM:
-      return hybrid;
-    case LOCKSTEP_ADD_INT16:
-      return model.options.pot_scale_int16 ? 1 : 3;
-    case LOCKSTEP_RNN_HYBRID_ASYM:
-    case LOCKSTEP_LSTM_HYBRID_ASYM:
-      return hybrid + 1;
-    case LOCKSTEP_ADD_INT64:
-      return 4;
-    case LOCKSTEP_ADD_INT16_PLAIN:
-    case LOCKSTEP_LSTM_16X8:
-      return 5;
-    default:
-      return 1;
-  }
-}
-
 template <typename T>
 Offset<flatbuffers::Vector<T>> UnlessEmpty(FlatBufferBuilder& builder,
                                            const std::vector<T>& values) {
@@ -130,6 +103,34 @@ size_t SizeEstimate(const Model& model) {
 
 }  // namespace
 
+int ConverterVersion(const Model& model) {
+  const Mode mode = PartMode(ModeOf(model).value_or(LOCKSTEP_ADD_FLOAT32));
+  if (model.options.diagonal_recurrent_tensors && mode != LOCKSTEP_LSTM_16X8) return 4;
+  // The single-step LSTM spent version 2 on its BASIC kernel.
+  const int hybrid = model.op == Op::kLstmStep ? 3 : 2;
+  switch (mode) {
+    case LOCKSTEP_ADD_INT8:
+      return 2;
+    case LOCKSTEP_RNN_HYBRID_SYM:
+    case LOCKSTEP_LSTM_HYBRID_SYM:
+      return hybrid;
+    case LOCKSTEP_ADD_INT16:
+      return model.options.pot_scale_int16 ? 1 : 3;
+    case LOCKSTEP_RNN_HYBRID_ASYM:
+    case LOCKSTEP_LSTM_HYBRID_ASYM:
+      return hybrid + 1;
+    case LOCKSTEP_ADD_INT64:
+      return 4;
+    case LOCKSTEP_ADD_INT16_PLAIN:
+    case LOCKSTEP_LSTM_16X8:
+      return 5;
+    case LOCKSTEP_ADD_FLOAT16:
+      return 6;
+    default:
+      return 1;
+  }
+}
+
 // Each part is built in a statement of its own, so that the bytes do not depend on the order in
 // which a compiler evaluates arguments.
 Bytes WriteModel(const Model& model, FileFormat format, EmptyTables tables) {
@@ -153,8 +154,9 @@ Bytes WriteModel(const Model& model, FileFormat format, EmptyTables tables) {
   const std::vector subgraphs = {
       schema::CreateSubgraphDirect(builder, &tensors, &fed, &model.outputs, &operators, "main")};
   const auto code = static_cast<int8_t>(Info(model.op).schema_code);
+  const int version = model.version.value_or(ConverterVersion(model));
   const std::vector codes = {
-      schema::CreateOperatorCode(builder, code, /*custom_code=*/0, OperatorVersion(model), code)};
+      schema::CreateOperatorCode(builder, code, /*custom_code=*/0, version, code)};
   const bool circle = format == FileFormat::kCircle;
   builder.Finish(
       schema::CreateModelDirect(builder, circle ? 0 : 3, &codes, &subgraphs, "Lockstep", &buffers),

@@ -11,6 +11,9 @@ enum class FileFormat : uint8_t { kTflite, kCircle };
 // a 16x8 LSTM's intermediates.
 enum class EmptyTables : uint8_t { kAsConverter, kAsExported };
 
+// The version that TensorFlow's converter gives the operator. A runtime finds its kernel by it.
+int ConverterVersion(const Model& model);
+
 // A file with this one operator, valid or not. Tensors keep their indices.
 Bytes WriteModel(const Model& model, FileFormat format = FileFormat::kTflite,
                  EmptyTables tables = EmptyTables::kAsConverter);

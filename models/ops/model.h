@@ -49,6 +49,7 @@ struct Model {
   std::vector<Tensor> tensors;
   // Indices into `tensors`. An input may be kAbsent, and one tensor may fill several inputs.
   std::vector<int> inputs, outputs, intermediates;
+  std::optional<int> version;  // of the operator, if a file has another than the converter's
 
   // The tensor with this index, or null.
   const Tensor* Find(int index) const {

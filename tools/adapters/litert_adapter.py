@@ -47,6 +47,8 @@ FORK_SAFE = True
 
 # It has no kernel for the 16x8 LSTM.
 SCOPE = "add; rnn; lstm !16x8; birnn; bilstm; rnn-step; lstm-step"
+if RESOLVER.name == "BUILTIN_REF":  # nor have its reference kernels these operators' versions
+    SCOPE = SCOPE.replace("add", "add !float16").replace("!16x8", "!16x8 !diagonal|half_diagonal")
 
 # How a release says that it has no kernel for an operator, or for its type.
 NO_KERNEL = ("Didn't find op for builtin opcode", "is unsupported by op")
