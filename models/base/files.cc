@@ -9,7 +9,7 @@
 
 #include <atomic>
 #include <cerrno>
-#include <climits>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -19,6 +19,8 @@
 
 namespace lockstep {
 namespace {
+
+namespace fs = std::filesystem;
 
 [[noreturn]] void Fail(std::string_view verb, const std::string& path, std::string_view cause) {
   throw InputError(fmt::format("cannot {} {}: {}", verb, path, cause));
@@ -70,6 +72,36 @@ int Replace(const std::string& path, std::span<const uint8_t> bytes, mode_t perm
   return error;
 }
 
+// As /proc/PID/fd/1, to which /dev/stdout leads.
+bool IsDescriptor(const fs::path& place) {
+  return place.native().starts_with("/proc/") && place.parent_path().filename() == "fd";
+}
+
+// Follows links, also to a file that is not there yet, but not from a descriptor to its file.
+fs::path Followed(fs::path path) {
+  constexpr int kMaxLinks = 40;
+  for (int links = 0; links < kMaxLinks; ++links) {
+    std::error_code error;
+    const fs::path folder = fs::canonical(fs::absolute(path, error).parent_path(), error);
+    if (error) break;
+    path = folder / path.filename();
+    if (IsDescriptor(path) || !fs::is_symlink(path, error)) break;
+    path = folder / fs::read_symlink(path, error);
+  }
+  return path;
+}
+
+// A descriptor of our own keeps its position, so what is printed later comes after.
+int OpenStream(const fs::path& place) {
+  int number = -1;
+  const std::string name = place.filename();
+  std::error_code ignored;
+  if (fs::equivalent(place.parent_path(), "/proc/self/fd", ignored))
+    std::from_chars(name.data(), name.data() + name.size(), number);
+  return number >= 0 ? fcntl(number, F_DUPFD_CLOEXEC, 0)
+                     : open(place.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
 }  // namespace
 
 Bytes ReadFile(const std::string& path, int64_t max_bytes) {
@@ -104,23 +136,25 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
 }
 
-void WriteFile(const std::string& path, std::span<const uint8_t> bytes) {
+std::string FileBehind(const std::string& path) {
+  const fs::path place = Followed(path);
+  std::error_code ignored;
+  return IsDescriptor(place) || fs::is_other(place, ignored) ? "" : place;
+}
+
+void WriteFile(const std::string& path, std::span<const uint8_t> bytes, mode_t permissions) {
+  const fs::path place = Followed(path);
   struct stat status;
-  char resolved[PATH_MAX];
-  int error;
-  if (stat(path.c_str(), &status) != 0) {
-    error = Replace(path, bytes, 0666);
-  } else if (S_ISREG(status.st_mode) && realpath(path.c_str(), resolved)) {
-    error = Replace(resolved, bytes, status.st_mode & 0777);  // a link stays a link
-  } else {
-    // Renaming onto /dev/null or /dev/stdout would replace the device.
-    error = WriteAndClose(open(path.c_str(), O_WRONLY | O_CLOEXEC), bytes);
-  }
+  const bool exists = stat(place.c_str(), &status) == 0;
+  const int error = IsDescriptor(place) || (exists && !S_ISREG(status.st_mode))
+                        ? WriteAndClose(OpenStream(place), bytes)
+                        : Replace(place, bytes, exists ? status.st_mode & 0777 : permissions);
   if (error != 0) Fail("write", path, strerror(error));
 }
 
-void WriteFile(const std::string& path, std::string_view text) {
-  WriteFile(path, std::span(reinterpret_cast<const uint8_t*>(text.data()), text.size()));
+void WriteFile(const std::string& path, std::string_view text, mode_t permissions) {
+  WriteFile(path, std::span(reinterpret_cast<const uint8_t*>(text.data()), text.size()),
+            permissions);
 }
 
 void CreateFolder(const std::string& dir) {

@@ -1,6 +1,8 @@
 // Reading and writing whole files. Each function throws an InputError that names the file.
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <span>
 #include <string>
@@ -32,9 +34,14 @@ class MappedFile {
   std::span<uint8_t> bytes_;
 };
 
-// Atomic: the file is either as it was, or whole.
-void WriteFile(const std::string& path, std::span<const uint8_t> bytes);
-void WriteFile(const std::string& path, std::string_view text);
+// The file that a write to the path would replace or create, with links followed. Empty for a
+// stream: a device, a pipe, or an open descriptor such as /dev/stdout.
+std::string FileBehind(const std::string& path);
+
+// Atomic: the file is either as it was, or whole. A stream is added to. The permissions are for a
+// new file.
+void WriteFile(const std::string& path, std::span<const uint8_t> bytes, mode_t permissions = 0666);
+void WriteFile(const std::string& path, std::string_view text, mode_t permissions = 0666);
 
 // With its parents, unless it is there.
 void CreateFolder(const std::string& dir);
