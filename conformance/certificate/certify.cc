@@ -10,6 +10,7 @@
 #include "conformance/certificate/documents.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/suites/suite.h"
+#include "models/base/checksums.h"
 #include "models/base/digest.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
@@ -21,20 +22,35 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr char kClaimFile[] = "claim.json";
-// The checksums move last, so a folder that has them is whole.
-constexpr std::string_view kEntries[] = {kJsonFile,    kTextFile,      kResultsFile,  kProfileFile,
-                                         kWaiversFile, kOutputsFolder, kChecksumsFile};
+// The checksums go and come last, so whatever is in the folder is listed there or in unfinished/.
+constexpr std::string_view kEntries[] = {kTextFile,      kResultsFile, kProfileFile,  kWaiversFile,
+                                         kOutputsFolder, kJsonFile,    kChecksumsFile};
 
-// Names alone are not enough: the user may have a profile.toml or an outputs/ of their own.
+// Checksums alone are not enough: the user may have a SHA256SUMS of their own.
+bool HoldsClaim(const fs::path& file) try {
+  ParseClaim(ReadTextFile(file, kMaxFileBytes));
+  return true;
+} catch (const InputError&) {
+  return false;
+} catch (const LaterFormat&) {
+  return true;
+}
+
 void RequireOurs(const fs::path& dir) {
-  const bool ours = (fs::exists(dir / kJsonFile) && fs::exists(dir / kResultsFile)) ||
-                    fs::exists(dir / kUnfinishedFolder / kClaimFile);
-  for (const fs::directory_entry& entry : fs::directory_iterator(dir)) {
-    const std::string name = entry.path().filename();
-    if (name == kUnfinishedFolder || (ours && std::ranges::count(kEntries, name) > 0)) continue;
-    throw InputError(fmt::format(
-        "{} holds {}, which is no part of a certificate: name a new folder", dir.string(), name));
+  Checksums ours;
+  const fs::path work = dir / kUnfinishedFolder;
+  const bool was_moving = fs::exists(work / kChecksumsFile) && HoldsClaim(work / kClaimFile);
+  for (const fs::path& list : {dir / kChecksumsFile, work / kChecksumsFile}) {
+    if (!fs::exists(list) || !(was_moving || HoldsClaim(dir / kJsonFile))) continue;
+    ours.emplace(kChecksumsFile, "");
+    const std::string text = ReadTextFile(list, kMaxFileBytes);
+    for (const std::string_view line : Split(text, "\r\n")) {
+      if (const auto words = Split(line, " *"); words.size() == 2) ours.emplace(words[1], words[0]);
+    }
   }
+  if (const std::string reason = FindForeignFile(dir, ours, kUnfinishedFolder); !reason.empty())
+    throw InputError(
+        fmt::format("{} cannot take a certificate: {}. Name a new folder", dir.string(), reason));
 }
 
 void Begin(const Claim& claim, const fs::path& work) {
@@ -76,8 +92,8 @@ std::string WriteDocuments(const std::map<std::string, std::string>& documents,
 
 // Needs no space, so a full disk cannot cost the earlier certificate.
 void MoveIntoPlace(const fs::path& work, const fs::path& dir) {
-  fs::remove(dir / kChecksumsFile);
-  fs::remove_all(dir / kOutputsFolder);
+  RequireOurs(dir);  // again, as the run may have been long
+  for (const std::string_view name : kEntries) fs::remove_all(dir / name);
   for (const std::string_view name : kEntries) fs::rename(work / name, dir / name);
   fs::remove_all(work);
 }

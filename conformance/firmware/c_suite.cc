@@ -101,7 +101,7 @@ int64_t CSuite::Row::bytes() const {
 
 CSuite::CSuite(const std::string& dir, Profile profile, std::vector<Profile> port_profiles,
                int flash_kib, int arena_kib)
-    : folder_(dir, [](const std::string&) { return false; }),
+    : folder_(dir),
       profile_(std::move(profile)),
       port_profiles_(std::move(port_profiles)),
       room_(int64_t{1024} * (flash_kib - kCodeKib)),

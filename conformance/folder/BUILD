@@ -6,6 +6,7 @@ cc_folder(
     deps = [
         "//conformance/judge",
         "//conformance/suites:model_cases",
+        "//models/base:digest",
         "//models/base:json",
     ],
 )

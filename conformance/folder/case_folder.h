@@ -39,7 +39,9 @@ struct CaseFolder {
   FolderExtras extras;
 };
 
-// Atomic. It replaces an earlier case folder, but nothing that holds other files.
+// What the folder holds besides a case as Lockstep wrote it, as a phrase, or nothing.
+std::string ForeignFileInCaseFolder(const std::string& dir);
+// Atomic. It replaces an earlier case folder, but none with a foreign file.
 void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtras& extras);
 // The case is safe to run: its calls fit its model, which is valid unless a label says otherwise.
 CaseFolder ReadCaseFolder(const std::string& dir);

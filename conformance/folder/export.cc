@@ -65,7 +65,7 @@ FolderExtras RightAnswers(const Case& test, const Expectation& expected, const P
   return extras;
 }
 
-Export::Export(const std::string& dir) : folder_(dir, [](const std::string&) { return false; }) {}
+Export::Export(const std::string& dir) : folder_(dir) {}
 
 void Export::Add(const Case& test, const FolderExtras& extras) {
   const std::string name = fmt::format("{:06}-{}", index_.size() + 1, Info(test.model.op).name);

@@ -1,4 +1,7 @@
 #include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <filesystem>
 
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/manifest.h"
@@ -22,10 +25,23 @@ manifest.json lists the calls. For each one, in order and on one loaded model:
   3. Invoke, and read the tensor whose index is "output".
 )";
 
-bool IsOurs(const std::string& name) {
-  return name == kManifestFile || name == kReadmeFile || name == kParametersFile ||
-         name == "model.tflite" || name == "model.circle" ||
-         (name.starts_with("call") && name.ends_with(".npy"));
+// A manifest of an earlier release has no checksums. It names all but the README and the traces.
+Checksums NamedFiles(const Manifest& manifest, const std::string& dir) {
+  std::vector<std::string> names = {manifest.model_file, kReadmeFile};
+  for (const auto& [reset, writes, expected, actual, lower, upper] : manifest.calls) {
+    for (const WriteEntry& write : writes) names.push_back(write.file);
+    for (const auto& list :
+         {expected.outputs, expected.states, actual.outputs, actual.states, lower, upper})
+      names.insert(names.end(), list.begin(), list.end());
+  }
+  for (const auto& entry : std::filesystem::directory_iterator(dir)) {
+    const std::string name = entry.path().filename();
+    if (fnmatch("call[0-9]*_trace_*.npy", name.c_str(), 0) == 0)
+      names.insert(names.end(), {name, kParametersFile});
+  }
+  Checksums files;
+  for (const std::string& name : names) files.emplace(name, "");
+  return files;
 }
 
 std::string HowToCompare(const Case& test, const FolderExtras& extras) {
@@ -97,8 +113,19 @@ class CallWriter {
 
 }  // namespace
 
+std::string ForeignFileInCaseFolder(const std::string& dir) {
+  Manifest manifest;
+  try {
+    manifest = ReadManifest(dir + '/' + kManifestFile);
+  } catch (const InputError&) {
+    return FindForeignFile(dir, {});
+  }
+  return FindForeignFile(dir, manifest.files.empty() ? NamedFiles(manifest, dir) : manifest.files,
+                         kManifestFile);
+}
+
 void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtras& extras) {
-  StagedFolder folder(dir, IsOurs);
+  StagedFolder folder(dir, ForeignFileInCaseFolder);
   Manifest manifest = {
       .test = test,
       .model_file = extras.format == FileFormat::kCircle ? "model.circle" : "model.tflite",
@@ -129,8 +156,9 @@ void WriteCaseFolder(const std::string& dir, const Case& test, const FolderExtra
   }
   WriteFile(folder.PathOf(manifest.model_file),
             WriteModel(test.model, extras.format, EmptyTables::kAsExported));
-  WriteFile(folder.PathOf(kManifestFile), ManifestText(manifest, test.model));
   WriteFile(folder.PathOf(kReadmeFile), Readme(test, manifest, extras));
+  manifest.files = ChecksumsOf(folder.PathOf(""));
+  WriteFile(folder.PathOf(kManifestFile), ManifestText(manifest, test.model));
   folder.Commit();
 }
 

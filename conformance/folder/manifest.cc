@@ -13,7 +13,7 @@ namespace lockstep {
 namespace {
 
 constexpr int kFormat = 1;
-constexpr int64_t kMaxManifestBytes = 1 << 20, kMaxIndexBytes = 1 << 26;
+constexpr int64_t kMaxManifestBytes = 1 << 24, kMaxIndexBytes = 1 << 26;
 
 // A folder from a stranger must not lead to files outside it.
 std::string FileName(const Json& json) {
@@ -114,6 +114,7 @@ std::string ManifestText(const Manifest& manifest, const Model& model) {
   }
   if (!manifest.explanation.empty()) json["explanation"] = manifest.explanation;
   if (!manifest.details.empty()) json["details"] = manifest.details;
+  json["sha256"] = manifest.files;
   for (const CallEntry& call : manifest.calls) json["calls"].push_back(CallJson(call));
   return Dump(json, 1);
 }
@@ -132,6 +133,7 @@ Manifest ReadManifest(const std::string& path) {
     test.constant_on_purpose = json.value("constant_on_purpose", false);
     ReadIfThere(json, "labels", test.labels);
     ReadIfThere(json, "details", manifest.details);
+    ReadIfThere(json, "sha256", manifest.files);
     if (json.contains("in_place") && !json.at("in_place").is_null()) {
       test.in_place = Field<int>(json, "in_place");
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "conformance/protocol/target.h"
+#include "models/base/checksums.h"
 
 namespace lockstep {
 
@@ -45,6 +46,7 @@ struct Manifest {
   std::string model_file, profile, explanation;
   std::map<std::string, std::string> details;
   std::vector<CallEntry> calls;
+  Checksums files;  // all others, as they were written
 };
 
 // The model supplies what only other readers need, such as tensor indices and the static shape.

@@ -129,7 +129,7 @@ Firmware BuildFirmware(const Board& board, const FirmwareRequest& request,
 
   // Never committed, so it goes again.
   const StagedFolder work(fs::temp_directory_path() / "lockstep-firmware",
-                          [](const std::string&) { return true; });
+                          [](const std::string&) { return ""; });
   Words objects;
   const auto add = [&](const std::string& source, const Words& its_flags) {
     const fs::path extension = fs::path(source).extension();

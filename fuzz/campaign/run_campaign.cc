@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "conformance/folder/case_folder.h"
 #include "conformance/shrink/failure_folder.h"
 #include "fuzz/campaign/campaign_json.h"
 #include "fuzz/campaign/campaign_text.h"
@@ -235,14 +236,22 @@ class CampaignRunner {
     }
     saving_ = false;
     for (const std::string& name : outdated) {
-      // Half a folder would be taken for a damaged finding.
-      std::error_code ignored;
-      fs::remove_all(out / ("." + name), ignored);
-      fs::rename(out / name, out / ("." + name), ignored);
-      fs::remove_all(out / ("." + name), ignored);
+      Remove(name);
       position_.folders.erase(name);
     }
     if (!outdated.empty()) WriteState();
+  }
+
+  // A folder that the user has added to is theirs from then on.
+  void Remove(const std::string& name) const {
+    const fs::path folder = fs::path(campaign_.out) / name;
+    // Half a folder would be taken for a damaged finding.
+    const fs::path hidden = fs::path(campaign_.out) / ("." + name);
+    std::error_code ignored;
+    fs::remove_all(hidden, ignored);
+    if (!fs::is_directory(folder, ignored) || !ForeignFileInCaseFolder(folder).empty()) return;
+    fs::rename(folder, hidden, ignored);
+    fs::remove_all(hidden, ignored);
   }
 
   void WriteState() {

@@ -5,6 +5,7 @@ package(default_visibility = ["//:__subpackages__"])
 cc_folder(
     # Workers for other processors link this library, and have no use for these.
     apart = [
+        "checksums.*",
         "digest.*",
         "json.*",
         "toml_table.*",
@@ -18,8 +19,14 @@ cc_folder(
 
 cc_library(
     name = "digest",
-    srcs = ["digest.cc"],
-    hdrs = ["digest.h"],
+    srcs = [
+        "checksums.cc",
+        "digest.cc",
+    ],
+    hdrs = [
+        "checksums.h",
+        "digest.h",
+    ],
     deps = [
         ":base",
         "//tools/third_party:openssl",

@@ -29,17 +29,17 @@ uint64_t InodeOf(const char* path) {
 
 }  // namespace
 
-StagedFolder::StagedFolder(const std::string& destination,
-                           const std::function<bool(const std::string&)>& is_ours) {
+StagedFolder::StagedFolder(const std::string& destination, const Objection& objection) {
   static std::atomic<unsigned> counter;
   try {
     fs::path place = fs::weakly_canonical(fs::absolute(destination));
     if (!place.has_filename()) place = place.parent_path();
     if (fs::exists(place)) {
-      if (!fs::is_empty(place)) replaces_ = InodeOf(place.c_str());
-      for (const fs::directory_entry& entry : fs::directory_iterator(place)) {
-        const std::string name = entry.path().filename();
-        if (!is_ours(name)) Fail(destination, fmt::format("it already holds {}", name));
+      if (const fs::directory_iterator entry(place); entry != fs::end(entry)) {
+        replaces_ = InodeOf(place.c_str());
+        const std::string reason =
+            objection ? objection(place) : "it already holds " + entry->path().filename().string();
+        if (!reason.empty()) Fail(destination, reason);
       }
       if (fs::equivalent(place, ".")) Fail(destination, "it is the current folder; name a new one");
     }

@@ -9,10 +9,12 @@ namespace lockstep {
 // A folder that appears whole or not at all. It is filled under a hidden name beside its place.
 class StagedFolder {
  public:
-  // Creates missing parents. A folder that is already there is replaced only if `is_ours` holds for
-  // the name of everything in it. Throws InputError.
-  StagedFolder(const std::string& destination,
-               const std::function<bool(const std::string&)>& is_ours);
+  // Given a folder that is not empty: why it must stay, or nothing if it may be replaced.
+  using Objection = std::function<std::string(const std::string& dir)>;
+
+  // Creates missing parents. Without an `objection`, only an empty folder is replaced. Throws
+  // InputError.
+  explicit StagedFolder(const std::string& destination, const Objection& objection = nullptr);
   StagedFolder(const StagedFolder&) = delete;
   StagedFolder& operator=(const StagedFolder&) = delete;
   ~StagedFolder();

@@ -1,0 +1,21 @@
+// A folder lists the files that Lockstep wrote there, so that it is replaced only while it holds
+// nothing else, and nothing that was changed since.
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace lockstep {
+
+// SHA-256 by the path within the folder. An empty one stands for any content.
+using Checksums = std::multimap<std::string, std::string>;
+
+// Of every file in and below the folder.
+Checksums ChecksumsOf(const std::string& dir);
+
+// Such as "it already holds notes.txt", for the first file that is not as listed, or else nothing.
+// The entry `except` is passed over.
+std::string FindForeignFile(const std::string& dir, const Checksums& ours,
+                            const std::string& except = "");
+
+}  // namespace lockstep
