@@ -26,6 +26,7 @@ constexpr std::string_view kInputMark = ":input=";
 constexpr Host kHosts[] = {Host::kMoving, Host::kDecoy, Host::kArena, Host::kStrict};
 
 CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
+  if (!place.op().unread.empty()) return place.Problem();
   const std::string kind(kModelInputNames[static_cast<int>(inputs)]);
   const std::string name = fmt::format("{}:{}:{}", place.Name(), kind, seed);
   return {name, [=] {
@@ -145,6 +146,13 @@ std::string Place::Name() const {
 }
 
 CaseSource Place::Problem() const {
+  if (op().problems.empty()) {
+    return {
+        .name = Name(),
+        .problem = fmt::format("its weights cannot be read: {}. Give --model-input, which takes "
+                               "them from a run of the whole model",
+                               Join(op().unread, "; "))};
+  }
   return {.name = Name(),
           .problem = fmt::format("{} is invalid: {}", Info(op().model.op).schema_name,
                                  Join(op().problems, "; "))};
@@ -162,7 +170,7 @@ std::vector<Place> Places(const std::string& path, bool micro_lstm) {
 std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed, bool micro_lstm) {
   std::vector<CaseSource> sources;
   for (const Place& place : Places(path, micro_lstm)) {
-    if (!place.op().problems.empty()) {
+    if (!place.op().problems.empty() || !place.op().unread.empty()) {
       sources.push_back(place.Problem());
       continue;
     }

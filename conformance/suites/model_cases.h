@@ -20,7 +20,7 @@ namespace lockstep {
 struct Place {
   const FileOperator& op() const { return file->operators()[index]; }
   std::string Name() const;    // PATH#SUBGRAPH.POSITION
-  CaseSource Problem() const;  // for an invalid one
+  CaseSource Problem() const;  // for an invalid one, or one with unread weights
 
   std::shared_ptr<const ModelFile> file;
   std::string path;

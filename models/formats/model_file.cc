@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "models/base/error.h"
 #include "models/base/files.h"
@@ -29,11 +30,29 @@ struct Origin {
 struct Knowledge {
   std::map<int, const schema::Tensor*> dequantized_from;
   std::map<int, Tensor> recomputed;
+  std::set<int> fed;  // those that depend on the model's inputs, so the file has no values for them
 };
+
+// Two to a byte, the first in the low half.
+void WidenInt4(TfliteFile& file, Tensor& tensor) {
+  constexpr Type kInt4{17};
+  const int64_t count = ElementCount(tensor.shape);
+  if (tensor.type != kInt4 || !tensor.data || count < 0 || count > 2 * std::ssize(*tensor.data))
+    return;
+  file.Spend(count);
+  Bytes codes(count);
+  for (int64_t i = 0; i < count; ++i) {
+    const int half = ((*tensor.data)[i / 2] >> (i % 2 * 4)) & 15;
+    codes[i] = half < 8 ? half : half - 16;
+  }
+  tensor.type = LOCKSTEP_INT8;
+  tensor.data = std::move(codes);
+}
 
 // DEQUANTIZE's result as float32, or nothing if the constant is not one that it can take.
 std::optional<Array> Dequantize(TfliteFile& file, const schema::Tensor& stored) {
   Tensor source = file.ReadTensor(stored);
+  WidenInt4(file, source);
   const int64_t count = ElementCount(source.shape);
   const int size = TypeSize(source.type);
   if (!source.data || (size != 1 && size != 2) || std::ssize(*source.data) / size != count) {
@@ -137,16 +156,25 @@ class Cutter {
       tensor.shape = real.shape;
       tensor.signature = real.signature;
     }
+    if (tensor.data || ElementCount(tensor.shape) == 0) return taken;
     const auto source = known_.dequantized_from.find(index);
     if (source != known_.dequantized_from.end() && tensor.type == LOCKSTEP_FLOAT32 &&
-        !tensor.data && !tensor.is_variable) {
+        !tensor.is_variable) {
       if (std::optional<Array> values = Dequantize(file_, *source->second)) {
         tensor.data = std::move(values->bytes);
         tensor.shape = values->shape;
         tensor.signature.clear();
         origins_.push_back({taken, source->second, true});
         widened_ += " " + name;
+      } else {
+        const char* const storage = file_.SpecialStorage(*source->second);
+        cut_.unread.push_back(fmt::format("{} comes through DEQUANTIZE from a constant that is {}",
+                                          name,
+                                          storage ? storage : "in a form unknown to Lockstep"));
       }
+    } else if (!known_.fed.contains(index) &&
+               std::ranges::count(PositionsOf(cut_.model.op, InputRole::kWeight), position) > 0) {
+      cut_.unread.push_back(name + " is neither a constant nor made from the model's inputs");
     }
     return taken;
   }
@@ -207,13 +235,22 @@ class ModelFile::Reader {
   void ReadSubgraph(TfliteFile& source, int index) {
     const schema::Subgraph& subgraph = *source.root().subgraphs()->Get(index);
     Knowledge known;
+    // Those of another subgraph may be its caller's constants.
+    if (index == 0 && subgraph.inputs())
+      known.fed = {subgraph.inputs()->begin(), subgraph.inputs()->end()};
+    const auto is_fed = [&](int tensor) { return known.fed.contains(tensor); };
     for (int position = 0; position < SizeOf(subgraph.operators()); ++position) {
       const schema::Operator& op = *subgraph.operators()->Get(position);
+      source.Spend(SizeOf(op.inputs()) + int64_t{SizeOf(op.outputs())});
+      if (op.inputs() && op.outputs() &&
+          std::any_of(op.inputs()->begin(), op.inputs()->end(), is_fed))
+        known.fed.insert(op.outputs()->begin(), op.outputs()->end());
       if (!source.OpOf(op) || source.UncheckedForm(subgraph, op)) {
         if (source.CodeOf(op) == schema::Code::Dequantize && SizeOf(op.inputs()) == 1 &&
             SizeOf(op.outputs()) == 1) {
           const schema::Tensor& input = TensorAt(subgraph, op.inputs()->Get(0));
-          if (!source.DataOf(input).empty()) known.dequantized_from[op.outputs()->Get(0)] = &input;
+          if (!source.DataOf(input).empty() || source.SpecialStorage(input))
+            known.dequantized_from[op.outputs()->Get(0)] = &input;
         }
         continue;
       }
@@ -225,6 +262,7 @@ class ModelFile::Reader {
       std::vector<std::string> warnings;
       Cutter(source, subgraph, known, cut, origins.emplace_back()).Cut(op, warnings);
       if (cut.problems.empty() && !micro_lstm_) cut.problems = ProblemsWithoutMicroLstm(cut.model);
+      cut.notes.insert(cut.notes.end(), cut.unread.begin(), cut.unread.end());
       for (const std::string& warning : warnings) {
         cut.notes.push_back(warning);
         coverage.notes.push_back(

@@ -20,7 +20,9 @@ struct FileOperator {
   Model model;
   std::vector<Inferred> stored_outputs;  // as the file declares them
   std::vector<std::string> notes;        // where the model departs from the file, and any warnings
-  std::vector<std::string> problems;     // empty if it can be run
+  // Each weight that the model has, but Lockstep cannot read. Made-up ones would prove nothing.
+  std::vector<std::string> unread;
+  std::vector<std::string> problems;  // empty if it can be run
 };
 
 class ModelFile {

@@ -38,7 +38,7 @@ struct Graph {
     Shape signature;
     int axis = 0;
     uint64_t offset = 0, size = 0;
-    bool sparse = false, external = false;
+    bool sparse = false, external = false, blockwise = false;
   };
 
   int Add(Type type, const Shape& shape, const Extras& x) {
@@ -46,8 +46,9 @@ struct Graph {
         schema::CreateBufferDirect(builder, x.data.empty() ? nullptr : &x.data, x.offset, x.size));
     tensors.push_back(schema::CreateTensorDirect(
         builder, &shape, static_cast<int8_t>(type), buffers.size() - 1, "t",
-        schema::CreateQuantizationDirect(builder, &x.scales, &x.zero_points, 0, x.axis), false,
-        x.sparse ? schema::CreateSparsity(builder) : 0, &x.signature, false, x.external));
+        schema::CreateQuantizationDirect(builder, &x.scales, &x.zero_points, x.blockwise ? 2 : 0,
+                                         x.axis),
+        false, x.sparse ? schema::CreateSparsity(builder) : 0, &x.signature, false, x.external));
     return static_cast<int>(tensors.size()) - 1;
   }
   int Add(const Shape& shape) { return Add(LOCKSTEP_FLOAT32, shape, Extras()); }
@@ -129,6 +130,28 @@ TEST(ModelFile, FollowsConstantsThroughDequantize) {
   EXPECT_EQ(ValuesOfB(file, 0), (std::vector<float>{1, -2.5}));
   EXPECT_EQ(ValuesOfB(file, 1), (std::vector<float>{0, 4, 1, -8}));
   EXPECT_EQ(file.operators()[1].position, 3);
+}
+
+TEST(ModelFile, ReadsInt4WeightsAndNamesThoseThatItCannotRead) {
+  constexpr Code kTranspose{39}, kRnn{35};
+  constexpr Type kInt4{17};
+  Graph graph;
+  const auto rnn_with = [&](Code code, Type type, const Graph::Extras& extras) {
+    const int w = graph.Apply(code, {graph.Add(type, {1, 3}, extras)}, graph.Add({1, 3}));
+    graph.Apply(kRnn, {graph.Add({1, 1, 3}), w}, graph.Add({1, 1, 1}));
+  };
+  rnn_with(Code::Dequantize, kInt4, {{0x87, 0x0f}, {0.5}, {0}});
+  rnn_with(Code::Dequantize, kInt4, {.data = {0x87, 0x0f}, .blockwise = true});
+  rnn_with(Code::Dequantize, LOCKSTEP_INT8, {.scales = {1}, .zero_points = {0}, .external = true});
+  rnn_with(kTranspose, LOCKSTEP_FLOAT32, {.data = Bytes(12)});
+  const ModelFile file(Save(graph.Finish()));
+  EXPECT_TRUE(file.operators()[0].unread.empty());
+  EXPECT_EQ(ValuesOfB(file, 0), (std::vector<float>{3.5, -4, -0.5}));
+  EXPECT_TRUE(file.operators()[1].unread.at(0).ends_with("in blocks or by a custom scheme"));
+  EXPECT_TRUE(file.operators()[2].unread.at(0).ends_with("in an external file"));
+  EXPECT_TRUE(file.operators()[3].unread.at(0).starts_with("W is neither a constant"));
+  const Bytes fed = WriteModel(RecipeCase(ParseRecipe("rnn float fed_weights")).model);
+  EXPECT_TRUE(ModelFile(Save(fed)).operators()[0].unread.empty());
 }
 
 TEST(ModelFile, PropagatesWhatTheInterpreterOverwrites) {

@@ -192,6 +192,8 @@ std::span<const uint8_t> TfliteFile::DataOf(const schema::Tensor& stored) const 
 
 const char* TfliteFile::SpecialStorage(const schema::Tensor& stored) const {
   if (stored.sparsity()) return "sparse";
+  if (stored.quantization() && stored.quantization()->details_tag() != 0)
+    return "quantized in blocks or by a custom scheme";
   if (is_circle_) return stored.storage() ? "compressed" : nullptr;
   const uint8_t* field =
       reinterpret_cast<const flatbuffers::Table&>(stored).GetAddressOf(schema::Tensor::VT_STORAGE);
