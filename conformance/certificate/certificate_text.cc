@@ -80,7 +80,7 @@ std::string WaiverLines(int edition, const std::vector<Waiver>& waivers,
   return unused.empty() ? text : text + Line("Waivers", "unused: " + Join(unused, ", "));
 }
 
-bool IsFallback(const std::string& path) {
+bool MayBeFallback(const std::string& path) {
   return std::ranges::any_of(kFallbackWords, [folded = Folded(path)](std::string_view word) {
     return folded.find(word) != folded.npos;
   });
@@ -101,7 +101,7 @@ std::string PathLines(const Report& report) {
       cases += count;
       modes.push_back(fmt::format("{} ({})", ModeName(mode), count));
     }
-    if (IsFallback(path)) {
+    if (MayBeFallback(path)) {
       text += Line("FALLBACK", fmt::format("'{}' ran in {}", path, Join(modes, ", ")));
     } else {
       others.push_back(fmt::format("{} ({})", path, cases));

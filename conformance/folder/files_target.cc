@@ -8,6 +8,7 @@
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/device_outputs.h"
 #include "conformance/folder/manifest.h"
+#include "conformance/judge/evidence.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
 #include "models/formats/tflite_writer.h"
@@ -78,7 +79,7 @@ class FilesTarget : public Target {
       if (found == folders_.end() && IsCaseFolder(test.name)) {
         found = folders_.find(OriginOf(test.name));
       }
-      if (found == folders_.end()) return {Ending::kDeclined, "this case was not exported"};
+      if (found == folders_.end()) return {Ending::kDeclined, kNotExported};
       const fs::path& folder = found->second;
       if (!IsSameCase(ReadFolderCase(folder), test)) {
         return {Ending::kError, fmt::format("{} holds another model or other inputs than this case",

@@ -3,6 +3,7 @@
 
 #include "conformance/judge/verdict.h"
 #include "conformance/select/traits.h"
+#include "models/base/words.h"
 
 namespace lockstep {
 
@@ -21,6 +22,17 @@ inline bool MetSituations(const Verdict& verdict, const Traits& traits) {
 inline constexpr char kRefusedByWorker[] = "the worker refused it, so the port was not asked";
 // The note of an `unsupported` that was never run, after an interruption or too many crashes.
 inline constexpr char kNotRun[] = "not run";
+// And of one that the target never saw, for other reasons.
+inline constexpr char kNotExported[] = "this case was not exported",
+                      kNotNamed[] = "it has no scope that names this operator";
+// How the note of an `inconclusive` starts if the results are right, but come from other code.
+inline constexpr char kFellBack[] = "it was left to a fallback: ";
+
+// Of a code path's label. A "scalar fallback" is a loop of the kernel itself, and so is under test.
+inline bool IsFallback(const std::string& label) {
+  const std::string folded = Folded(label);
+  return folded.find("fallback") != folded.npos && folded.find("scalar") == folded.npos;
+}
 
 inline std::string GaveUpOn(const std::string& target) {
   return "gave up on " + target + ", which crashed or hung on case after case";

@@ -152,6 +152,9 @@ bool Baseline::IsWorse(size_t target, const std::string& case_name, const Verdic
     return !before || !IsFailure(before->status) || (IsGrave(now) && !IsGrave(*before));
   }
   if (!before || before->status != Status::kPass || now.note == kNotRun) return false;
+  // Earlier releases passed what a fallback had computed.
+  if (std::ranges::any_of(before->paths, IsFallback)) return false;
+  if (now.note.starts_with(kFellBack)) return true;
   // A new waiver accepts the failure on purpose. An old one would hide it.
   if (now.status == Status::kWaived) {
     return past_[target].old_waivers.contains(now.note);

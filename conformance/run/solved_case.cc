@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "conformance/judge/evidence.h"
 #include "conformance/run/hints.h"
 
 namespace lockstep {
@@ -66,6 +67,11 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
     const std::string message = "declined a case inside its own scope: " + outcome.message;
     verdict = {Status::kFail, std::make_shared<Failure>(Failure{FailureKind::kDeclined, message})};
   }
+  if (const auto label = std::ranges::find_if(verdict.paths, IsFallback);
+      label != verdict.paths.end() && verdict.status == Status::kPass) {
+    verdict.status = Status::kInconclusive;
+    verdict.note = kFellBack + *label;
+  }
   if (!verdict.failure) return verdict;
 
   for (const Waiver& waiver : record.waivers) {
@@ -86,9 +92,7 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
 
 Verdict SolvedCase::Run(const TargetRecord& record, Target& target) {
   if (!record.Takes(traits_)) {
-    return {
-        .status = Status::kUnsupported,
-        .note = record.scope ? "outside its scope" : "it has no scope that names this operator"};
+    return {.status = Status::kUnsupported, .note = record.scope ? "outside its scope" : kNotNamed};
   }
   return Assess(record, OutcomeOn(record, target));
 }

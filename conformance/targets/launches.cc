@@ -150,13 +150,10 @@ Launch WheelLaunch(const std::string& python, const TargetOptions& options) {
 }
 
 Launch RuntimeLaunch(const Runtime& runtime, const TargetOptions& options) {
-  const bool is_interpreter = runtime.adapter == kRuntimes[0].adapter;
+  const bool is_interpreter = runtime.variable.starts_with("LOCKSTEP_LITERT_RESOLVER=");
   if (is_interpreter && UserPython() != kUsualPython) SayOnceThatItIsPinned(runtime);
   const bool delegated = is_interpreter && !options.delegate.library.empty();
-  const bool stricter = options.suite_version >= 2 && !runtime.adapter_from_suite_2.empty();
-  const std::string_view adapter = delegated  ? kBuildAdapter
-                                   : stricter ? runtime.adapter_from_suite_2
-                                              : runtime.adapter;
+  const std::string_view adapter = delegated ? kBuildAdapter : runtime.adapter;
   Launch launch = OwnAdapterLaunch(adapter, PythonOf(runtime, options).Get(), options);
   std::vector<std::string>& arguments = launch.command.arguments;
   arguments.insert(arguments.begin() + 1, "-I");  // so that PYTHONPATH cannot replace the pins

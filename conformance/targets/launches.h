@@ -19,7 +19,6 @@ struct TargetOptions {
   bool reentrant = false;                 // as if every port declared it
   DelegateChoice delegate;
   std::string reset_command;  // for a serial: target
-  int suite_version = 0;      // 0 if no suite is run
 };
 
 Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options);

@@ -10,8 +10,7 @@ namespace lockstep {
 struct Runtime {
   std::string_view name;
   std::string_view summary;
-  std::string_view adapter;               // in share/adapters
-  std::string_view adapter_from_suite_2;  // replaces it in suites from version 2 on
+  std::string_view adapter;       // in share/adapters
   std::string_view requirements;  // in share/adapters; rows that name one file share an environment
   std::string_view variable;      // "NAME=value", to tell apart the rows of one adapter
   std::string_view profile = "litert";
@@ -35,9 +34,8 @@ inline constexpr Runtime kRuntimes[] = {
      .variable = "LOCKSTEP_LITERT_RESOLVER=BUILTIN_REF",
      .waivers = "litert.toml"},
     {.name = "litert-xnnpack",
-     .summary = "LiteRT with its default delegate, XNNPACK",
-     .adapter = "litert_adapter.py",
-     .adapter_from_suite_2 = "xnnpack_adapter.py",
+     .summary = "XNNPACK, LiteRT's default delegate",
+     .adapter = "xnnpack_adapter.py",
      .requirements = "litert.txt",
      .variable = "LOCKSTEP_LITERT_RESOLVER=BUILTIN",
      .profile = "xnnpack",

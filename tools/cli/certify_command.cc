@@ -41,7 +41,7 @@ class CertifyCommand : public Command {
 
   int Run(const Environment& environment) override {
     CheckFlags();
-    TargetPool pool = targets_.Open(environment, suite_);
+    TargetPool pool = targets_.Open(environment);
     if (pool.records().size() != 1) throw InputError("a certificate is for one target");
 
     ProgressLine line;

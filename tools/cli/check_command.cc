@@ -38,7 +38,7 @@ class CheckCommand : public Command {
                                                                  : targets_.SuiteVersion();
     Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
     std::vector<CaseSource> sources = cases_.Sources(captures);
-    TargetPool pool = targets_.Open(environment, cases_.SuiteName());
+    TargetPool pool = targets_.Open(environment);
     if (const std::string suite = cases_.SuiteName(); !suite.empty()) {
       targets_.RequireSuiteFor(suite);
       cases_.full_weight_range = WantsFullWeightRange(pool.records(), options.filter);

@@ -38,7 +38,7 @@ class IdentifyCommand : public Command {
     for (const CaseSource& source : sources) {
       if (!source.make) throw InputError(source.name + ": " + source.problem);
     }
-    TargetPool pool = targets_.OpenOne(environment, "identify", cases_.SuiteName());
+    TargetPool pool = targets_.OpenOne(environment, "identify");
     CatchSignals();
     pool.stop = Interrupted;
 

@@ -76,7 +76,7 @@ void TargetFlags::RequireSuiteFor(const std::string& suite) const {
     throw InputError(fmt::format("--reentrant needs a suite of version 2 or later, not {}", suite));
 }
 
-TargetPool TargetFlags::Open(const Environment& environment, const std::string& suite) const {
+TargetPool TargetFlags::Open(const Environment& environment) const {
   if (timeout != kNotGiven && !(timeout > 0 && timeout <= 1e6)) {
     throw InputError("--timeout must be above 0 and at most 1000000 seconds");
   }
@@ -99,16 +99,14 @@ TargetPool TargetFlags::Open(const Environment& environment, const std::string& 
            .timeout_seconds = timeout == kNotGiven ? std::nullopt : std::optional(timeout),
            .reentrant = reentrant,
            .delegate = delegate,
-           .reset_command = reset_command,
-           .suite_version = suite.empty() ? 0 : SuiteId::Parse(suite).version},
+           .reset_command = reset_command},
           JobCount(jobs)};
 }
 
-TargetPool TargetFlags::OpenOne(const Environment& environment, std::string_view command,
-                                const std::string& suite) const {
+TargetPool TargetFlags::OpenOne(const Environment& environment, std::string_view command) const {
   if (names.size() != 1 || (!HasPrefix(names[0]) && names[0].find(',') != std::string::npos))
     throw InputError(fmt::format("{} takes one --target", command));
-  return Open(environment, suite);
+  return Open(environment);
 }
 
 std::vector<std::string> TargetFlags::LeftOut() const {

@@ -31,12 +31,10 @@ struct TargetFlags {
 
   // Throws InputError if the suite cannot do what the flags ask.
   void RequireSuiteFor(const std::string& suite) const;
-  // Without --target, the optimized kernels that can run here. `suite` is the one to be run, if
-  // any.
-  TargetPool Open(const Environment& environment, const std::string& suite = "") const;
+  // Without --target, the optimized kernels that can run here.
+  TargetPool Open(const Environment& environment) const;
   // For a command that takes exactly one target.
-  TargetPool OpenOne(const Environment& environment, std::string_view command,
-                     const std::string& suite = "") const;
+  TargetPool OpenOne(const Environment& environment, std::string_view command) const;
   // What Open leaves out.
   std::vector<std::string> LeftOut() const;
   // Those of the flags that a replay needs too.

@@ -74,7 +74,10 @@ expect 2 'only one of the two has a --delegate' check --target $host --case "$ad
 expect_statuses 0 pass 'guard memory' litert --delegate delegate.so --case "$add"
 expect_statuses 2 '' 'need --delegate' $host --delegate-option fault=none
 
-# XNNPACK takes no LSTM. From version 2 of the suites on, that is no longer a pass.
+# XNNPACK takes no LSTM, in whatever form it comes.
 xnnpack=(check --target litert-xnnpack --filter 'lstm float c=1 t=1 act=tanh')
 expect 2 'nothing was checked' "${xnnpack[@]}" --suite gate@2
-expect 0 "code paths: fallback to LiteRT's own kernel" "${xnnpack[@]}" --suite gate@1
+expect 2 'nothing was checked' "${xnnpack[@]}" --suite gate@1
+expect 2 'litert-xnnpack was not judged on the recurrent layer' check "$samples/dense_lstm_int8.tflite" \
+  --target litert-xnnpack --model-input "$samples/dense_lstm_x.npy"
+! grep -q 'are right' log || fail 'LiteRT ran the layers, and XNNPACK got the credit'
