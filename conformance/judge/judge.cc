@@ -137,7 +137,7 @@ Verdict Compare(const Case& test, const Expectation& expected, const Outcome& ou
 }
 
 // Each row is judged as far as it has a result. If that leaves too little, the note says why.
-Verdict JudgeRows(const Case& test, const Expectation& expected, const Outcome& outcome,
+Verdict JudgeValues(const Case& test, const Expectation& expected, const Outcome& outcome,
                   const Profile& profile) {
   const Case& loaded = expected.loaded ? *expected.loaded : test;
   std::optional<Verdict> excuse;
@@ -155,21 +155,6 @@ Verdict JudgeRows(const Case& test, const Expectation& expected, const Outcome& 
   const bool excused =
       by_rows ? verdict.status == Status::kInconclusive : IsFailure(verdict.status);
   return excuse && excused ? *excuse : verdict;
-}
-
-Verdict JudgeValues(const Case& test, const Expectation& expected, const Outcome& outcome,
-                    const Profile& profile) {
-  const Situations& seen = expected.situations;
-  Verdict verdict = JudgeRows(test, expected, outcome, profile);
-  if (!verdict.failure) return verdict;
-  const bool asked_for =
-      profile.full_weight_range || std::ranges::count(test.labels, "values=minus128") > 0;
-  if (seen.Has(Site::kWeight, kMin) && !asked_for && !test.of_version_1) {
-    return NotJudged(
-        "a weight is -128, which the specification rules out; the profile key full_weight_range "
-        "demands it");
-  }
-  return verdict;
 }
 
 Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome& outcome,

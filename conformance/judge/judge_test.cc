@@ -156,13 +156,10 @@ TEST(Judge, JudgesARowBeforeItsNanAndAfterAReset) {
   }
 }
 
-TEST(Judge, DemandsWeightsOfMinus128OnlyWhereAskedTo) {
+TEST(Judge, ExcusesNoWrongValueForAWeightOfMinus128) {
   Judged judged("lstm int8 b=2 t=3 i=40 c=5 values=minus128");
   judged.output().bytes[0] ^= 1;
-  EXPECT_EQ(judged.status(), Status::kFail);
   judged.test.labels.clear();  // as in a user's model
-  EXPECT_EQ(judged.status(), Status::kInconclusive);
-  judged.profile.full_weight_range = true;
   EXPECT_EQ(judged.status(), Status::kFail);
 }
 

@@ -21,6 +21,16 @@ std::vector<FloatFormat> FormatsThatHold(const Outcome& outcome) {
   return formats;
 }
 
+// With -127 for each 8-bit weight of -128.
+Case WithinSpecification(Case test) {
+  for (const int position : PositionsOf(test.model.op, InputRole::kWeight)) {
+    Tensor* const weights = test.model.Input(position);
+    if (weights && weights->data && TypeSize(weights->type) == 1)
+      std::ranges::replace(*weights->data, uint8_t{0x80}, uint8_t{0x81});
+  }
+  return test;
+}
+
 }  // namespace
 
 SolvedCase::SolvedCase(Case test, const reference::Arithmetic& arithmetic)
@@ -94,7 +104,24 @@ Verdict SolvedCase::Run(const TargetRecord& record, Target& target) {
   if (!record.Takes(traits_)) {
     return {.status = Status::kUnsupported, .note = record.scope ? "outside its scope" : kNotNamed};
   }
-  return Assess(record, OutcomeOn(record, target));
+  Verdict verdict = Assess(record, OutcomeOn(record, target));
+  if (verdict.failure && IsDueToMinus128(record, target, *verdict.failure)) {
+    Failure failure = *verdict.failure;
+    failure.message +=
+        "\nthe reason is a weight of -128, which the quantization specification rules out: with "
+        "-127 in its place, the case passes";
+    verdict.failure = std::make_shared<Failure>(std::move(failure));
+  }
+  return verdict;
+}
+
+// A generated case says by its name that it has such weights, and a model's case does not.
+bool SolvedCase::IsDueToMinus128(const TargetRecord& record, Target& target,
+                                 const Failure& failure) const {
+  if (!IsNumeric(failure.kind) || !traits_.Has("weight/min") || traits_.Has("values=minus128"))
+    return false;
+  SolvedCase legal(WithinSpecification(test_), record.profile.arithmetic);
+  return legal.Assess(record, legal.OutcomeOn(record, target)).status == Status::kPass;
 }
 
 Outcome SolvedCase::OutcomeOn(const TargetRecord& record, Target& target) {

@@ -37,6 +37,7 @@ class SolvedCase {
  private:
   explicit SolvedCase(Case test) : test_(std::move(test)), traits_(TraitsOf(test_)) {}
   void Solve(const reference::Arithmetic& arithmetic);
+  bool IsDueToMinus128(const TargetRecord& record, Target& target, const Failure& failure) const;
 
   Case test_;
   Traits traits_;

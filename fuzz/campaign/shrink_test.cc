@@ -167,7 +167,6 @@ TEST(ShrinkCase, KeepsTheOneWeightThatMatters) {
   });
   Case test = RecipeCase(ParseRecipe(kLargeLstm));
   weights(test)[200] = 0x80;
-  test.labels.emplace_back("values=minus128");  // or such a weight is not judged
   Replayer replayer = target.MakeReplayer();
   const Case small = ShrinkCase(replayer, test, *replayer.Try(test, false), {.budget = 600});
   EXPECT_TRUE(Selection("b=1 t=1 i=1 c=1 o=1 calls=1 !cell_clip").Matches(TraitsOf(small)))
