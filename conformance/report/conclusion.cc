@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "conformance/judge/evidence.h"
+#include "conformance/judge/uptake.h"
 #include "conformance/report/answer.h"
+#include "conformance/report/seeming_scope.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 #include "models/ops/case_source.h"
@@ -20,6 +22,12 @@ std::string_view OperatorOf(std::string_view name) {
   return OperatorInName(name, name.substr(0, mark));
 }
 
+struct OperatorResults {
+  Counts counts;
+  bool is_recurrent = false;
+  std::string excuse;  // why the target did not run one of its cases itself
+};
+
 // One target's results, by the parts that each need evidence of their own.
 struct Parts {
   Parts(const Report& report, size_t target) {
@@ -29,6 +37,7 @@ struct Parts {
       if (!results.mode) continue;
       if (report.targets[target].Takes(results.traits))
         modes[*results.mode].Add(verdict, results.traits);
+      uptakes[*results.mode].Add(verdict, results.traits);
       if (const OperatorInfo& op = Info(OpOf(*results.mode)); !report.targets[target].Knows(op))
         unnamed = op.name;
       std::string_view op = OperatorOf(results.name);
@@ -38,18 +47,31 @@ struct Parts {
         has_whole_model = true;
       }
       if (op.empty()) continue;
-      operators[fmt::format("{} ({})", op, ModeName(*results.mode))].Add(verdict, results.traits);
+      OperatorResults& part = operators[fmt::format("{} ({})", op, ModeName(*results.mode))];
+      part.counts.Add(verdict, results.traits);
+      part.is_recurrent = HasState(OpOf(*results.mode));
+      if (verdict.status == Status::kUnsupported || verdict.note.starts_with(kFellBack))
+        part.excuse = verdict.note.empty() ? "it declined" : verdict.note;
     }
   }
 
   Counts all;
   std::map<Mode, Counts> modes;  // the cases in scope
-  std::map<std::string, Counts> operators;
+  std::map<Mode, Uptake> uptakes;
+  std::map<std::string, OperatorResults> operators;
   bool has_whole_model = false;
   std::string_view unnamed;  // an operator that the scope would have to name
 };
 
 bool AllDeclined(const Counts& counts) { return counts[Status::kUnsupported] == counts.total(); }
+
+constexpr char kAskForLess[] = "To check only the ADDs, give --filter add";
+
+bool AsksForLayers(const Selection& filter) {
+  return std::ranges::any_of(kOperators, [&](const OperatorInfo* op) {
+    return HasState(op->op) && filter.Admits(op->name);
+  });
+}
 
 class Concluder {
  public:
@@ -72,11 +94,11 @@ class Concluder {
       Unproven("nothing to check: this input reaches no ADD, RNN or LSTM");
     if (report_.listed_cases == 0)
       Unproven("nothing to check: there is no ADD, RNN or LSTM that Lockstep reads");
+    for (const ModelCoverage& model : report_.models) RequireLayersListed(model);
     // An empty shard is in order, if the run as a whole has cases.
     if (report_.cases.empty() && report_.shard.count == 1) Unproven(kNothingSelected);
-    for (size_t target = 0; target < report_.targets.size() && !report_.cases.empty(); ++target) {
-      Weigh(report_.targets[target], Parts(report_, target));
-    }
+    for (size_t target = 0; target < report_.targets.size() && !report_.cases.empty(); ++target)
+      Weigh(target);
     const bool failed = report_.baseline ? !report_.baseline->worse.empty() : Any(IsFailure);
     result_.answer = AnswerLines(report_);
     result_.exit_code = failed ? 1 : result_.unproven.empty() ? 0 : 2;
@@ -97,7 +119,36 @@ class Concluder {
     result_.caveats.push_back(Printable(Join(Split(line, "\n"), " ")));
   }
 
-  void Weigh(const TargetRecord& target, const Parts& parts) {
+  void RequireLayersListed(const ModelCoverage& model) {
+    if (std::ranges::none_of(model.unchecked, &Unchecked::recurrent) ||
+        !AsksForLayers(Selection(report_.filter)))
+      return;
+    Unproven(fmt::format("{} has a recurrent layer that was not checked: {}. {}", model.path,
+                         model.among, kAskForLess));
+  }
+
+  void RequireLayersJudged(const std::string& target, const Parts& parts) {
+    for (const auto& [op, part] : parts.operators) {
+      if (!part.is_recurrent || part.counts.evidence > 0 || part.excuse.empty()) continue;
+      Unproven(fmt::format("{} was not judged on the recurrent layer {}: {}. {}", target, op,
+                           part.excuse, kAskForLess));
+    }
+  }
+
+  void RequireUptake(size_t target, const Parts& parts) {
+    const TargetInfo& info = report_.targets[target].info;
+    if (info.scope || (report_.suite.empty() && !report_.exported)) return;
+    for (const auto& [mode, uptake] : parts.uptakes) {
+      if (!uptake.IsPoor()) continue;
+      return Unproven(fmt::format("{}. Its scope seems to be '{}'; declare that",
+                                  uptake.Complaint(info.name, ModeName(mode)),
+                                  SeemingScope(report_, target)));
+    }
+  }
+
+  void Weigh(size_t index) {
+    const TargetRecord& target = report_.targets[index];
+    const Parts parts(report_, index);
     const std::string& name = target.info.name;
     if (parts.all.not_run > 0 && report_.unfinished.empty()) {
       const std::string line =
@@ -119,6 +170,8 @@ class Concluder {
     const bool own_terms =
         named && passes > 0 && passes + parts.all[Status::kRefused] == parts.all.total();
     if (own_terms) return;
+    RequireLayersJudged(name, parts);
+    RequireUptake(index, parts);
     if (parts.all.evidence == 0) {
       Unproven(fmt::format("nothing was checked: {} passed no valid case{}", name,
                            passes > 0 ? " that has output values"
@@ -128,7 +181,8 @@ class Concluder {
     }
 
     std::vector<std::string> declined, operators, modes;
-    for (const auto& [op, counts] : parts.operators) {
+    for (const auto& [op, part] : parts.operators) {
+      const Counts& counts = part.counts;
       // Without a baseline, a failure says all that there is to say.
       const bool fails = counts.failures() > 0 && !report_.baseline;
       if (counts.evidence == 0 && counts.not_run == 0 && !fails)

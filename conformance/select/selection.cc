@@ -148,6 +148,16 @@ bool Selection::Names(std::string_view word) const {
   return std::ranges::any_of(alternatives_, [&](const AllOf& all) { return Names(all, word); });
 }
 
+bool Selection::Admits(std::string_view op) const {
+  const std::vector<std::string_view> ops = OpNames();
+  const auto may_hold = [&](const Test& test) {
+    return std::ranges::count(ops, test.key) == 0 || (test.key == op) != test.negated;
+  };
+  const auto any_may = [&](const AnyOf& any) { return std::ranges::any_of(any, may_hold); };
+  const auto all_may = [&](const AllOf& all) { return std::ranges::all_of(all, any_may); };
+  return alternatives_.empty() || std::ranges::any_of(alternatives_, all_may);
+}
+
 bool Selection::Matches(const Traits& traits, std::string_view naming) const {
   const auto all_hold = [&](const AllOf& all) {
     const auto hold_in = [&](const Traits& these) {

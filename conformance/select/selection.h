@@ -21,6 +21,8 @@ class Selection {
 
   // With `naming`, only the alternatives that name that word count.
   bool Matches(const Traits& traits, std::string_view naming = "") const;
+  // Whether a case of this operator can be among its cases, as far as the operators' names tell.
+  bool Admits(std::string_view op) const;
   // Whether the word stands in it, with or without a value, and not negated.
   bool Names(std::string_view word) const;
 

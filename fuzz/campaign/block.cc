@@ -103,6 +103,8 @@ class BlockRunner {
       TargetResults& target = results.targets[targets_[index].info.name];
       ++target.by_status[static_cast<int>(status)];
       target.evidence += IsEvidence(verdicts[index], solved.traits());
+      if (!targets_[index].scope)
+        target.uptakes[ModeName(recipe_.mode)].Add(verdicts[index], solved.traits());
       met |= MetSituations(verdicts[index], solved.traits());
       served |= status != Status::kUnsupported;
       fatal |= verdicts[index].failure && IsFatal(verdicts[index].failure->kind);
@@ -179,6 +181,10 @@ void TargetResults::Add(const TargetResults& other) {
   }
   unconfirmed += other.unconfirmed;
   evidence += other.evidence;
+  for (const auto& [mode, uptake] : other.uptakes) {
+    uptakes[mode].taken += uptake.taken;
+    uptakes[mode].declined += uptake.declined;
+  }
 }
 
 void Results::Add(const Results& other) {

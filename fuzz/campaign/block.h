@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/judge/uptake.h"
 #include "fuzz/campaign/finding.h"
 
 namespace lockstep::fuzz {
@@ -17,6 +18,7 @@ inline constexpr int kBlockCases = 250;
 struct TargetResults {
   std::array<int64_t, kStatusCount> by_status = {};
   int64_t evidence = 0;
+  std::map<std::string, Uptake> uptakes;  // by the mode's name, if the target has no scope
   // Failures that did not recur in a fresh worker, and one of them.
   int64_t unconfirmed = 0;
   std::string unconfirmed_case, unconfirmed_message;

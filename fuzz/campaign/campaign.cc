@@ -55,6 +55,10 @@ std::string UnprovenReason(const Campaign& campaign) {
       return fmt::format("nothing was checked: {} passed no valid case that has output values",
                          target.name);
     }
+    for (const auto& [mode, uptake] : results->second.uptakes) {
+      if (uptake.IsPoor())
+        return uptake.Complaint(target.name, mode) + ". `check` prints the scope to declare";
+    }
   }
   return "";
 }

@@ -38,6 +38,8 @@ Json ResultsJson(const Results& results) {
       json["counts"][name][std::string(kStatusNames[status])] = target.by_status[status];
     }
     json["evidence"][name] = target.evidence;
+    for (const auto& [mode, uptake] : target.uptakes)
+      json["uptake"][name][mode] = {{"taken", uptake.taken}, {"declined", uptake.declined}};
     if (target.unconfirmed == 0) continue;
     json["unconfirmed"][name] = {{"failures", target.unconfirmed},
                                  {"case", target.unconfirmed_case},
@@ -102,6 +104,10 @@ Results ReadResults(const Json& json, const Plan& plan) {
     // Release 0.1.0 counted only passes.
     target.evidence = json.contains("evidence") ? Count(json["evidence"], planned.name.c_str())
                                                 : target[Status::kPass];
+    if (json.contains("uptake") && json["uptake"].contains(planned.name)) {
+      for (const auto& [mode, uptake] : json["uptake"][planned.name].items())
+        target.uptakes[mode] = {Count(uptake, "taken"), Count(uptake, "declined")};
+    }
     if (!json.at("unconfirmed").contains(planned.name)) continue;
     const Json& unconfirmed = json["unconfirmed"][planned.name];
     target.unconfirmed = Count(unconfirmed, "failures");

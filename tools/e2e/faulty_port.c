@@ -18,7 +18,8 @@ static lockstep_status query(const lockstep_op* op, lockstep_sizes* sizes) {
   const int32_t count = op->add.y.count + op->sequence.y.count;
   if (fault("computes-nothing") || (fault("int32-and-empty") && count == 0)) return LOCKSTEP_OK;
   if (fault("only-empty")) return count == 0 ? LOCKSTEP_OK : LOCKSTEP_UNSUPPORTED;
-  const int declines = fault("declines") || fault("declines-in-scope");
+  const int declines =
+      fault("declines") || fault("declines-in-scope") || (fault("declines-most") && count != 1);
   return declines || op->mode != LOCKSTEP_ADD_INT32 ? LOCKSTEP_UNSUPPORTED : LOCKSTEP_OK;
 }
 
@@ -47,7 +48,8 @@ static void misbehave(int32_t count) {
 
 static lockstep_status invoke(const lockstep_op* op, void* persistent, void* scratch,
                               const char** path) {
-  (void)persistent, (void)scratch, (void)path;
+  (void)persistent, (void)scratch;
+  if (getenv("LABEL")) *path = getenv("LABEL");
   volatile uint32_t *const a = op->add.a.data, *const b = op->add.b.data, *const y = op->add.y.data;
   const int32_t count = op->add.y.count;
   if (fault("computes-nothing")) return LOCKSTEP_OK;

@@ -1,0 +1,38 @@
+// A target with no scope may decline any case, and so could pass on a handful.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+
+#include "conformance/judge/evidence.h"
+#include "conformance/protocol/target.h"
+
+namespace lockstep {
+
+// What it did with the ordinary cases of one mode.
+struct Uptake {
+  // Whether it was the target's own choice to take the case or not.
+  static bool WasAsked(const Verdict& verdict) {
+    return verdict.note != kNotRun && verdict.note != kNotExported && verdict.note != kNotNamed &&
+           !verdict.note.starts_with(kTooLarge);
+  }
+
+  void Add(const Verdict& verdict, const Traits& traits) {
+    const bool ordinary =
+        !traits.Has("unusual") && !traits.Has("invalid") && !traits.Has("in_place");
+    if (ordinary && WasAsked(verdict))
+      ++(verdict.status == Status::kUnsupported ? declined : taken);
+  }
+  // It runs the mode, but declines most cases, and more than chance would explain.
+  bool IsPoor() const { return taken > 0 && declined > taken && declined >= 8; }
+  std::string Complaint(const std::string& target, const std::string& mode) const {
+    return fmt::format("{} has no scope, and declined {} of {} ordinary cases of {}", target,
+                       declined, declined + taken, mode);
+  }
+
+  int64_t taken = 0, declined = 0;
+};
+
+}  // namespace lockstep
