@@ -192,8 +192,7 @@ class PageData {
 
 std::string HtmlReport(const Report& report, const std::string& program) {
   // With no '<' in it, the data cannot end its element.
-  const std::string data =
-      Join(Split(PageData(report, program).Make().dump(), "<", /*keep_empty=*/true), "\\u003c");
+  const std::string data = Replaced(PageData(report, program).Make().dump(), "<", "\\u003c");
   std::string page = kHtmlPage;
   constexpr std::string_view kMark = "@DATA@";
   return page.replace(page.find(kMark), kMark.size(), data);

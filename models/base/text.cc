@@ -16,19 +16,14 @@ bool IsPrintable(int code) {
   return !control && !direction && code != 0xfffe && code != 0xffff;
 }
 
-std::string Replaced(std::string_view text, char from, std::string_view to) {
-  std::string result;
-  for (const char letter : text) {
-    if (letter == from) {
-      result += to;
-    } else {
-      result += letter;
-    }
-  }
-  return result;
-}
-
 }  // namespace
+
+std::string Replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (size_t at; (at = text.find(from)) != text.npos; text.remove_prefix(at + from.size()))
+    result.append(text.substr(0, at)).append(to);
+  return result.append(text);
+}
 
 std::string Printable(std::string_view text, bool keep_newlines) {
   const std::string terminated(text);
@@ -55,8 +50,8 @@ std::string ShellQuote(std::string_view text) {
   constexpr std::string_view kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
   if (!text.empty() && text.find_first_not_of(kPlain) == text.npos) return std::string(text);
-  if (Printable(text) == text) return "'" + Replaced(text, '\'', R"('\'')") + "'";
-  return "$'" + Printable(Replaced(Replaced(text, '\\', R"(\\)"), '\'', R"(\')")) + "'";
+  if (Printable(text) == text) return "'" + Replaced(text, "'", R"('\'')") + "'";
+  return "$'" + Printable(Replaced(Replaced(text, "\\", R"(\\)"), "'", R"(\')")) + "'";
 }
 
 }  // namespace lockstep

@@ -10,6 +10,9 @@ namespace lockstep {
 // UTF-8 become \xNN. The result is safe in a terminal, and valid in XML and JSON.
 std::string Printable(std::string_view text, bool keep_newlines = false);
 
+// With `to` for each `from`, which is not empty.
+std::string Replaced(std::string_view text, std::string_view from, std::string_view to);
+
 // One printable word that a shell turns back into exactly this text.
 std::string ShellQuote(std::string_view text);
 
