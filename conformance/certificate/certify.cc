@@ -14,6 +14,8 @@
 #include "models/base/digest.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
+#include "models/base/redaction.h"
+#include "models/base/words.h"
 #include "models/ops/size_limits.h"
 
 namespace lockstep {
@@ -116,8 +118,20 @@ Certificate Finish(const Claim& claim, JudgedRun& run, const fs::path& dir) {
   throw Unfinished(std::move(run.report));
 }
 
+// A certificate goes to a customer, so it names no command and no folder.
+TargetInfo ForCustomers(TargetInfo target) {
+  const size_t argument = target.name.find(':') + 1;
+  const fs::path path = fs::path(target.name.substr(argument)).lexically_normal();
+  const bool is_command = target.identity.erase("command") > 0;
+  target.name.resize(argument);
+  if (!is_command) target.name += (path.has_filename() ? path : path.parent_path()).filename();
+  for (auto& [key, value] : target.identity) value = WithoutFolders(value);
+  return target;
+}
+
 // As `verify` will read it, since JSON holds only UTF-8.
-Claim AsStored(const Claim& claim) {
+Claim AsStored(Claim claim) {
+  claim.target = ForCustomers(claim.target);
   Claim stored = ParseClaim(ClaimJson(claim));
   stored.profile_toml = claim.profile_toml;
   stored.waivers_toml = claim.waivers_toml;

@@ -16,6 +16,7 @@
 #include "models/base/digest.h"
 #include "models/base/error.h"
 #include "models/base/parallel.h"
+#include "models/base/redaction.h"
 #include "models/base/words.h"
 
 namespace lockstep {
@@ -158,7 +159,9 @@ class CaseJudge {
 
   Outcome Run(int job, const Case& test) const try {
     if (patience_.spent()) throw InputError(GaveUpOn(target_.info.name));
-    return options_.run(job, test);
+    Outcome outcome = options_.run(job, test);
+    outcome.message = WithoutFolders(outcome.message);  // a customer will read it
+    return outcome;
   } catch (const InputError& error) {
     throw InputError(CauseAt(test.name, error));
   }

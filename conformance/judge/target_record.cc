@@ -8,6 +8,8 @@
 #include "conformance/judge/profile_file.h"
 #include "models/base/digest.h"
 #include "models/base/error.h"
+#include "models/base/redaction.h"
+#include "models/base/text.h"
 #include "models/base/words.h"
 
 namespace lockstep {
@@ -23,7 +25,7 @@ std::string WaiverFile(const std::string& name, const std::string& share) {
 }
 
 std::vector<std::string_view> NamesOf(const TargetInfo& info) {
-  std::vector<std::string_view> names = {info.name};
+  std::vector<std::string_view> names = {info.typed_name()};
   if (const auto build = info.identity.find(kBuildOfKey); build != info.identity.end())
     std::ranges::copy(Split(build->second, " "), std::back_inserter(names));
   return names;
@@ -39,8 +41,12 @@ std::vector<Waiver> WaiversFor(const TargetInfo& info, const std::vector<std::st
   std::vector<Waiver> waivers;
   for (const std::string& file : files) {
     for (Waiver& waiver : LoadWaivers(file)) {
-      if (std::ranges::count(waivers, waiver.id, &Waiver::id) > 0) waiver.id += " of " + file;
-      if (waiver.AppliesTo(NamesOf(info))) waivers.push_back(std::move(waiver));
+      if (!waiver.AppliesTo(NamesOf(info))) continue;
+      while (std::ranges::count(waivers, waiver.id, &Waiver::id) > 0)
+        waiver.id += " of " + std::filesystem::path(file).filename().string();
+      for (std::string& name : waiver.targets)
+        name = name.starts_with('!') ? '!' + RedactedName(name.substr(1)) : RedactedName(name);
+      waivers.push_back(std::move(waiver));
     }
   }
   return waivers;
@@ -77,6 +83,11 @@ bool TargetRecord::Takes(const Traits& traits) const {
   }
   // An invalid model has no sizes to hold against a scope, and must not crash any target.
   return !scope || traits.Has("invalid") || scope->Matches(traits, to_name);
+}
+
+std::string RedactedName(const std::string& name) {
+  if (!Folded(name).starts_with(kExecPrefix)) return name;
+  return RedactedCommand(name).text();
 }
 
 TargetFingerprint TargetFingerprint::Of(const TargetRecord& record) {

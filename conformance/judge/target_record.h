@@ -39,6 +39,9 @@ struct TargetRecord {
   std::vector<Profile> other_profiles;  // tried on a wrong value, for a hint
 };
 
+// A name for --target, without the values of a command's NAME=value.
+std::string RedactedName(const std::string& name);
+
 // Has the target derive its parameters as the profile does.
 inline void Follow(const Profile& profile, Target& target) {
   target.settings[kMicroLstmSetting] = profile.arithmetic.micro_lstm ? "true" : "false";

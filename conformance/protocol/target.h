@@ -14,17 +14,23 @@
 namespace lockstep {
 
 struct TargetInfo {
-  std::string name;                  // as given to --target
+  std::string name;                  // as given to --target, but with no value of a NAME=value
+  std::string as_typed;              // with those values, if it has any; never for a file
   std::optional<std::string> scope;  // a selection; without one, the target may decline anything
   std::string profile = "litert";    // its default
   std::string waivers;               // the path of those shipped with it, if any
   bool emulated = false;
   // For reports: name, chip, compiler, flags, version, cpu, sha256, as far as they are known.
   std::map<std::string, std::string> identity;
+
+  const std::string& typed_name() const { return as_typed.empty() ? name : as_typed; }
 };
 
 // Starts the name of a target whose results were made elsewhere.
 inline constexpr std::string_view kFilesPrefix = "files:";
+
+// Starts the name of a target that is a shell command.
+inline constexpr std::string_view kExecPrefix = "exec:";
 
 // In the identity of a target that has no scope to say that it takes no `in_place` case.
 inline constexpr char kNoInPlaceKey[] = "in_place";

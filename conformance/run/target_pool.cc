@@ -15,7 +15,12 @@ TargetPool::TargetPool(const std::vector<std::string>& names, const Terms& terms
     names_.push_back(name);
     patience_.emplace_back();
     targets_[0].push_back(OpenTarget(name, options_));
-    records_.push_back(TargetRecord::Load(targets_[0].back()->info(), terms, options_.share));
+    TargetInfo info = targets_[0].back()->info();
+    // Commands that differ only in their values need names of their own, which a comment gives.
+    const auto has_name = [&](const TargetRecord& other) { return other.info.name == info.name; };
+    if (std::ranges::any_of(records_, has_name) && !info.as_typed.empty())
+      info.name += " # target " + std::to_string(names_.size());
+    records_.push_back(TargetRecord::Load(info, terms, options_.share));
     Follow(records_.back().profile, *targets_[0].back());
   }
   for (auto& of_job : targets_) of_job.resize(names_.size());

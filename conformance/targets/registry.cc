@@ -5,8 +5,10 @@
 #include <map>
 
 #include "conformance/folder/files_target.h"
+#include "conformance/judge/target_record.h"
 #include "conformance/targets/devices.h"
 #include "conformance/targets/litert_build.h"
+#include "conformance/targets/redacted_target.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
@@ -26,7 +28,8 @@ constexpr Launcher kLaunchers[] = {
     {"port:", "LIBRARY", "a shared library that implements lockstep_port.h", PortLaunch},
     {"tflite:", "LIBRARY", "a shared library with the TFLite C API", TfliteLaunch},
     {"litert:", "PYTHON", "the LiteRT or TFLite wheel of that interpreter", WheelLaunch},
-    {"exec:", "COMMAND", "any command that starts a worker or simulates a board", CommandLaunch},
+    {kExecPrefix, "COMMAND", "any command that starts a worker or simulates a board",
+     CommandLaunch},
     {"firmware:", "FILE.elf", "what `firmware` has built, under qemu-system", nullptr,
      OpenFirmware},
     {"serial:", "DEVICE[@BAUD]", "a board with the runner, on a serial line", nullptr, OpenSerial},
@@ -65,7 +68,8 @@ const Launcher* LauncherOf(const std::string& name) {
 InputError TakesNoDelegate(const std::string& name) {
   return InputError(fmt::format(
       "--delegate is for tflite:LIBRARY, litert:PYTHON and LiteRT's CPU targets, not for {}{}",
-      ShellQuote(name), name.starts_with("exec:") ? ". Give the flag to the worker instead." : ""));
+      ShellQuote(name),
+      name.starts_with(kExecPrefix) ? ". Give the flag to the worker instead." : ""));
 }
 
 void RequirePlainOptions(const std::string& name, const TargetOptions& options) {
@@ -75,9 +79,7 @@ void RequirePlainOptions(const std::string& name, const TargetOptions& options) 
   if (!options.delegate.library.empty()) throw TakesNoDelegate(name);
 }
 
-}  // namespace
-
-std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options) {
+std::unique_ptr<Target> Open(const std::string& name, const TargetOptions& options) {
   const Launcher* const launcher = LauncherOf(name);
   const std::string argument = name.substr(name.find(':') + 1);
   if (!options.reset_command.empty() && !(launcher && launcher->open_device == OpenSerial))
@@ -100,6 +102,13 @@ std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions&
     RequirePlainOptions(name, options);
     return OpenSimulator(name, launch, options);
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options) {
+  const auto open = [&] { return Open(name, options); };
+  return RedactedName(name) == name ? open() : OpenRedacted(name, open);
 }
 
 DefaultTargets::DefaultTargets() {

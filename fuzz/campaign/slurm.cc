@@ -7,7 +7,9 @@
 #include "conformance/targets/process.h"
 #include "models/base/error.h"
 #include "models/base/files.h"
+#include "models/base/redaction.h"
 #include "models/base/text.h"
+#include "models/base/words.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -40,12 +42,14 @@ std::vector<std::string> WithoutArray(const std::vector<std::string>& options) {
 // Returns the job's number. The user's options come last, so they override ours.
 std::string SubmitScript(const Submission& submission, const fs::path& script,
                          const std::string& command, std::vector<std::string> options,
-                         const std::vector<std::string>& users_options) {
+                         const std::vector<std::string>& users_options,
+                         const std::vector<std::string>& script_arguments = {}) {
   WriteFile(script,
             fmt::format("#!/bin/bash\nexec {} {}\n", ShellQuote(submission.program), command));
   options.insert(options.begin(), {"sbatch", "--parsable", "--requeue"});
   options.insert(options.end(), users_options.begin(), users_options.end());
   options.push_back(script);
+  options.insert(options.end(), script_arguments.begin(), script_arguments.end());
   const std::string answer = OutputOf("sbatch", {options}, kAnswerSeconds);
   const std::string job = answer.substr(0, answer.find_first_not_of("0123456789"));
   if (job.empty()) throw InputError("sbatch gave no job number: " + answer);
@@ -59,30 +63,40 @@ SubmittedJobs Submit(const Submission& submission) {
   CreateFolder(logs);
 
   std::string fuzz = "fuzz";
-  for (const std::string& argument : submission.arguments) fuzz += ' ' + ShellQuote(argument);
+  std::vector<std::string> secret;  // Slurm passes these on, so that the script need not hold them
+  for (const std::string& argument : submission.arguments) {
+    const bool is_command =
+        Folded(argument).starts_with("--target=exec:") || argument.starts_with("--reset-command=");
+    const std::string value = argument.substr(argument.find('=') + 1);
+    if (is_command && RedactedCommand(value).text() != value) {
+      secret.push_back(argument);
+      fuzz += fmt::format(R"( "${{{}}}")", secret.size());
+    } else {
+      fuzz += ' ' + ShellQuote(argument);
+    }
+  }
   // Hidden, so that `check` replays only the merged findings.
   const std::string shards = ShellQuote((out / ".shards").string());
   // With the job's number in their names, an earlier campaign's reports cannot stand in.
   const std::string reports = ShellQuote(logs.string());
-  SubmittedJobs jobs = {.summary = out / "summary.txt"};
+  SubmittedJobs jobs = {.summary = out / kSummaryFile};
   jobs.array =
-      SubmitScript(submission, logs / "shard.sh",
+      SubmitScript(submission, out / kShardScript,
                    fmt::format("{} --jobs {} --shard \"$SLURM_ARRAY_TASK_ID/{}\" --out {} --json "
                                "{}/\"$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID.json\"",
                                fuzz, submission.processors, submission.shards, shards, reports),
                    {"--job-name=lockstep-fuzz", fmt::format("--array=1-{}", submission.shards),
                     fmt::format("--cpus-per-task={}", submission.processors), "--open-mode=append",
                     LogOption(logs, "%A-%a.log")},
-                   submission.sbatch_options);
-  const std::string json =
-      submission.json.empty() ? out / "report.json" : fs::absolute(submission.json);
+                   submission.sbatch_options, secret);
+  const std::string json = fs::absolute(submission.json);
   try {
     // A shard with a finding exits with 1, so the merge has to follow any ending.
-    jobs.merge = SubmitScript(submission, logs / "merge.sh",
+    jobs.merge = SubmitScript(submission, out / kMergeScript,
                               fmt::format("merge {}/{}-*.json --out {} --json {}", reports,
                                           jobs.array, ShellQuote(out.string()), ShellQuote(json)),
                               {"--job-name=lockstep-merge", "--dependency=afterany:" + jobs.array,
-                               LogOption(out, "summary.txt")},
+                               LogOption(out, kSummaryFile)},
                               WithoutArray(submission.sbatch_options));
   } catch (const InputError&) {
     OutputOf("scancel", {{"scancel", jobs.array}}, kAnswerSeconds);

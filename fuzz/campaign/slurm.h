@@ -6,6 +6,10 @@
 
 namespace lockstep::fuzz {
 
+// In the campaign's folder.
+inline constexpr char kShardScript[] = "slurm/shard.sh", kMergeScript[] = "slurm/merge.sh",
+                      kSummaryFile[] = "summary.txt";
+
 struct Submission {
   std::string program;                 // the binary, at a path that every node has
   std::vector<std::string> arguments;  // for `fuzz`, without --shard, --out and --json

@@ -1,6 +1,8 @@
 #include "tools/cli/target_flags.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -9,10 +11,14 @@
 #include "conformance/suites/suite.h"
 #include "models/base/error.h"
 #include "models/base/parallel.h"
+#include "models/base/redaction.h"
+#include "models/base/text.h"
 #include "models/base/words.h"
 
 namespace lockstep {
 namespace {
+
+constexpr char kResetFlag[] = "--reset-command=";
 
 bool HasPrefix(const std::string& name) {
   const size_t colon = name.find(':');
@@ -114,12 +120,33 @@ std::vector<std::string> TargetFlags::LeftOut() const {
 }
 
 std::vector<std::string> TargetFlags::ReplayArguments() const {
+  TargetFlags redacted = *this;
+  redacted.reset_command = RedactedCommand(reset_command).text();
+  return redacted.TypedArguments();
+}
+
+std::function<std::string(std::string)> TargetFlags::ForTerminal(const TargetPool& pool) const {
+  struct stat status;
+  if (fstat(STDOUT_FILENO, &status) != 0 || S_ISREG(status.st_mode)) return std::identity();
+  return [&](std::string text) {
+    const auto reveal = [&](const char* before, const std::string& shown,
+                            const std::string& typed) {
+      text = Replaced(text, before + ShellQuote(shown), before + ShellQuote(typed));
+    };
+    for (const TargetRecord& target : pool.records())
+      reveal("--target ", target.info.name, target.info.typed_name());
+    reveal(" ", kResetFlag + RedactedCommand(reset_command).text(), kResetFlag + reset_command);
+    return text;
+  };
+}
+
+std::vector<std::string> TargetFlags::TypedArguments() const {
   std::vector<std::string> arguments;
   if (!terms.profile.empty()) arguments = {"--profile", terms.profile};
   for (const std::string& file : terms.waivers)
     arguments.insert(arguments.end(), {"--waivers", file});
   std::ranges::copy(delegate.Arguments(), std::back_inserter(arguments));
-  if (!reset_command.empty()) arguments.push_back("--reset-command=" + reset_command);
+  if (!reset_command.empty()) arguments.push_back(kResetFlag + reset_command);
   if (reentrant) arguments.emplace_back("--reentrant");
   if (timeout != kNotGiven) {
     arguments.insert(arguments.end(), {"--timeout", fmt::format("{}", timeout)});

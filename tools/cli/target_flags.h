@@ -1,6 +1,7 @@
 // The flags of every command that runs targets.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -37,8 +38,11 @@ struct TargetFlags {
   TargetPool OpenOne(const Environment& environment, std::string_view command) const;
   // What Open leaves out.
   std::vector<std::string> LeftOut() const;
-  // Those of the flags that a replay needs too.
+  // Those of the flags that a replay needs too, as they were given, and as a file may hold them.
+  std::vector<std::string> TypedArguments() const;
   std::vector<std::string> ReplayArguments() const;
+  // Gives the replay commands in a text their values back, unless stdout is a file.
+  std::function<std::string(std::string)> ForTerminal(const TargetPool& pool) const;
 };
 
 }  // namespace lockstep
