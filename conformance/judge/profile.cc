@@ -96,17 +96,20 @@ std::string FormatsText(const Profile& profile) {
 }
 
 // Certificates hold these words, so those of a key never change.
-std::vector<std::string> Loosenings(const Profile& profile) {
-  const Profile strict;
+std::vector<std::string> Loosenings(const Profile& profile, const Profile& strict) {
   std::vector<std::string> phrases;
-  if (profile.add_tolerance > 0) phrases.emplace_back("quantized ADD may be off by one step");
+  if (profile.add_tolerance > strict.add_tolerance)
+    phrases.emplace_back("quantized ADD may be off by one step");
   for (const Switch& key : kSwitches) {
-    if (key.effect == Switch::kOther || !key.IsChanged(profile)) continue;
+    if (key.effect == Switch::kOther || !key.IsChanged(profile) || key.IsChanged(strict)) continue;
     phrases.emplace_back(key.key != "flush_subnormals" ? key.meaning
                          : profile.has_narrow_floats() ? "subnormals may be flushed"
                                                        : "float ADD may flush subnormals");
   }
-  if (profile.has_narrow_floats()) phrases.push_back("floats have " + FormatsText(profile));
+  // The formats go from the finest to the coarsest.
+  if (profile.arithmetic.value_format > strict.arithmetic.value_format ||
+      profile.sum_format > strict.sum_format)
+    phrases.push_back("floats have " + FormatsText(profile));
   if (profile.float_bits < strict.float_bits) {
     phrases.push_back(fmt::format("floats need only {} bits", profile.float_bits));
   }

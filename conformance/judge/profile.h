@@ -59,8 +59,8 @@ Profile AsItMattersIn(Mode mode, Profile profile);
 // Each key whose value differs, as "key = value" in `to`.
 std::vector<std::string> ChangedKeys(const Profile& from, const Profile& to);
 
-// The ways in which the profile accepts more than the default does, as phrases.
-std::vector<std::string> Loosenings(const Profile& profile);
+// The ways in which the profile accepts more than `strict` does, as phrases.
+std::vector<std::string> Loosenings(const Profile& profile, const Profile& strict = {});
 // "float16 values and float32 sums"
 std::string FormatsText(const Profile& profile);
 

@@ -146,7 +146,13 @@ std::vector<Profile> BuiltInProfiles(const std::string& share) {
 }
 
 Profile LoadProfile(const std::string& name, const std::string& share) {
-  return ReadProfile(PathOf(name, "", share), share, {});
+  Profile profile = ReadProfile(PathOf(name, "", share), share, {});
+  // A reader takes a built-in name on trust, so a file with other keys does not get it.
+  const std::string claimed = Join(Split(Folded(profile.name), kWhitespace), " ");
+  if (std::ranges::count(BuiltInNames(share), claimed) > 0 &&
+      !ChangedKeys(ReadProfile(PathOf(claimed, "", share), share, {}), profile).empty())
+    profile.name = "modified-" + claimed;
+  return profile;
 }
 
 }  // namespace lockstep

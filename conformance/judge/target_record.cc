@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "conformance/judge/profile_file.h"
 #include "models/base/digest.h"
@@ -94,9 +95,24 @@ TargetFingerprint TargetFingerprint::Of(const TargetRecord& record) {
   const std::string terms =
       ProfileText(record.profile) + WaiversText(record.waivers) + record.info.scope.value_or("");
   TargetFingerprint fingerprint = {record.info.name, record.profile.name,
-                                   Sha256(terms).substr(0, 16), record.info.identity};
+                                   Sha256(terms).substr(0, 16), record.info.identity,
+                                   !Loosenings(record.profile).empty()};
   fingerprint.identity.erase("cpu");
   return fingerprint;
+}
+
+std::vector<TargetFingerprint> Fingerprints(std::span<const TargetRecord> targets) {
+  std::vector<TargetFingerprint> fingerprints;
+  for (const TargetRecord& target : targets) fingerprints.push_back(TargetFingerprint::Of(target));
+  return fingerprints;
+}
+
+std::string LoosenedClause(const std::vector<TargetFingerprint>& targets) {
+  std::set<std::string> names;
+  for (const TargetFingerprint& target : targets) {
+    if (target.is_loosened) names.insert(Printable(target.profile));
+  }
+  return names.empty() ? "" : fmt::format(", on a loosened profile ({})", Join(names, ", "));
 }
 
 std::string Difference(const std::vector<TargetFingerprint>& left,

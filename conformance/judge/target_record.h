@@ -54,7 +54,12 @@ struct TargetFingerprint {
   std::string name, profile;
   std::string terms;  // a digest of the profile, waivers and scope
   std::map<std::string, std::string> identity;
+  bool is_loosened = false;  // its profile
 };
+
+// For the end of a verdict: ", on a loosened profile (NAME)", if any of the targets has one.
+std::string LoosenedClause(const std::vector<TargetFingerprint>& targets);
+std::vector<TargetFingerprint> Fingerprints(std::span<const TargetRecord> targets);
 
 // What differs, as a phrase, or nothing.
 std::string Difference(const std::vector<TargetFingerprint>& left,

@@ -19,8 +19,11 @@ std::string_view KindOf(const TargetRecord& target) {
 }
 
 const TargetRecord* Counterpart(const TargetRecord& target, const Report& run, const Report& old) {
-  for (const TargetRecord& candidate : old.targets) {
-    if (candidate.info.name == target.info.name) return &candidate;
+  // Earlier releases stored a command with its values.
+  for (const std::string& name : {target.info.typed_name(), target.info.name}) {
+    for (const TargetRecord& candidate : old.targets) {
+      if (candidate.info.name == name) return &candidate;
+    }
   }
   // A port's path differs from one checkout to the next.
   const std::string_view kind = KindOf(target);
@@ -41,7 +44,8 @@ bool SameTerms(Profile a, const Profile& b) {
   return a == b;
 }
 
-// Release 0.1.0 judged these runtimes by a looser profile, or with waivers for their rounding.
+// Release 0.1.0, whose reports have no `listed_digest`, judged these runtimes by a looser profile,
+// or with waivers for their rounding.
 bool WasRefined(const TargetRecord& before, const TargetRecord& now) {
   constexpr std::array<std::string_view, 3> kRefined[] = {{"litert", "litert", "litert-x86"},
                                                           {"litert-xnnpack", "xnnpack", "xnnpack"},
@@ -104,9 +108,13 @@ Baseline::Baseline(const std::string& path, LooseReport stored, const Report& ru
     const TargetRecord* const before = Counterpart(target, run, old);
     if (!before) continue;
     shares_a_target = true;
+    past.name = before->info.name;
     if (before->info.identity.contains("delegate") != target.info.identity.contains("delegate"))
       throw refusal("only one of the two has a --delegate");
-    if (!SameTerms(before->profile, target.profile) && !WasRefined(*before, target)) {
+    const bool is_comparable = SameTerms(before->profile, target.profile) ||
+                               (old.listed_digest.empty() && WasRefined(*before, target));
+    if (!is_comparable) past.loosened = Join(Loosenings(target.profile, before->profile), "; ");
+    if (!is_comparable && past.loosened.empty()) {
       throw refusal(fmt::format("it judged {} by a profile ({}) that differs from this run's ({})",
                                 before->info.name, before->profile.name, target.profile.name));
     }
@@ -162,8 +170,11 @@ bool Baseline::IsWorse(size_t target, const std::string& case_name, const Verdic
   return now.status == Status::kUnsupported || now.status == Status::kInvalid;
 }
 
-void Baseline::AddMissing(const Report& run, const std::unordered_set<std::string>& present,
-                          Comparison& comparison) const {
+void Baseline::CompareTheRest(const Report& run, const std::vector<CaseSource>& listed,
+                              Comparison& comparison) const {
+  std::unordered_set<std::string> ran, elsewhere;
+  for (const CaseResults& results : run.cases) ran.insert(KeyOf(results.name));
+  for (const CaseSource& source : listed) elsewhere.insert(KeyOf(source.name));
   const Report& old = stored_->head;
   const Selection filter(run.filter);
   std::unordered_map<std::string_view, const CaseResults*> described;
@@ -177,22 +188,28 @@ void Baseline::AddMissing(const Report& run, const std::unordered_set<std::strin
     return filter.Matches(found->second->traits) && run.shard.Holds(found->second->position);
   };
   for (const NamedResult& result : stored_->results) {
-    if (result.verdict.status != Status::kPass || present.contains(KeyOf(result.name))) continue;
-    for (size_t target = 0; target < past_.size(); ++target) {
-      if (Before(target, result.name) == &result.verdict && selected(result.name)) {
-        comparison.worse.push_back({target, result.name, Status::kPass, std::nullopt});
-      }
+    const std::string key = KeyOf(result.name);
+    const auto past = std::ranges::find(past_, result.target, &Past::name);
+    if (past != past_.end() && ran.contains(key)) continue;
+    if (past == past_.end() || elsewhere.contains(key) || !selected(result.name)) {
+      comparison.narrower = true;
+    } else if (result.verdict.status == Status::kPass && !run.stopped_early) {
+      comparison.worse.push_back(
+          {static_cast<size_t>(past - past_.begin()), result.name, Status::kPass});
     }
   }
 }
 
 Comparison Baseline::Compare(const Report& run, const std::vector<CaseSource>& listed) const {
   Comparison comparison = {.file = path_};
-  std::unordered_set<std::string> present;
-  for (const CaseSource& source : listed) present.insert(KeyOf(source.name));
+  for (size_t target = 0; target < past_.size(); ++target) {
+    if (past_[target].loosened.empty()) continue;
+    comparison.worse.push_back({.target = target,
+                                .case_name = "the profile " + run.targets[target].profile.name,
+                                .loosened = past_[target].loosened});
+  }
   for (size_t index = 0; index < run.cases.size(); ++index) {
     const std::string& name = run.cases[index].name;
-    present.insert(KeyOf(name));
     for (size_t target = 0; target < run.targets.size(); ++target) {
       const Verdict& now = run.cases[index].verdicts[target];
       const Verdict* const before = Before(target, name);
@@ -206,10 +223,7 @@ Comparison Baseline::Compare(const Report& run, const std::vector<CaseSource>& l
       }
     }
   }
-  const int64_t shared = std::ssize(run.cases) * std::ssize(run.targets) - comparison.absent;
-  comparison.narrower =
-      (!run.filter.empty() || run.shard.count > 1) && shared < std::ssize(stored_->results);
-  if (!run.stopped_early) AddMissing(run, present, comparison);
+  CompareTheRest(run, listed, comparison);
   return comparison;
 }
 

@@ -30,13 +30,16 @@ class Baseline {
  private:
   // What the baseline has for one of the run's targets.
   struct Past {
+    std::string name;      // there; empty if it has no such target
+    std::string loosened;  // how the run's profile accepts more
     std::unordered_map<std::string, const Verdict*> verdicts;  // by the key of their case
     std::set<std::string> old_waivers;  // the ids, in this run, of those that it had too
   };
 
   const Verdict* Before(size_t target, std::string_view case_name) const;
-  void AddMissing(const Report& run, const std::unordered_set<std::string>& present,
-                  Comparison& comparison) const;
+  // The baseline's results that the run lacks: either they are missing, or were not asked for.
+  void CompareTheRest(const Report& run, const std::vector<CaseSource>& listed,
+                      Comparison& comparison) const;
 
   std::string path_;
   std::unique_ptr<const LooseReport> stored_;  // which `past_` points into

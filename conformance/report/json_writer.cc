@@ -204,11 +204,13 @@ std::string ReportJson(const Report& report) {
   };
   if (report.baseline) {
     text += ",\n\"worse\":[";
-    for (const auto& [target, name, before, now] : report.baseline->worse) {
-      append({{"case", name},
-              {"target", report.targets[target].info.name},
-              {"before", StatusOrMissing(before)},
-              {"now", StatusOrMissing(now)}});
+    for (const auto& [target, name, before, now, loosened] : report.baseline->worse) {
+      Json entry = {{"case", name},
+                    {"target", report.targets[target].info.name},
+                    {"before", StatusOrMissing(before)},
+                    {"now", StatusOrMissing(now)}};
+      if (!loosened.empty()) entry["loosened"] = loosened;
+      append(entry);
     }
     text += ']';
   }

@@ -63,8 +63,9 @@ class JunitWriter {
     }
     for (const auto& [key, regression] : worse_) {
       if (regression->now) continue;
-      AddMark(AddTest(SuiteName(key.first, "missing"), key.second), kFailure, "worse",
-              ChangeText(*regression));
+      AddMark(AddTest(SuiteName(key.first, regression->loosened.empty() ? "missing" : "profile"),
+                      key.second),
+              kFailure, "worse", ChangeText(*regression));
     }
     if (conclusion_.exit_code == 2 || !report_.unfinished.empty()) {
       AddMark(AddTest(kSuiteOfRun, "the run"), kError, "unproven", conclusion_.unproven);

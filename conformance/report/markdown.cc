@@ -57,10 +57,7 @@ std::string MarkdownReport(const Report& report, const std::string& program) {
   const Conclusion conclusion = Conclude(report);
   constexpr const char* kOutcomes[] = {"passed", "failed", "proved nothing"};
   std::string text = fmt::format("## Lockstep {}\n\n", kOutcomes[conclusion.exit_code]);
-  const auto is_loosened = [](const TargetRecord& target) {
-    return !Loosenings(target.profile).empty();
-  };
-  if (std::ranges::any_of(report.targets, is_loosened))
+  if (!LoosenedClause(Fingerprints(report.targets)).empty())
     text += "**Judged by a loosened profile.**\n\n";
   int left_out = 0;
   const auto add = [&](const std::string& part) {

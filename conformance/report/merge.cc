@@ -34,18 +34,11 @@ void AdoptExamples(const std::vector<FromFile<Report>>& shards, Report& merged) 
   }
 }
 
-std::vector<TargetFingerprint> Fingerprints(const Report& report) {
-  std::vector<TargetFingerprint> fingerprints;
-  for (const TargetRecord& target : report.targets)
-    fingerprints.push_back(TargetFingerprint::Of(target));
-  return fingerprints;
-}
-
 std::string Mismatch(const Report& left, const Report& right) {
   if (left.suite != right.suite) return "another suite";
   if (left.seed != right.seed) return "another seed";
   if (left.filter != right.filter) return "another filter";
-  const std::string other = Difference(Fingerprints(left), Fingerprints(right));
+  const std::string other = Difference(Fingerprints(left.targets), Fingerprints(right.targets));
   if (!other.empty()) return other;
   const bool has_digests = !left.listed_digest.empty() && !right.listed_digest.empty();
   const bool same = left.listed_cases == right.listed_cases && left.paths == right.paths &&

@@ -52,6 +52,7 @@ struct Regression {
   size_t target = 0;
   std::string case_name;
   std::optional<Status> before, now;  // none where the case is absent
+  std::string loosened;  // how, if it is the target's profile that got worse, and no case
 };
 
 constexpr std::string_view StatusOrMissing(std::optional<Status> status) {
@@ -65,7 +66,7 @@ struct Comparison {
   std::set<std::pair<size_t, size_t>> known;  // by case and target: failures that are no worse
   int64_t better = 0;                         // results that pass only now
   int64_t absent = 0;                         // results that the baseline does not have
-  bool narrower = false;  // a filter or a shard leaves out results that the baseline has
+  bool narrower = false;  // the run leaves out cases or targets that the baseline has
 };
 
 struct Report {

@@ -136,10 +136,10 @@ std::string OutcomeLine(const Report& report, const Conclusion& conclusion) {
   }
   if (conclusion.exit_code == 2)
     return "ERROR: " + Printable(Join(Split(conclusion.unproven, "\n"), " "));
-  if (failures > 0) {
-    return fmt::format("OK: {} passed, {} failed as in the baseline", passes, failures);
-  }
-  return fmt::format("OK: {} passed, none failed", passes);
+  return fmt::format(
+      "OK: {} passed, {}{}", passes,
+      failures > 0 ? fmt::format("{} failed as in the baseline", failures) : "none failed",
+      LoosenedClause(Fingerprints(report.targets)));
 }
 
 std::vector<std::vector<std::string>> TableRows(const Report& report,
@@ -280,6 +280,7 @@ std::string BaselineLine(const Comparison& baseline) {
 }
 
 std::string ChangeText(const Regression& regression) {
+  if (!regression.loosened.empty()) return "is judged more loosely: " + regression.loosened;
   return fmt::format("was {}, is now {}", StatusOrMissing(regression.before),
                      StatusOrMissing(regression.now));
 }

@@ -160,8 +160,8 @@ Campaign ReadCampaign(const Json& json) {
       .out = json.at("out"),
       .finished = json.at("finished")};
   for (const Json& target : List(json, "targets")) {
-    campaign.plan.targets.push_back(
-        {target.at("name"), target.at("profile"), target.at("terms"), target.at("identity")});
+    campaign.plan.targets.push_back({target.at("name"), target.at("profile"), target.at("terms"),
+                                     target.at("identity"), target.value("loosened", false)});
   }
   Require(!campaign.plan.targets.empty(), "'targets' has a wrong value");
   ReadIfThere(json, "trouble", campaign.trouble);
@@ -192,7 +192,8 @@ std::string CampaignJson(const Campaign& campaign) {
     json["targets"].push_back({{"name", target.name},
                                {"profile", target.profile},
                                {"terms", target.terms},
-                               {"identity", target.identity}});
+                               {"identity", target.identity},
+                               {"loosened", target.is_loosened}});
   }
   for (const Finding& finding : campaign.results.findings.Distinct()) {
     json["findings"]

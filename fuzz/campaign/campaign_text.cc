@@ -96,7 +96,8 @@ std::string CampaignText(const Campaign& campaign, const std::string& program,
   if (code == 2)
     return text +
            fmt::format("ERROR: {}\n", Printable(UnprovenReason(campaign), /*keep_newlines=*/true));
-  return text + fmt::format("{}: {}\n", code == 0 ? "OK" : "FAILED", ProgressText(results));
+  return text + fmt::format("{}: {}{}\n", code == 0 ? "OK" : "FAILED", ProgressText(results),
+                            code == 0 ? LoosenedClause(campaign.plan.targets) : "");
 }
 
 }  // namespace lockstep::fuzz

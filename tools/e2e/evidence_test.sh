@@ -27,7 +27,21 @@ expect 0 'OK: 1 passed' check --case empties/000001-add "${port[@]}"
 FAULT=int32-and-empty SCOPE='add int32 !broadcast act=none; add int8 empty' \
   expect 2 'no pass that judged output values in add int8' check "${port[@]}"
 
-# So does a level in a certificate.
+# Without a scope, a port must take most of a mode that it runs. The scope that it is told will do.
+export FAULT=declines-most
+few=(--filter 'add int32 !broadcast act=none bytes<900')
+expect 2 "Its scope seems to be 'add int32 elements=1'" check "${port[@]}" "${few[@]}"
+SCOPE='add int32 elements=1' expect 0 'OK: ' check "${port[@]}" "${few[@]}"
+expect 2 'has no scope, and declined' fuzz "${port[@]}" "${few[@]}" --cases 100 --out declined
+
+# A fallback is no pass, unless it is the kernel's own scalar loop. A wrong value still fails.
+FAULT='' LABEL='CPU Fallback' expect_statuses 2 inconclusive 'left to a fallback: CPU Fallback' "${port[1]}"
+FAULT=wrong LABEL='CPU Fallback' expect_statuses 1 fail '' "${port[1]}"
+FAULT='' LABEL='scalar fallback' expect_statuses 0 pass '' "${port[1]}"
+FAULT='' LABEL=fallback expect 2 'inconclusive' explain "${port[@]}" --case "$one_case"
+FAULT='' LABEL=fallback expect 1 'was pass, is now inconclusive' check "${port[@]}" --case "$one_case" --baseline report.json
+
+# A level in a certificate needs evidence too.
 export FAULT=computes-nothing
 SCOPE=empty expect 1 'FAILED: 0 of 21 modes' certify "${port[@]}" --out empty-only --json r.json
 holds r.json 'j["exit_code"] != 0'
@@ -37,19 +51,40 @@ unset FAULT
 expect 0 'VERIFIED' verify "$here/testdata/overrated-certificate"
 grep -q 'WARNING: the level of add int8 would no longer be granted' log || fail 'no warning'
 
-# Each operator of a model needs it too, unless the target declined it.
+# So does each operator of a model, but for an ADD that the target declined.
 echo 'float_bits = 8' >coarse.toml
 expect 2 'lstm_float.tflite#0.1 (lstm float)' check "$samples/lstm_float.tflite" --target avx2 --profile coarse.toml "${formats[@]}"
 holds r.json 'j["targets"][0]["evidence"] > 0'
 everywhere 'NO EVIDENCE'
 for file in r.xml r.md; do grep -qF 'floats need only 8 bits' $file || fail "$file hides the profile"; done
 expect 2 'NO EVIDENCE' check --case "$samples"/lstm_float.tflite#0.1 "$one_case" --target avx2 --profile coarse.toml
-expect 0 'NOT CHECKED: eigen declined' check "$samples"/lstm_{int8,float}.tflite --target eigen "${formats[@]}"
+expect 2 'outside its scope. To check only the ADDs, give --filter add' \
+  check "$samples"/lstm_{int8,float}.tflite --target eigen "${formats[@]}"
 everywhere 'lstm_int8.tflite#0.1 (lstm int8)'
+expect 0 'NOT CHECKED: eigen declined' check "$samples"/lstm_{int8,float}.tflite --target eigen --filter add
+
+# A loosened profile shows in the verdict, and cannot pass for a built-in one.
+printf 'name = "LiteRT"\nadd_tolerance = 1\n' >loose.toml
+expect 0 'OK: 1 passed, none failed, on a loosened profile (modified-litert)' \
+  check --target avx2 --case "$one_case" --profile loose.toml "${formats[@]}"
+for file in r.md r.html; do grep -q 'none failed, on a loosened' $file || fail "$file hides it"; done
+expect 0 'findings, on a loosened profile' fuzz --target avx2 --filter 'add int8' --cases 9 --profile loose.toml
+echo 'extends = "micro"' >micro.toml
+expect 0 'profile micro:' check --target avx2 --case "$one_case" --profile ./micro.toml
+
+# A model's weights of -128 are judged like any others.
+expect 0 '' export 'rnn hybrid-sym i=32 c=4 values=minus128' --out minus128
+for target in litert fault:weight-minus-128-sign; do
+  expect 1 'the reason is a weight of -128' check minus128/model.tflite --target $target
+done
+expect 1 'FAILED' check minus128/model.tflite --target fault:tanh-12-bits
+! grep -q 'the reason is' log || fail 'another bug is put down to the weights'
 
 # What a model holds besides.
 loop=$here/testdata/keras3_lstm_loop.tflite
-expect 0 tf_keras check "$loop" --target avx2 "${formats[@]}"
+expect 2 'has a recurrent layer that was not checked' check "$loop" --target avx2 "${formats[@]}"
+for filter in float32 '!lstm' 'add; lstm'; do expect 2 'give --filter add' check "$loop" --target avx2 --filter "$filter"; done
+expect 0 tf_keras check "$loop" --target avx2 --filter add "${formats[@]}"
 everywhere '27 of 32 operators, among them 1 WHILE loop that looks like an LSTM'
 holds r.json '[kind for kind in j["unchecked"] if kind["recurrent"]] == [{"op": "WHILE", "count": 1, "recurrent": True}]
   and sum(kind["count"] for kind in j["unchecked"]) == 27'
@@ -57,9 +92,9 @@ expect 0 'WHILE loop that looks like an LSTM' inspect "$loop" --json i.json
 same 'inspect' "$(query i.json 'j["unchecked"]')" "$(query r.json 'j["unchecked"]')"
 expect 0 'WHILE loop that looks like an LSTM' export "$loop" --out loop
 expect 0 'WHILE loop that looks like an LSTM' bench "$loop" --target avx2 --seconds 0.001
-for shard in 1 2; do expect 0 '' check "$loop" --target avx2 --shard $shard/2 --json $shard.json; done
-expect 0 'among them 1 WHILE loop' merge 1.json 2.json
-expect 0 'bidirectional_lstm.tflite#0.1 (bilstm float)' check --case "$here/testdata/bidirectional_lstm.tflite" --target eigen
+for shard in 1 2; do expect 2 '' check "$loop" --target avx2 --shard $shard/2 --json $shard.json; done
+expect 2 'among them 1 WHILE loop' merge 1.json 2.json
+expect 2 'bidirectional_lstm.tflite#0.1 (bilstm float)' check --case "$here/testdata/bidirectional_lstm.tflite" --target eigen
 for command in inspect 'check --target avx2'; do
   # shellcheck disable=SC2086  # the command has two words
   expect 0 "zero point (0) is not the output's" $command "$here/testdata/lstm_int8_hidden_zero_point.tflite"
