@@ -169,4 +169,10 @@ std::string Description(const Profile& profile) {
   return phrases.empty() ? "the arithmetic of LiteRT's reference kernels" : Join(phrases, ", ");
 }
 
+std::string IdentifiedProfileText(const std::string& target, const Profile& profile) {
+  std::string text = fmt::format("# {}: {}\nformat = 1\n", target, Description(profile));
+  for (const std::string& key : ChangedKeys({}, profile)) text += key + '\n';
+  return text;
+}
+
 }  // namespace lockstep

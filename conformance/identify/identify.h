@@ -20,5 +20,7 @@ Identification Identify(const std::vector<CaseSource>& sources, TargetPool& pool
 
 // "tflite-micro's LSTM, single rounding, sigmoid and tanh within 0.0007"
 std::string Description(const Profile& profile);
+// The file that `identify` writes. It knows its own files by this text, so that must not change.
+std::string IdentifiedProfileText(const std::string& target, const Profile& profile);
 
 }  // namespace lockstep

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
 
 #include "models/base/error.h"
 #include "models/base/files.h"
@@ -33,7 +32,7 @@ class BenchCommand : public Command {
         {"--filter", &filter_, "TEXT", "Only names with all of these words, such as lstm/float"},
         {"--seconds", &options_.seconds, "S", "Time spent on each name and target (default 0.2)"},
         {"--baseline", &baseline_, "FILE", "Compare with an earlier --json, as ratios to one peer"},
-        {"--json", &json_, "FILE", "Also write the results as JSON"}};
+        OutputFlag("--json", &json_, "Also write the results as JSON")};
   }
 
   int Run(const Environment& environment) override {
@@ -76,12 +75,6 @@ class BenchCommand : public Command {
       throw InputError(fmt::format("--seconds must be above 0 and at most {}", kMaxSeconds));
     }
     if (variants_ && !models_.empty()) throw InputError("--variants does not go with a model");
-    for (const std::string& model : models_) {
-      std::error_code missing;
-      if (std::filesystem::equivalent(json_, model, missing)) {
-        throw InputError("--json would overwrite the model " + model);
-      }
-    }
   }
 
   std::vector<bench::Workload> Select(bool& any_invalid) const {

@@ -31,8 +31,8 @@ class CertifyCommand : public Command {
         {{"--out", &out_, "DIR", "The certificate's folder; an interrupted run resumes", true},
          {"--suite", &suite_, "gate|full[@N]", "The suite (default: gate)"},
          {"--scope", &narrowings_, "SELECTION", "Narrow the target's scope, as in '!unusual'"},
-         {"--json", &report_.json, "FILE", "Also write every result as JSON"},
-         {"--html", &report_.html, "FILE", "Also write a report that opens in a browser"}});
+         OutputFlag("--json", &report_.json, "Also write every result as JSON"),
+         OutputFlag("--html", &report_.html, "Also write a report that opens in a browser")});
     Flag& target = *std::ranges::find(flags, "--target", &Flag::name);
     target.help = "What to certify; see `targets`";
     target.required = true;
@@ -43,6 +43,7 @@ class CertifyCommand : public Command {
     CheckFlags();
     TargetPool pool = targets_.Open(environment);
     if (pool.records().size() != 1) throw InputError("a certificate is for one target");
+    report_.for_terminal = targets_.ForTerminal(pool);
 
     ProgressLine line;
     CatchSignals();
@@ -60,7 +61,7 @@ class CertifyCommand : public Command {
     } catch (Unfinished& cut_short) {
       line.Clear();
       Report& report = cut_short.report;
-      report.replay_arguments = targets_.ReplayArguments();
+      MakeReplayable(report, pool);
       report.groups = GroupFailures(report);
       const int code = report_.Publish(report, environment);
       Say("lockstep: no certificate was written. The same command resumes the run.");
@@ -80,10 +81,13 @@ class CertifyCommand : public Command {
       text += Printable(left_out) + '\n';
     const bool holds = certificate.run.Holds();
     if (!holds) report.unproven = VerdictLine(certificate.run);
-    text +=
-        fmt::format("Wrote {}, with the fingerprint {}\n{}: {}\n", Printable(out_),
-                    certificate.fingerprint, holds ? "OK" : "FAILED", VerdictLine(certificate.run));
-    return report_.Publish(report, environment, holds ? kExitOk : kExitFailure, text);
+    text += fmt::format("Wrote {}, with the fingerprint {}\n", Printable(out_),
+                        certificate.fingerprint);
+    return report_.Publish(report, environment, holds ? kExitOk : kExitFailure, [&] {
+      if (holds && !report.unproven.empty())
+        return text + "ERROR: " + Printable(report.unproven) + '\n';
+      return text + fmt::format("{}: {}\n", holds ? "OK" : "FAILED", VerdictLine(certificate.run));
+    });
   }
 
  private:
@@ -99,16 +103,17 @@ class CertifyCommand : public Command {
         throw InputError(file + ": `verify` would reject a report inside the certificate's folder");
       }
     }
-    report_.Prepare();
   }
 
   Claim ClaimOf(const TargetRecord& record) const {
+    std::vector<Waiver> waivers = record.waivers;
+    for (Waiver& waiver : waivers) waiver.targets.clear();  // they may be commands or paths
     Claim claim = {kVersion,
                    suite_,
                    record.info,
                    narrowings_,
                    ProfileText(record.profile),
-                   WaiversText(record.waivers)};
+                   WaiversText(waivers)};
     // It is not the target that declines those cases: it cannot be asked.
     if (record.info.identity.contains(kNoInPlaceKey)) claim.narrowings.emplace_back("!in_place");
     if (const auto most = record.info.identity.find(kMaxFootprintKey);
@@ -117,8 +122,14 @@ class CertifyCommand : public Command {
     return claim;
   }
 
-  void Explain(Report& report, TargetPool& pool, const Environment& environment) const {
+  // Unlike the certificate, the reports stay with whoever ran it.
+  void MakeReplayable(Report& report, const TargetPool& pool) const {
+    report.targets[0].info = pool.records()[0].info;
     report.replay_arguments = targets_.ReplayArguments();
+  }
+
+  void Explain(Report& report, TargetPool& pool, const Environment& environment) const {
+    MakeReplayable(report, pool);
     if (Summarize(report, 0).all.failures() == 0) return;
     std::vector<CaseSource> sources;
     for (const Recipe& recipe : PublishedSuite(ClaimOf(pool.records()[0])))

@@ -29,8 +29,8 @@ class CheckCommand : public Command {
       cases_.paths.push_back(std::move(path));
     CheckOptions options = {
         .filter = Selection(cases_.filter), .shard = Shard::Parse(shard_), .fail_fast = fail_fast_};
-    report_.Prepare();
-    const bool has_out = CreateOut();
+    report_.RequireBaselineSpared();
+    const std::string trouble = CreateOut();
     std::optional<LooseReport> stored;
     if (!report_.baseline.empty()) stored = LoadLooseReport(report_.baseline);
     // What was stored with an earlier version of the suite goes on serving after an upgrade.
@@ -85,8 +85,9 @@ class CheckCommand : public Command {
       line.Clear();
       Say(fmt::format("lockstep: not all failures were confirmed and shrunk: {}", error.what()));
     }
-    const int code = report_.Publish(report, environment);
-    return code == kExitOk && !has_out ? kExitBadInput : code;
+    if (report.unproven.empty()) report.unproven = trouble;
+    report_.for_terminal = targets_.ForTerminal(pool);
+    return report_.Publish(report, environment);
   }
 
  private:
@@ -96,14 +97,14 @@ class CheckCommand : public Command {
     throw InputError(fmt::format("{}: {}", report_.baseline, error.what()));
   }
 
-  // Without the folder the run goes on, since its failures matter more.
-  bool CreateOut() try {
+  // Without the folder the run goes on, since its failures matter more. Returns what went wrong.
+  std::string CreateOut() try {
     if (!out_.empty()) CreateFolder(out_);
-    return true;
+    return "";
   } catch (const InputError& error) {
     Say(fmt::format("lockstep: {}", error.what()));
     out_.clear();
-    return false;
+    return error.what();
   }
 
   CaseFlags cases_;

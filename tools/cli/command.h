@@ -3,10 +3,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
+
+#include "tools/cli/ownership.h"
 
 namespace lockstep {
 
@@ -26,8 +29,14 @@ struct Flag {
   std::string value_name;  // "FILE"
   std::string help;
   bool required = false;
-  bool never_empty = false;  // since the run would quietly check something else
+  bool never_empty = false;       // since the run would quietly check something else
+  std::optional<Product> writes;  // to the file that it names
 };
+
+inline Flag OutputFlag(std::string name, std::string* path, std::string help,
+                       Product product = Product::kReport, bool required = false) {
+  return {std::move(name), path, "FILE", std::move(help), required, required, product};
+}
 
 struct Environment {
   std::string share;    // the folder of workers, adapters, profiles and waivers
@@ -38,6 +47,8 @@ class Command {
  public:
   virtual ~Command() = default;
   virtual std::vector<Flag> Flags() = 0;
+  // The reports that it reads, though no argument names them.
+  virtual std::vector<std::string> ImpliedInputs() const { return {}; }
   // Returns the exit code. An InputError is printed and gives kExitBadInput.
   virtual int Run(const Environment& environment) = 0;
 };

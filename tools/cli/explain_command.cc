@@ -5,7 +5,7 @@
 #include "fuzz/explain/planted_suspects.h"
 #include "models/base/error.h"
 #include "tools/cli/case_flags.h"
-#include "tools/cli/report_flags.h"
+#include "tools/cli/delivery.h"
 #include "tools/cli/target_flags.h"
 
 namespace lockstep {
@@ -17,13 +17,12 @@ class ExplainCommand : public Command {
     std::vector<Flag> flags =
         targets_.With({{"--case", &case_, "CASE", "A recipe, a model's case or a finding's folder",
                         /*required=*/true},
-                       {"--json", &json_, "FILE", "Also write it as JSON"}});
+                       OutputFlag("--json", &json_, "Also write it as JSON")});
     std::erase_if(flags, [](const Flag& flag) { return flag.name == "--jobs"; });
     return flags;
   }
 
   int Run(const Environment& environment) override {
-    ReportFlags{.json = json_}.Prepare();
     Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
     const std::vector<CaseSource> sources = CaseFlags{.cases = {case_}}.Sources(captures);
     if (sources.size() != 1) {
@@ -37,9 +36,10 @@ class ExplainCommand : public Command {
     const faults::Explanation explanation =
         faults::Explain(pool.records()[0], pool.Get(0, 0), sources[0].make(), suspects);
     const Status status = explanation.verdict.status;
-    const bool ran = status != Status::kUnsupported && status != Status::kInvalid;
+    const bool judged = status != Status::kUnsupported && status != Status::kInvalid &&
+                        status != Status::kInconclusive;
     return Deliver(IsFailure(status) ? kExitFailure
-                   : ran             ? kExitOk
+                   : judged          ? kExitOk
                                      : kExitBadInput,
                    {{json_, [&] { return ExplanationJson(explanation); }}},
                    ExplanationText(explanation));

@@ -1,14 +1,12 @@
 // `firmware`: a port and the runner, built for a board.
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "conformance/targets/firmware_file.h"
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
 #include "models/base/words.h"
 #include "tools/cli/command.h"
+#include "tools/cli/delivery.h"
 
 namespace lockstep {
 namespace {
@@ -22,7 +20,7 @@ class FirmwareCommand : public Command {
     for (const Board& board : kBoards) boards.push_back(board.name);
     return {{"SOURCE", &request_.sources, "", "The port's sources, objects and archives", true},
             {"--board", &board_, "BOARD", Join(boards, ", "), true},
-            {"--out", &out_, "FILE.elf", "The firmware to write", true},
+            OutputFlag("--out", &out_, "The firmware to write, as ELF", Product::kFirmware, true),
             {"--cflags", &request_.flags, "FLAGS", "For the compiler, such as '-Iinclude -O3'"},
             {"--compiler", &compiler_, "gcc|clang", "The compiler (default: gcc)"},
             {"--arena", &arena_kib_, "KIB", "The memory for a case (default: 64)"},
@@ -38,21 +36,25 @@ class FirmwareCommand : public Command {
     request_.arena_bytes = arena_kib_ * 1024;
     request_.stack_bytes = stack_kib_ * 1024;
     const Firmware firmware = BuildFirmware(board, request_, environment.share);
-    WriteFile(out_, firmware.file);
-    if (!firmware.build_id.empty()) {
-      fmt::print("Wrote {}, with the build id {}. Check it with:\n  {} check --target {}\n",
-                 Printable(out_), firmware.build_id, ShellQuote(environment.program),
-                 ShellQuote("firmware:" + out_));
-      return kExitOk;
-    }
-    std::vector<std::string> words = Emulation(board, out_, request_.baud > 0).arguments;
-    for (std::string& word : words) word = ShellQuote(word);
-    fmt::print("Wrote {}, with a main of its own. Run it with:\n  {}\n", Printable(out_),
-               Join(words, " "));
-    return kExitOk;
+    const auto file = [&] { return std::string(firmware.file.begin(), firmware.file.end()); };
+    return Deliver(kExitOk, {{out_, file, Product::kFirmware}},
+                   HowToRun(board, firmware, environment.program));
   }
 
  private:
+  std::string HowToRun(const Board& board, const Firmware& firmware,
+                       const std::string& program) const {
+    if (!firmware.build_id.empty()) {
+      return fmt::format("Wrote {}, with the build id {}. Check it with:\n  {} check --target {}\n",
+                         Printable(out_), firmware.build_id, ShellQuote(program),
+                         ShellQuote("firmware:" + out_));
+    }
+    std::vector<std::string> words = Emulation(board, out_, request_.baud > 0).arguments;
+    for (std::string& word : words) word = ShellQuote(word);
+    return fmt::format("Wrote {}, with a main of its own. Run it with:\n  {}\n", Printable(out_),
+                       Join(words, " "));
+  }
+
   void CheckFlags() const {
     if (Folded(compiler_) != "gcc" && Folded(compiler_) != "clang")
       throw InputError("--compiler must be gcc or clang, not " + compiler_);
@@ -60,10 +62,6 @@ class FirmwareCommand : public Command {
       throw InputError(fmt::format("--arena is in KiB, from 2 to {}", kMostArenaKib));
     if (stack_kib_ < 2 || stack_kib_ > kMostStackKib)
       throw InputError(fmt::format("--stack is in KiB, from 2 to {}", kMostStackKib));
-    for (const std::string& source : request_.sources) {
-      if (std::error_code missing; std::filesystem::equivalent(source, out_, missing))
-        throw InputError(out_ + ": the firmware would overwrite one of its sources");
-    }
   }
 
   FirmwareRequest request_;

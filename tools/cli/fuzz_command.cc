@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "conformance/version.h"
-#include "fuzz/campaign/campaign_json.h"
 #include "fuzz/campaign/campaign_text.h"
 #include "fuzz/campaign/run_campaign.h"
 #include "fuzz/campaign/slurm.h"
@@ -38,7 +37,7 @@ class FuzzCommand : public Command {
          {"--seed", &seed_, "N", "Chooses the cases (default: 0)"},
          {"--filter", &filter_, "SELECTION", "Only these cases, such as 'lstm int8 !peephole'"},
          {"--out", &out_, "DIR", "For the findings, and to resume from (default: findings)"},
-         {"--json", &json_, "FILE", "Write the findings and counts as JSON"},
+         OutputFlag("--json", &json_, "Write the findings and counts as JSON"),
          {"--shard", &shard_, "I/N", "Only the Ith of N equal parts, from 1"},
          {"--slurm", &slurm_shards_, "N", "Submit N shards and their merge to Slurm"},
          {"--sbatch", &sbatch_options_, "OPTION", "For sbatch, as in --sbatch=--partition=long"}});
@@ -55,23 +54,21 @@ class FuzzCommand : public Command {
     TargetPool pool = targets_.Open(environment);
     for (const std::string& line : targets_.LeftOut()) Say("NOT CHECKED: " + line);
     CreateFolder(out_);
-    ReportFlags{.json = json_}.Prepare();
     if (slurm_shards_ != kNoSlurm) return SubmitToSlurm(request, pool);
 
-    for (const TargetRecord& record : pool.records()) {
-      request.plan.targets.push_back(TargetFingerprint::Of(record));
-    }
+    request.plan.targets = Fingerprints(pool.records());
     if (const auto [index, count] = request.shard; count > 1) {
       request.out = fs::path(out_) / fmt::format("shard-{}-of-{}", index, count);
     }
-    const fuzz::Campaign campaign = RunWithDisplay(std::move(request), pool, environment);
+    fuzz::Campaign campaign = RunWithDisplay(std::move(request), pool, environment);
     const auto folder_of = [&](const fuzz::Finding& finding) -> std::string {
       const fs::path folder = fs::path(campaign.out) / fuzz::FolderName(finding);
       return fs::exists(folder) ? folder : "";
     };
-    return Deliver(fuzz::ExitCode(campaign),
-                   {{json_, [&] { return fuzz::CampaignJson(campaign); }}},
-                   fuzz::CampaignText(campaign, environment.program, folder_of));
+    return DeliverCampaign(campaign, json_, [&] {
+      return targets_.ForTerminal(pool)(
+          fuzz::CampaignText(campaign, environment.program, folder_of));
+    });
   }
 
  private:
@@ -118,22 +115,29 @@ class FuzzCommand : public Command {
   }
 
   int SubmitToSlurm(const fuzz::Campaign& request, const TargetPool& pool) const {
-    std::vector<std::string> arguments = request.replay_arguments;
+    std::vector<std::string> arguments = targets_.TypedArguments();
     const auto add = [&](std::string_view flag, const auto& value) {
       arguments.push_back(fmt::format("{}={}", flag, value));
     };
-    for (const TargetRecord& record : pool.records()) add("--target", record.info.name);
+    for (const TargetRecord& record : pool.records()) add("--target", record.info.typed_name());
     add("--seed", seed_);
     if (!filter_.empty()) add("--filter", filter_);
     if (request.quota.cases > 0) add("--cases", request.quota.cases);
     if (request.quota.seconds > 0) add("--time", request.quota.seconds);
-    const fuzz::SubmittedJobs jobs = fuzz::Submit({.program = fs::canonical("/proc/self/exe"),
-                                                   .arguments = std::move(arguments),
-                                                   .shards = slurm_shards_,
-                                                   .processors = std::max(targets_.jobs, 1),
-                                                   .out = out_,
-                                                   .json = json_,
-                                                   .sbatch_options = sbatch_options_});
+    const fuzz::Submission submission = {
+        .program = fs::canonical("/proc/self/exe"),
+        .arguments = std::move(arguments),
+        .shards = slurm_shards_,
+        .processors = std::max(targets_.jobs, 1),
+        .out = out_,
+        .json = json_.empty() ? fs::path(out_) / "report.json" : fs::path(json_),
+        .sbatch_options = sbatch_options_};
+    SetAside(submission.json);
+    RequireReplaceable(submission.json, Product::kReport);
+    for (const char* name : {fuzz::kShardScript, fuzz::kMergeScript, fuzz::kSummaryFile})
+      RequireReplaceable(fs::path(out_) / name, Product::kJobFile);
+    fs::remove(fs::path(out_) / fuzz::kSummaryFile);  // it may be greener than this campaign
+    const fuzz::SubmittedJobs jobs = fuzz::Submit(submission);
     return Deliver(
         kExitOk, {},
         fmt::format("Job {} runs the {} shards.\nJob {} then merges them, and prints to {}\n",

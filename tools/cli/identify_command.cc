@@ -6,11 +6,10 @@
 #include "conformance/report/terminal.h"
 #include "models/base/error.h"
 #include "models/base/text.h"
-#include "models/base/words.h"
 #include "tools/cli/case_flags.h"
+#include "tools/cli/delivery.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/report_flags.h"
 #include "tools/cli/target_flags.h"
 
 namespace lockstep {
@@ -21,7 +20,7 @@ class IdentifyCommand : public Command {
   std::vector<Flag> Flags() override {
     std::vector<Flag> flags = targets_.With(cases_.With(
         {{"--shard", &shard_, "I/N", "Only the Ith of N equal parts, for a slow target"},
-         {"--out", &out_, "FILE.toml", "Write the profile"}}));
+         OutputFlag("--out", &out_, "Write the profile, as TOML", Product::kProfile)}));
     std::erase_if(flags, [](const Flag& flag) { return flag.name == "--profile"; });
     return flags;
   }
@@ -30,7 +29,6 @@ class IdentifyCommand : public Command {
     for (std::string& path : targets_.TakePaths(environment))
       cases_.paths.push_back(std::move(path));
     CheckOptions options = {.filter = Selection(cases_.filter), .shard = Shard::Parse(shard_)};
-    ReportFlags{.json = out_}.Prepare();
     cases_.suite_version = targets_.SuiteVersion();
     cases_.micro_lstm = true;
     Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
@@ -52,16 +50,18 @@ class IdentifyCommand : public Command {
     line.Clear();
     const TargetRecord& target = pool.records()[0];
     if (!found.unexplained.empty())
-      return Deliver(kExitFailure, {}, RefusalText(found, target, built_in, environment.program));
+      return Deliver(
+          kExitFailure, {},
+          targets_.ForTerminal(pool)(RefusalText(found, target, built_in, environment.program)));
     const TargetSummary totals = Summarize(found.report, 0);
     if (totals.all.evidence == 0) {
       throw InputError(fmt::format("nothing was checked: {} passed no case that has output values",
                                    target.info.name));
     }
-    const std::string summary =
-        fmt::format("{}: {}\n", Printable(target.info.name), Description(found.profile));
     const std::vector<std::string> keys = ChangedKeys({}, found.profile);
-    std::string text = summary + (keys.empty() ? "" : "  " + Join(keys, "\n  ") + '\n');
+    std::string text =
+        fmt::format("{}: {}\n", Printable(target.info.name), Description(found.profile));
+    for (const std::string& key : keys) text += "  " + key + '\n';
     for (const Profile& known : built_in) {
       if (ChangedKeys(known, found.profile).empty())
         text += fmt::format("That is the built-in profile {}.\n", known.name);
@@ -70,10 +70,9 @@ class IdentifyCommand : public Command {
     text += fmt::format("OK: {} of {} cases pass under it, and none fails\n",
                         totals.all[Status::kPass], totals.all.total());
     const auto file = [&] {
-      return fmt::format("# {}format = 1\n{}{}", summary, Join(keys, "\n"),
-                         keys.empty() ? "" : "\n");
+      return IdentifiedProfileText(Printable(target.info.name), found.profile);
     };
-    return Deliver(kExitOk, {{out_, file}}, text);
+    return Deliver(kExitOk, {{out_, file, Product::kProfile}}, text);
   }
 
  private:

@@ -1,7 +1,6 @@
 // `inspect`: what a model file holds of our operators.
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <utility>
 
 #include "conformance/judge/profile_file.h"
@@ -154,7 +153,7 @@ class InspectCommand : public Command {
     return {{"MODEL", &path_, "FILE", "A .tflite or .circle file, or a C array of one",
              /*required=*/true},
             {"--profile", &profile_, "NAME|FILE", "The arithmetic, which decides what is valid"},
-            {"--json", &json_, "FILE", "Also write the operators as JSON"}};
+            OutputFlag("--json", &json_, "Also write the operators as JSON")};
   }
 
   int Run(const Environment& environment) override {
@@ -175,7 +174,6 @@ class InspectCommand : public Command {
     for (const FileOperator& op : file.operators()) text += OperatorText(op);
     const std::vector<std::string> lines = CoverageLines(file.coverage());
     if (!file.coverage().among.empty()) text += '\n' + Join(lines, "\n") + '\n';
-    RefuseToOverwrite(json_, path_);
     const int code = Deliver(invalid == 0 ? kExitOk : kExitBadInput,
                              {{json_, [&] { return JsonText(path_, file); }}}, text);
     if (invalid > 0)
@@ -185,13 +183,6 @@ class InspectCommand : public Command {
   }
 
  private:
-  static void RefuseToOverwrite(const std::string& output, const std::string& input) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(output, input, missing)) {
-      throw InputError("--json would overwrite the model " + input);
-    }
-  }
-
   std::string path_, json_, profile_ = "litert";
 };
 

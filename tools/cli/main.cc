@@ -11,6 +11,7 @@
 #include "models/base/error.h"
 #include "models/base/text.h"
 #include "tools/cli/command.h"
+#include "tools/cli/outputs.h"
 
 namespace lockstep {
 namespace {
@@ -57,6 +58,18 @@ void Declare(const Flag& flag, CLI::App& app) {
       flag.value);
 }
 
+// From the parser's own notes, which it has even if it refused the command line.
+Outputs OutputsOf(Command& command, const CLI::App& parser) {
+  Outputs outputs;
+  for (const Flag& flag : command.Flags()) {
+    for (const std::string& value : parser.get_option(flag.name)->results()) {
+      if (flag.writes && !value.empty()) outputs.files.emplace_back(value, *flag.writes);
+      if (flag.name == "--out" && !flag.writes) outputs.folder = value;
+    }
+  }
+  return outputs;
+}
+
 Environment FindEnvironment(const char* argv0) {
   const char* launcher = std::getenv("LOCKSTEP_COMMAND");
   return {.share = std::filesystem::canonical("/proc/self/exe").parent_path() / "share",
@@ -82,21 +95,31 @@ int Main(int argc, char** argv) {
         commands.emplace_back(app.add_subcommand(entry.name, entry.summary), entry.make());
     for (const Flag& flag : command->Flags()) Declare(flag, *parser);
   }
+  std::exception_ptr refusal;
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    Say(fmt::format("lockstep: {}\nRun with --help to see the usage.", Printable(error.what())));
-    return kExitBadInput;
+    refusal = std::make_exception_ptr(
+        InputError(Printable(error.what()) + "\nRun with --help to see the usage."));
+  } catch (const InputError&) {
+    refusal = std::current_exception();
   }
   for (auto& [parser, command] : commands) {
     if (!parser->parsed()) continue;
+    const Outputs outputs = OutputsOf(*command, *parser);
+    std::vector<std::string> words = command->ImpliedInputs();
+    words.insert(words.end(), argv + 1, argv + argc);
+    outputs.SetEarlierReportsAside(words);
+    if (refusal) break;
+    outputs.RequireWritable();
     const int code = command->Run(environment);
     if (code == kExitOk && (std::fflush(stdout) != 0 || std::ferror(stdout)))
       throw InputError("cannot write the standard output");
     return code;
   }
+  if (refusal) std::rethrow_exception(refusal);
   Say(app.help());
   return kExitBadInput;
 }

@@ -16,8 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The campaigns in a folder and in its shards' folders or, if there are none, its JSON files.
+// The campaigns in a folder and in its shards' folders or, if there are none, its JSON files. A
+// file stands for itself.
 std::vector<std::string> ReportsIn(const fs::path& dir) {
+  if (std::error_code ignored; !fs::is_directory(dir, ignored)) return {dir};
   std::vector<std::string> campaigns, others;
   for (auto entry = fs::recursive_directory_iterator(dir); entry != fs::end(entry); ++entry) {
     const std::string name = entry->path().filename();
@@ -51,15 +53,23 @@ class MergeCommand : public Command {
          {"--out", &out_, "DIR", "Copy a campaign's distinct findings there"}});
   }
 
-  int Run(const Environment& environment) override {
-    if (!out_.empty()) CreateFolder(out_);
-    report_.Prepare();
-    std::vector<std::string> files;
+  // The shards' baseline. The first that can be read speaks for all.
+  std::vector<std::string> ImpliedInputs() const override {
     for (const std::string& input : inputs_) {
-      for (std::string& file : fs::is_directory(input) ? ReportsIn(input) : std::vector{input}) {
-        files.push_back(std::move(file));
+      try {
+        return {fuzz::ReadHeading(ReportsIn(input)[0]).baseline};
+      } catch (const InputError&) {
+        continue;  // Run says what is wrong with it.
       }
     }
+    return {};
+  }
+
+  int Run(const Environment& environment) override {
+    if (!out_.empty()) CreateFolder(out_);
+    std::vector<std::string> files;
+    for (const std::string& input : inputs_)
+      std::ranges::move(ReportsIn(input), std::back_inserter(files));
     const fuzz::Heading first = fuzz::ReadHeading(files[0]);
     for (const std::string& file : std::span(files).subspan(1)) {
       const fuzz::Heading heading = fuzz::ReadHeading(file);
@@ -72,6 +82,7 @@ class MergeCommand : public Command {
     }
     if (first.is_campaign) return MergeCampaigns(files, environment);
     if (report_.baseline.empty()) report_.baseline = first.baseline;
+    report_.RequireBaselineSpared();
     return MergeChecks(files, environment);
   }
 
@@ -101,17 +112,16 @@ class MergeCommand : public Command {
     for (const std::string& file : files) shards.push_back({file, fuzz::LoadCampaign(file)});
     fuzz::Campaign campaign = fuzz::MergeCampaigns(shards);
     campaign.out = out_;
-    const std::string text =
-        fuzz::CampaignText(campaign, environment.program, [&](const fuzz::Finding& finding) {
-          try {
-            return Gather(shards, fuzz::FolderName(finding));
-          } catch (const InputError& error) {
-            campaign.trouble = error.what();
-            return std::string();
-          }
-        });
-    return Deliver(fuzz::ExitCode(campaign),
-                   {{report_.json, [&] { return fuzz::CampaignJson(campaign); }}}, text);
+    return DeliverCampaign(campaign, report_.json, [&] {
+      return fuzz::CampaignText(campaign, environment.program, [&](const fuzz::Finding& finding) {
+        try {
+          return Gather(shards, fuzz::FolderName(finding));
+        } catch (const InputError& error) {
+          campaign.trouble = error.what();
+          return std::string();
+        }
+      });
+    });
   }
 
   // Copies a finding's folder if --out asks for that, and returns where it is.

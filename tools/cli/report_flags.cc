@@ -1,77 +1,75 @@
 #include "tools/cli/report_flags.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <set>
 
 #include "conformance/report/formats.h"
 #include "conformance/report/report_json.h"
 #include "conformance/report/terminal.h"
+#include "fuzz/campaign/campaign_json.h"
 #include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/base/text.h"
 
 namespace lockstep {
 
-namespace fs = std::filesystem;
-
 std::vector<Flag> ReportFlags::With(std::vector<Flag> own) {
   own.insert(own.end(),
-             {{"--json", &json, "FILE", "Write every result as JSON"},
-              {"--junit", &junit, "FILE", "Write every result as JUnit XML"},
-              {"--markdown", &markdown, "FILE", "Write a summary as Markdown"},
-              {"--html", &html, "FILE", "Write a report that opens in a browser"},
+             {OutputFlag("--json", &json, "Write every result as JSON"),
+              OutputFlag("--junit", &junit, "Write every result as JUnit XML"),
+              OutputFlag("--markdown", &markdown, "Write a summary as Markdown"),
+              OutputFlag("--html", &html, "Write a report that opens in a browser"),
               {"--baseline", &baseline, "REPORT", "Fail only on what is worse than in this JSON"}});
   return own;
 }
 
-void ReportFlags::Prepare() const {
-  std::set<fs::path> places;
-  for (const std::string& path : {json, junit, markdown, html}) {
-    if (path.empty() || fs::is_other(path)) continue;
-    if (fs::is_directory(path)) throw InputError(path + ": is a folder");
-    // As in `check --html model.tflite`, by someone who takes --html for a switch.
-    if (LooksLikeModel(path)) {
-      throw InputError(path + ": a report would overwrite a model; name a file for the report");
-    }
-    const fs::path place = fs::weakly_canonical(fs::absolute(path));
-    if (!fs::is_directory(place.parent_path()))
-      throw InputError(path + ": its folder does not exist");
-    if (access(place.parent_path().c_str(), W_OK) != 0) {
-      throw InputError(fmt::format("cannot write {}: {}", path, strerror(errno)));
-    }
-    if (!places.insert(place).second) throw InputError(path + ": is named for two reports");
-    if (std::error_code missing; path != json && fs::equivalent(path, baseline, missing))
+void ReportFlags::RequireBaselineSpared() const {
+  for (const std::string& path : {junit, markdown, html}) {
+    if (IsBaseline(path))
       throw InputError(path + ": is the baseline, which only --json may replace");
   }
 }
 
-int ReportFlags::Publish(const Report& report, const Environment& environment) const {
-  if (!report.unfinished.empty()) Say("lockstep: " + report.unfinished);
-  return Publish(report, environment, ExitCode(report),
-                 TerminalReport(report, environment.program));
+bool ReportFlags::IsBaseline(const std::string& path) const {
+  std::error_code missing;
+  return std::filesystem::equivalent(path, baseline, missing);
 }
 
-int ReportFlags::Publish(const Report& report, const Environment& environment, int exit_code,
-                         const std::string& text) const {
+int ReportFlags::Publish(Report& report, const Environment& environment) const {
+  if (!report.unfinished.empty()) Say("lockstep: " + report.unfinished);
+  return Publish(report, environment, ExitCode(report),
+                 [&] { return TerminalReport(report, environment.program); });
+}
+
+int ReportFlags::Publish(Report& report, const Environment& environment, int exit_code,
+                         const std::function<std::string()>& text) const {
   const std::string& program = environment.program;
-  std::vector<ReportFile> files = {{json, [&] { return ReportJson(report); }},
-                                   {junit, [&] { return JunitReport(report, program); }},
-                                   {markdown, [&] { return MarkdownReport(report, program); }},
-                                   {html, [&] { return HtmlReport(report, program); }}};
+  std::vector<OutputFile> files = {
+      {.path = json, .make = [&] { return ReportJson(report); }, .only_if_green = IsBaseline(json)},
+      {junit, [&] { return JunitReport(report, program); }},
+      {markdown, [&] { return MarkdownReport(report, program); }},
+      {html, [&] { return HtmlReport(report, program); }}};
   // Otherwise failures would count as known the next time, and passes would be forgotten.
-  const bool may_replace = exit_code == kExitOk && !(report.baseline && report.baseline->narrower);
-  if (std::error_code missing; !may_replace && fs::equivalent(json, baseline, missing)) {
+  if (IsBaseline(json) && (exit_code != kExitOk || report.baseline->narrower)) {
     Say(fmt::format(
         "lockstep: {} is the baseline, and only a run that passes all its cases replaces it",
         json));
     files.erase(files.begin());
   }
-  return Deliver(exit_code, files, text);
+  return Deliver(exit_code, files, for_terminal(text()), [&](const std::string& cause) {
+    report.unproven = cause;
+    return for_terminal(text());
+  });
+}
+
+int DeliverCampaign(fuzz::Campaign& campaign, const std::string& json,
+                    const std::function<std::string()>& text) {
+  const std::string first = text();  // which may run into trouble itself
+  return Deliver(fuzz::ExitCode(campaign), {{json, [&] { return fuzz::CampaignJson(campaign); }}},
+                 first, [&](const std::string& cause) {
+                   campaign.trouble = cause;
+                   return text();
+                 });
 }
 
 }  // namespace lockstep

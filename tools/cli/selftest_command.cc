@@ -14,8 +14,8 @@
 #include "models/base/text.h"
 #include "models/base/words.h"
 #include "tools/cli/command.h"
+#include "tools/cli/delivery.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/report_flags.h"
 
 namespace lockstep {
 namespace {
@@ -122,7 +122,7 @@ class SelftestCommand : public Command {
             {"--cases", &cases_, "N", "Only the suite's first N cases (default: all)"},
             {"--seed", &seed_, "N", "Other values for the cases (default: 0)"},
             {"--jobs", &jobs_, "N", "Cases at a time (default: one per processor)"},
-            {"--json", &json_, "FILE", "Also write the results as JSON"}};
+            OutputFlag("--json", &json_, "Also write the results as JSON")};
   }
 
   int Run(const Environment& environment) override {
@@ -140,7 +140,6 @@ class SelftestCommand : public Command {
     }
     suite.full_weight_range = true;  // some faults are wrong only there
     suite_ = suite.Text();
-    ReportFlags{.json = json_}.Prepare();
     std::vector<Recipe> recipes = SuiteRecipes(suite, seed_);
     if (cases_ > 0 && cases_ < recipes.size()) recipes.resize(cases_, Recipe());
     faults::SweepOptions options = {.share = environment.share,

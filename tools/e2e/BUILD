@@ -3,6 +3,8 @@
 load("//conformance/targets:port.bzl", "lockstep_worker")
 load(":e2e_test.bzl", "e2e_test")
 
+exports_files(["harness.sh"])
+
 cc_library(
     name = "faulty_port",
     testonly = True,
@@ -88,6 +90,11 @@ cc_binary(
     "model_input_test": glob(["testdata/*.tflite"]),
     "nothing_lost_test": [":faulty_port.so"],
     "saved_files_test": [],
+    "ownership_test": [
+        "faulty_port.c",
+        ":faulty_port.so",
+    ],
+    "stale_reports_test": [":faulty_port.so"],
     "explain_test": [":accelerator_port.so"],
     "profiles_test": [":accelerator_port.so"],
     "export_test": ["//conformance/folder:run_export.py"],

@@ -31,7 +31,10 @@ check+=(--baseline base.json)
 expect 0 'OK: 2 passed, 1 failed as in the baseline' "${check[@]}" "${formats[@]}" --fail-fast
 junit_has 3 0 0 1
 expect 2 'its seed is 0, not 1' "${check[@]}" --seed 1
-expect 2 'profile' "${check[@]}" --profile micro
+expect 2 'profile' "${check[@]}" --profile single-rounding
+expect 1 'is judged more loosely: quantized ADD may be one step' "${check[@]}" --profile int8-one-step "${formats[@]}"
+junit_has 4 1 0 1
+holds r.json 'j["exit_code"] == 1 and "one step" in j["worse"][0]["loosened"]'
 expect 2 'absent.json: No such file' check cases --target files:cases --baseline absent.json
 
 rm "${folders[2]}"/output*.npy
@@ -89,12 +92,13 @@ cmp log terminal.txt || fail 'the replay is of another case'
 
 many=(check --target avx2 --shard 1/400 --jobs 1)
 for flag in --json --junit --markdown --html; do
-  echo earlier >kept
+  expect 0 '' check --target avx2 --case "$one_case" "$flag" kept
+  cp kept earlier
   (ulimit -f 0 && "$lockstep" "${many[@]}" "$flag" kept 2>&1 || echo "exit $?") | tail -n 2 >log
   [[ $(<log) == *'cannot write kept: File too large'*'exit 2' ]] || fail "$flag past a size limit"
-  [[ $(<kept) == earlier && -z $(find . -name '*.tmp') ]] || fail "$flag spoiled the earlier file"
+  [[ ! -e kept && $(<kept.stale) == "$(<earlier)" && -z $(find . -name '*.tmp') ]] || fail "$flag spoiled the earlier file"
   expect 2 'No space left' "${many[@]}" "$flag" /dev/full
-  expect 2 'kept/report' "${many[@]}" "$flag" kept/report
+  expect 2 'earlier/report' "${many[@]}" "$flag" earlier/report
 done
 code=0
 "$lockstep" "${many[@]}" >/dev/full 2>log || code=$?
