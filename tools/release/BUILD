@@ -42,3 +42,13 @@ sh_test(
     ],
     tags = ["no-sanitize"],
 )
+
+sh_test(
+    name = "release_0_2_0_test",
+    srcs = ["release_0_2_0_test.sh"],
+    data = glob(["testdata/**"]) + [
+        "//tools:lockstep",
+        "//tools/e2e:harness.sh",
+    ],
+    tags = ["no-sanitize"],
+)
