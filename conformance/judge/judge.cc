@@ -138,7 +138,7 @@ Verdict Compare(const Case& test, const Expectation& expected, const Outcome& ou
 
 // Each row is judged as far as it has a result. If that leaves too little, the note says why.
 Verdict JudgeValues(const Case& test, const Expectation& expected, const Outcome& outcome,
-                  const Profile& profile) {
+                    const Profile& profile) {
   const Case& loaded = expected.loaded ? *expected.loaded : test;
   std::optional<Verdict> excuse;
   if (expected.situations.HasAnywhere(kOverflow)) {
