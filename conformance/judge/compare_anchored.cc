@@ -67,7 +67,8 @@ class AnchoredJudge {
 
  private:
   bool HasResult(int call, Position position, Interval bound) const {
-    return profile_.as_in_edition_3 || (bound.FitsFloat32() && !undefined_.Has(call, position));
+    return profile_.as_in_edition_3 ||
+           (std::isfinite(bound.radius()) && !undefined_.Has(call, position));
   }
 
   void JudgeElement(const CaseBounds::Element& element, float y, Interval bound) {

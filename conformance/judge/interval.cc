@@ -117,9 +117,10 @@ Interval IntervalMath::Total(const Sum& sum) {
   longest_sum_ = std::max(longest_sum_, sum.terms);
   const Interval rounding = RoundingOf(sum);
   const double variance = sum.variance + rounding.noise * rounding.noise;
-  const Interval total =
-      InRange(Interval::Around(sum.middle, sum.radius + rounding.high,
-                               sum.noise + (variance > 0 ? std::sqrt(variance) : 0)));
+  const Interval total = Interval::Around(sum.middle, sum.radius + rounding.high,
+                                          sum.noise + (variance > 0 ? std::sqrt(variance) : 0));
+  // Its ends may pass the largest float by a rounding, as with a bias that is that float.
+  InRange({.noise = total.noise});
   if (!narrow()) return total;
   const double lost = NarrowRoundingOf(sum);
   const double largest = sums_ == values_ ? sum.peak() + lost : sum.part_magnitudes;

@@ -87,6 +87,11 @@ TEST(Judge, GivesUpTheStatisticalBoundWhereItsDeviationRunsAway) {
   EXPECT_EQ(judged.status(), Status::kFail);
 }
 
+TEST(Judge, StillBoundsASumWhoseBiasIsTheLargestFloat) {
+  EXPECT_EQ(Judged("rnn-step hybrid-sym c=41 values=huge calls=warm,run seed=152").status(),
+            Status::kPass);
+}
+
 // The first of three rows has no result, and the others must be right.
 void ExpectJudgedByRows(Judged judged) {
   judged.Solve();
