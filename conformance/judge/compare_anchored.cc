@@ -129,8 +129,8 @@ class AnchoredJudge {
         const Interval stored = {RoundTo(format_, known.low), RoundTo(format_, known.high)};
         Compare(FailureKind::kState, position, names[state], values[index],
                 format_ == FloatFormat::kFloat32 ? known : Hull(known, stored));
+        bounds_.states[state][index] = Interval::Exactly(values[index]);
       }
-      bounds_.states[state] = ExactIntervals(values);
     }
   }
 
