@@ -108,7 +108,7 @@ TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
     passing += entry.status == Status::kPass;
     recurrent += entry.status == Status::kPass && OpOf(entry.recipe.mode) != Op::kAdd;
   }
-  EXPECT_EQ(passing, 44538);
+  EXPECT_EQ(passing, 44543);
   EXPECT_GE(2 * recurrent, names.size());
 }
 

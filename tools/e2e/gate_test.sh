@@ -16,10 +16,10 @@ has_counts() {
 }
 
 expect 0 'OK: ' check --json gate.json
-holds gate.json "len(j['results']) == $(wc -w <<<"$OPTIMIZED_TARGETS") * 45424"
-for target in $OPTIMIZED_TARGETS; do has_counts "$target" 44540 329 555; done
+holds gate.json "len(j['results']) == $(wc -w <<<"$OPTIMIZED_TARGETS") * 45484"
+for target in $OPTIMIZED_TARGETS; do has_counts "$target" 44545 384 555; done
 expect 0 'OK: ' check --target eigen --seed 1 --filter 'float|float32' --json gate.json
-has_counts eigen 4410 25 28
+has_counts eigen 4411 28 28
 
 # As on an ARM host, or an x86-64 one without AVX2.
 expect 0 'OK: ' check --target "exec:qemu-x86_64 -cpu max $root/tools/share/workers/avx2" --shard 1/40
