@@ -26,6 +26,7 @@ namespace {
 using Event = Process::Event;
 
 constexpr double kExitSeconds = 2;  // for a worker to clean up, or for a dying one to be gone
+constexpr int kExitOfSsh = 255;
 constexpr int64_t kCopies = 8;  // of a case's data, in messages, in both passes and in a runtime
 constexpr int64_t kLeastBytesToStarve = 1 << 16;  // less comes from a heap that is there already
 
@@ -66,12 +67,18 @@ std::string WithoutOwnFrames(std::string_view errors) {
   return Join(lines, "\n");
 }
 
-// By how the worker ended, which is the first line. The rest is what the kernel may have printed.
+// How the worker ended, which is the first line. The rest is what the kernel may have printed.
+std::string FateIn(const Outcome& outcome) {
+  return outcome.ending == Ending::kCrashed ? outcome.message.substr(0, outcome.message.find('\n'))
+                                            : "";
+}
+
+bool ExitedWith(const Outcome& outcome, int status) {
+  return FateIn(outcome).ends_with(fmt::format("status {}", status));
+}
+
 bool IsTrouble(const Outcome& outcome) {
-  const std::string fate = outcome.message.substr(0, outcome.message.find('\n'));
-  return outcome.ending == Ending::kCrashed &&
-         (WasEndedFromOutside(fate) ||
-          fate.ends_with(fmt::format("status {}", wire::kExitStarved)));
+  return WasEndedFromOutside(FateIn(outcome)) || ExitedWith(outcome, wire::kExitStarved);
 }
 
 class WorkerTarget : public Target {
@@ -123,8 +130,15 @@ class WorkerTarget : public Target {
     const Bytes request = conversation.Request();
     const double seconds = timeout_seconds_.value_or(
         conversation.valid() ? DefaultTimeout(test, info()) : kLeastTimeout);
-    Outcome outcome = Ask(request, seconds, [&] { return conversation.ParseResponse(message_); });
+    const auto ask = [&] {
+      return Ask(request, seconds, [&] { return conversation.ParseResponse(message_); });
+    };
+    Outcome outcome = ask();
     if (IsTrouble(outcome)) throw Trouble(outcome.message);
+    // ssh ends alike when its link is lost and when the worker dies, but only a crash recurs.
+    if (launch_.may_be_runner && ExitedWith(outcome, kExitOfSsh) &&
+        ask().ending != Ending::kCrashed)
+      throw Trouble("its link seems to have been lost: " + outcome.message);
     if (conversation.valid() &&
         (outcome.ending == Ending::kError || outcome.ending == Ending::kCrashed))
       RequireRoom(test, outcome);

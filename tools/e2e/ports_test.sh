@@ -88,3 +88,9 @@ grep '^\* neon  *under qemu-aarch64' log || fail "targets does not list neon"
 FAULT=declines-in-scope expect 0 "$(sha256sum <"$here/faulty_port.so" | cut -d' ' -f1)" targets "$port"
 grep 'scope  *add int32' log || fail "targets does not show the scope"
 expect 0 "$(sha256sum <"$here/faulty_worker_aarch64" | cut -d' ' -f1)" targets "$emulated"
+
+# As ssh does, this exits with 255 whatever ends the worker. Only what recurs is the kernel's crash.
+remote="$root/tools/share/workers/library_worker $here/faulty_port.so || exit 255"
+FAULT=aborts expect_statuses 1 crash 'status 255' "exec:$remote"
+expect 2 'its link seems to have been lost' check --case "$one_case" \
+  --target "exec:mkdir lost 2>/dev/null && export FAULT=aborts; $remote"
