@@ -65,7 +65,8 @@ struct Parts {
 
 bool AllDeclined(const Counts& counts) { return counts[Status::kUnsupported] == counts.total(); }
 
-constexpr char kAskForLess[] = "To check only the ADDs, give --filter add";
+constexpr char kAskForLess[] =
+    "To check only the ADDs, give --filter add; for one operator, give --case";
 
 bool AsksForLayers(const Selection& filter) {
   return std::ranges::any_of(kOperators, [&](const OperatorInfo* op) {
@@ -171,7 +172,6 @@ class Concluder {
         named && passes > 0 && passes + parts.all[Status::kRefused] == parts.all.total();
     if (own_terms) return;
     RequireLayersJudged(name, parts);
-    RequireUptake(index, parts);
     if (parts.all.evidence == 0) {
       Unproven(fmt::format("nothing was checked: {} passed no valid case{}", name,
                            passes > 0 ? " that has output values"
@@ -179,6 +179,7 @@ class Concluder {
                                ? ", since the delegate took none"
                                : ""));
     }
+    RequireUptake(index, parts);
 
     std::vector<std::string> declined, operators, modes;
     for (const auto& [op, part] : parts.operators) {

@@ -8,6 +8,9 @@ expect 0 'instructions' check --target firmware:port.elf --json report.json
 holds report.json 'sum(r["status"] == "pass" for r in j["results"]) > 2500'
 expect 0 'Wrote' firmware "$root/examples/port/port.c" --board "${board^^}" --compiler clang --out clang.elf
 expect 0 'OK: ' check --target firmware:clang.elf --shard 1/20
+# A layer that does not fit is not green. A firmware of ours may be built over.
+expect 0 'Wrote' firmware "$root/examples/port/port.c" --board "$board" --arena 2 --out clang.elf
+expect 2 '(rnn float): too large for the arena' check "$samples/rnn_float.tflite" --target firmware:clang.elf
 
 expect 0 '' firmware "$here/misbehaving_firmware.c" --board "$board" --out bad.elf
 expect_statuses 1 'crash fail crash crash timeout crash crash crash pass unsupported pass crash' '' firmware:bad.elf \

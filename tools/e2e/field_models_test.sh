@@ -4,8 +4,8 @@ source tools/e2e/harness.sh
 field=${LOCKSTEP_MODELS-}/../field
 [[ -d $field ]] || fail "there is no folder field beside LOCKSTEP_MODELS"
 
-expect 0 '1 WHILE loop that looks like an LSTM' check "$field/public/docker_lstm_while.tflite" --target avx2
-expect 0 'look like one step of an LSTM' check "$field/public/nnse_lstm_8x8.tflite" --target avx2
+expect 2 '1 WHILE loop that looks like an LSTM' check "$field/public/docker_lstm_while.tflite" --target avx2
+expect 2 'look like one step of an LSTM' check "$field/public/nnse_lstm_8x8.tflite" --target avx2
 # Each lowered layer is found, with its cell, and none in a model that has none.
 for model in "$field"/lowered/*.tflite; do
   case ${model##*/} in *lstm*) cell='an LSTM' ;; *gru*) cell='a GRU' ;; *) cell='an RNN' ;; esac
@@ -34,7 +34,7 @@ for model in models/lstm_int8_{fine_cell,no_intermediates} public/stm32_lstm_1_i
 done
 expect 0 "zero point" check "$field/models/lstm_int8_hidden_zero_point.tflite" --target avx2
 
-for port in misbehaving clobbers_register fragile_tanh half_add two_faults_add; do
+for port in misbehaving clobbers_register fragile_tanh half_add two_faults_add odd; do
   cc -O2 -shared -fPIC -iquote "$root" -iquote "$root/models" "$field/ports/$port.c" -o $port.so -lm
 done
 BUG=shared-static expect 1 'another operator' check --target port:misbehaving.so --fail-fast
@@ -50,3 +50,18 @@ fetch_tflite_library x86_64
 for host in litert tflite:x86_64.so; do
   expect 2 'nothing was checked' check --target $host --delegate idle.so --shard 1/50
 done
+
+# Green that was not earned.
+expect 1 'FAILED' check "$field/models/lstm_int8_minus128.tflite" --target fault:hidden-narrowed-first
+expect 2 'give --filter add' check "$field/lowered/keras_lstm_unroll_int8.tflite" --target avx2
+expect 1 "version '9'" check "$field/models/lstm_version_9.tflite" --target litert
+expect 0 'read through DEQUANTIZE: W' inspect "$field/models/rnn_int4_weights.tflite"
+expect 0 'OK: ' check "$field/models/rnn_int4_weights.tflite" --target avx2 litert
+BUG=none expect 2 'outside its scope' check "$samples/lstm_int8.tflite" --target port:odd.so
+BUG=none expect 0 'OK: 3 passed' check "$samples/lstm_int8.tflite" --target port:odd.so --filter add
+BUG=declines expect 2 "Its scope seems to be 'add int8 elements=1'" check --target port:odd.so --filter add
+BUG=nan-leak expect 1 'NOT CERTIFIED' certify --target port:odd.so --scope 'rnn float' --out leaky
+
+# Red that was not deserved.
+cc -O2 -shared -fPIC "$field/ports/zero_copy_delegate.c" -o zero_copy.so -lm
+expect 0 'OK: ' check --target tflite:x86_64.so --delegate zero_copy.so --filter 'add float32' --shard 1/10

@@ -6,7 +6,7 @@ cases=(--case 'add int32 a=3' "$one_case")
 others=(--junit r.xml --markdown r.md --html r.html)
 check=(check "${port[@]}" "${cases[@]}")
 
-is_green() { grep -qsE '"exit_code": ?0|Lockstep passed|failures="0" errors="0"|OK: [0-9]' "$@"; }
+is_green() { grep -qsE '"exit_code": ?0|Lockstep passed|<testsuites .*failures="0" errors="0"|OK: [0-9]' "$@"; }
 
 # Usage: after_green COMMAND...  Runs it with all reports, after a run that passed.
 after_green() {
