@@ -13,20 +13,20 @@ namespace lockstep {
 
 // What it did with the ordinary cases of one mode.
 struct Uptake {
-  // Whether it was the target's own choice to take the case or not.
-  static bool WasAsked(const Verdict& verdict) {
+  // Whether the verdict shows the target's own choice to take the case or not. A runtime may crash
+  // before it asks its delegate.
+  static bool ShowsChoice(const Verdict& verdict) {
+    if (verdict.failure) return verdict.failure->kind != FailureKind::kCrash;
     return verdict.note != kNotRun && verdict.note != kNotExported && verdict.note != kNotNamed &&
            !verdict.note.starts_with(kTooLarge);
   }
 
   void Add(const Verdict& verdict, const Traits& traits) {
-    const bool ordinary =
-        !traits.Has("unusual") && !traits.Has("invalid") && !traits.Has("in_place");
-    if (ordinary && WasAsked(verdict))
-      ++(verdict.status == Status::kUnsupported ? declined : taken);
+    if (traits.Has("unusual") || traits.Has("invalid") || traits.Has("in_place")) return;
+    if (ShowsChoice(verdict)) ++(verdict.status == Status::kUnsupported ? declined : taken);
   }
-  // It runs the mode, but declines most cases, and more than chance would explain.
-  bool IsPoor() const { return taken > 0 && declined > taken && declined >= 8; }
+  // It runs the mode, but declines most cases. Fewer than `least` may be chance.
+  bool IsPoor(int64_t least) const { return taken > 0 && declined > taken && declined >= least; }
   std::string Complaint(const std::string& target, const std::string& mode) const {
     return fmt::format("{} has no scope, and declined {} of {} ordinary cases of {}", target,
                        declined, declined + taken, mode);

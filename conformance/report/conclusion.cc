@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "conformance/judge/evidence.h"
 #include "conformance/judge/uptake.h"
@@ -20,6 +21,16 @@ std::string_view OperatorOf(std::string_view name) {
   const size_t mark = name.rfind('#');
   if (mark == name.npos || name.find('/', mark) != name.npos) return {};
   return OperatorInName(name, name.substr(0, mark));
+}
+
+// A device's scope leaves out what is too large, which would hide that cause.
+std::string Excuse(const TargetInfo& target, const Verdict& verdict, const Traits& traits) {
+  const auto most = target.identity.find(kMaxFootprintKey);
+  const bool too_large = most != target.identity.end() &&
+                         traits.Number("footprint") > std::atoll(most->second.c_str());
+  if (too_large || verdict.note.starts_with(kTooLarge))
+    return fmt::format("{}, which `firmware --arena` sets", kTooLarge);
+  return verdict.note.empty() ? "it declined" : verdict.note;
 }
 
 struct OperatorResults {
@@ -51,7 +62,7 @@ struct Parts {
       part.counts.Add(verdict, results.traits);
       part.is_recurrent = HasState(OpOf(*results.mode));
       if (verdict.status == Status::kUnsupported || verdict.note.starts_with(kFellBack))
-        part.excuse = verdict.note.empty() ? "it declined" : verdict.note;
+        part.excuse = Excuse(report.targets[target].info, verdict, results.traits);
     }
   }
 
@@ -140,7 +151,7 @@ class Concluder {
     const TargetInfo& info = report_.targets[target].info;
     if (info.scope || (report_.suite.empty() && !report_.exported)) return;
     for (const auto& [mode, uptake] : parts.uptakes) {
-      if (!uptake.IsPoor()) continue;
+      if (!uptake.IsPoor(/*least=*/8)) continue;
       return Unproven(fmt::format("{}. Its scope seems to be '{}'; declare that",
                                   uptake.Complaint(info.name, ModeName(mode)),
                                   SeemingScope(report_, target)));

@@ -62,7 +62,7 @@ std::string SeemingScope(const Report& report, size_t target) {
   std::map<Mode, Cases> taken, declined;
   for (const CaseResults& results : report.cases) {
     const Verdict& verdict = results.verdicts[target];
-    if (!results.mode || !Uptake::WasAsked(verdict)) continue;
+    if (!results.mode || !Uptake::ShowsChoice(verdict)) continue;
     (verdict.status == Status::kUnsupported ? declined : taken)[*results.mode].push_back(
         &results.traits);
   }

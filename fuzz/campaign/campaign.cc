@@ -56,7 +56,8 @@ std::string UnprovenReason(const Campaign& campaign) {
                          target.name);
     }
     for (const auto& [mode, uptake] : results->second.uptakes) {
-      if (uptake.IsPoor())
+      // A campaign varies the cases that it has seen, so they come in runs.
+      if (uptake.IsPoor(/*least=*/32))
         return uptake.Complaint(target.name, mode) + ". `check` prints the scope to declare";
     }
   }
