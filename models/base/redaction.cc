@@ -1,6 +1,7 @@
 #include "models/base/redaction.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <cctype>
@@ -59,6 +60,18 @@ std::string LastName(std::string_view text) {
   return name.substr(std::min(name.find_first_not_of("0123456789"), name.size()));
 }
 
+std::string WithoutFolder(std::string_view word) {
+  const size_t last_slash = word.rfind('/');
+  if (last_slash == word.npos || word == "/" || word.find("://") != word.npos)
+    return std::string(word);
+  const std::string name(word.substr(last_slash + 1));
+  // Before the path there may be a flag or a prefix, as in -I/usr and port:../x.so.
+  const std::string_view before = word.substr(0, word.find('/'));
+  const std::string prefix(before.substr(0, before.find_last_not_of(".~") + 1));
+  if (prefix.empty() || prefix.starts_with('-') || prefix.ends_with(':')) return prefix + name;
+  return fnmatch("*.[a-z]*", name.c_str(), 0) == 0 ? name : std::string(word);
+}
+
 }  // namespace
 
 RedactedCommand::RedactedCommand(std::string_view command) {
@@ -98,13 +111,7 @@ std::string WithoutFolders(std::string_view text) {
   for (size_t at = 0; at < text.size();) {
     const size_t end = std::min(text.find_first_of(kAround, at), text.size());
     const std::string_view word = text.substr(at, end - at);
-    const size_t last_slash = word.rfind('/');
-    // Before the path there may be a flag or a prefix, as in -I/usr and port:../x.so.
-    const std::string_view before = word.substr(0, word.find('/'));
-    const std::string_view prefix = before.substr(0, before.find_last_not_of(".~") + 1);
-    const bool is_path = last_slash != word.npos && word != "/" && word.find("://") == word.npos &&
-                         (prefix.empty() || prefix.starts_with('-') || prefix.ends_with(':'));
-    result += is_path ? fmt::format("{}{}", prefix, word.substr(last_slash + 1)) : word;
+    result += WithoutFolder(word);
     result += text.substr(end, 1);
     at = end + 1;
   }

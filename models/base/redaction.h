@@ -27,7 +27,7 @@ class RedactedCommand {
   std::vector<Secret> secrets_;
 };
 
-// With only the last name of each path that starts from /, ~ or a dot.
+// With only the last name of each path that starts from /, ~ or a dot, or has an extension.
 std::string WithoutFolders(std::string_view text);
 
 }  // namespace lockstep

@@ -30,8 +30,9 @@ TEST(RedactedCommand, ScrubsWhatTheCommandPrints) {
 }
 
 TEST(WithoutFolders, KeepsLastNamesAndOtherSlashes) {
-  EXPECT_EQ(WithoutFolders(R"(File "/home/a/b.py", -I/opt/inc dir=~/x/y port:../z.so ./w)"),
-            R"(File "b.py", -Iinc dir=y port:z.so w)");
+  EXPECT_EQ(
+      WithoutFolders(R"(File "/home/a/b.py", -I/opt/inc dir=~/x/y port:../z.so ./w src/k.c:7)"),
+      R"(File "b.py", -Iinc dir=y port:z.so w k.c:7)");
   const char* const plain = "AVX2/FMA, 1 / 2, sum/tie and https://example.org/a";
   EXPECT_EQ(WithoutFolders(plain), plain);
 }
