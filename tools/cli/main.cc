@@ -62,9 +62,9 @@ void Declare(const Flag& flag, CLI::App& app) {
 Outputs OutputsOf(Command& command, const CLI::App& parser) {
   Outputs outputs;
   for (const Flag& flag : command.Flags()) {
+    if (flag.name == "--out" && !flag.writes) outputs.folder = *std::get<std::string*>(flag.value);
     for (const std::string& value : parser.get_option(flag.name)->results()) {
       if (flag.writes && !value.empty()) outputs.files.emplace_back(value, *flag.writes);
-      if (flag.name == "--out" && !flag.writes) outputs.folder = value;
     }
   }
   return outputs;

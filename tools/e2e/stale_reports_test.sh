@@ -50,6 +50,7 @@ expect 2 'ERROR: cannot write' certify --target avx2 --suite gate@1 --scope 'add
   --out certificate --json r.json --html /dev/full
 ! is_green r.json || fail "certify's report is green"
 fuzz=(fuzz --target avx2 --cases 2 --filter 'add int32 !empty !invalid' --json r.json)
+expect 0 '' "${fuzz[@]:0:7}" --json findings/r.json # in the folder that it makes
 expect 0 '' "${fuzz[@]}"
 expect 2 '' "${fuzz[@]}" --seed x
 [[ ! -e r.json ]] || fail "a refused campaign left its report"
