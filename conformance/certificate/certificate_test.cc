@@ -209,6 +209,7 @@ TEST_F(Certificates, EachEditionVerifiesByItsOwnRulesAndWordingUntilForged) {
     EXPECT_EQ(Says(*verification.certificate, "NO EVIDENCE  add int32"), claim_.edition > 1);
     Replace(kTextFile, "M55", "M85");
     EXPECT_TRUE(RejectedAfterRehash("says 'Identity     chip: M85'"));
+    fs::remove_all(dir_);
   }
 }
 

@@ -51,8 +51,8 @@ void RequireOurs(const fs::path& dir) {
     }
   }
   if (const std::string reason = FindForeignFile(dir, ours, kUnfinishedFolder); !reason.empty())
-    throw InputError(
-        fmt::format("{} cannot take a certificate: {}. Name a new folder", dir.string(), reason));
+    throw InputError(fmt::format("{}: {}. That is no part of a certificate, so name a new folder",
+                                 dir.string(), reason));
 }
 
 void Begin(const Claim& claim, const fs::path& work) {

@@ -97,6 +97,7 @@ TEST_F(Folder, RefusesAManifestThatDoesNotFitItsModel) {
     WriteCaseFolder(dir_, test, Answers(test));
     Edit("manifest.json", from, to);
     EXPECT_TRUE(Refuses([&] { ReadCaseFolder(dir_); }, cause));
+    fs::remove_all(dir_);
   }
   WriteCaseFolder(dir_, Make("add int8 a=2 b=2 invalid=shapes"), {});
   Edit("manifest.json", "\"invalid=", "\"");

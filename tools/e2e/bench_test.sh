@@ -6,8 +6,9 @@ port=port:$root/tools/bench/float_add_port.so
 
 # Usage: expect_timed EXIT_CODE TARGETS TEXT ARGUMENT...  The targets are those with a time, in order.
 expect_timed() {
-  echo '{"results": []}' >bench.json
+  rm -f bench.json
   expect "$1" "$3" bench --seconds 0.001 --json bench.json "${@:4}"
+  [[ -e bench.json || -n $2 ]] || return 0
   same "timed" "$(query bench.json '*(r["target"] for r in j["results"] if isinstance(r["ns"], float))')" "$2"
 }
 

@@ -62,6 +62,6 @@ BUG=none expect 0 'OK: 3 passed' check "$samples/lstm_int8.tflite" --target port
 BUG=declines expect 2 "Its scope seems to be 'add int8 elements=1'" check --target port:odd.so --filter add
 BUG=nan-leak expect 1 'NOT CERTIFIED' certify --target port:odd.so --scope 'rnn float' --out leaky
 
-# Red that was not deserved.
+# Red that was not deserved. This delegate has 64 KiB for a tensor, and a buffer for each operand.
 cc -O2 -shared -fPIC "$field/ports/zero_copy_delegate.c" -o zero_copy.so -lm
-expect 0 'OK: ' check --target tflite:x86_64.so --delegate zero_copy.so --filter 'add float32' --shard 1/10
+expect 0 'OK: ' check --target tflite:x86_64.so --delegate zero_copy.so --filter 'add float32 !same bytes<65536' --shard 1/5
