@@ -32,7 +32,7 @@ export FAULT=declines-most
 few=(--filter 'add int32 !broadcast act=none bytes<900')
 expect 2 "Its scope seems to be 'add int32 elements=1'" check "${port[@]}" "${few[@]}"
 SCOPE='add int32 elements=1' expect 0 'OK: ' check "${port[@]}" "${few[@]}"
-expect 2 'has no scope, and declined' fuzz "${port[@]}" --filter 'add int32 !broadcast act=none rank=1' --cases 200 --out declined
+expect 2 'has no scope, and declined' fuzz "${port[@]}" --filter 'add int32 act=none rank>=3' --cases 500 --out declined
 
 # A fallback is no pass, unless it is the kernel's own scalar loop. A wrong value still fails.
 FAULT='' LABEL='CPU Fallback' expect_statuses 2 inconclusive 'left to a fallback: CPU Fallback' "${port[1]}"

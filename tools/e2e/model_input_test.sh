@@ -64,7 +64,7 @@ two=(check "$here/testdata/bidirectional_lstm.tflite" --model-input first.npy se
 expect 1 'the first wrong operator is #0.1 BIDIRECTIONAL_SEQUENCE_LSTM' "${two[@]}" --target fault:backward-runs-forward
 "$python" -c "import numpy as np; np.savez_compressed('both', np.load('first.npy'), np.load('second.npy'))"
 expect 1 'the first wrong operator is #0.1' "${two[@]:0:3}" both.npz --target fault:backward-runs-forward
-expect 0 'not judged: #0.1' "${two[@]}" --target eigen
+expect 2 'not judged: #0.1' "${two[@]}" --target eigen
 
 # The same input under another path shares the baseline's cases.
 expect 0 '' check "$model" --model-input "$x" --target avx2 --json base.json
