@@ -38,7 +38,11 @@ fi
 # A shard may miss a rare rounding, so these cases go with a few of its own.
 profile=$(query report.json 'j["targets"][0]["profile"]')
 mapfile -t some < <(query report.json '"\n".join(c["case"] for c in j["cases"][:400])')
-expect 0 "That is the built-in profile $profile." identify --target "$TARGET" --jobs 1 --case "${some[@]}" \
+found="That is the built-in profile $profile."
+# That profile also covers what XNNPACK leaves to LiteRT's vector loops, which this target declines.
+[[ $TARGET != litert-xnnpack ]] ||
+  found=": XNNPACK's ADD, infinity kept, subnormals flushed, an activation's bound may round to an even code"
+expect 0 "$found" identify --target "$TARGET" --jobs 1 --case "${some[@]}" \
   'add int16 a=3x46 b=3x46 values=spread scales=multiples seed=10' 'add int8 a=256x256 values=sweep scales=dyadic' \
   'add float32 a=64 b=64 values='{tiny,nonfinite} 'add float32 a=9 b=9 act=tanh' 'add int16-shift a=99 b=99 values=ties' \
   'add int8 a=1 b=1 act=relu_n1_to_1 scales=coarse seed=1' 'lstm int8 o=16 seed=5'
@@ -52,9 +56,13 @@ case $TARGET in
     holds report.json '(lambda words: abs(int(words[-1]) - int(words[-4][:-1])) == 1)(j["groups"][0]["shrunk"]["message"].split())'
     ;;
   litert-xnnpack)
-    # XNNPACK leaves these to LiteRT's kernels, and the profile has to know.
-    expect_statuses 0 "pass pass" "" "$TARGET" --case "add float32 a=3x64 act=tanh values=nonfinite" \
-      --case "add int8 a=1x2x1x2x1x2x1 b=2x1x2x1x2x1x3 values=ties seed=89" --waivers none
+    # XNNPACK leaves these to LiteRT's kernels. That is no pass, but the profile has to know.
+    left=(--profile xnnpack --case "add float32 a=3x64 act=tanh values=nonfinite"
+      "add int8 a=1x2x1x2x1x2x1 b=2x1x2x1x2x1x3 values=ties seed=89")
+    expect_statuses 2 "unsupported unsupported" "" "$TARGET" "${left[@]}"
+    use_litert_python
+    LOCKSTEP_PYTHON=$python LOCKSTEP_LITERT_RESOLVER=BUILTIN expect_statuses 2 "inconclusive inconclusive" \
+      "left to a fallback" "python:$root/tools/share/adapters/litert_adapter.py" "${left[@]}"
     ;;
   tvm)
     # A tie at the activation's bound, operands that nearly cancel, and TANH are its arithmetic.
