@@ -119,6 +119,8 @@ Baseline::Baseline(const std::string& path, LooseReport stored, const Report& ru
                                 before->info.name, before->profile.name, target.profile.name));
     }
     for (const Waiver& waiver : target.waivers) {
+      // A case that writes out of bounds passes only by luck.
+      if (std::ranges::count(waiver.kinds, FailureKind::kMemory) > 0) continue;
       if (std::ranges::any_of(before->waivers, std::bind_front(IsSameWaiver, waiver)))
         past.old_waivers.insert(waiver.id);
     }

@@ -131,6 +131,14 @@ TEST(Baseline, OnlyANewWaiverExcusesACaseThatPassed) {
   EXPECT_EQ(Worse(before, now), 1);
 }
 
+TEST(Baseline, APassBesideAKnownOverrunWasLuck) {
+  Report before = RunOf({kPass}), now = RunOf({kWaived});
+  now.targets[0].waivers = OneWaiver();
+  now.targets[0].waivers[0].kinds = {FailureKind::kMemory, FailureKind::kValue};
+  before.targets[0].waivers = now.targets[0].waivers;
+  EXPECT_EQ(Worse(before, now), 0);
+}
+
 TEST(Baseline, AnUnnamedWaiverIsKnownByWhatItCovers) {
   Report before = RunOf({kPass}), now = RunOf({kWaived});
   before.targets[0].waivers = {{.id = "#1", .reason = "old", .cases = Selection("add")}};
