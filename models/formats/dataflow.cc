@@ -14,30 +14,30 @@ constexpr int kNone = Dataflow::kNone;
 constexpr int kMaxCallDepth = 64;           // a subgraph below that is read as if nothing called it
 constexpr size_t kComparedBytes = 1 << 16;  // of two constants of one size
 
-constexpr std::pair<Role, std::string_view> kRoles[] = {
-    {Role::kCopy,
+constexpr std::pair<NodeRole, std::string_view> kRoles[] = {
+    {NodeRole::kCopy,
      "CAST DENSIFY DEQUANTIZE EXPAND_DIMS FAKE_QUANT QUANTIZE READ_VARIABLE RESHAPE SQUEEZE "
      "TRANSPOSE STABLEHLO_CONVERT STABLEHLO_RESHAPE STABLEHLO_TRANSPOSE"},
-    {Role::kSum, "ADD ADD_N SUB STABLEHLO_ADD STABLEHLO_SUBTRACT FlexAddV2 FlexBiasAdd"},
-    {Role::kMul, "MUL STABLEHLO_MULTIPLY FlexMul"},
-    {Role::kSigmoid, "LOGISTIC STABLEHLO_LOGISTIC FlexSigmoid"},
-    {Role::kTanh, "TANH STABLEHLO_TANH FlexTanh"},
-    {Role::kDense,
+    {NodeRole::kSum, "ADD ADD_N SUB STABLEHLO_ADD STABLEHLO_SUBTRACT FlexAddV2 FlexBiasAdd"},
+    {NodeRole::kMul, "MUL STABLEHLO_MULTIPLY FlexMul"},
+    {NodeRole::kSigmoid, "LOGISTIC STABLEHLO_LOGISTIC FlexSigmoid"},
+    {NodeRole::kTanh, "TANH STABLEHLO_TANH FlexTanh"},
+    {NodeRole::kDense,
      "BATCH_MATMUL FULLY_CONNECTED STABLEHLO_DOT_GENERAL FlexBatchMatMul FlexBatchMatMulV2 "
      "FlexBatchMatMulV3 FlexEinsum FlexMatMul"},
-    {Role::kFilter, "CONV_2D CONV_3D STABLEHLO_CONVOLUTION FlexConv2D FlexConv3D"},
-    {Role::kOpaque,
+    {NodeRole::kFilter, "CONV_2D CONV_3D STABLEHLO_CONVOLUTION FlexConv2D FlexConv3D"},
+    {NodeRole::kOpaque,
      "AVERAGE_POOL_2D CONV_3D_TRANSPOSE DEPTHWISE_CONV_2D L2_POOL_2D LOG_SOFTMAX MAX_POOL_2D "
      "RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR RFFT2D SOFTMAX SVDF TRANSPOSE_CONV"},
 };
 
-Role RoleOf(std::string_view name) {
+NodeRole RoleOf(std::string_view name) {
   const bool custom = name.starts_with(kCustomPrefix);
   if (custom) name.remove_prefix(kCustomPrefix.size());
   for (const auto& [role, names] : kRoles) {
     if (std::ranges::count(Split(names, " "), name) > 0) return role;
   }
-  return custom && !name.starts_with("Flex") ? Role::kFilter : Role::kOther;
+  return custom && !name.starts_with("Flex") ? NodeRole::kFilter : NodeRole::kOther;
 }
 
 bool IsSignal(const schema::Tensor& tensor) {
@@ -164,7 +164,7 @@ class Unfolder {
       frame.values[in[i]] = initial[i];
       if (in[i] == out[i]) continue;  // as weights may be
       states[i] = frame.values[in[i]] = NewValue(frame, in[i]);
-      AddNode({&op, Role::kOther, {initial[i]}, {states[i]}, frame.scope});
+      AddNode({&op, NodeRole::kOther, {initial[i]}, {states[i]}, frame.scope});
       flow_.values[states[i]].constant = false;
     }
     std::vector<int> results = Run(frame);
@@ -185,7 +185,7 @@ class Unfolder {
       Dataflow::Value& value = flow_.values[output];
       value.producer = static_cast<int>(flow_.nodes.size());
       value.constant = constant;
-      if (node.role == Role::kCopy && !node.inputs.empty())
+      if (node.role == NodeRole::kCopy && !node.inputs.empty())
         value.original = flow_.values[node.inputs[0]].original;
     }
     flow_.nodes.push_back(std::move(node));
@@ -208,7 +208,7 @@ class Unfolder {
       for (size_t i = 0; i < std::min({results.size(), others.size(), tensors.size()}); ++i) {
         if (!frame.Has(tensors[i])) continue;
         const int either = NewValue(frame, tensors[i]);
-        AddNode({&op, Role::kOther, {results[i], others[i]}, {either}, frame.scope});
+        AddNode({&op, NodeRole::kOther, {results[i], others[i]}, {either}, frame.scope});
         results[i] = either;
       }
       return results;
@@ -228,7 +228,7 @@ class Unfolder {
     if (is_new) {
       const std::string name = file_.NameOf(op);
       const std::optional<Op> ours = file_.OpOf(op);
-      kind->second = {ours && HasState(*ours) ? Role::kOpaque : RoleOf(name),
+      kind->second = {ours && HasState(*ours) ? NodeRole::kOpaque : RoleOf(name),
                       name == "ASSIGN_VARIABLE"};
     }
     Dataflow::Node node = {&op, kind->second.role, Read(frame, op.inputs()), {}, frame.scope};
@@ -246,7 +246,7 @@ class Unfolder {
   }
 
   struct Kind {
-    Role role;
+    NodeRole role;
     bool assigns;
   };
 

@@ -14,7 +14,7 @@ namespace lockstep {
 inline constexpr std::string_view kCustomPrefix = "CUSTOM ";
 
 // What an operator does, as far as the structure of a layer depends on it.
-enum class Role : uint8_t {
+enum class NodeRole : uint8_t {
   kCopy,  // gives all of its first operand, perhaps in another shape or type
   kSum,
   kMul,
@@ -41,7 +41,7 @@ struct Dataflow {
   // An operator. That of a loop or a branch stands wherever two ways to a value meet.
   struct Node {
     const schema::Operator* op;
-    Role role;
+    NodeRole role;
     std::vector<int> inputs, outputs;  // without the absent ones
     int scope;
   };

@@ -50,7 +50,9 @@ struct Signs {
   std::set<std::string_view> cells;
 };
 
-bool IsProduct(const Node& node) { return node.role == Role::kDense || node.role == Role::kFilter; }
+bool IsProduct(const Node& node) {
+  return node.role == NodeRole::kDense || node.role == NodeRole::kFilter;
+}
 
 // For each vertex, a number that it shares with just those that lie on a cycle with it (Kosaraju).
 std::vector<int> Components(const std::vector<std::vector<int>>& successors) {
@@ -138,7 +140,7 @@ class Finder {
   }
 
   void Follow(const Node& node) {
-    const bool anew = IsProduct(node) || node.role == Role::kOpaque;
+    const bool anew = IsProduct(node) || node.role == NodeRole::kOpaque;
     Past past;
     int varying = 0;
     for (size_t position = 0; position < node.inputs.size(); ++position) {
@@ -146,7 +148,7 @@ class Finder {
       if (operand.input != kNone && operand.input != past.input)
         past.input = past.input == kNone ? operand.input : kSeveral;
       // The converter may turn the sum of two products into the bias of one.
-      if (anew && (node.role != Role::kDense || position < 2)) continue;
+      if (anew && (node.role != NodeRole::kDense || position < 2)) continue;
       const Dataflow::Value& value = flow_.values[node.inputs[position]];
       varying += value.signal && !value.constant;
       past.marks |= operand.marks;
@@ -164,10 +166,10 @@ class Finder {
   }
 
   uint8_t MarksAfter(const Node& node, uint8_t marks) {
-    if (node.role == Role::kSigmoid) return kGate;
-    if (node.role == Role::kTanh)
+    if (node.role == NodeRole::kSigmoid) return kGate;
+    if (node.role == NodeRole::kTanh)
       return kTanh | (marks & kGatedTanh ? kLstmCandidate : marks & kGated ? kGruCandidate : 0);
-    if (node.role != Role::kMul || node.inputs.size() != 2) return marks;
+    if (node.role != NodeRole::kMul || node.inputs.size() != 2) return marks;
     const uint8_t left = pasts_[node.inputs[0]].marks, right = pasts_[node.inputs[1]].marks;
     if (!((left | right) & kGate)) return marks;
     const uint8_t gated = left & kGate ? right : left;
@@ -190,10 +192,10 @@ class Finder {
       if (pasts_[state].sources.size() > 1 && repeats(product, state))
         Note(node, state).repeated = true;
     }
-    if (node.role != Role::kSum && node.role != Role::kDense) return;
+    if (node.role != NodeRole::kSum && node.role != NodeRole::kDense) return;
     for (const int term : pasts_[result].sources) {
       const Node* recurrent = ProductOf(term);
-      if (!recurrent || recurrent->role != Role::kDense) continue;
+      if (!recurrent || recurrent->role != NodeRole::kDense) continue;
       for (const int other : pasts_[result].sources) {
         if (other != term && repeats(ProductOf(other), Data(*recurrent)))
           Note(*recurrent, Data(*recurrent)).repeated = true;
@@ -212,7 +214,7 @@ class Finder {
     }
     for (const int term : pasts_[output].sources) {
       const Node* product = ProductOf(term);
-      if (!product || product->role != Role::kDense) continue;
+      if (!product || product->role != NodeRole::kDense) continue;
       for (const int state : pasts_[Data(*product)].sources) {
         if (pasts_[state].input == state && flow_.values[state].elements == next.elements)
           Note(*product, output);
@@ -248,10 +250,10 @@ class Finder {
       const int result = node.outputs[0];
       if (component[result] != cycle) continue;
       if (is_layer(ProductOf(result))) Note(node, Data(node));
-      if (node.role == Role::kMul) scalings[cycle] = &node;
-      if (node.role == Role::kSum && std::ranges::any_of(pasts_[result].sources, [&](int source) {
-            return is_layer(ProductOf(source));
-          }))
+      if (node.role == NodeRole::kMul) scalings[cycle] = &node;
+      if (node.role == NodeRole::kSum &&
+          std::ranges::any_of(pasts_[result].sources,
+                              [&](int source) { return is_layer(ProductOf(source)); }))
         fed.insert(cycle);
     }
     for (const auto& [cycle, scaling] : scalings) {
