@@ -36,7 +36,7 @@ std::string Table(std::vector<std::vector<std::string>> rows, size_t targets) {
   const size_t columns = rows[0].size();
   for (size_t column = 1; column <= targets; ++column) {
     // A bar ends a cell even inside code.
-    rows[0][column] = Join(Split(Code(rows[0][column]), "|", /*keep_empty=*/true), "\\|");
+    rows[0][column] = Replaced(Code(rows[0][column]), "|", "\\|");
     for (auto& row : std::span(rows).subspan(1)) {
       if (row[column].ends_with("FAIL")) row[column] = "**" + row[column] + "**";
     }
