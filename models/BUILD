@@ -1,6 +1,5 @@
 package(default_visibility = ["//visibility:public"])
 
-# A link to port/lockstep_port.h, for `-I models`.
 exports_files(["lockstep_port.h"])
 
 [fail("with `-I models`, %s could hide a port's own header" % name) for name in glob(["*.h"]) if name != "lockstep_port.h"]

@@ -34,7 +34,7 @@ cc_library(
     name = "ports",
     hdrs = ["ports.h"],
     textual_hdrs = ["ports_table.inc"],
-    deps = ["//models/port"],
+    deps = ["//models:port"],
 )
 
 cc_library(

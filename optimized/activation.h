@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 #include "optimized/simd/simd.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {

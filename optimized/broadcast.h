@@ -7,7 +7,7 @@
 
 #include <cstddef>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 #include "optimized/memory.h"
 #include "optimized/simd/simd.h"
 

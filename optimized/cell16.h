@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 #include "optimized/rescale.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {

@@ -2,7 +2,7 @@
 // namespace that the build names in LOCKSTEP_ISA.
 #pragma once
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "models/lockstep_port.h"
 #include "models/ops/mode.h"
-#include "models/port/lockstep_port.h"
 #include "optimized/memory.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {

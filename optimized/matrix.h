@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 #include "optimized/matrix_shape.h"
 #include "optimized/set_aside.h"
 

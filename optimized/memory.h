@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep::optimized::LOCKSTEP_ISA {
 

@@ -3,7 +3,7 @@
 
 #include <sys/auxv.h>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep::optimized {
 

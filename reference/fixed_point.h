@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep::reference {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/base/float_format.h"
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 #include "reference/situations.h"
 #include "reference/trace.h"
 

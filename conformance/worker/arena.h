@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "conformance/worker/guarded_memory.h"
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "conformance/protocol/target.h"
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "conformance/worker/server.h"
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep {
 

@@ -11,7 +11,7 @@ cc_folder(
         "toml_table.*",
     ],
     deps = [
-        "//models/port",
+        "//models:port",
         "//tools/third_party:flatbuffers",
         "//tools/third_party:fmt",
     ],

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep {
 

@@ -20,5 +20,5 @@ cc_library(
         "mode.h",
         "view.h",
     ],
-    deps = ["//models/port"],
+    deps = ["//models:port"],
 )

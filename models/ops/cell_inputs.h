@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <span>
 
+#include "models/lockstep_port.h"
 #include "models/ops/model.h"
-#include "models/port/lockstep_port.h"
 
 namespace lockstep {
 

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <string_view>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep {
 

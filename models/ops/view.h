@@ -6,7 +6,7 @@
 #include <ranges>
 #include <span>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep {
 

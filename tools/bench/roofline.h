@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 #include "tools/bench/timed.h"
 
 namespace lockstep::bench {

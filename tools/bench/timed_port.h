@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "models/lockstep_port.h"
 #include "models/ops/case.h"
 #include "models/ops/decode.h"
-#include "models/port/lockstep_port.h"
 #include "reference/reference.h"
 #include "tools/bench/timed.h"
 

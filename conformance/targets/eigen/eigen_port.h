@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/port/lockstep_port.h"
+#include "models/lockstep_port.h"
 
 namespace lockstep {
 
