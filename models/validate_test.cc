@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "models/base/words.h"
+#include "base/words.h"
 #include "models/ops/infer.h"
 #include "models/recipe/recipe.h"
 

@@ -37,7 +37,7 @@ def kernels(isa):
     test = name + "_primitives_test"
     program = {
         "copts": isa.flags,
-        "deps": [":headers", name + "_kernels", "//models/base"],
+        "deps": [":headers", name + "_kernels", "//base"],
         "srcs": ["primitives_test.cc"],
     } | common
     if not isa.on_host:

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "models/base/random.h"
+#include "base/random.h"
 #include "optimized/activation.h"
 #include "optimized/activation16.h"
 #include "optimized/activation_table.h"

@@ -2,7 +2,7 @@
 // multiplier's last bits, so the types here are part of the definition.
 #include <cmath>
 
-#include "models/base/array.h"
+#include "base/array.h"
 #include "models/ops/mode.h"
 #include "reference/integer_math.h"
 #include "reference/kernels.h"

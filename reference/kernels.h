@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/base/array.h"
+#include "base/array.h"
 #include "reference/reference.h"
 
 namespace lockstep::reference {

@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "models/base/float_format.h"
+#include "base/float_format.h"
 #include "models/ops/mode.h"
 #include "models/ops/view.h"
 #include "reference/situations.h"

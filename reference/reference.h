@@ -1,7 +1,7 @@
 // The naive kernels, which define the right answer.
 #pragma once
 
-#include "models/base/float_format.h"
+#include "base/float_format.h"
 #include "models/lockstep_port.h"
 #include "reference/situations.h"
 #include "reference/trace.h"

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/protocol/message.h"
 #include "conformance/targets/installation.h"
 #include "conformance/targets/process.h"
 #include "conformance/targets/runtimes.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 #include "models/saved/given_inputs.h"
 
 namespace lockstep {

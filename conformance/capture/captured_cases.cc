@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/words.h"
 #include "conformance/capture/capture.h"
 #include "conformance/suites/model_cases.h"
-#include "models/base/error.h"
-#include "models/base/words.h"
 #include "models/ops/check_calls.h"
 #include "models/ops/infer.h"
 #include "models/ops/instance.h"

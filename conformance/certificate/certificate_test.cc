@@ -5,15 +5,15 @@
 
 #include <filesystem>
 
+#include "base/digest.h"
+#include "base/files.h"
+#include "base/testing.h"
+#include "base/words.h"
 #include "conformance/certificate/certify.h"
 #include "conformance/certificate/documents.h"
 #include "conformance/certificate/records.h"
 #include "conformance/judge/judge.h"
 #include "conformance/judge/profile_file.h"
-#include "models/base/digest.h"
-#include "models/base/files.h"
-#include "models/base/testing.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

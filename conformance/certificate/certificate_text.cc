@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/certificate/documents.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/report/terminal.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -7,15 +7,15 @@
 #include <filesystem>
 #include <set>
 
+#include "base/checksums.h"
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/redaction.h"
+#include "base/words.h"
 #include "conformance/certificate/documents.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/suites/suite.h"
-#include "models/base/checksums.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/redaction.h"
-#include "models/base/words.h"
 #include "models/ops/size_limits.h"
 
 namespace lockstep {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/json.h"
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/json.h"
 
 namespace lockstep {
 namespace {

@@ -7,17 +7,17 @@
 #include <mutex>
 #include <utility>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/redaction.h"
+#include "base/words.h"
 #include "conformance/certificate/records.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/judge/tally.h"
 #include "conformance/run/solved_case.h"
 #include "conformance/run/target_pool.h"
 #include "conformance/suites/suite_digest.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/parallel.h"
-#include "models/base/redaction.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "conformance/certificate/claim.h"
 #include "conformance/report/report.h"
-#include "models/base/error.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

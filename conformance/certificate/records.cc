@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/error.h"
+#include "base/files.h"
 #include "conformance/certificate/record_generated.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
 
 namespace lockstep {
 namespace {

@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <set>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/words.h"
 #include "conformance/certificate/certify.h"
 #include "conformance/certificate/documents.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

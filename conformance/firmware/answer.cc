@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 
+#include "base/text.h"
 #include "conformance/firmware/numbers.h"
 #include "conformance/firmware/runner/lockstep_wire.h"
 #include "conformance/protocol/conversation.h"
@@ -12,7 +13,6 @@
 #include "conformance/select/selection.h"
 #include "conformance/worker/port_server.h"
 #include "conformance/worker/port_session.h"
-#include "models/base/text.h"
 
 namespace lockstep {
 namespace {

@@ -9,12 +9,12 @@
 #include <set>
 #include <utility>
 
+#include "base/error.h"
+#include "base/files.h"
 #include "conformance/firmware/answer.h"
 #include "conformance/firmware/runner/lockstep_wire.h"
 #include "conformance/firmware/suite/lockstep_suite.h"
 #include "conformance/folder/export.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/ops/sizes.h"
 
 namespace lockstep {

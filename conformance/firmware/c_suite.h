@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "base/staged_folder.h"
 #include "conformance/firmware/program.h"
 #include "conformance/judge/judge.h"
 #include "conformance/select/traits.h"
-#include "models/base/staged_folder.h"
 
 namespace lockstep {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/firmware/runner/lockstep_wire.h"
 #include "conformance/protocol/effort.h"
 #include "conformance/protocol/poison.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 #include "models/ops/sizes.h"
 #include "models/ops/validate.h"
 

@@ -4,9 +4,9 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/firmware/runner/lockstep_wire.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 
 namespace lockstep {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "models/base/array.h"
-#include "models/base/error.h"
+#include "base/array.h"
+#include "base/error.h"
 
 namespace lockstep {
 

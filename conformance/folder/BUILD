@@ -4,10 +4,10 @@ package(default_visibility = ["//:conformance_and_above"])
 
 cc_folder(
     deps = [
+        "//base:digest",
+        "//base:json",
         "//conformance/judge",
         "//conformance/suites:model_cases",
-        "//models/base:digest",
-        "//models/base:json",
     ],
 )
 

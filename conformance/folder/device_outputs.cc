@@ -6,9 +6,9 @@
 #include <map>
 #include <optional>
 
+#include "base/error.h"
+#include "base/words.h"
 #include "conformance/folder/manifest.h"
-#include "models/base/error.h"
-#include "models/base/words.h"
 #include "models/ops/size_limits.h"
 #include "models/ops/validate.h"
 #include "models/saved/fit.h"

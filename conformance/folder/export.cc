@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/files.h"
+#include "base/words.h"
 #include "conformance/judge/case_bounds.h"
-#include "models/base/files.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

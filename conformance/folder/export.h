@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "base/staged_folder.h"
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/manifest.h"
 #include "conformance/judge/judge.h"
-#include "models/base/staged_folder.h"
 
 namespace lockstep {
 

@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <map>
 
+#include "base/error.h"
+#include "base/files.h"
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/device_outputs.h"
 #include "conformance/folder/manifest.h"
 #include "conformance/judge/evidence.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/formats/tflite_writer.h"
 
 namespace lockstep {

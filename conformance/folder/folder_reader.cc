@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <set>
 
+#include "base/error.h"
+#include "base/files.h"
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/manifest.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_reader.h"
 #include "models/ops/check_calls.h"

@@ -3,11 +3,11 @@
 
 #include <filesystem>
 
+#include "base/files.h"
+#include "base/testing.h"
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/export.h"
 #include "conformance/folder/files_target.h"
-#include "models/base/files.h"
-#include "models/base/testing.h"
 #include "models/formats/npy.h"
 #include "models/recipe/recipe.h"
 

@@ -3,13 +3,13 @@
 
 #include <filesystem>
 
+#include "base/files.h"
+#include "base/json.h"
+#include "base/staged_folder.h"
+#include "base/text.h"
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/manifest.h"
 #include "conformance/judge/judge.h"
-#include "models/base/files.h"
-#include "models/base/json.h"
-#include "models/base/staged_folder.h"
-#include "models/base/text.h"
 #include "models/formats/npy.h"
 #include "models/ops/validate.h"
 

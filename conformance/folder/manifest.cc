@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/json.h"
 #include "conformance/suites/suite.h"
-#include "models/base/json.h"
 #include "models/ops/size_limits.h"
 #include "models/ops/validate.h"
 

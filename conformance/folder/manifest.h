@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/checksums.h"
 #include "conformance/protocol/target.h"
-#include "models/base/checksums.h"
 
 namespace lockstep {
 

@@ -8,10 +8,10 @@
 #include <mutex>
 #include <set>
 
+#include "base/parallel.h"
+#include "base/words.h"
 #include "conformance/identify/answered_case.h"
 #include "conformance/identify/coarseness.h"
-#include "models/base/parallel.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -4,10 +4,10 @@ package(default_visibility = ["//:conformance_and_above"])
 
 cc_folder(
     deps = [
+        "//base:digest",
+        "//base:toml_table",
         "//conformance/protocol",
         "//conformance/select",
-        "//models/base:digest",
-        "//models/base:toml_table",
         "//tools/third_party:eigen",
     ],
 )

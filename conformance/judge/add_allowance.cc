@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "models/base/array.h"
+#include "base/array.h"
 #include "models/ops/view.h"
 #include "reference/kernels.h"
 

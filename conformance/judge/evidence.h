@@ -1,9 +1,9 @@
 // What a green verdict rests on, in every command. See docs/judging.md.
 #pragma once
 
+#include "base/words.h"
 #include "conformance/judge/verdict.h"
 #include "conformance/select/traits.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 

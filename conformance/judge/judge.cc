@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/words.h"
 #include "conformance/judge/compare.h"
 #include "conformance/judge/evidence.h"
 #include "conformance/judge/loading.h"
 #include "conformance/judge/tally.h"
-#include "models/base/words.h"
 #include "models/ops/instance.h"
 #include "models/ops/validate.h"
 

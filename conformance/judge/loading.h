@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "models/base/float_format.h"
+#include "base/float_format.h"
 #include "models/ops/case.h"
 
 namespace lockstep {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/array.h"
 #include "conformance/judge/profile_file.h"
-#include "models/base/array.h"
 
 namespace lockstep {
 namespace {

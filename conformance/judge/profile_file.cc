@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/toml_table.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/toml_table.h"
+#include "base/words.h"
 
 namespace lockstep {
 namespace {

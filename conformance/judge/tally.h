@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "base/array.h"
 #include "conformance/judge/interval.h"
 #include "conformance/judge/verdict.h"
-#include "models/base/array.h"
 
 namespace lockstep {
 

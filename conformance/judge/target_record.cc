@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <set>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/redaction.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/judge/profile_file.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/redaction.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <set>
 
+#include "base/files.h"
+#include "base/words.h"
 #include "conformance/judge/judge.h"
-#include "models/base/files.h"
-#include "models/base/words.h"
 #include "models/formats/model_file.h"
 #include "models/recipe/recipe.h"
 

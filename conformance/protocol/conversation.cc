@@ -6,10 +6,10 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/protocol/message.h"
 #include "conformance/protocol/poison.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {

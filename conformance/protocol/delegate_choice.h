@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/base/error.h"
+#include "base/error.h"
 
 namespace lockstep {
 

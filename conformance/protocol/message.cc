@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "models/base/error.h"
-#include "models/base/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace lockstep::wire {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/array.h"
 #include "conformance/protocol/message_generated.h"
-#include "models/base/array.h"
 
 namespace lockstep::wire {
 

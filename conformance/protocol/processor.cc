@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
+#include "base/error.h"
+#include "base/files.h"
 
 namespace lockstep {
 namespace {

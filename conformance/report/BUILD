@@ -5,9 +5,9 @@ package(default_visibility = ["//:conformance_and_above"])
 cc_folder(
     generated = ["html_page.h"],
     deps = [
+        "//base:json",
         "//conformance:version",
         "//conformance/judge",
-        "//models/base:json",
         "//tools/third_party:pugixml",
     ],
 )

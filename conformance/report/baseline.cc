@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error.h"
+#include "base/words.h"
 #include "conformance/judge/evidence.h"
-#include "models/base/error.h"
-#include "models/base/words.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/judge/evidence.h"
 #include "conformance/judge/uptake.h"
 #include "conformance/report/answer.h"
 #include "conformance/report/seeming_scope.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 #include "models/ops/case_source.h"
 
 namespace lockstep {

@@ -6,13 +6,13 @@
 
 #include <pugixml.hpp>
 
+#include "base/json.h"
+#include "base/random.h"
 #include "conformance/judge/tally.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/groups.h"
 #include "conformance/report/merge.h"
 #include "conformance/report/terminal.h"
-#include "models/base/json.h"
-#include "models/base/random.h"
 
 namespace lockstep {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/words.h"
 #include "conformance/judge/judge.h"
 #include "conformance/report/rule_search.h"
 #include "conformance/select/trigger.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
+#include "base/random.h"
 #include "conformance/judge/tally.h"
-#include "models/base/random.h"
 
 namespace lockstep {
 namespace {

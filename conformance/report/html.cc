@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/json.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/html_page.h"
 #include "conformance/report/report_json.h"
 #include "conformance/report/wording.h"
 #include "conformance/version.h"
-#include "models/base/json.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

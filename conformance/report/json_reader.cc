@@ -4,9 +4,9 @@
 #include <functional>
 #include <limits>
 
+#include "base/json.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/report/report_json.h"
-#include "models/base/json.h"
 
 namespace lockstep {
 namespace {

@@ -1,13 +1,13 @@
 
 #include <fmt/core.h>
 
+#include "base/json.h"
+#include "base/text.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/report/answer.h"
 #include "conformance/report/conclusion.h"
 #include "conformance/report/report_json.h"
 #include "conformance/version.h"
-#include "models/base/json.h"
-#include "models/base/text.h"
 
 namespace lockstep {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <pugixml.hpp>
 
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/judge/evidence.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/wording.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

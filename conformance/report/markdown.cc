@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "base/words.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/terminal.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
+#include "base/words.h"
 #include "conformance/report/baseline.h"
-#include "models/base/error.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 

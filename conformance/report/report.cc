@@ -6,9 +6,9 @@
 #include <numeric>
 #include <set>
 
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/judge/evidence.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 

@@ -1,12 +1,12 @@
 // Reading reports back, and what counts as worse than a baseline.
 #include <gtest/gtest.h>
 
+#include "base/files.h"
+#include "base/testing.h"
 #include "conformance/judge/tally.h"
 #include "conformance/report/baseline.h"
 #include "conformance/report/groups.h"
 #include "conformance/report/terminal.h"
-#include "models/base/files.h"
-#include "models/base/testing.h"
 
 namespace lockstep {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/words.h"
 #include "conformance/judge/uptake.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

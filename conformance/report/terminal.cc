@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/judge/evidence.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

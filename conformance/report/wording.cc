@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/judge/evidence.h"
 #include "conformance/report/answer.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

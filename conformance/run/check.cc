@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/parallel.h"
 #include "conformance/judge/tally.h"
 #include "conformance/report/conclusion.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/parallel.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/base/error.h"
+#include "base/error.h"
 
 namespace lockstep {
 

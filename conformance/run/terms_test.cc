@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "base/files.h"
+#include "base/testing.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/report/report.h"
 #include "conformance/run/solved_case.h"
-#include "models/base/files.h"
-#include "models/base/testing.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

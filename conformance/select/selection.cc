@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "models/base/error.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/words.h"
 #include "models/ops/size_limits.h"
 #include "models/recipe/defects.h"
 #include "models/recipe/spelling.h"

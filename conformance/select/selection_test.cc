@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "models/base/error.h"
+#include "base/error.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

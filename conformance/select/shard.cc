@@ -4,8 +4,8 @@
 
 #include <charconv>
 
-#include "models/base/error.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/words.h"
 
 namespace lockstep {
 

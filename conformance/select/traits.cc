@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/words.h"
 #include "conformance/select/trigger.h"
-#include "models/base/words.h"
 #include "models/ops/decode.h"
 #include "models/ops/infer.h"
 #include "models/ops/sizes.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/base/error.h"
+#include "base/error.h"
 
 namespace lockstep {
 

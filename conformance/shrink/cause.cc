@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/words.h"
 #include "conformance/report/groups.h"
 #include "conformance/select/trigger.h"
 #include "conformance/shrink/shrink_case.h"
-#include "models/base/words.h"
 #include "models/ops/sizes.h"
 
 namespace lockstep {

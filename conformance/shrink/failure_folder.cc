@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/words.h"
 #include "conformance/folder/export.h"
 #include "conformance/shrink/shrink_case.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/words.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {

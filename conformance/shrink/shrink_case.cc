@@ -4,7 +4,7 @@
 #include <array>
 #include <deque>
 
-#include "models/base/error.h"
+#include "base/error.h"
 #include "models/ops/axes.h"
 #include "models/ops/check_calls.h"
 #include "models/ops/validate.h"

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "conformance/report/groups.h"
 #include "conformance/run/check.h"
 #include "conformance/shrink/cause.h"
 #include "conformance/shrink/failure_folder.h"
-#include "models/base/error.h"
-#include "models/base/parallel.h"
-#include "models/base/text.h"
 
 namespace lockstep {
 namespace {

@@ -46,7 +46,7 @@ cc_library(
     hdrs = ["suite_digest.h"],
     deps = [
         ":suites",
-        "//models/base:digest",
+        "//base:digest",
     ],
 )
 

@@ -9,10 +9,10 @@
 #include <set>
 #include <utility>
 
+#include "base/error.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/suites/model_inputs.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 #include "models/formats/model_file.h"
 #include "models/ops/validate.h"
 #include "models/saved/given_inputs.h"

@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
+#include "base/files.h"
+#include "base/testing.h"
 #include "conformance/judge/judge.h"
-#include "models/base/files.h"
-#include "models/base/testing.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_writer.h"
 #include "models/recipe/recipe.h"

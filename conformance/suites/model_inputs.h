@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/base/random.h"
+#include "base/random.h"
 #include "models/ops/case.h"
 
 namespace lockstep {

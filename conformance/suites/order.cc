@@ -5,8 +5,8 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "models/base/random.h"
-#include "models/base/words.h"
+#include "base/random.h"
+#include "base/words.h"
 #include "models/recipe/rules.h"
 
 namespace lockstep {

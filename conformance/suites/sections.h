@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/base/random.h"
+#include "base/random.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

@@ -6,10 +6,10 @@
 #include <array>
 #include <unordered_set>
 
+#include "base/error.h"
+#include "base/words.h"
 #include "conformance/suites/order.h"
 #include "conformance/suites/sections.h"
-#include "models/base/error.h"
-#include "models/base/words.h"
 #include "models/recipe/defects.h"
 #include "models/recipe/rules.h"
 #include "models/recipe/word_table.h"

@@ -1,7 +1,7 @@
 #include "conformance/suites/suite_digest.h"
 
+#include "base/digest.h"
 #include "conformance/suites/case_bytes.h"
-#include "models/base/digest.h"
 
 namespace lockstep {
 

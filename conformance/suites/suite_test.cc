@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.h"
 #include "conformance/judge/judge.h"
 #include "conformance/select/selection.h"
 #include "conformance/suites/sections.h"
 #include "conformance/suites/suite_digest.h"
-#include "models/base/error.h"
 #include "models/recipe/word_table.h"
 
 namespace lockstep {

@@ -5,12 +5,12 @@
 #include <mutex>
 #include <optional>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/firmware/device_target.h"
 #include "conformance/targets/firmware_file.h"
 #include "conformance/targets/serial_line.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 
 namespace lockstep {
 namespace {

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/staged_folder.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/staged_folder.h"
+#include "base/text.h"
+#include "base/words.h"
 
 namespace lockstep {
 namespace {

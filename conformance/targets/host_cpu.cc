@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <sys/auxv.h>
 
-#include "models/base/text.h"
+#include "base/text.h"
 
 namespace lockstep {
 

@@ -4,12 +4,12 @@
 
 #include <cstdlib>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/targets/process.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

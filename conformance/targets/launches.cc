@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <mutex>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/protocol/processor.h"
 #include "conformance/targets/host_cpu.h"
 #include "conformance/targets/installation.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 
 namespace lockstep {
 namespace {

@@ -14,9 +14,9 @@
 #include <cstring>
 #include <filesystem>
 
-#include "models/base/error.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/words.h"
 
 namespace lockstep {
 namespace {

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "models/base/array.h"
-#include "models/base/descriptor.h"
+#include "base/array.h"
+#include "base/descriptor.h"
 
 namespace lockstep {
 

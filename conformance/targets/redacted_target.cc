@@ -1,8 +1,8 @@
 #include "conformance/targets/redacted_target.h"
 
-#include "models/base/error.h"
-#include "models/base/redaction.h"
-#include "models/base/text.h"
+#include "base/error.h"
+#include "base/redaction.h"
+#include "base/text.h"
 
 namespace lockstep {
 namespace {

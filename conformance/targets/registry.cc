@@ -4,14 +4,14 @@
 
 #include <map>
 
+#include "base/error.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/folder/files_target.h"
 #include "conformance/judge/target_record.h"
 #include "conformance/targets/devices.h"
 #include "conformance/targets/litert_build.h"
 #include "conformance/targets/redacted_target.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -10,9 +10,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/error.h"
+#include "base/words.h"
 #include "conformance/targets/process.h"
-#include "models/base/error.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -8,16 +8,16 @@
 #include <optional>
 #include <utility>
 
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/firmware/frames.h"
 #include "conformance/protocol/conversation.h"
 #include "conformance/protocol/effort.h"
 #include "conformance/protocol/file_stamp.h"
 #include "conformance/protocol/message.h"
 #include "conformance/select/selection.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 #include "models/ops/sizes.h"
 
 namespace lockstep {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "models/base/error.h"
+#include "base/error.h"
 
 namespace lockstep::tflite {
 namespace {

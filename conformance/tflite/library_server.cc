@@ -1,8 +1,8 @@
 #include "conformance/tflite/library_server.h"
 
+#include "base/words.h"
 #include "conformance/protocol/file_stamp.h"
 #include "conformance/tflite/library_session.h"
-#include "models/base/words.h"
 #include "models/formats/tflite_reader.h"
 #include "models/formats/tflite_writer.h"
 

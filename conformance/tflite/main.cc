@@ -1,9 +1,9 @@
 // The worker behind `tflite:LIBRARY`. On a device it takes the delegate's flags itself.
 #include <getopt.h>
 
+#include "base/error.h"
 #include "conformance/tflite/library_server.h"
 #include "conformance/worker/serve.h"
-#include "models/base/error.h"
 
 namespace lockstep {
 namespace {

@@ -8,8 +8,8 @@
 #include <cstdio>
 #include <thread>
 
+#include "base/error.h"
 #include "conformance/protocol/message.h"
-#include "models/base/error.h"
 
 namespace lockstep {
 namespace {

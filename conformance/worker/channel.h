@@ -2,7 +2,7 @@
 // reach.
 #pragma once
 
-#include "models/base/array.h"
+#include "base/array.h"
 
 namespace lockstep {
 

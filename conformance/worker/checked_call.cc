@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "models/base/words.h"
+#include "base/words.h"
 
 namespace lockstep {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "base/error.h"
 #include "conformance/worker/port_server.h"
-#include "models/base/error.h"
 #include "models/recipe/recipe.h"
 #include "reference/reference.h"
 

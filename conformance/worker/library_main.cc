@@ -1,7 +1,7 @@
 // The worker behind `port:LIBRARY`.
+#include "base/error.h"
 #include "conformance/worker/serve.h"
 #include "conformance/worker/shared_library.h"
-#include "models/base/error.h"
 
 int main(int argc, char** argv) {
   return lockstep::Serve([&] {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
+#include "base/error.h"
+#include "base/files.h"
 
 namespace lockstep {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <bit>
 
+#include "base/error.h"
 #include "conformance/protocol/target.h"
 #include "conformance/worker/checked_call.h"
 #include "conformance/worker/port_session.h"
-#include "models/base/error.h"
 #include "models/formats/tflite_reader.h"
 
 namespace lockstep {

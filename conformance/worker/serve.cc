@@ -8,10 +8,10 @@
 #include <new>
 #include <system_error>
 
+#include "base/error.h"
 #include "conformance/worker/channel.h"
 #include "conformance/worker/crash_report.h"
 #include "conformance/worker/port_server.h"
-#include "models/base/error.h"
 
 namespace lockstep {
 

@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
+#include "base/error.h"
 #include "conformance/protocol/processor.h"
-#include "models/base/error.h"
 
 namespace lockstep {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/error.h"
 #include "conformance/judge/evidence.h"
 #include "conformance/run/target_pool.h"
 #include "fuzz/campaign/steering.h"
-#include "models/base/error.h"
 
 namespace lockstep::fuzz {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/digest.h"
+#include "base/error.h"
 #include "conformance/shrink/failure_folder.h"
-#include "models/base/digest.h"
-#include "models/base/error.h"
 
 namespace lockstep::fuzz {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/json.h"
 #include "conformance/report/report_json.h"
-#include "models/base/json.h"
 
 namespace lockstep::fuzz {
 namespace {

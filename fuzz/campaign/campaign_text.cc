@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/report/terminal.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep::fuzz {
 namespace {

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "models/base/words.h"
+#include "base/words.h"
 #include "models/ops/sizes.h"
 
 namespace lockstep::fuzz {

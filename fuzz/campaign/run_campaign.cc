@@ -9,13 +9,13 @@
 #include <filesystem>
 #include <mutex>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/parallel.h"
 #include "conformance/folder/case_folder.h"
 #include "conformance/shrink/failure_folder.h"
 #include "fuzz/campaign/campaign_json.h"
 #include "fuzz/campaign/campaign_text.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/parallel.h"
 
 namespace lockstep::fuzz {
 namespace {

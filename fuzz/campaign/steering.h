@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/random.h"
 #include "conformance/select/traits.h"
-#include "models/base/random.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep::fuzz {

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include "base/json.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/report/report_json.h"
 #include "conformance/report/terminal.h"
 #include "fuzz/explain/explanation.h"
-#include "models/base/json.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep::faults {
 namespace {

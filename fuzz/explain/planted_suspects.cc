@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/random.h"
 #include "conformance/select/trigger.h"
 #include "conformance/shrink/shrink_case.h"
 #include "fuzz/explain/agreement.h"
-#include "models/base/random.h"
 #include "models/ops/sizes.h"
 #include "models/ops/validate.h"
 #include "models/recipe/rules.h"

@@ -6,6 +6,8 @@
 #include <chrono>
 #include <filesystem>
 
+#include "base/random.h"
+#include "base/words.h"
 #include "conformance/identify/identify.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/shrink/shrink_groups.h"
@@ -13,8 +15,6 @@
 #include "fuzz/explain/explanation.h"
 #include "fuzz/explain/planted_suspects.h"
 #include "fuzz/selftest/sweep.h"
-#include "models/base/random.h"
-#include "models/base/words.h"
 
 namespace lockstep::faults {
 namespace {

@@ -1,11 +1,11 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "fuzz/faults/blind_spots.h"
 #include "fuzz/faults/fault.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep::faults {
 namespace {

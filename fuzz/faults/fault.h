@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/base/float_format.h"
+#include "base/float_format.h"
 #include "models/ops/mode.h"
 
 namespace lockstep::faults {

@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/array.h"
 #include "fuzz/faults/fault.h"
-#include "models/base/array.h"
 #include "models/ops/mode.h"
 #include "models/ops/view.h"
 

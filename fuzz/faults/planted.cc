@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "base/words.h"
 #include "fuzz/faults/fault.h"
-#include "models/base/words.h"
 
 namespace lockstep::faults {
 

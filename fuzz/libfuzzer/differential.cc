@@ -2,10 +2,10 @@
 // values and scales, which takes the case where no pattern goes.
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include "base/random.h"
 #include "conformance/judge/judge.h"
 #include "conformance/worker/in_process.h"
 #include "fuzz/libfuzzer/fuzzers.h"
-#include "models/base/random.h"
 #include "models/ops/validate.h"
 #include "models/recipe/generator.h"
 #include "optimized/ports.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/base/array.h"
+#include "base/array.h"
 
 namespace lockstep {
 

@@ -3,9 +3,9 @@
 
 #include <cstdlib>
 
+#include "base/error.h"
+#include "base/files.h"
 #include "fuzz/libfuzzer/fuzzers.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
 
 namespace lockstep {
 

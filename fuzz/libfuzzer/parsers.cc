@@ -2,11 +2,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "conformance/judge/judge.h"
 #include "conformance/protocol/conversation.h"
 #include "conformance/worker/port_server.h"
 #include "fuzz/libfuzzer/fuzzers.h"
-#include "models/base/error.h"
 #include "models/formats/model_file.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_reader.h"

@@ -5,10 +5,10 @@
 #include <map>
 #include <mutex>
 
+#include "base/parallel.h"
 #include "conformance/protocol/conversation.h"
 #include "conformance/targets/registry.h"
 #include "conformance/worker/port_server.h"
-#include "models/base/parallel.h"
 
 namespace lockstep::faults {
 namespace {

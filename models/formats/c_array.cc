@@ -7,8 +7,8 @@
 #include <charconv>
 #include <string_view>
 
-#include "models/base/error.h"
-#include "models/base/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "models/formats/tflite_file.h"
 
 namespace lockstep {

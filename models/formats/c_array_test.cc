@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-#include "models/base/testing.h"
+#include "base/testing.h"
 
 namespace lockstep {
 namespace {

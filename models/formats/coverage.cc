@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "models/base/text.h"
-#include "models/base/words.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "models/formats/dataflow.h"
 #include "models/formats/recurrent_layers.h"
 #include "models/formats/tflite_file.h"

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "models/base/words.h"
+#include "base/words.h"
 #include "models/ops/operator.h"
 
 namespace lockstep {

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "models/formats/c_array.h"
 #include "models/formats/tflite_file.h"
 #include "models/formats/tflite_writer.h"

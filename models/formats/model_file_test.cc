@@ -5,10 +5,10 @@
 
 #include <filesystem>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/random.h"
-#include "models/base/testing.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/random.h"
+#include "base/testing.h"
 #include "models/formats/schema_generated.h"
 #include "models/formats/tflite_reader.h"
 #include "models/formats/tflite_writer.h"

@@ -7,8 +7,8 @@
 #include <optional>
 #include <string_view>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "models/ops/size_limits.h"
 
 namespace lockstep {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/base/array.h"
+#include "base/array.h"
 
 namespace lockstep {
 

@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "models/base/files.h"
-#include "models/base/testing.h"
+#include "base/files.h"
+#include "base/testing.h"
 
 namespace lockstep {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "models/base/words.h"
+#include "base/words.h"
 #include "models/formats/dataflow.h"
 
 namespace lockstep {

@@ -7,8 +7,8 @@
 #include <deque>
 #include <functional>
 
-#include "models/base/testing.h"
-#include "models/base/words.h"
+#include "base/testing.h"
+#include "base/words.h"
 #include "models/formats/builtin_names.h"
 #include "models/formats/coverage.h"
 

@@ -6,10 +6,10 @@
 #include <cstring>
 #include <functional>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "models/formats/builtin_names.h"
 #include "models/ops/operator.h"
 

@@ -1,6 +1,6 @@
 #include "models/formats/tflite_reader.h"
 
-#include "models/base/error.h"
+#include "base/error.h"
 #include "models/formats/tflite_file.h"
 #include "models/formats/tflite_writer.h"
 

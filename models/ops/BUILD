@@ -9,7 +9,7 @@ cc_folder(
     ],
     deps = [
         ":view",
-        "//models/base",
+        "//base",
     ],
 )
 

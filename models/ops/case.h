@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/base/array.h"
+#include "base/array.h"
 #include "models/ops/model.h"
 
 namespace lockstep {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/base/error.h"
+#include "base/error.h"
 #include "models/ops/add.h"
 #include "models/ops/infer.h"
 #include "models/ops/size_limits.h"

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/base/array.h"
+#include "base/array.h"
 #include "models/ops/cell_inputs.h"
 #include "models/ops/mode.h"
 

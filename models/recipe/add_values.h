@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/random.h"
+#include "base/random.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

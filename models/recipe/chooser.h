@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "models/base/random.h"
+#include "base/random.h"
 
 namespace lockstep {
 

@@ -2,7 +2,7 @@
 // their results. No expression draws twice from one stream, since C++ leaves the order open.
 #pragma once
 
-#include "models/base/random.h"
+#include "base/random.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

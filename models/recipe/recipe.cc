@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "models/base/error.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/words.h"
 #include "models/ops/size_limits.h"
 #include "models/recipe/rules.h"
 #include "models/recipe/word_table.h"

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "models/base/error.h"
+#include "base/error.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {

@@ -1,7 +1,7 @@
 // The value patterns of RNN and LSTM recipes.
 #pragma once
 
-#include "models/base/random.h"
+#include "base/random.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

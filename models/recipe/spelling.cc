@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "models/base/error.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/words.h"
 #include "models/ops/size_limits.h"
 
 namespace lockstep::spelling {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/base/words.h"
+#include "base/words.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep::spelling {

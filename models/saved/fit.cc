@@ -8,8 +8,8 @@
 #include <cstring>
 #include <limits>
 
-#include "models/base/error.h"
-#include "models/base/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "models/formats/npy.h"
 #include "models/ops/sizes.h"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "models/base/error.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/words.h"
 #include "models/formats/tflite_file.h"
 
 namespace lockstep {

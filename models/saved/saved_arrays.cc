@@ -6,9 +6,9 @@
 #include <memory>
 #include <set>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/text.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "models/formats/npy.h"
 #include "models/ops/size_limits.h"
 

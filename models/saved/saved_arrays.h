@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/base/array.h"
+#include "base/array.h"
 
 namespace lockstep {
 

@@ -1,6 +1,6 @@
-#include "models/base/json.h"
+#include "base/json.h"
 
-#include "models/base/text.h"
+#include "base/text.h"
 #include "tools/bench/table.h"
 
 namespace lockstep::bench {

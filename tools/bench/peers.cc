@@ -7,11 +7,11 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "conformance/targets/installation.h"
 #include "conformance/targets/process.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/text.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_writer.h"
 #include "models/ops/instance.h"

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "models/base/array.h"
+#include "base/array.h"
 #include "models/ops/mode.h"
 #include "models/ops/view.h"
 #include "optimized/ports.h"

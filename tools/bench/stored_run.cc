@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "models/base/json.h"
-#include "models/base/text.h"
+#include "base/json.h"
+#include "base/text.h"
 
 namespace lockstep::bench {
 namespace {

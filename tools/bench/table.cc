@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "models/base/text.h"
+#include "base/text.h"
 #include "tools/bench/peers.h"
 
 namespace lockstep::bench {

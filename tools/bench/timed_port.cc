@@ -7,10 +7,10 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/error.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/targets/eigen/eigen_port.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 #include "models/ops/instance.h"
 #include "optimized/ports.h"
 

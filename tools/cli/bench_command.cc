@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "models/formats/model_file.h"
 #include "tools/bench/table.h"
 #include "tools/bench/timed_port.h"

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <unordered_set>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/folder/case_folder.h"
 #include "conformance/suites/model_cases.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 
 namespace lockstep {
 namespace {

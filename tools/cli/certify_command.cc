@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/certificate/certify.h"
 #include "conformance/certificate/documents.h"
 #include "conformance/judge/profile_file.h"
@@ -14,8 +16,6 @@
 #include "conformance/suites/suite.h"
 #include "conformance/version.h"
 #include "fuzz/explain/planted_suspects.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"

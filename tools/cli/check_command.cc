@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "conformance/run/check.h"
 #include "conformance/shrink/shrink_groups.h"
 #include "fuzz/explain/planted_suspects.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/text.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"

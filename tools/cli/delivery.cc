@@ -8,9 +8,9 @@
 #include <cstring>
 #include <filesystem>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/text.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {

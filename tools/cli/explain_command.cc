@@ -1,9 +1,9 @@
 // `explain`: the values inside a failing step, and the known bugs and profiles that fit.
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "fuzz/explain/explanation.h"
 #include "fuzz/explain/planted_suspects.h"
-#include "models/base/error.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/delivery.h"
 #include "tools/cli/target_flags.h"

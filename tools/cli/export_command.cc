@@ -5,14 +5,14 @@
 #include <optional>
 #include <utility>
 
+#include "base/error.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/firmware/c_suite.h"
 #include "conformance/folder/export.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/run/solved_case.h"
 #include "conformance/suites/model_cases.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 #include "models/recipe/recipe.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/delivery.h"

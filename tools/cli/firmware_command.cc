@@ -1,10 +1,10 @@
 // `firmware`: a port and the runner, built for a board.
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/targets/firmware_file.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 #include "tools/cli/command.h"
 #include "tools/cli/delivery.h"
 

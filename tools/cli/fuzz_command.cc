@@ -2,14 +2,14 @@
 
 #include <filesystem>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "conformance/version.h"
 #include "fuzz/campaign/campaign_text.h"
 #include "fuzz/campaign/run_campaign.h"
 #include "fuzz/campaign/slurm.h"
 #include "fuzz/explain/planted_suspects.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/text.h"
 #include "tools/cli/delivery.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"

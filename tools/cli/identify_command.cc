@@ -1,11 +1,11 @@
 // `identify`: the tightest profile that a target passes.
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/identify/identify.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/report/terminal.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/delivery.h"
 #include "tools/cli/interruption.h"

@@ -3,12 +3,12 @@
 
 #include <utility>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/text.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/report/report_json.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/json.h"
-#include "models/base/text.h"
 #include "models/formats/model_file.h"
 #include "models/ops/validate.h"
 #include "models/recipe/word_table.h"

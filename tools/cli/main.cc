@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <type_traits>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/version.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 #include "tools/cli/command.h"
 #include "tools/cli/outputs.h"
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error.h"
+#include "base/files.h"
 #include "conformance/folder/case_folder.h"
 #include "conformance/report/merge.h"
 #include "fuzz/campaign/campaign_json.h"
 #include "fuzz/campaign/campaign_text.h"
-#include "models/base/error.h"
-#include "models/base/files.h"
 #include "tools/cli/report_flags.h"
 
 namespace lockstep {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <set>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "tools/cli/delivery.h"
 
 namespace lockstep {

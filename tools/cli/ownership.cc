@@ -6,12 +6,12 @@
 #include <filesystem>
 #include <set>
 
+#include "base/files.h"
+#include "base/json.h"
+#include "base/toml_table.h"
+#include "base/words.h"
 #include "conformance/identify/identify.h"
 #include "conformance/judge/profile_file.h"
-#include "models/base/files.h"
-#include "models/base/json.h"
-#include "models/base/toml_table.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

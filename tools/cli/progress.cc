@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "models/base/text.h"
+#include "base/text.h"
 
 namespace lockstep {
 

@@ -4,12 +4,12 @@
 
 #include <filesystem>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/report_json.h"
 #include "conformance/report/terminal.h"
 #include "fuzz/campaign/campaign_json.h"
-#include "models/base/error.h"
-#include "models/base/text.h"
 
 namespace lockstep {
 

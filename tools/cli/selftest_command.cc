@@ -5,14 +5,14 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/suites/suite.h"
 #include "fuzz/selftest/naive_tester.h"
 #include "fuzz/selftest/sweep.h"
-#include "models/base/files.h"
-#include "models/base/parallel.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 #include "tools/cli/command.h"
 #include "tools/cli/delivery.h"
 #include "tools/cli/progress.h"

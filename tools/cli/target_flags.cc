@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/redaction.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/folder/files_target.h"
 #include "conformance/suites/suite.h"
-#include "models/base/error.h"
-#include "models/base/parallel.h"
-#include "models/base/redaction.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 
 namespace lockstep {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "conformance/targets/registry.h"
-#include "models/base/text.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {

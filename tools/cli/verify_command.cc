@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
+#include "base/parallel.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "conformance/certificate/certify.h"
 #include "conformance/certificate/documents.h"
 #include "conformance/report/groups.h"
 #include "conformance/report/wording.h"
-#include "models/base/parallel.h"
-#include "models/base/text.h"
-#include "models/base/words.h"
 #include "tools/cli/command.h"
 #include "tools/cli/delivery.h"
 #include "tools/cli/progress.h"

@@ -1,9 +1,9 @@
-#include "models/base/checksums.h"
+#include "base/checksums.h"
 
 #include <algorithm>
 #include <filesystem>
 
-#include "models/base/digest.h"
+#include "base/digest.h"
 
 namespace lockstep {
 

@@ -1,12 +1,12 @@
-#include "models/base/toml_table.h"
+#include "base/toml_table.h"
 
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
 #include <sstream>
 
-#include "models/base/error.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/words.h"
 
 namespace lockstep {
 

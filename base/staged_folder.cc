@@ -1,4 +1,4 @@
-#include "models/base/staged_folder.h"
+#include "base/staged_folder.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -11,7 +11,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "models/base/error.h"
+#include "base/error.h"
 
 namespace lockstep {
 namespace {

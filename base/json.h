@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "models/base/error.h"
-#include "models/base/files.h"
-#include "models/base/words.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/words.h"
 
 namespace lockstep {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "models/base/array.h"
-#include "models/base/descriptor.h"
+#include "base/array.h"
+#include "base/descriptor.h"
 
 namespace lockstep {
 

@@ -1,4 +1,4 @@
-#include "models/base/text.h"
+#include "base/text.h"
 
 #include <flatbuffers/util.h>
 #include <fmt/core.h>

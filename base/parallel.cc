@@ -1,4 +1,4 @@
-#include "models/base/parallel.h"
+#include "base/parallel.h"
 
 #include <fmt/core.h>
 #include <sched.h>
@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "models/base/error.h"
+#include "base/error.h"
 
 namespace lockstep {
 

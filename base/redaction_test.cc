@@ -1,4 +1,4 @@
-#include "models/base/redaction.h"
+#include "base/redaction.h"
 
 #include <gtest/gtest.h>
 

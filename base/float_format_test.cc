@@ -1,8 +1,8 @@
-#include "models/base/float_format.h"
+#include "base/float_format.h"
 
 #include <gtest/gtest.h>
 
-#include "models/base/array.h"
+#include "base/array.h"
 
 namespace lockstep {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string_view>
 
-#include "models/base/error.h"
+#include "base/error.h"
 
 namespace lockstep {
 

@@ -1,4 +1,4 @@
-#include "models/base/array.h"
+#include "base/array.h"
 
 #include <fmt/core.h>
 

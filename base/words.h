@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/base/error.h"
+#include "base/error.h"
 
 namespace lockstep {
 

@@ -1,4 +1,4 @@
-#include "models/base/redaction.h"
+#include "base/redaction.h"
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -7,8 +7,8 @@
 #include <cctype>
 #include <utility>
 
-#include "models/base/text.h"
-#include "models/base/words.h"
+#include "base/text.h"
+#include "base/words.h"
 
 namespace lockstep {
 namespace {

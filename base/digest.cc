@@ -1,11 +1,11 @@
-#include "models/base/digest.h"
+#include "base/digest.h"
 
 #define OPENSSL_API_COMPAT 10101
 
 #include <fmt/core.h>
 #include <openssl/sha.h>
 
-#include "models/base/files.h"
+#include "base/files.h"
 
 namespace lockstep {
 

@@ -1,4 +1,4 @@
-#include "models/base/files.h"
+#include "base/files.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -15,7 +15,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "models/base/error.h"
+#include "base/error.h"
 
 namespace lockstep {
 namespace {

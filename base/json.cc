@@ -1,4 +1,4 @@
-#include "models/base/json.h"
+#include "base/json.h"
 
 namespace lockstep {
 
