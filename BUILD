@@ -35,8 +35,14 @@ package_group(
 )
 
 package_group(
-    name = "conformance_and_above",
+    name = "faults_and_above",
     includes = [":fuzz_and_above"],
+    packages = ["//faults/..."],
+)
+
+package_group(
+    name = "conformance_and_above",
+    includes = [":faults_and_above"],
     packages = [
         "//conformance/...",
         "//optimized/reach",  # only tests

@@ -1,4 +1,4 @@
-// The judge on right outcomes with one thing changed. Whole wrong kernels are in fuzz/faults.
+// The judge on right outcomes with one thing changed. Whole wrong kernels are in faults.
 #include "conformance/judge/judge.h"
 
 #include <gtest/gtest.h>

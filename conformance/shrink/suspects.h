@@ -1,4 +1,4 @@
-// Known bugs to hold a failure against. They live in fuzz/, which this folder cannot see.
+// Known bugs to hold a failure against. They live in faults/, which this folder cannot see.
 #pragma once
 
 #include "conformance/report/report.h"

@@ -8,9 +8,9 @@ cc_folder(
         "//conformance/capture",
         "//conformance/certificate",
         "//conformance/identify",
+        "//faults/explain",
+        "//faults/selftest",
         "//fuzz/campaign",
-        "//fuzz/explain",
-        "//fuzz/selftest",
         "//tools/bench",
     ],
 )

@@ -15,7 +15,7 @@
 #include "conformance/shrink/shrink_groups.h"
 #include "conformance/suites/suite.h"
 #include "conformance/version.h"
-#include "fuzz/explain/planted_suspects.h"
+#include "faults/explain/planted_suspects.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "conformance/run/check.h"
 #include "conformance/shrink/shrink_groups.h"
-#include "fuzz/explain/planted_suspects.h"
+#include "faults/explain/planted_suspects.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
-#include "fuzz/explain/explanation.h"
-#include "fuzz/explain/planted_suspects.h"
+#include "faults/explain/explanation.h"
+#include "faults/explain/planted_suspects.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/delivery.h"
 #include "tools/cli/target_flags.h"

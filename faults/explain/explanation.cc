@@ -1,0 +1,68 @@
+#include "faults/explain/explanation.h"
+
+#include <fmt/core.h>
+
+#include "conformance/judge/inner_values.h"
+#include "faults/explain/planted_suspects.h"
+#include "models/ops/instance.h"
+#include "models/ops/sizes.h"
+#include "models/ops/view.h"
+
+namespace lockstep::faults {
+namespace {
+
+Array Slice(const Array& array, int64_t first, int32_t count) {
+  const int size = TypeSize(array.type);
+  const auto begin = array.bytes.begin() + first * size;
+  return {array.type, {count}, Bytes(begin, begin + int64_t{count} * size)};
+}
+
+void AddStep(const Case& test, const Failure& failure,
+             const std::vector<InnerValues::Quantity>& quantities, Explanation& explanation) {
+  Instance instance(test.model);
+  const auto parts = PartsOf(instance.View());
+  const lockstep_op& part = failure.backward ? parts.back() : parts.front();
+  const bool in_state = failure.kind == FailureKind::kState;
+  const bool in_cell = in_state && failure.message.find("state c") != std::string::npos;
+  const int64_t element = failure.element - (in_state ? 0 : part.direction.y_offset);
+  for (const auto& [name, backward, values] : quantities) {
+    if (backward != failure.backward) continue;
+    const int32_t steps = values.shape[1], width = values.shape[2];
+    // A state is what the last step left.
+    const int step = !in_state ? failure.step : backward ? 0 : steps - 1;
+    const bool of_outputs = name == "h" || name == "projection";
+    const bool alone =
+        !name.ends_with("_level") && (!part.lstm.projection.present || of_outputs != in_cell);
+    explanation.place = fmt::format("call {}, {}step {}, row {}", failure.call,
+                                    backward ? "backward, " : "", step, failure.row);
+    explanation.values.push_back(
+        {name, Slice(values, (int64_t{failure.row} * steps + step) * width, width),
+         alone ? element : -1});
+  }
+}
+
+}  // namespace
+
+Explanation Explain(const TargetRecord& record, Target& target, const Case& test,
+                    Suspects& suspects) {
+  Explanation explanation = {record.info.name, record.profile.name, test.name,
+                             SolvedCase(test, record.profile.arithmetic).Run(record, target)};
+  const InnerValues inner = InnerValuesOf(test, record.profile.arithmetic);
+  explanation.parameters = inner.parameters;
+  if (!explanation.verdict.failure) return explanation;
+
+  const Failure& failure = *explanation.verdict.failure;
+  if (IsNumeric(failure.kind) && test.model.op == Op::kAdd) {
+    explanation.place = fmt::format("call {}, element {}", failure.call, failure.element);
+    for (const auto& [name, backward, values] : inner.calls[failure.call])
+      explanation.values.push_back({name, Slice(values, failure.element, 1), 0});
+  } else if (IsNumeric(failure.kind)) {
+    AddStep(test, failure, inner.calls[failure.call], explanation);
+  }
+  Replayer replayer(record, target);
+  explanation.matches = suspects.Matching(/*job=*/0, replayer, test, failure);
+  explanation.too_large = !inner.calls.empty() && Work(test) > kMaxSuspectedWork;
+  return explanation;
+}
+
+}  // namespace lockstep::faults
