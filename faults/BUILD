@@ -13,6 +13,6 @@ cc_binary(
     srcs = ["worker_main.cc"],
     deps = [
         ":faults",
-        "//conformance/worker",
+        "//conformance/targets/worker",
     ],
 )

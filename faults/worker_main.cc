@@ -1,6 +1,6 @@
 // The worker behind --target fault:NAME.
-#include "conformance/worker/port_server.h"
-#include "conformance/worker/serve.h"
+#include "conformance/targets/worker/port_server.h"
+#include "conformance/targets/worker/serve.h"
 #include "faults/fault.h"
 
 namespace lockstep::faults {

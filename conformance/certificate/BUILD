@@ -8,8 +8,8 @@ flatbuffer_header(name = "record")
 cc_folder(
     generated = ["record_generated.h"],
     deps = [
+        "//conformance/cases/suites:suite_digest",
         "//conformance/run",
-        "//conformance/suites:suite_digest",
         "//tools/third_party:zstd",
     ],
 )

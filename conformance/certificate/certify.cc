@@ -13,9 +13,9 @@
 #include "base/files.h"
 #include "base/redaction.h"
 #include "base/words.h"
+#include "conformance/cases/suites/suite.h"
 #include "conformance/certificate/documents.h"
 #include "conformance/judge/profile_file.h"
-#include "conformance/suites/suite.h"
 #include "models/ops/size_limits.h"
 
 namespace lockstep {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 

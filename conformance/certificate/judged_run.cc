@@ -12,12 +12,12 @@
 #include "base/parallel.h"
 #include "base/redaction.h"
 #include "base/words.h"
+#include "conformance/cases/suites/suite_digest.h"
 #include "conformance/certificate/records.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/judge/tally.h"
 #include "conformance/run/solved_case.h"
 #include "conformance/run/target_pool.h"
-#include "conformance/suites/suite_digest.h"
 
 namespace lockstep {
 namespace {

@@ -6,7 +6,7 @@ cc_folder(
     deps = [
         ":runner",
         "//conformance/folder",
-        "//conformance/worker",
+        "//conformance/targets/worker",
     ],
 )
 

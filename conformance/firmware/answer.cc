@@ -6,13 +6,13 @@
 #include <bit>
 
 #include "base/text.h"
+#include "conformance/cases/select/selection.h"
 #include "conformance/firmware/numbers.h"
 #include "conformance/firmware/runner/lockstep_wire.h"
-#include "conformance/protocol/conversation.h"
-#include "conformance/protocol/poison.h"
-#include "conformance/select/selection.h"
-#include "conformance/worker/port_server.h"
-#include "conformance/worker/port_session.h"
+#include "conformance/targets/protocol/conversation.h"
+#include "conformance/targets/protocol/poison.h"
+#include "conformance/targets/worker/port_server.h"
+#include "conformance/targets/worker/port_session.h"
 
 namespace lockstep {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "conformance/firmware/program.h"
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 

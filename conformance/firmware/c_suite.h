@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/staged_folder.h"
+#include "conformance/cases/select/traits.h"
 #include "conformance/firmware/program.h"
 #include "conformance/judge/judge.h"
-#include "conformance/select/traits.h"
 
 namespace lockstep {
 

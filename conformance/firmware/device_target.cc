@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "conformance/firmware/runner/lockstep_wire.h"
-#include "conformance/protocol/effort.h"
-#include "conformance/protocol/poison.h"
+#include "conformance/targets/protocol/effort.h"
+#include "conformance/targets/protocol/poison.h"
 #include "models/ops/sizes.h"
 #include "models/ops/validate.h"
 

@@ -6,8 +6,8 @@ cc_folder(
     deps = [
         "//base:digest",
         "//base:json",
+        "//conformance/cases/suites:model_cases",
         "//conformance/judge",
-        "//conformance/suites:model_cases",
     ],
 )
 

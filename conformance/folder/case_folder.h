@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "conformance/judge/inner_values.h"
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 #include "models/formats/tflite_writer.h"
 #include "models/ops/case_source.h"
 

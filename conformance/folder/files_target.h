@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/json.h"
-#include "conformance/suites/suite.h"
+#include "conformance/cases/suites/suite.h"
 #include "models/ops/size_limits.h"
 #include "models/ops/validate.h"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/checksums.h"
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 

@@ -6,8 +6,8 @@ cc_folder(
     deps = [
         "//base:digest",
         "//base:toml_table",
-        "//conformance/protocol",
-        "//conformance/select",
+        "//conformance/cases/select",
+        "//conformance/targets/protocol",
         "//tools/third_party:eigen",
     ],
 )

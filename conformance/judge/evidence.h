@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/words.h"
+#include "conformance/cases/select/traits.h"
 #include "conformance/judge/verdict.h"
-#include "conformance/select/traits.h"
 
 namespace lockstep {
 

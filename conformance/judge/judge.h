@@ -6,7 +6,7 @@
 #include "conformance/judge/profile.h"
 #include "conformance/judge/undefined_steps.h"
 #include "conformance/judge/verdict.h"
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 #include "reference/situations.h"
 
 namespace lockstep {

@@ -9,7 +9,7 @@
 
 #include "conformance/judge/profile.h"
 #include "conformance/judge/waivers.h"
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 #include "models/ops/operator.h"
 
 namespace lockstep {

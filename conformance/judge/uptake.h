@@ -7,7 +7,7 @@
 #include <string>
 
 #include "conformance/judge/evidence.h"
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "conformance/protocol/cost.h"
+#include "conformance/targets/protocol/cost.h"
 
 namespace lockstep {
 

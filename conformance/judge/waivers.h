@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "conformance/cases/select/selection.h"
 #include "conformance/judge/verdict.h"
-#include "conformance/select/selection.h"
 
 namespace lockstep {
 

@@ -4,9 +4,9 @@
 #include <tuple>
 
 #include "base/words.h"
+#include "conformance/cases/select/trigger.h"
 #include "conformance/judge/judge.h"
 #include "conformance/report/rule_search.h"
-#include "conformance/select/trigger.h"
 
 namespace lockstep {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "conformance/cases/select/trigger.h"
 #include "conformance/report/groups.h"
-#include "conformance/select/trigger.h"
 
 namespace lockstep {
 namespace {

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "conformance/cases/select/shard.h"
 #include "conformance/judge/target_record.h"
 #include "conformance/judge/verdict.h"
 #include "conformance/report/accuracy.h"
-#include "conformance/select/shard.h"
 #include "models/formats/coverage.h"
 
 namespace lockstep {

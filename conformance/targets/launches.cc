@@ -9,9 +9,9 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "conformance/protocol/processor.h"
 #include "conformance/targets/host_cpu.h"
 #include "conformance/targets/installation.h"
+#include "conformance/targets/protocol/processor.h"
 
 namespace lockstep {
 namespace {

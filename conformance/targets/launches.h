@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "conformance/protocol/delegate_choice.h"
 #include "conformance/targets/built_in.h"
+#include "conformance/targets/protocol/delegate_choice.h"
 #include "conformance/targets/runtimes.h"
 #include "conformance/targets/worker_target.h"
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 

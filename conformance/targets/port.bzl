@@ -11,7 +11,7 @@ def lockstep_worker(name, port, cpu = None, **kwargs):
       cpu: "aarch64", "armv7", "riscv64" or "x86_64" for a static worker. Default: the host.
       **kwargs: common attributes, such as `visibility`.
     """
-    deps = [port, Label("//conformance/worker:main")]
+    deps = [port, Label("//conformance/targets/worker:main")]
     if cpu:
         native.cc_binary(name = name + "_binary", deps = deps, tags = ["manual"], testonly = kwargs.get("testonly"))
         cross_binary(name = name, binary = name + "_binary", cpu = cpu, **kwargs)

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "conformance/protocol/target.h"
 #include "conformance/targets/launches.h"
+#include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 

@@ -12,12 +12,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "conformance/cases/select/selection.h"
 #include "conformance/firmware/frames.h"
-#include "conformance/protocol/conversation.h"
-#include "conformance/protocol/effort.h"
-#include "conformance/protocol/file_stamp.h"
-#include "conformance/protocol/message.h"
-#include "conformance/select/selection.h"
+#include "conformance/targets/protocol/conversation.h"
+#include "conformance/targets/protocol/effort.h"
+#include "conformance/targets/protocol/file_stamp.h"
+#include "conformance/targets/protocol/message.h"
 #include "models/ops/sizes.h"
 
 namespace lockstep {

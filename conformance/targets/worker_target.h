@@ -7,8 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "conformance/protocol/target.h"
 #include "conformance/targets/process.h"
+#include "conformance/targets/protocol/target.h"
 #include "models/formats/tflite_writer.h"
 
 namespace lockstep {

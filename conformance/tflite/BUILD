@@ -5,7 +5,7 @@ package(default_visibility = ["//:conformance_and_above"])
 
 cc_folder(
     apart = ["main.cc"],
-    deps = ["//conformance/worker"],
+    deps = ["//conformance/targets/worker"],
 )
 
 cc_binary(

@@ -4,8 +4,8 @@
 #include <cstdarg>
 #include <string>
 
+#include "conformance/targets/worker/shared_library.h"
 #include "conformance/tflite/abi.h"
-#include "conformance/worker/shared_library.h"
 
 namespace lockstep::tflite {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "conformance/targets/worker/shared_library.h"
 #include "conformance/tflite/abi.h"
-#include "conformance/worker/shared_library.h"
 
 namespace lockstep::tflite {
 

@@ -7,9 +7,9 @@
 #include <span>
 #include <string>
 
+#include "conformance/targets/worker/session.h"
 #include "conformance/tflite/c_api.h"
 #include "conformance/tflite/delegates.h"
-#include "conformance/worker/session.h"
 
 namespace lockstep::tflite {
 

@@ -1,7 +1,7 @@
 #include "conformance/tflite/library_server.h"
 
 #include "base/words.h"
-#include "conformance/protocol/file_stamp.h"
+#include "conformance/targets/protocol/file_stamp.h"
 #include "conformance/tflite/library_session.h"
 #include "models/formats/tflite_reader.h"
 #include "models/formats/tflite_writer.h"

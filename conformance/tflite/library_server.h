@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "conformance/protocol/delegate_choice.h"
+#include "conformance/targets/protocol/delegate_choice.h"
+#include "conformance/targets/worker/server.h"
 #include "conformance/tflite/c_api.h"
 #include "conformance/tflite/delegates.h"
-#include "conformance/worker/server.h"
 
 namespace lockstep::tflite {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "conformance/protocol/poison.h"
-#include "conformance/worker/memory_checks.h"
+#include "conformance/targets/protocol/poison.h"
+#include "conformance/targets/worker/memory_checks.h"
 
 namespace lockstep::tflite {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <map>
 
+#include "conformance/targets/worker/guarded_memory.h"
+#include "conformance/targets/worker/session.h"
 #include "conformance/tflite/interpreter.h"
-#include "conformance/worker/guarded_memory.h"
-#include "conformance/worker/session.h"
 
 namespace lockstep::tflite {
 

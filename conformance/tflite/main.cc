@@ -2,8 +2,8 @@
 #include <getopt.h>
 
 #include "base/error.h"
+#include "conformance/targets/worker/serve.h"
 #include "conformance/tflite/library_server.h"
-#include "conformance/worker/serve.h"
 
 namespace lockstep {
 namespace {

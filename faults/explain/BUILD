@@ -8,7 +8,7 @@ cc_folder(
         "//faults:fault_worker",
     ],
     test_deps = [
-        "//conformance/identify",
+        "//conformance/run/identify",
         "//faults/selftest",
     ],
     test_tags = {"rates_test": [
@@ -16,7 +16,7 @@ cc_folder(
         "slow",
     ]},
     deps = [
-        "//conformance/shrink",
+        "//conformance/run/shrink",
         "//faults",
     ],
 )

@@ -1,7 +1,7 @@
 // What `explain` finds out about one case on one target.
 #pragma once
 
-#include "conformance/shrink/suspects.h"
+#include "conformance/run/shrink/suspects.h"
 
 namespace lockstep::faults {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/random.h"
-#include "conformance/select/trigger.h"
-#include "conformance/shrink/shrink_case.h"
+#include "conformance/cases/select/trigger.h"
+#include "conformance/run/shrink/shrink_case.h"
 #include "faults/explain/agreement.h"
 #include "models/ops/sizes.h"
 #include "models/ops/validate.h"

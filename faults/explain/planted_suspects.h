@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "conformance/shrink/suspects.h"
+#include "conformance/run/shrink/suspects.h"
 #include "conformance/targets/registry.h"
 #include "faults/fault.h"
 

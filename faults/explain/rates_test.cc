@@ -8,10 +8,10 @@
 
 #include "base/random.h"
 #include "base/words.h"
-#include "conformance/identify/identify.h"
+#include "conformance/cases/suites/suite.h"
 #include "conformance/judge/profile_file.h"
-#include "conformance/shrink/shrink_groups.h"
-#include "conformance/suites/suite.h"
+#include "conformance/run/identify/identify.h"
+#include "conformance/run/shrink/shrink_groups.h"
 #include "faults/explain/explanation.h"
 #include "faults/explain/planted_suspects.h"
 #include "faults/selftest/sweep.h"

@@ -5,7 +5,7 @@ package(default_visibility = ["//:faults_and_above"])
 cc_folder(
     deps = [
         "//conformance/targets",
-        "//conformance/worker",
+        "//conformance/targets/worker",
         "//faults",
     ],
 )

@@ -6,9 +6,9 @@
 #include <mutex>
 
 #include "base/parallel.h"
-#include "conformance/protocol/conversation.h"
+#include "conformance/targets/protocol/conversation.h"
 #include "conformance/targets/registry.h"
-#include "conformance/worker/port_server.h"
+#include "conformance/targets/worker/port_server.h"
 
 namespace lockstep::faults {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "conformance/worker/in_process.h"
+#include "conformance/targets/worker/in_process.h"
 #include "faults/selftest/naive_tester.h"
 
 namespace lockstep::faults {

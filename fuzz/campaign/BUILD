@@ -3,5 +3,5 @@ load("//tools/toolchain:folder.bzl", "cc_folder")
 package(default_visibility = ["//:fuzz_and_above"])
 
 cc_folder(
-    deps = ["//conformance/shrink"],
+    deps = ["//conformance/run/shrink"],
 )

@@ -6,7 +6,7 @@
 
 #include "base/digest.h"
 #include "base/error.h"
-#include "conformance/shrink/failure_folder.h"
+#include "conformance/run/shrink/failure_folder.h"
 
 namespace lockstep::fuzz {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "conformance/cases/select/shard.h"
 #include "conformance/report/merge.h"
-#include "conformance/select/shard.h"
 #include "fuzz/campaign/block.h"
 
 namespace lockstep::fuzz {

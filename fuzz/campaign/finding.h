@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "conformance/cases/select/trigger.h"
 #include "conformance/report/report.h"
-#include "conformance/select/trigger.h"
-#include "conformance/shrink/shrink_recipe.h"
+#include "conformance/run/shrink/shrink_recipe.h"
 
 namespace lockstep::fuzz {
 

@@ -13,7 +13,7 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "conformance/folder/case_folder.h"
-#include "conformance/shrink/failure_folder.h"
+#include "conformance/run/shrink/failure_folder.h"
 #include "fuzz/campaign/campaign_json.h"
 #include "fuzz/campaign/campaign_text.h"
 

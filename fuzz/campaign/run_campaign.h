@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "conformance/run/shrink/suspects.h"
 #include "conformance/run/target_pool.h"
-#include "conformance/shrink/suspects.h"
 #include "fuzz/campaign/campaign.h"
 
 namespace lockstep::fuzz {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "conformance/shrink/shrink_case.h"
+#include "conformance/run/shrink/shrink_case.h"
 #include "fuzz/campaign/block.h"
 #include "fuzz/campaign/steering.h"
 #include "models/ops/sizes.h"

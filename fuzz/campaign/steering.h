@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "conformance/select/traits.h"
+#include "conformance/cases/select/traits.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep::fuzz {

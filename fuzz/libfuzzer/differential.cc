@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "conformance/judge/judge.h"
-#include "conformance/worker/in_process.h"
+#include "conformance/targets/worker/in_process.h"
 #include "fuzz/libfuzzer/fuzzers.h"
 #include "models/ops/validate.h"
 #include "models/recipe/generator.h"

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "conformance/judge/judge.h"
-#include "conformance/protocol/conversation.h"
-#include "conformance/worker/port_server.h"
+#include "conformance/targets/protocol/conversation.h"
+#include "conformance/targets/worker/port_server.h"
 #include "fuzz/libfuzzer/fuzzers.h"
 #include "models/formats/model_file.h"
 #include "models/formats/npy.h"

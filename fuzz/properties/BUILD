@@ -23,7 +23,7 @@ cc_test(
     tags = ["no-sanitize"],
     deps = [
         "//conformance/targets",
-        "//conformance/worker",
+        "//conformance/targets/worker",
         "//tools/third_party:gtest",
         "//tools/third_party:rapidcheck",
     ],

@@ -12,7 +12,7 @@
 #include "conformance/judge/judge.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/targets/registry.h"
-#include "conformance/worker/in_process.h"
+#include "conformance/targets/worker/in_process.h"
 #include "fuzz/properties/rewrites.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_reader.h"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "conformance/protocol/target.h"
+#include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 

@@ -9,8 +9,8 @@ load("//optimized:instruction_sets.bzl", "CROSS_SETS", "HOST_SETS")
     linkopts = ["-fprofile-instr-generate"],
     local_defines = ["LOCKSTEP_ISA=" + isa.id],
     deps = [
-        "//conformance/suites",
-        "//conformance/worker",
+        "//conformance/cases/suites",
+        "//conformance/targets/worker",
         "//optimized:%s_traced" % isa.id,
         "//tools/third_party:gtest",
     ],

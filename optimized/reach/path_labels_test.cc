@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "conformance/suites/suite.h"
-#include "conformance/worker/in_process.h"
+#include "conformance/cases/suites/suite.h"
+#include "conformance/targets/worker/in_process.h"
 #include "optimized/paths.h"
 #include "optimized/ports.h"
 

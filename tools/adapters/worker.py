@@ -1,6 +1,6 @@
 """The worker behind `--target python:FILE`. Usage: worker.py ADAPTER [ARGUMENT...]
 
-It speaks the protocol of conformance/protocol/message.fbs, and needs only NumPy.
+It speaks the protocol of conformance/targets/protocol/message.fbs, and needs only NumPy.
 """
 
 from __future__ import annotations
@@ -287,7 +287,7 @@ def loaded_digest(hashed_by_host: str) -> str | None:
 
 
 def named_library(key: str, path: str | None) -> dict[str, str]:
-    """With the stamp of conformance/protocol/file_stamp.h, so that the host can hash it."""
+    """With the stamp of conformance/targets/protocol/file_stamp.h, so that the host can hash it."""
     if path is None:
         return {}
     file = os.stat(path)

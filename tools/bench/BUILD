@@ -12,7 +12,7 @@ filegroup(
 
 cc_folder(
     deps = [
-        "//conformance/suites",
+        "//conformance/cases/suites",
         "//conformance/targets",
         "//conformance/targets/eigen",
         "//optimized:host_ports",

@@ -5,9 +5,9 @@ package(default_visibility = ["//:tools_layer"])
 cc_folder(
     apart = ["main.cc"],
     deps = [
-        "//conformance/capture",
+        "//conformance/cases/capture",
         "//conformance/certificate",
-        "//conformance/identify",
+        "//conformance/run/identify",
         "//faults/explain",
         "//faults/selftest",
         "//fuzz/campaign",

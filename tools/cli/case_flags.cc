@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "conformance/cases/suites/model_cases.h"
 #include "conformance/folder/case_folder.h"
-#include "conformance/suites/model_cases.h"
 
 namespace lockstep {
 namespace {

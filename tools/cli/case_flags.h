@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "conformance/capture/captured_cases.h"
-#include "conformance/suites/suite.h"
+#include "conformance/cases/capture/captured_cases.h"
+#include "conformance/cases/suites/suite.h"
 #include "models/formats/coverage.h"
 #include "models/ops/case_source.h"
 #include "tools/cli/command.h"

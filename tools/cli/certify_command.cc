@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "conformance/cases/suites/suite.h"
 #include "conformance/certificate/certify.h"
 #include "conformance/certificate/documents.h"
 #include "conformance/judge/profile_file.h"
@@ -12,8 +13,7 @@
 #include "conformance/report/groups.h"
 #include "conformance/report/terminal.h"
 #include "conformance/run/check.h"
-#include "conformance/shrink/shrink_groups.h"
-#include "conformance/suites/suite.h"
+#include "conformance/run/shrink/shrink_groups.h"
 #include "conformance/version.h"
 #include "faults/explain/planted_suspects.h"
 #include "tools/cli/interruption.h"

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "conformance/run/check.h"
-#include "conformance/shrink/shrink_groups.h"
+#include "conformance/run/shrink/shrink_groups.h"
 #include "faults/explain/planted_suspects.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/interruption.h"

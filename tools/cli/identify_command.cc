@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "conformance/identify/identify.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/report/terminal.h"
+#include "conformance/run/identify/identify.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/delivery.h"
 #include "tools/cli/interruption.h"

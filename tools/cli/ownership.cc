@@ -10,8 +10,8 @@
 #include "base/json.h"
 #include "base/toml_table.h"
 #include "base/words.h"
-#include "conformance/identify/identify.h"
 #include "conformance/judge/profile_file.h"
+#include "conformance/run/identify/identify.h"
 
 namespace lockstep {
 namespace {

@@ -12,8 +12,8 @@
 #include "base/redaction.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "conformance/cases/suites/suite.h"
 #include "conformance/folder/files_target.h"
-#include "conformance/suites/suite.h"
 
 namespace lockstep {
 namespace {

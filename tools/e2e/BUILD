@@ -184,7 +184,7 @@ e2e_test(
 # These two need $LOCKSTEP_MODELS, so tools/test names them when their models are there.
 e2e_test(
     name = "real_models_test",
-    data = ["//conformance/pins:pins_test"],
+    data = ["//conformance/judge/pins:pins_test"],
     sanitize = True,
     tags = ["manual"],
 )

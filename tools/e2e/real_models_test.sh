@@ -16,5 +16,5 @@ holds "$LOCKSTEP_MODELS/inventory.json" 'len(j) > 0 and all(
 expect 2 'computes garbage' check "$LOCKSTEP_MODELS"/*/*.tflite --target avx2 --json all.json
 holds all.json '[r["status"] for r in j["results"] if r["status"] != "pass"] == ["invalid"] * 2'
 
-"$root/conformance/pins/pins_test" --gtest_filter=Pins.SeanetGoldenFiles >log || fail "the golden files"
+"$root/conformance/judge/pins/pins_test" --gtest_filter=Pins.SeanetGoldenFiles >log || fail "the golden files"
 grep -qF '[       OK ] Pins.SeanetGoldenFiles' log || fail "the golden files were not checked"

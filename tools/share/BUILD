@@ -22,7 +22,7 @@ share_tree(
         "//conformance/targets/built_in:eigen",
         "//conformance/targets/built_in:reference",
         "//conformance/tflite:tflite_worker",
-        "//conformance/worker:library_worker",
+        "//conformance/targets/worker:library_worker",
         "//faults:fault_worker",
     ] + ["//conformance/targets/built_in:" + isa.name for isa in HOST_SETS] + select({
         # They would be built again, and no sanitizer reaches them.

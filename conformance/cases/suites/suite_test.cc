@@ -1,0 +1,213 @@
+#include "conformance/cases/suites/suite.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "conformance/cases/select/selection.h"
+#include "conformance/cases/suites/sections.h"
+#include "conformance/cases/suites/suite_digest.h"
+#include "conformance/judge/judge.h"
+#include "models/recipe/word_table.h"
+
+namespace lockstep {
+namespace {
+
+struct Surveyed {
+  Recipe recipe;
+  Traits traits;
+  Situations situations;
+  Status status;  // of the reference's own outputs
+};
+
+const std::vector<Surveyed>& Gate() {
+  static const auto surveyed = [] {
+    std::vector<Surveyed> cases;
+    for (const Recipe& recipe : SuiteRecipes({})) {
+      const Case test = RecipeCase(recipe);
+      const Expectation expected = Expect(test, {});
+      const Verdict verdict = Judge(test, expected, {.calls = expected.calls}, {});
+      cases.push_back({recipe, TraitsOf(test), expected.situations, verdict.status});
+    }
+    return cases;
+  }();
+  return surveyed;
+}
+
+// Expanding all of the full suite is slow, and it uses the same expansion as the gate.
+std::string DigestOfSample(int version, size_t full_size) {
+  std::vector<Recipe> full = SuiteRecipes({.full = true, .version = version});
+  EXPECT_EQ(full.size(), full_size);
+  std::erase_if(full, [position = 0](const Recipe&) mutable { return position++ % 41 != 0; });
+  return SuiteDigest(full);
+}
+
+// A released version never changes. To change a suite, add a version.
+TEST(Suite, Version1IsFrozen) {
+  EXPECT_EQ(SuiteDigest(SuiteRecipes({.version = 1})),
+            "029ee14792644f5989ca280d1e54ea2b32ae7b700decd763929cce7ec2477644");
+  EXPECT_EQ(DigestOfSample(1, 175656),
+            "cf8b77a8a2047885456610bbb8d1065f17c49732c72b49676a5c8b49625a0f23");
+}
+
+TEST(Suite, Version2IsFrozen) {
+  EXPECT_EQ(SuiteDigest(SuiteRecipes({.version = 2})),
+            "fbbfa7bd0cb0edb4a9ed7b60d14515aeccc5ffc62065ce74f9c82df20e659fa7");
+  EXPECT_EQ(DigestOfSample(2, 431366),
+            "400a0a447ce255f1be513fb848df6abf79d97f366268979cf9062feea423eb8b");
+}
+
+TEST(Suite, ANanThatSpreadsToEveryRowFailsInEachFloatAndHybridMode) {
+  std::set<Mode> caught;
+  for (const Recipe& recipe : SuiteRecipes({})) {
+    if (recipe.values != ValuePattern::kNonFinite || !HasState(OpOf(recipe.mode))) continue;
+    const Case test = RecipeCase(recipe);
+    const Expectation expected = Expect(test, {});
+    const auto is_nan = [](float x) { return std::isnan(x); };
+    const Write& x = *std::ranges::find(test.calls[0].writes, test.model.inputs[0], &Write::tensor);
+    if (std::ranges::none_of(x.value.As<float>(), is_nan)) continue;
+    Outcome leaked = {.calls = expected.calls};
+    std::ranges::fill(leaked.calls[0].outputs[0].As<float>(), NAN);
+    if (Judge(test, expected, leaked, {}).failure) caught.insert(recipe.mode);
+  }
+  for (const ModeInfo& info : kModes)
+    EXPECT_EQ(caught.contains(info.mode), CriterionOf(info.mode) == Criterion::kByBounds)
+        << ModeName(info.mode);
+}
+
+TEST(Suite, Version2HasCasesForEveryFlag) {
+  std::set<std::string> flags;
+  for (const Surveyed& entry : Gate()) {
+    for (const std::string_view word : entry.traits.Words()) flags.emplace(word);
+  }
+  for (const RecipeWord& word : RecipeWords()) {
+    EXPECT_TRUE(!word.IsFlag() || flags.contains(std::string(word.name))) << word.name;
+  }
+}
+
+TEST(Suite, Version2HasWeightsOfMinus128OnlyOnRequest) {
+  EXPECT_TRUE(std::ranges::none_of(
+      Gate(), [](const Surveyed& entry) { return entry.situations.Has(Site::kWeight, kMin); }));
+  EXPECT_GT(std::ranges::count(SuiteRecipes({.full_weight_range = true}), ValuePattern::kMinus128,
+                               &Recipe::values),
+            100);
+}
+
+TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
+  std::set<std::string> names;
+  size_t passing = 0, recurrent = 0;
+  for (const Surveyed& entry : Gate()) {
+    const std::string name = RecipeText(entry.recipe);
+    EXPECT_TRUE(names.insert(name).second) << name;
+    EXPECT_TRUE(ParseRecipe(name) == entry.recipe) << name;
+    EXPECT_EQ(entry.traits.Has("invalid"), !entry.recipe.invalid.empty()) << name;
+    EXPECT_FALSE(IsFailure(entry.status)) << name;
+    passing += entry.status == Status::kPass;
+    recurrent += entry.status == Status::kPass && OpOf(entry.recipe.mode) != Op::kAdd;
+  }
+  EXPECT_EQ(passing, 44543);
+  EXPECT_GE(2 * recurrent, names.size());
+}
+
+TEST(Suite, AtMostTwoPercentAreInconclusiveInAnyMode) {
+  int cases[kModeCount] = {}, inconclusive[kModeCount] = {};
+  for (const Surveyed& entry : Gate()) {
+    cases[entry.recipe.mode] += entry.recipe.invalid.empty();
+    inconclusive[entry.recipe.mode] += entry.status == Status::kInconclusive;
+  }
+  for (const ModeInfo& info : kModes) {
+    EXPECT_LE(50 * inconclusive[info.mode], cases[info.mode]) << ModeName(info.mode);
+  }
+}
+
+// Small, so that a microcontroller's scope reaches it too.
+TEST(Suite, ASmallPassingCaseReachesEverySituation) {
+  Situations seen[kModeCount];
+  for (const Surveyed& entry : Gate()) {
+    if (entry.status == Status::kPass && entry.traits.Number("bytes") <= 4096) {
+      seen[entry.recipe.mode] |= entry.situations;
+    }
+  }
+  for (const ModeInfo& info : kModes) {
+    const std::vector<std::string> reached = seen[info.mode].Names();
+    for (const std::string& name : RequiredSituations(info.mode).Names()) {
+      EXPECT_EQ(std::ranges::count(reached, name), 1) << ModeName(info.mode) << ": " << name;
+    }
+  }
+}
+
+// The counts follow from the options alone, so this does not repeat how the suite is built.
+TEST(Suite, GateHoldsEveryCombinationOfStructuralOptions) {
+  std::set<std::string> combinations[kModeCount];
+  for (const Surveyed& entry : Gate()) {
+    const Recipe& r = entry.recipe;
+    if (!r.invalid.empty()) continue;
+    combinations[r.mode].insert(
+        OpOf(r.mode) == Op::kAdd ? fmt::format("{} {} {} {}", r.same, int(r.constant),
+                                               int(r.in_place), int(r.activation))
+        : FamilyOf(r.mode) == Family::kRnn
+            ? fmt::format("{} {}", r.time_major, int(r.activation))
+            : fmt::format("{} {} {} {} {} {} {} {} {} {}", r.time_major, r.cifg, r.peephole,
+                          r.outputs > 0, r.proj_bias, r.layer_norm, r.inputs20, r.diagonal,
+                          r.cell_clip > 0, r.proj_clip > 0));
+  }
+  constexpr int kActivations = 6, kLayouts = 2, kClips = 4;
+  constexpr int kRoles = 3 + 2 + 2 + 2;  // where y may go: two inputs, either constant, one twice
+  constexpr int kCifgPeephole = 4, kProjections = 3, kNormOrInputCount = 3;
+  constexpr int kCell = kClips * kCifgPeephole * kProjections;
+  const auto wanted = [&](const ModeInfo& info) {
+    if (info.op == Op::kAdd) return kRoles * kActivations;
+    if (info.op == Op::kRnn) return kLayouts * kActivations;
+    if (info.mode == LOCKSTEP_LSTM_16X8) return kLayouts * kClips;
+    return kLayouts * kCell * kNormOrInputCount * (IsQuantized(info.mode) ? 1 : 2);  // diagonal
+  };
+  for (const ModeInfo& info : kModes) {
+    if (IsSparedInGate(info.mode)) continue;
+    EXPECT_EQ(combinations[info.mode].size(), wanted(info)) << ModeName(info.mode);
+  }
+}
+
+TEST(Suite, GateReachesTheSizesAndCallsInEveryMode) {
+  const std::vector<const char*> add = {"rank=0", "rank=8",           "empty",    "elements=131073",
+                                        "resize", "elements>1048576", "calls>500"};
+  const std::vector<const char*> sequence = {"i=1025", "c=1025", "t=257", "b=17",     "t=0",
+                                             "carry",  "warm",   "reset", "resize",   "new_weights",
+                                             "i>8192", "t>4096", "b>256", "calls>500"};
+  const std::vector<const char*> spared = {"i>1024",    "c>256", "b>64",  "b=0",
+                                           "calls>256", "warm",  "reset", "new_weights"};
+  for (const ModeInfo& info : kModes) {
+    for (const char* text : info.op == Op::kAdd         ? add
+                            : IsSparedInGate(info.mode) ? spared
+                                                        : sequence) {
+      const Selection selection(text);
+      EXPECT_TRUE(std::ranges::any_of(Gate(),
+                                      [&](const Surveyed& entry) {
+                                        return entry.recipe.mode == info.mode &&
+                                               selection.Matches(entry.traits);
+                                      }))
+          << ModeName(info.mode) << ": " << text;
+    }
+  }
+}
+
+TEST(Suite, AnotherSeedChangesOnlyTheValues) {
+  const std::vector<Recipe> other = SuiteRecipes({}, 3);
+  ASSERT_EQ(other.size(), Gate().size());
+  Recipe first = other[0];
+  EXPECT_NE(first.seed, Gate()[0].recipe.seed);
+  first.seed = Gate()[0].recipe.seed;
+  EXPECT_TRUE(first == Gate()[0].recipe);
+}
+
+TEST(Suite, Names) {
+  EXPECT_EQ(SuiteId::Parse("Gate").Text(), "gate@3");
+  EXPECT_EQ(SuiteId::Parse("full@1").Text(), "full@1");
+  EXPECT_THROW(SuiteId::Parse("gate@4"), InputError);
+  EXPECT_THROW(SuiteId::Parse("quick"), InputError);
+}
+
+}  // namespace
+}  // namespace lockstep

@@ -1,0 +1,191 @@
+#include "conformance/run/shrink/cause.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/words.h"
+#include "conformance/cases/select/trigger.h"
+#include "conformance/report/groups.h"
+#include "conformance/run/shrink/shrink_case.h"
+#include "models/ops/sizes.h"
+
+namespace lockstep {
+namespace {
+
+// Of a group's cases that a matching fault is tried on.
+constexpr size_t kMaxTried = 1500;
+constexpr int64_t kMaxTriedWork = 300'000'000, kWorkOfRestart = 6'000'000;
+
+// Most failures do not depend on a model's own values, and a recipe replays without its file.
+std::optional<Shrunk> ShrinkLookalike(Replayer& replayer, const Case& test, const Failure& failure,
+                                      double effort) {
+  std::optional<Recipe> recipe = RecipeLike(test);
+  if (!recipe) return std::nullopt;
+  // These few are no larger than the case itself, which has just run twice.
+  Search search(replayer, failure, recipe->mode, {.effort = INFINITY});
+  for (const ValuePattern values :
+       {ValuePattern::kUniform, ValuePattern::kTies, ValuePattern::kExtremes}) {
+    recipe->values = values;
+    const MaybeFailure alike = search.Try(*recipe);
+    if (!alike) continue;
+    std::optional<Shrunk> shrunk = Shrink(replayer, *recipe, *alike, {.effort = effort});
+    if (shrunk && ElementCount(RecipeCase(shrunk->recipe).model) < ElementCount(test.model))
+      return shrunk;
+    break;
+  }
+  return std::nullopt;
+}
+
+// A float's last place is no line between two bugs, as an integer's one step is.
+bool DeviateAlike(Mode mode, const Failure& one, const Failure& other) {
+  const auto coarse = [&](const Failure& failure) {
+    const bool as_other = failure.deviation == Deviation::kOneStep && IsFloat(Info(mode).values);
+    return as_other ? Deviation::kOther : failure.deviation;
+  };
+  return OpOf(mode) != Op::kAdd || coarse(one) == coarse(other);
+}
+
+bool LacksOptions(const CaseResults& results, const Cause& cause) {
+  return cause.shrunk->recurrence != Recurrence::kUnknown &&
+         !Selection(Join(OptionWords(cause.shrunk->recipe, cause.traits), " "))
+              .Matches(results.traits);
+}
+
+// By what the shrunk case still needs.
+bool LacksTrigger(const CaseResults& results, const Failure& failure, const Cause& cause) {
+  const Recipe& recipe = cause.shrunk->recipe;
+  if (!recipe.invalid.empty()) return results.traits.Value("invalid") != recipe.invalid;
+  if (!results.mode) return true;
+  if (!DeviateAlike(recipe.mode, failure, cause.shrunk->failure) ||
+      KernelFamily(PartMode(*results.mode)) != KernelFamily(PartMode(recipe.mode)))
+    return true;
+  return LacksOptions(results, cause);
+}
+
+std::vector<size_t> StraysByTrigger(const Report& report, const FailureGroup& group,
+                                    const Cause& cause) {
+  std::vector<size_t> strays;
+  for (const size_t index : group.cases) {
+    const CaseResults& results = report.cases[index];
+    if (index != group.example &&
+        LacksTrigger(results, *results.verdicts[group.target].failure, cause))
+      strays.push_back(index);
+  }
+  return strays;
+}
+
+// A case that the matching faults pass has another cause. Those that there is no time to try
+// go by their options.
+std::vector<size_t> StraysByMatch(const CauseSearch& search, const FailureGroup& group,
+                                  const Cause& cause) {
+  const TargetRecord& record = search.replayer.record();
+  const size_t stride = group.cases.size() / kMaxTried + 1;
+  std::vector<size_t> strays;
+  int64_t work = 0;
+  for (size_t at = 0; at < group.cases.size(); ++at) {
+    const size_t index = group.cases[at];
+    const CaseResults& results = search.report.cases[index];
+    if (index == group.example || !search.sources[results.position].make) continue;
+    if (at % stride != 0 || work >= kMaxTriedWork) {
+      if (cause.shrunk && LacksOptions(results, cause)) strays.push_back(index);
+      continue;
+    }
+    SolvedCase solved(search.sources[results.position].make(), record.profile.arithmetic);
+    const auto fails = [&](const Match& match) {
+      return search.suspects.Fails(search.job, match, record, solved);
+    };
+    if (results.mode) work += Work(solved.test()) + (IsFatal(group.kind) ? kWorkOfRestart : 0);
+    if (!results.mode || std::ranges::none_of(group.matches, fails)) strays.push_back(index);
+  }
+  return strays;
+}
+
+// With only what two shrunk cases of one bug have in common.
+Recipe Bare(Recipe recipe) {
+  recipe.mode = {};
+  recipe.seed = 0;
+  recipe.memory = {};
+  recipe.host = {};
+  return recipe;
+}
+
+}  // namespace
+
+Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Selection> elsewhere,
+                bool precise) {
+  const CaseResults& example = search.report.cases[group.example];
+  const Failure& failure = *example.verdicts[group.target].failure;
+  const Case test = search.sources[example.position].make();
+  Replayer& replayer = search.replayer;
+  std::erase_if(elsewhere, [&](const Selection& other) { return other.Matches(example.traits); });
+  std::optional<Recipe> own = CanonicalRecipe(test.name);
+  Cause cause = {own            ? Shrink(replayer, *own, failure,
+                                         {.effort = search.effort, .elsewhere = std::move(elsewhere)})
+                 : example.mode ? ShrinkLookalike(replayer, test, failure, search.effort)
+                                : std::nullopt};
+  // Another seed alone makes nothing simpler.
+  if (cause.shrunk && own) own->seed = cause.shrunk->recipe.seed;
+  if (cause.shrunk && cause.shrunk->recipe != own) {
+    group.shrunk_case = RecipeText(cause.shrunk->recipe);
+    group.shrunk_message = cause.shrunk->failure.message;
+  }
+  const SolvedCase smallest(cause.shrunk ? RecipeCase(cause.shrunk->recipe) : test,
+                            replayer.record().profile.arithmetic);
+  cause.traits = smallest.traits();
+  if (group.kind != FailureKind::kTimeout)
+    group.matches = search.suspects.Matching(search.job, replayer, smallest.test(),
+                                             cause.shrunk ? cause.shrunk->failure : failure);
+  if (!group.matches.empty()) {
+    cause.strays = StraysByMatch(search, group, cause);
+  } else if (cause.shrunk && own &&
+             (!precise || !Selection(group.selection).Matches(cause.traits))) {
+    cause.strays = StraysByTrigger(search.report, group, cause);
+  }
+  return cause;
+}
+
+bool HaveOneCause(Suspected one, Suspected other) {
+  if (ShowOneCause(one.group, other.group)) return true;
+  if (one.group.target != other.group.target || !one.cause.shrunk || !other.cause.shrunk)
+    return false;
+  const Shrunk &a = *one.cause.shrunk, &b = *other.cause.shrunk;
+  if (a.recipe == b.recipe) return true;
+  if (Symptom(a.failure) != Symptom(b.failure) || one.group.matches != other.group.matches)
+    return false;
+  if (!a.recipe.invalid.empty() || !b.recipe.invalid.empty())
+    return a.recipe.invalid == b.recipe.invalid;
+  const bool same_options = Bare(a.recipe) == Bare(b.recipe);
+  // Many patterns of values lead to one overflow, and some only with more options.
+  const auto overflows_as = [](const Cause& plain, const Cause& more) {
+    return plain.shrunk->failure.deviation == Deviation::kNotFinite &&
+           more.shrunk->failure.deviation == Deviation::kNotFinite &&
+           std::ranges::includes(OptionWords(more.shrunk->recipe, more.traits),
+                                 OptionWords(plain.shrunk->recipe, plain.traits));
+  };
+  // An error's text tells its cause, whichever kernel it comes from.
+  if (same_options && a.failure.kind == FailureKind::kError) return true;
+  return DeviateAlike(a.recipe.mode, a.failure, b.failure) &&
+         KernelFamily(PartMode(a.recipe.mode)) == KernelFamily(PartMode(b.recipe.mode)) &&
+         (same_options || one.group.selection == other.group.selection ||
+          overflows_as(one.cause, other.cause) || overflows_as(other.cause, one.cause));
+}
+
+bool Encloses(const Report& report, Suspected outer, Suspected inner) {
+  const FailureGroup& group = outer.group;
+  if (group.target != inner.group.target || !outer.cause.shrunk ||
+      std::ssize(group.cases) < std::max<int64_t>(4 * group.passing, 2) ||
+      group.matches != inner.group.matches)
+    return false;
+  const Shrunk& shrunk = *outer.cause.shrunk;
+  const Failure& failure = inner.cause.shrunk
+                               ? inner.cause.shrunk->failure
+                               : *report.cases[inner.group.example].verdicts[group.target].failure;
+  const Selection heading(group.selection);
+  const auto is_under = [&](size_t index) { return heading.Matches(report.cases[index].traits); };
+  return Symptom(shrunk.failure) == Symptom(failure) &&
+         DeviateAlike(shrunk.recipe.mode, shrunk.failure, failure) &&
+         (!inner.cause.shrunk || heading.Matches(inner.cause.traits)) &&
+         std::ranges::all_of(inner.group.cases, is_under);
+}
+
+}  // namespace lockstep

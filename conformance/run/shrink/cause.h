@@ -1,0 +1,44 @@
+// What shrinking a group's example shows about its cause, and which failures share that.
+#pragma once
+
+#include <optional>
+
+#include "conformance/run/shrink/shrink_recipe.h"
+#include "conformance/run/shrink/suspects.h"
+#include "models/ops/case_source.h"
+
+namespace lockstep {
+
+// A group's example at its smallest. Without a recipe, the example stands for itself.
+struct Cause {
+  std::optional<Shrunk> shrunk;
+  Traits traits;               // of the shrunk case
+  std::vector<size_t> strays;  // the group's cases that cannot have this cause
+};
+
+struct CauseSearch {
+  const std::vector<CaseSource>& sources;
+  const Report& report;
+  Suspects& suspects;
+  int job;
+  Replayer& replayer;
+  double effort;  // for shrinking
+};
+
+// Fills in the group's shrunk case and matches. `elsewhere` is as for a Search. A group that is
+// `precise` has a heading under which most cases fail.
+Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Selection> elsewhere,
+                bool precise);
+
+struct Suspected {
+  const FailureGroup& group;
+  const Cause& cause;
+};
+
+// By their shrunk cases.
+bool HaveOneCause(Suspected one, Suspected other);
+// Whether all of `inner`, and its replay, lie under a heading where nearly all cases fail in its
+// way.
+bool Encloses(const Report& report, Suspected outer, Suspected inner);
+
+}  // namespace lockstep

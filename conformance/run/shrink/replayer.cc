@@ -1,0 +1,174 @@
+#include "conformance/run/shrink/replayer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "conformance/targets/protocol/effort.h"
+#include "models/ops/sizes.h"
+#include "models/recipe/rules.h"
+
+namespace lockstep {
+namespace {
+
+constexpr size_t kMaxAnswers = 20'000;
+constexpr int64_t kWorkPerTry = 200'000;
+constexpr int kCrashCost = 40, kHangCost = 700;
+
+MaybeFailure FailureOf(const Verdict& verdict) {
+  if (!IsFailure(verdict.status)) return nullptr;
+  Failure failure = *verdict.failure;
+  failure.map = {};
+  return std::make_shared<Failure>(std::move(failure));
+}
+
+// The last line, where a traceback has its cause, up to the first size or other detail.
+std::string Gist(std::string_view message) {
+  message = message.substr(0, message.find_last_not_of(" \n") + 1);
+  message.remove_prefix(message.rfind('\n') + 1);
+  message = message.substr(0, message.find_first_of("0123456789(["));
+  return std::string(message.substr(0, 100));
+}
+
+}  // namespace
+
+bool IsFatal(FailureKind kind) {
+  return kind == FailureKind::kCrash || kind == FailureKind::kTimeout ||
+         kind == FailureKind::kMemory;
+}
+
+std::string Symptom(const Failure& failure) {
+  if (IsNumeric(failure.kind)) return "value";
+  if (failure.kind == FailureKind::kMemory) return "crash";
+  if (failure.kind == FailureKind::kError) return "error: " + Gist(failure.message);
+  return std::string(FailureKindName(failure.kind));
+}
+
+bool IsOffByOne(const Failure& failure, Mode mode) {
+  return IsNumeric(failure.kind) && !IsFloat(Info(mode).values) && failure.first_error <= 1;
+}
+
+Replayer::Replayer(const TargetRecord& record, Target& target)
+    : record_(record), quick_(record), target_(target) {
+  quick_.other_profiles.clear();
+}
+
+Verdict Replayer::Run(SolvedCase& solved) {
+  Verdict verdict = solved.Run(quick_, target_);
+  fresh_ = verdict.failure && IsFatal(verdict.failure->kind);
+  return verdict;
+}
+
+std::pair<Outcome, Verdict> Replayer::Observe(SolvedCase& solved) {
+  if (!record_.Takes(solved.traits())) return {{}, Run(solved)};
+  Outcome outcome = solved.OutcomeOn(quick_, target_);
+  Verdict verdict = solved.Assess(quick_, outcome);
+  fresh_ = false;
+  return {std::move(outcome), std::move(verdict)};
+}
+
+MaybeFailure Replayer::Try(const Case& test, bool confirm) {
+  SolvedCase solved(test, record_.profile.arithmetic);
+  const bool was_fresh = fresh_;
+  MaybeFailure failure = FailureOf(Run(solved));
+  if (!failure || !confirm || was_fresh) return failure;
+  Refresh();
+  return FailureOf(Run(solved));
+}
+
+MaybeFailure Replayer::Try(const Recipe& recipe, bool confirm) {
+  if (answers_.size() >= kMaxAnswers) answers_.clear();
+  const std::string text = RecipeText(recipe);
+  if (const auto known = answers_.find(text); known != answers_.end()) {
+    const auto& [failure, confirmed] = known->second;
+    if (!failure || confirmed || !confirm) return failure;
+    Refresh();
+  }
+  const bool confirmed = confirm || fresh_;
+  return (answers_[text] = {Try(RecipeCase(recipe), confirm), confirmed}).failure;
+}
+
+void Replayer::Forget() {
+  std::erase_if(answers_, [](const auto& entry) { return !entry.second.confirmed; });
+  Refresh();
+}
+
+Outcome Replayer::RunInFreshWorker(const Case& test) {
+  Refresh();
+  fresh_ = false;
+  return target_.Run(test);
+}
+
+void Replayer::Refresh() {
+  if (!std::exchange(fresh_, true)) target_.Restart();
+}
+
+Search::Search(Replayer& replayer, const Failure& original, std::optional<Mode> mode,
+               Options options)
+    : replayer_(replayer),
+      options_(std::move(options)),
+      symptom_(Symptom(original)),
+      is_add_(mode && OpOf(*mode) == Op::kAdd),
+      deviation_(original.deviation) {}
+
+MaybeFailure Search::TryLoosely(const Recipe& recipe) {
+  const int64_t work = Work(recipe);
+  if (exhausted_ || !Afford(work, recipe.calls.size(), recipe.host) || IsElsewhere(recipe) ||
+      !Spend(work))
+    return nullptr;
+  const MaybeFailure failure = IfAlike(replayer_.Try(recipe, options_.confirm));
+  // ADD has no feedback that could turn a rounding error into a large one, so those are two bugs.
+  const bool slighter = failure && is_add_ && failure->deviation < deviation_;
+  return slighter ? nullptr : failure;
+}
+
+MaybeFailure Search::Try(const Recipe& recipe) {
+  const MaybeFailure failure = TryLoosely(recipe);
+  return IsSame(failure) ? failure : nullptr;
+}
+
+MaybeFailure Search::Try(const Case& test) {
+  const int64_t work = Work(test);
+  if (!Spend(work) || !Afford(work, test.calls.size(), test.host)) return nullptr;
+  const MaybeFailure failure = IfAlike(replayer_.Try(test, options_.confirm));
+  return IsSame(failure) ? failure : nullptr;
+}
+
+// In a sequence, a large error may begin with one step.
+bool Search::IsSame(const MaybeFailure& failure) const {
+  if (!failure || Symptom(*failure) != symptom_) return false;
+  return failure->deviation == deviation_ ||
+         (!is_add_ && deviation_ == Deviation::kOther && failure->deviation == Deviation::kOneStep);
+}
+
+bool Search::IsElsewhere(const Recipe& recipe) const {
+  if (options_.elsewhere.empty()) return false;
+  const Traits traits = TraitsOf(RecipeCase(recipe));
+  return std::ranges::any_of(options_.elsewhere,
+                             [&](const Selection& other) { return other.Matches(traits); });
+}
+
+bool Search::Spend(int64_t work) {
+  exhausted_ |= options_.budget <= 0 || (options_.stop && options_.stop());
+  if (exhausted_) return false;
+  // However large the case, a few dozen tries are allowed: they soon make it smaller.
+  options_.budget -= static_cast<int>(std::min<int64_t>(1 + work / kWorkPerTry, 40));
+  return true;
+}
+
+// No try gets more than a quarter of what is left, so that smaller cases always have their turn.
+bool Search::Afford(int64_t work, size_t calls, Host host) {
+  const double effort = Effort(static_cast<double>(work), calls, host, replayer_.record().info);
+  const bool affordable = effort <= options_.effort / 4;
+  if (affordable) options_.effort -= effort;
+  passed_over_ |= !affordable;
+  return affordable;
+}
+
+MaybeFailure Search::IfAlike(MaybeFailure failure) {
+  if (failure && IsFatal(failure->kind)) {
+    options_.budget -= failure->kind == FailureKind::kTimeout ? kHangCost : kCrashCost;
+  }
+  return failure && Symptom(*failure) == symptom_ ? std::move(failure) : nullptr;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,270 @@
+#include "conformance/targets/protocol/conversation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "conformance/targets/protocol/message.h"
+#include "conformance/targets/protocol/poison.h"
+#include "models/ops/validate.h"
+
+namespace lockstep {
+namespace {
+
+using wire::Item;
+using wire::Kind;
+
+constexpr size_t kMaxText = 4000;
+constexpr size_t kMaxScope = 1 << 16;
+constexpr size_t kMaxLabels = 64;
+
+std::string SafeText(std::string_view text, bool keep_newlines = false) {
+  return Printable(text.substr(0, kMaxText), keep_newlines);
+}
+
+void AddOnce(std::vector<std::string>& labels, std::string label) {
+  if (labels.size() < kMaxLabels && std::ranges::find(labels, label) == labels.end()) {
+    labels.push_back(std::move(label));
+  }
+}
+
+InputError Unexpected(const Item& item) {
+  return InputError(
+      fmt::format("an entry of kind {} is out of place", static_cast<int>(item.kind)));
+}
+
+std::optional<Ending> EndingOf(Kind kind) {
+  switch (kind) {
+    case Kind::Declined:
+      return Ending::kDeclined;
+    case Kind::Error:
+      return Ending::kError;
+    case Kind::StrayWrite:
+      return Ending::kStrayWrite;
+    case Kind::InputChanged:
+      return Ending::kInputChanged;
+    case Kind::Clobbered:
+      return Ending::kClobbered;
+    case Kind::Died:
+      return Ending::kCrashed;
+    default:
+      return std::nullopt;
+  }
+}
+
+void RequireWholeTensor(const Item& value) {
+  const size_t size = TypeSize(value.type);
+  const bool whole = size != 0 && std::ranges::all_of(value.shape, [](int d) { return d >= 0; }) &&
+                     value.bytes.size() % size == 0 &&
+                     std::cmp_equal(value.bytes.size() / size, ElementCount(value.shape));
+  if (!whole) throw InputError("a tensor's type, shape and size do not fit together");
+}
+
+std::optional<Array> ArrayOf(const Item& answer) {
+  if (answer.kind == Kind::Hidden) return std::nullopt;
+  return Array{answer.type, answer.shape, Bytes(answer.bytes.begin(), answer.bytes.end())};
+}
+
+bool IsPoison(const Array& array, int64_t element, int pass) {
+  const int size = TypeSize(array.type);
+  for (int64_t at = element * size; at < (element + 1) * size; ++at) {
+    if (array.bytes[at] != wire::PatternByte(wire::kPoison[pass], at)) return false;
+  }
+  return true;
+}
+
+std::string_view SecondPass(Host host, bool two_threads) {
+  switch (host) {
+    case Host::kTwin:
+    case Host::kDecoy:
+      return two_threads ? "with another operator running on a second thread (a race may need "
+                           "several replays)"
+                         : "with another operator prepared and called in between";
+    case Host::kArena:
+      return "with its tensors end to end at fixed addresses, and equal ones shared";
+    case Host::kMoving:
+      return "with its state and scratch memory moved before each call";
+    default:
+      return "after a fresh load";
+  }
+}
+
+// How the two passes' answers to one read differ, if they do. NaNs may differ in their bits.
+std::optional<std::string> Difference(const Item& first, const Item& second, std::string_view how) {
+  if (first.kind != second.kind || first.type != second.type || first.shape != second.shape) {
+    return fmt::format("had another type or shape {}", how);
+  }
+  if (first.kind == Kind::Hidden || std::ranges::equal(first.bytes, second.bytes)) return {};
+  const Array a = *ArrayOf(first);
+  const Array b = *ArrayOf(second);
+  const int size = TypeSize(a.type);
+  for (int64_t i = 0, count = a.size(); i < count; ++i) {
+    if (std::memcmp(&a.bytes[i * size], &b.bytes[i * size], size) == 0) continue;
+    if (IsPoison(a, i, 0) && IsPoison(b, i, 1)) {
+      return fmt::format("was left unwritten at element {} of {}, or copied from unwritten memory",
+                         i, count);
+    }
+    if (IsFloat(a.type) && std::isnan(a.Get(i)) && std::isnan(b.Get(i))) continue;
+    return fmt::format("had {} at element {}, and {} {}", a.ElementText(i), i, b.ElementText(i),
+                       how);
+  }
+  return {};
+}
+
+}  // namespace
+
+Greeting ParseGreeting(std::span<const uint8_t> message) {
+  Greeting greeting;
+  for (const Item& item : wire::ParseMessage(message)) {
+    if (item.kind == Kind::Serves) {
+      greeting.infers |= item.number == static_cast<int32_t>(Kind::Infer);
+      greeting.runs_in_place |= item.number == static_cast<int32_t>(Kind::InPlace);
+      greeting.varies_host |= item.number == static_cast<int32_t>(Kind::Host);
+      greeting.takes_settings |= item.number == static_cast<int32_t>(Kind::Setting);
+      greeting.renews |= item.number == static_cast<int32_t>(Kind::Renew);
+      greeting.tells_room |= item.number == static_cast<int32_t>(Kind::Room);
+      continue;
+    }
+    const size_t equals = item.text().find('=');
+    if (item.kind != Kind::Property || equals == std::string_view::npos) throw Unexpected(item);
+    const std::string_view key = item.text().substr(0, equals);
+    const std::string_view value = item.text().substr(equals + 1);
+    if (key == "scope") {
+      if (value.size() > kMaxScope) throw InputError("its scope is too long");
+      std::string scope(value);
+      std::ranges::replace_if(
+          scope, [](char c) { return c == '\t' || c == '\r' || c == '\n'; }, ' ');
+      greeting.info.scope = Printable(scope);
+    } else if (key == "profile") {
+      greeting.info.profile = SafeText(value);
+    } else if (greeting.info.identity.size() < kMaxLabels) {
+      greeting.info.identity[SafeText(key)] = SafeText(value);
+    }
+  }
+  return greeting;
+}
+
+Conversation::Conversation(const Case& test, RequestOptions options)
+    : test_(test), options_(std::move(options)), valid_(IsValid(test)), reads_(test.model.outputs) {
+  if (!valid_) return;
+  if (options_.varies_host)
+    host_ = test.host == Host::kPlain ? options_.instead_of_plain : test.host;
+  for (const int state : test.model.StateTensors()) reads_.push_back(state);
+}
+
+Bytes Conversation::Request() const {
+  const Bytes file = WriteModel(test_.model, options_.format);
+  wire::MessageWriter request;
+  if (options_.renew) request.Add({Kind::Renew});
+  if (options_.infer) request.Add({.kind = Kind::Infer, .bytes = file});
+  request.Add({Kind::Place, static_cast<int32_t>(test_.placement)});
+  if (test_.in_place != kAbsent) request.Add({Kind::InPlace, test_.model.inputs[test_.in_place]});
+  if (host_ != Host::kPlain) request.Add({Kind::Host, static_cast<int32_t>(host_)});
+  if (HasDecoy(host_)) {
+    const Case decoy = MakeDecoy(test_, options_.in_scope);
+    request.Add({.kind = Kind::Decoy,
+                 .number = options_.two_threads,
+                 .bytes = WriteModel(decoy.model, options_.format)});
+    for (const auto& [tensor, value] : decoy.calls[0].writes)
+      request.Add({Kind::DecoyWrite, tensor, value.type, value.shape, value.bytes});
+  }
+  for (const auto& [key, value] : options_.settings) {
+    if (valid_) request.AddText(Kind::Setting, fmt::format("{}={}", key, value));
+  }
+  request.Add({.kind = Kind::Load, .bytes = file});
+  for (const Call& call : test_.calls) {
+    if (call.reset) request.Add({Kind::Reset});
+    for (const auto& [tensor, value] : call.writes) {
+      request.Add({Kind::Write, tensor, value.type, value.shape, value.bytes});
+    }
+    request.Add({Kind::Invoke});
+    for (const int tensor : reads_) request.Add({Kind::Read, tensor});
+  }
+  return request.Finish();
+}
+
+Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
+  const size_t outputs = test_.model.outputs.size();
+  const size_t per_pass = reads_.size() * test_.calls.size();
+  const std::vector<Item> items = wire::ParseMessage(message);
+  std::vector<const Item*> answers;
+  Outcome outcome;
+  for (const Item& item : items) {
+    if (outcome.ending != Ending::kCompleted) throw Unexpected(item);
+    if (item.kind == Kind::Value || item.kind == Kind::Hidden) {
+      if (answers.size() == wire::kPasses * per_pass) throw Unexpected(item);
+      const size_t read = answers.size() % reads_.size();
+      if (item.number != reads_[read] || (read < outputs && item.kind == Kind::Hidden)) {
+        throw Unexpected(item);
+      }
+      if (item.kind == Kind::Value) RequireWholeTensor(item);
+      answers.push_back(&item);
+    }
+    if (item.kind == Kind::Hidden || item.kind == Kind::Unchecked) {
+      AddOnce(outcome.skipped,
+              item.number == kAbsent ? "infer" : "read " + TensorName(test_.model, item.number));
+    } else if (item.kind == Kind::Inferred) {
+      if (outcome.inferred.size() >= outputs) outcome.inferred.clear();  // the last answer counts
+      outcome.inferred.push_back({item.type, item.shape});
+    } else if (item.kind == Kind::Path) {
+      AddOnce(outcome.paths, SafeText(item.text()));
+    } else if (item.kind == Kind::Skipped) {
+      AddOnce(outcome.skipped, SafeText(item.text()));
+    } else if (const auto ending = EndingOf(item.kind)) {
+      outcome.ending = *ending;
+      outcome.message = SafeText(item.text(), /*keep_newlines=*/true);
+    } else if (item.kind != Kind::Value) {
+      throw Unexpected(item);
+    }
+  }
+
+  if (test_.host != Host::kPlain && !options_.varies_host)
+    AddOnce(outcome.skipped, "vary the host");
+  outcome.calls = CallsIn(std::span(answers).first(std::min(answers.size(), per_pass)));
+  if (outcome.ending == Ending::kDeclined && per_pass > 0 && answers.size() >= per_pass) {
+    outcome.ending = Ending::kNotRepeatable;
+    outcome.message = "ran the case, then declined it after a fresh load: " + outcome.message;
+  }
+  if (outcome.ending != Ending::kCompleted) return outcome;
+
+  if (answers.size() != wire::kPasses * per_pass) throw InputError("a response lacks outputs");
+  CompareThePasses(answers, outcome);
+  return outcome;
+}
+
+// Those that are whole.
+std::vector<CallResult> Conversation::CallsIn(std::span<const Item* const> answers) const {
+  const size_t outputs = test_.model.outputs.size();
+  std::vector<CallResult> calls;
+  for (; !reads_.empty() && answers.size() >= reads_.size();
+       answers = answers.subspan(reads_.size())) {
+    CallResult& result = calls.emplace_back();
+    for (const Item* output : answers.first(outputs)) result.outputs.push_back(*ArrayOf(*output));
+    for (const Item* state : answers.first(reads_.size()).subspan(outputs))
+      result.states.push_back(ArrayOf(*state));
+  }
+  return calls;
+}
+
+void Conversation::CompareThePasses(std::span<const Item* const> answers, Outcome& outcome) const {
+  const size_t per_pass = answers.size() / wire::kPasses;
+  for (size_t i = 0; i < per_pass; ++i) {
+    const auto difference =
+        Difference(*answers[i], *answers[per_pass + i], SecondPass(host_, options_.two_threads));
+    if (!difference) continue;
+    if (host_ == Host::kArena && HasState(test_.model.op) && IsFloat(answers[0]->type)) {
+      outcome.second_calls = CallsIn(answers.subspan(per_pass));
+    } else {
+      outcome.ending = Ending::kNotRepeatable;
+      outcome.message = fmt::format("in call {}, {} {}", i / reads_.size(),
+                                    TensorName(test_.model, answers[i]->number), *difference);
+    }
+    return;
+  }
+}
+
+}  // namespace lockstep

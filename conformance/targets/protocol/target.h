@@ -1,0 +1,108 @@
+// An implementation under test, and what comes back from it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/targets/protocol/cost.h"
+#include "models/ops/case.h"
+#include "models/ops/infer.h"
+
+namespace lockstep {
+
+struct TargetInfo {
+  std::string name;                  // as given to --target, but with no value of a NAME=value
+  std::string as_typed;              // with those values, if it has any; never for a file
+  std::optional<std::string> scope;  // a selection; without one, the target may decline anything
+  std::string profile = "litert";    // its default
+  std::string waivers;               // the path of those shipped with it, if any
+  bool emulated = false;
+  // For reports: name, chip, compiler, flags, version, cpu, sha256, as far as they are known.
+  std::map<std::string, std::string> identity;
+
+  const std::string& typed_name() const { return as_typed.empty() ? name : as_typed; }
+};
+
+// Starts the name of a target whose results were made elsewhere.
+inline constexpr std::string_view kFilesPrefix = "files:";
+
+// Starts the name of a target that is a shell command.
+inline constexpr std::string_view kExecPrefix = "exec:";
+
+// In the identity of a target that has no scope to say that it takes no `in_place` case.
+inline constexpr char kNoInPlaceKey[] = "in_place";
+
+// In the identity of a target that is checked on two threads.
+inline constexpr char kReentrantKey[] = "reentrant";
+// Its value under --reentrant.
+inline constexpr char kAskedFor[] = "asked for";
+
+// In the identity of a target with no scope that knows every operator, as a whole runtime does.
+inline constexpr char kOperatorsKey[] = "all_operators";
+
+// In the identity of a device: the largest `footprint` of a case that it is asked to run.
+inline constexpr char kMaxFootprintKey[] = "max_footprint";
+
+// In the identity of a user's build of LiteRT: the built-in targets whose waivers it shares.
+inline constexpr char kBuildOfKey[] = "build_of";
+// And whether it is reached through the TFLite C API.
+inline constexpr char kCApiKey[] = "c_api";
+
+// In the identity: digests of the worker's own file, and of the other code that it has loaded.
+inline constexpr char kProgramKey[] = "program_digest", kLoadedKey[] = "loaded_digest";
+// How the message of Ending::kTooLarge starts.
+inline constexpr char kTooLarge[] = "too large for the arena";
+// How a worker's refusal starts if it comes from Lockstep's own validation.
+inline constexpr char kInvalidModel[] = "invalid model: ";
+
+// What holds for all of a target's cases, by key. A worker ignores the keys that it does not know.
+using Settings = std::map<std::string, std::string>;
+// "true" or "false": whose multipliers a port gets for an int8 LSTM.
+inline constexpr char kMicroLstmSetting[] = "micro_lstm";
+
+// How a case ended. Only kCompleted leaves outputs to judge.
+enum class Ending : uint8_t {
+  kCompleted,
+  kDeclined,    // "unsupported"
+  kError,       // any other refusal or exception
+  kStrayWrite,  // a write outside the output, the state and the workspace
+  kInputChanged,
+  kNotRepeatable,  // the same calls on a freshly loaded model gave other bits
+  kCrashed,        // the worker died or exited
+  kTimedOut,
+  kClobbered,  // a call changed a callee-saved register or the floating-point mode
+  kTooLarge,   // for a device's arena, so it was not run
+};
+
+struct Outcome {
+  Ending ending = Ending::kCompleted;
+  std::string message;               // why, for any other ending; may hold the target's own text
+  std::vector<CallResult> calls;     // those that finished
+  std::vector<Inferred> inferred;    // by output, from an importer that exposes its inference
+  std::vector<std::string> skipped;  // checks that the target could not serve, such as "read h"
+  std::vector<std::string> paths;    // the distinct labels of the code paths taken
+  // The second pass, if it gave other bits and may: a kernel's order of summing can follow the
+  // alignment of its tensors, which an arena changes.
+  std::vector<CallResult> second_calls;
+  std::optional<Cost> cost;
+};
+
+// One thread uses a target at a time; open one per job.
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  virtual const TargetInfo& info() const = 0;
+  // Makes the case's calls, twice. The model may be invalid on purpose. A crash or a hang is an
+  // outcome; a worker that will not start or talks nonsense throws InputError.
+  virtual Outcome Run(const Case& test) = 0;
+  // Makes the next Run use a fresh worker.
+  virtual void Restart() = 0;
+
+  Settings settings;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,50 @@
+#include "conformance/targets/worker/loaded_code.h"
+
+#include <fmt/core.h>
+#include <link.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/error.h"
+#include "base/files.h"
+
+namespace lockstep {
+namespace {
+
+constexpr std::string_view kRuntimes[] = {"ld-",        "linux-",   "libc.",  "libm.",
+                                          "libmvec.",   "libdl.",   "librt.", "libpthread.",
+                                          "libstdc++.", "libgcc_s."};
+
+// Not SHA-256, since a device's worker has no such library, and nobody gains by forging this.
+std::string DigestOf(const std::vector<std::string>& paths) try {
+  uint64_t digest = 0;
+  for (const std::string& path : paths) {
+    const MappedFile file(path, kMaxFileBytes);
+    digest += std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()});
+  }
+  return paths.empty() ? "" : fmt::format("{:016x}", digest);
+} catch (const InputError&) {
+  return "";
+}
+
+}  // namespace
+
+std::string ProgramDigest() { return DigestOf({"/proc/self/exe"}); }
+
+std::string LibrariesDigest() {
+  std::vector<std::string> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t, void* list) {
+        const std::string_view path = object->dlpi_name, name = path.substr(path.rfind('/') + 1);
+        const auto is_runtime = [&](std::string_view start) { return name.starts_with(start); };
+        if (path != name && std::ranges::none_of(kRuntimes, is_runtime))
+          static_cast<std::vector<std::string>*>(list)->emplace_back(path);
+        return 0;
+      },
+      &paths);
+  return DigestOf(paths);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "conformance/targets/worker/server.h"
+#include "models/lockstep_port.h"
+
+namespace lockstep {
+
+class PortServer : public Server {
+ public:
+  // Throws InputError if the port breaks the header's rules.
+  explicit PortServer(const lockstep_port& port);
+
+ protected:
+  Description Describe() const override;
+  std::unique_ptr<Session> Load(wire::ByteView file, const SessionOptions& options) override;
+
+ private:
+  const lockstep_port& port_;
+  Model model_, decoy_;  // of the request in hand
+};
+
+}  // namespace lockstep

@@ -1,4 +1,0 @@
-// A worker for the port that is linked into it.
-#include "conformance/worker/serve.h"
-
-int main() { return lockstep::Serve(lockstep_get_port); }
