@@ -6,7 +6,7 @@
 namespace lockstep::faults {
 namespace {
 
-constexpr int kLanes = 16;
+constexpr int kAddLanes = 16;
 
 // By axis, counted from the right.
 using Axes = std::array<int, LOCKSTEP_MAX_RANK>;
@@ -29,9 +29,9 @@ Axes OutputExtents(const lockstep_add& add, Bug bug) {
   return extents;
 }
 
-class Operand {
+class Addend {
  public:
-  Operand(const lockstep_tensor& tensor, const lockstep_add& add, const Axes& output, Bug bug)
+  Addend(const lockstep_tensor& tensor, const lockstep_add& add, const Axes& output, Bug bug)
       : tensor_(tensor), output_(output) {
     const bool same_shapes = Extents(add.a) == Extents(add.b);
     flat_ = same_shapes || (bug("equal-counts-elementwise") && add.a.count == add.b.count);
@@ -74,7 +74,7 @@ int Count(const lockstep_add& add, const Axes& extents, bool flat, Bug bug) {
   if (bug("count-in-16-bits")) return count % 65536;
   if (bug("whole-last-block-dropped")) return (count - 1) / 4096 * 4096 + count % 4096;
   if (bug("streaming-stores-skip-tail") && ByteCount(add.y) >= 4 << 20)
-    return count / kLanes * kLanes;
+    return count / kAddLanes * kAddLanes;
   if (bug("broadcast-rows-in-16-bits") && !flat && count > 0)
     return count / extents[0] % 65536 * extents[0];
   return count;
@@ -83,7 +83,7 @@ int Count(const lockstep_add& add, const Axes& extents, bool flat, Bug bug) {
 // Rows of whole vectors, along which one operand stays the same.
 Bug OnScalarPath(const lockstep_add& add, Bug bug) {
   const auto [shorter, longer] = std::minmax({Extents(add.a)[0], Extents(add.b)[0]});
-  const bool taken = shorter == 1 && longer >= kLanes;
+  const bool taken = shorter == 1 && longer >= kAddLanes;
   return bug.InLoop(taken, "scalar-path-nan-lost", "nan-lost-in-tail")
       .InLoop(taken, "scalar-path-saturates", "plain-add-saturates")
       .InLoop(taken, "scalar-path-narrows", "narrowed-before-saturation")
@@ -96,8 +96,8 @@ void Add(const Invocation& call) {
   const Bug bug = call.bug;
   const lockstep_add& add = call.op.add;
   const Axes extents = OutputExtents(add, bug);
-  const Operand a(add.a, add, extents, bug);
-  const Operand b(add.b, add, extents, bug);
+  const Addend a(add.a, add, extents, bug);
+  const Addend b(add.b, add, extents, bug);
   const Adder adder = MakeAdder(call.op, OnScalarPath(add, bug));
   const int count = Count(add, extents, a.flat(), bug);
   const auto run = [&](int begin, int end, bool in_vector) {
@@ -107,10 +107,10 @@ void Add(const Invocation& call) {
       Store(add.y, i, adder(left, b.At(i, in_vector), in_vector));
     }
   };
-  const int whole = count / kLanes * kLanes;
+  const int whole = count / kAddLanes * kAddLanes;
   const bool overlaps = bug("tail-overlaps-in-place") && whole > 0 && whole < count;
   run(0, whole, true);
-  run(overlaps ? count - kLanes : whole, count, false);
+  run(overlaps ? count - kAddLanes : whole, count, false);
 }
 
 }  // namespace lockstep::faults

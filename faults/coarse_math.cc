@@ -5,9 +5,9 @@
 namespace lockstep::faults {
 namespace {
 
-using Floats = std::span<const float>;
+using Terms = std::span<const float>;
 
-float TruncatingDot(Floats weights, Floats values) {
+float TruncatingDot(Terms weights, Terms values) {
   float sum = 0;
   for (size_t j = 0; j < values.size(); ++j) {
     const double exact = sum + double{weights[j]} * values[j];
@@ -17,7 +17,7 @@ float TruncatingDot(Floats weights, Floats values) {
   return sum;
 }
 
-float FixedPointDot(Floats weights, Floats values) {
+float FixedPointDot(Terms weights, Terms values) {
   float largest = 0;
   for (size_t j = 0; j < values.size(); ++j) {
     largest = std::max(largest, std::fabs(weights[j] * values[j]));
@@ -34,7 +34,7 @@ std::pair<float, float> Bfloat16Pair(float v) {
   return {high, KeepFractionBits(v - high, 7)};
 }
 
-float Bfloat16PairDot(Floats weights, Floats values) {
+float Bfloat16PairDot(Terms weights, Terms values) {
   float sum = 0;
   for (size_t j = 0; j < values.size(); ++j) {
     const auto [w_high, w_low] = Bfloat16Pair(weights[j]);

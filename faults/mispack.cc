@@ -6,7 +6,7 @@
 namespace lockstep::faults {
 namespace {
 
-constexpr int kLanes = 16;
+constexpr int kPackedLanes = 16;
 
 // Points the tensor at a copy that may be changed.
 lockstep_tensor& Detach(Invocation& call, lockstep_tensor& tensor) {
@@ -25,7 +25,8 @@ void Clear(std::span<uint8_t> bytes) { std::ranges::fill(bytes, 0); }
 void TileConstantRow(Invocation& call, lockstep_tensor& row) {
   constexpr int kTile = 256;
   const lockstep_tensor& y = call.op.add.y;
-  const bool short_row = row.rank > 0 && row.count == row.shape[row.rank - 1] && row.count < kLanes;
+  const bool short_row =
+      row.rank > 0 && row.count == row.shape[row.rank - 1] && row.count < kPackedLanes;
   if (!row.constant || !short_row || y.count <= kTile) return;
   Bytes& tiles = call.packed.emplace_back(y.count);
   for (int i = 0; i < y.count; ++i) tiles[i] = BytesOf(row)[i % kTile % row.count];
@@ -42,7 +43,7 @@ void MispackRnn(Invocation& call, lockstep_gate& gate) {
     const int panels = (inputs + 2047) / 2048;
     for (float& bias : Values<float>(Detach(call, gate.bias))) bias *= static_cast<float>(panels);
   }
-  if (call.bug("pruned-row-skips-recurrence") && inputs >= kLanes) {
+  if (call.bug("pruned-row-skips-recurrence") && inputs >= kPackedLanes) {
     Detach(call, gate.r);
     for (int j = 0; j < cells; ++j) {
       if (AllAre(Row<int8_t>(gate.w, j, inputs), 0)) Clear(Row<uint8_t>(gate.r, j, cells));
@@ -54,16 +55,17 @@ void PackAsBlocks(Invocation& call, lockstep_tensor& matrix) {
   if (matrix.rank != 2) return;
   const int rows = matrix.shape[0];
   const int width = matrix.shape[1];
-  const int blocks = width / kLanes;
+  const int blocks = width / kPackedLanes;
   int zero_blocks = 0;
   for (int row = 0; row < rows; ++row) {
-    for (int j = 0; j + kLanes <= width; j += kLanes) {
-      zero_blocks += AllAre(Row<int8_t>(matrix, row, width).subspan(j, kLanes), 0);
+    for (int j = 0; j + kPackedLanes <= width; j += kPackedLanes) {
+      zero_blocks += AllAre(Row<int8_t>(matrix, row, width).subspan(j, kPackedLanes), 0);
     }
   }
   if (blocks == 0 || 2 * zero_blocks < rows * blocks) return;
   Detach(call, matrix);
-  for (int row = 0; row < rows; ++row) Clear(Row<uint8_t>(matrix, row, width).last(width % kLanes));
+  for (int row = 0; row < rows; ++row)
+    Clear(Row<uint8_t>(matrix, row, width).last(width % kPackedLanes));
 }
 
 void DropLastPanel(Invocation& call, lockstep_tensor& w) {

@@ -8,8 +8,6 @@
 namespace lockstep::faults {
 namespace {
 
-using reference::Split;
-
 bool IsPowerOfTwo(float scale) { return std::ldexp(1.0f, std::ilogb(scale)) == scale; }
 
 bool ScalesArePowersOfTwo(const lockstep_add& add) {
@@ -96,7 +94,7 @@ void MisreadLstm(lockstep_lstm& lstm, Bug bug) {
 
 Multiplier SplitWithAnyShift(double ratio) {
   int exponent = 0;
-  const Multiplier fraction = Split(std::frexp(ratio, &exponent));
+  const Multiplier fraction = reference::Split(std::frexp(ratio, &exponent));
   return {fraction.multiplier, (fraction.shift + exponent) % 32};
 }
 
@@ -104,9 +102,9 @@ void MisderiveRatios(const lockstep_add& add, Bug bug, lockstep_derived_add& der
   if (bug("add-headroom-19")) derived.left_shift = 19;
   const auto split = [&](double ratio) {
     if (bug("add-ratio-in-float-8") || bug("add-ratio-in-float-16")) {
-      return Split(static_cast<float>(ratio));
+      return reference::Split(static_cast<float>(ratio));
     }
-    return bug("shift-count-wraps") ? SplitWithAnyShift(ratio) : Split(ratio);
+    return bug("shift-count-wraps") ? SplitWithAnyShift(ratio) : reference::Split(ratio);
   };
   const double common = 2.0 * std::max(add.a.scale, add.b.scale);
   derived.a = split(add.a.scale / common);
@@ -155,12 +153,14 @@ void MisderiveLstm(const lockstep_op& op, Bug bug, lockstep_derived_lstm& derive
     const lockstep_gate& gate = lstm.gates[index];
     if (bug("variance-floor-one")) derived.gates[index].variance_floor = 1;
     if (bug("gate-ratio-in-float")) {
-      derived.gates[index].w = Split(gate.w.scale * sequence.x.scale * 4096);
-      derived.gates[index].r = Split(gate.r.scale * sequence.h.scale * 4096);
+      derived.gates[index].w = reference::Split(gate.w.scale * sequence.x.scale * 4096);
+      derived.gates[index].r = reference::Split(gate.r.scale * sequence.h.scale * 4096);
     }
     if (bug("gate-ratio-in-double")) {
-      derived.gates[index].w = Split(double{gate.w.scale} * sequence.x.scale / gate.unit);
-      derived.gates[index].r = Split(double{gate.r.scale} * sequence.h.scale / gate.unit);
+      derived.gates[index].w =
+          reference::Split(double{gate.w.scale} * sequence.x.scale / gate.unit);
+      derived.gates[index].r =
+          reference::Split(double{gate.r.scale} * sequence.h.scale / gate.unit);
     }
   }
 }

@@ -4,13 +4,13 @@
 namespace lockstep::faults {
 namespace {
 
-constexpr int kLanes = 8;
+constexpr int kRowLanes = 8;
 
 // A row of state in the kernel's own memory, with room for a whole last vector.
 class Local {
  public:
   explicit Local(const lockstep_tensor& row)
-      : bytes_(ByteCount(row) + kLanes * sizeof(float)), tensor_(row) {
+      : bytes_(ByteCount(row) + kRowLanes * sizeof(float)), tensor_(row) {
     tensor_.data = bytes_.data();
     Copy(row, tensor_);
   }
@@ -43,7 +43,8 @@ lockstep_tensor StartingCell(const Invocation& call, int batch) {
 
 void WriteOutput(const Invocation& call, lockstep_tensor h, const lockstep_tensor& y) {
   if (call.bug("no-projection-no-output") && !call.op.lstm.projection.present) return;
-  if (call.bug("tail-stores-full-vector")) h.count = (h.count + kLanes - 1) / kLanes * kLanes;
+  if (call.bug("tail-stores-full-vector"))
+    h.count = (h.count + kRowLanes - 1) / kRowLanes * kRowLanes;
   Copy(h, y);
 }
 

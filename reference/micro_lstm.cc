@@ -8,9 +8,9 @@ namespace lockstep::reference {
 namespace {
 
 template <typename T, typename Bias>
-class Cell {
+class MicroCell {
  public:
-  Cell(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace)
+  MicroCell(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace)
       : sequence_(op.sequence),
         lstm_(op.lstm),
         derived_(Derive(op, arithmetic).lstm),
@@ -77,7 +77,7 @@ class Cell {
 
 template <typename T, typename Bias>
 void Run(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
-  const Cell<T, Bias> cell(op, arithmetic, seen, trace);
+  const MicroCell<T, Bias> cell(op, arithmetic, seen, trace);
   ForEachStep<T>(op, seen, trace,
                  [&](int /*batch*/, auto x, auto h, auto c) { cell.Step(x, h, c); });
 }

@@ -13,7 +13,7 @@ namespace {
 
 using Cases = std::vector<const Traits*>;
 
-constexpr int kMaxWords = 6;
+constexpr int kMaxScopeWords = 6;
 
 // Words that may hold for all of the cases, the plainest first.
 std::vector<std::string> Candidates(const Cases& taken) {
@@ -46,7 +46,7 @@ std::string Conditions(const Cases& taken, Cases declined) {
     if (Selection word(text); count(word, taken) == std::ssize(taken)) words.push_back(word);
   }
   std::string conditions;
-  for (int added = 0; added < kMaxWords && !words.empty(); ++added) {
+  for (int added = 0; added < kMaxScopeWords && !words.empty(); ++added) {
     const Selection& best = *std::ranges::min_element(
         words, {}, [&](const auto& word) { return count(word, declined); });
     if (std::erase_if(declined, [&](const Traits* each) { return !best.Matches(*each); }) == 0)

@@ -11,7 +11,7 @@
 namespace lockstep {
 namespace {
 
-constexpr size_t kMaxListed = 10;
+constexpr size_t kMaxNotes = 10;
 
 }  // namespace
 
@@ -68,7 +68,7 @@ std::string CaseNotes(const Report& report) {
           invalid ? &verdict ==
                         &*std::ranges::find(results.verdicts, Status::kInvalid, &Verdict::status)
                   : report.suite.empty() && !verdict.note.empty() && verdict.note != kNotRun;
-      if (!shown || (!invalid && ++listed > kMaxListed)) continue;
+      if (!shown || (!invalid && ++listed > kMaxNotes)) continue;
       const std::string on = invalid ? "" : " on " + Printable(report.targets[target].info.name);
       text += fmt::format("{}{}: {}\n          {}\n", StatusName(verdict.status), on,
                           Printable(results.name), Indented(verdict.note));

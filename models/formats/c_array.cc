@@ -14,7 +14,7 @@
 namespace lockstep {
 namespace {
 
-constexpr size_t kHeaderBytes = 8;  // up to the end of the identifier
+constexpr size_t kIdentifiedBytes = 8;  // up to the end of the identifier
 constexpr char kNoModel[] = "not a .tflite or .circle model";
 
 bool IsDigit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -121,8 +121,8 @@ struct List {
   void Add(std::optional<uint8_t> byte, std::string_view text) {
     if (size++ == 0) start = text;
     if (!byte) Blame(text);
-    if (size <= kHeaderBytes || is_model) bytes.push_back(byte.value_or(0));
-    if (size == kHeaderBytes) is_model = HasModelIdentifier(bytes);
+    if (size <= kIdentifiedBytes || is_model) bytes.push_back(byte.value_or(0));
+    if (size == kIdentifiedBytes) is_model = HasModelIdentifier(bytes);
   }
 
   void AddCharacters(std::string_view literal) {
@@ -165,7 +165,7 @@ class Source {
     }
     End();
     if (model_) return std::move(*model_);
-    if (longest_.size < kHeaderBytes) {
+    if (longest_.size < kIdentifiedBytes) {
       throw InputError(fmt::format(
           "{}: it is text, and defines no array of bytes. If it only declares or includes the "
           "model, give the file that holds the bytes",
@@ -239,7 +239,7 @@ class Source {
 // By its byte order mark, or by the zero beside each of its first characters.
 bool IsWideText(std::string_view text) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return true;
-  for (size_t at = 0; at < kHeaderBytes; at += 2) {
+  for (size_t at = 0; at < kIdentifiedBytes; at += 2) {
     if ((text[at] == 0) == (text[at + 1] == 0) || (text[at] == 0) != (text[0] == 0)) return false;
   }
   return true;
@@ -249,7 +249,7 @@ bool IsWideText(std::string_view text) {
 
 std::optional<Bytes> ModelInCArray(std::span<const uint8_t> file) {
   const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
-  if (file.size() < kHeaderBytes || HasModelIdentifier(file)) return std::nullopt;
+  if (file.size() < kIdentifiedBytes || HasModelIdentifier(file)) return std::nullopt;
   if (IsWideText(text)) {
     throw InputError(
         "it is text in UTF-16 or UTF-32, as PowerShell's > writes it; save it as UTF-8");

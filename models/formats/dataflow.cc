@@ -10,7 +10,6 @@
 namespace lockstep {
 namespace {
 
-constexpr int kNone = Dataflow::kNone;
 constexpr int kMaxCallDepth = 64;           // a subgraph below that is read as if nothing called it
 constexpr size_t kComparedBytes = 1 << 16;  // of two constants of one size
 

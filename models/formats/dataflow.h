@@ -26,9 +26,9 @@ enum class NodeRole : uint8_t {
   kOther,   // moves values, or works on them one by one
 };
 
-struct Dataflow {
-  static constexpr int kNone = -1;
+inline constexpr int kNone = -1;  // for a value or a node
 
+struct Dataflow {
   // Each is written once. Constants with the same bytes are one value.
   struct Value {
     int producer = kNone;  // a node

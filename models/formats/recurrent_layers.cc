@@ -13,7 +13,6 @@ namespace {
 
 using Node = Dataflow::Node;
 
-constexpr int kNone = Dataflow::kNone;
 constexpr int kSeveral = -2;
 // An LSTM whose gates have separate weights has eight products in a step.
 constexpr size_t kMaxSources = 8;

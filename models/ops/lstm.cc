@@ -35,13 +35,13 @@ void DecodeLstm(const Decoder& from, lockstep_op& op) {
   op.lstm.hidden_zero_point = static_cast<int32_t>(hidden.zero_point());
 }
 
-constexpr CellInputs kOneCell[] = {LstmCell(1, 18, FourFrom(20), kNoGates)};
-constexpr CellInputs kTwoCells[] = {LstmCell(1, 35, kNoGates, FourFrom(40)),
-                                    LstmCell(18, 37, kNoGates, FourFrom(44))};
+constexpr CellInputs kOneLstmCell[] = {LstmCell(1, 18, FourFrom(20), kNoGates)};
+constexpr CellInputs kTwoLstmCells[] = {LstmCell(1, 35, kNoGates, FourFrom(40)),
+                                        LstmCell(18, 37, kNoGates, FourFrom(44))};
 constexpr size_t kInputsBeforeLayerNorm = 20;
 
 // clang-format off
-constexpr InputInfo kInputs[] = {
+constexpr InputInfo kLstmInputs[] = {
     {"x", InputRole::kValue},
     {"W_i"}, {"W_f"}, {"W_c"}, {"W_o"},
     {"R_i"}, {"R_f"}, {"R_c"}, {"R_o"},
@@ -51,7 +51,7 @@ constexpr InputInfo kInputs[] = {
     {"h", InputRole::kState}, {"c", InputRole::kState},
     {"L_i"}, {"L_f"}, {"L_c"}, {"L_o"}};
 
-constexpr InputInfo kBidirectionalInputs[] = {
+constexpr InputInfo kBilstmInputs[] = {
     {"x", InputRole::kValue},
     {"W_i_fw"}, {"W_f_fw"}, {"W_c_fw"}, {"W_o_fw"},
     {"R_i_fw"}, {"R_f_fw"}, {"R_c_fw"}, {"R_o_fw"},
@@ -77,9 +77,9 @@ const OperatorInfo kLstmOperator = Recurrent({.op = Op::kLstm,
                                               .short_name = "LSTM",
                                               .schema_name = "UNIDIRECTIONAL_SEQUENCE_LSTM",
                                               .schema_code = 44,
-                                              .inputs = kInputs,
+                                              .inputs = kLstmInputs,
                                               .old_input_count = kInputsBeforeLayerNorm,
-                                              .cells = kOneCell,
+                                              .cells = kOneLstmCell,
                                               .validate = ValidateLstm,
                                               .decode = DecodeLstm});
 
@@ -88,8 +88,8 @@ const OperatorInfo kBilstmOperator = Recurrent({.op = Op::kBilstm,
                                                 .short_name = "bidirectional LSTM",
                                                 .schema_name = "BIDIRECTIONAL_SEQUENCE_LSTM",
                                                 .schema_code = 52,
-                                                .inputs = kBidirectionalInputs,
-                                                .cells = kTwoCells,
+                                                .inputs = kBilstmInputs,
+                                                .cells = kTwoLstmCells,
                                                 .aux = 39,
                                                 .on_request = true,
                                                 .validate = ValidateLstm,
@@ -100,9 +100,9 @@ const OperatorInfo kLstmStepOperator = Recurrent({.op = Op::kLstmStep,
                                                   .short_name = "single-step LSTM",
                                                   .schema_name = "LSTM",
                                                   .schema_code = 16,
-                                                  .inputs = kInputs,
+                                                  .inputs = kLstmInputs,
                                                   .old_input_count = kInputsBeforeLayerNorm,
-                                                  .cells = kOneCell,
+                                                  .cells = kOneLstmCell,
                                                   .single_step = true,
                                                   .on_request = true,
                                                   .validate = ValidateLstm,

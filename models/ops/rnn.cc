@@ -5,7 +5,7 @@
 namespace lockstep {
 namespace {
 
-void ValidateCell(Checker& check, const CellInputs& cell) {
+void ValidateRnnCell(Checker& check, const CellInputs& cell) {
   for (const int position : {0, cell.w[0], cell.r[0], cell.bias[0], cell.h}) {
     check.Present(check.Input(position));
   }
@@ -22,7 +22,7 @@ void ValidateCell(Checker& check, const CellInputs& cell) {
 
 void ValidateRnn(Checker& check) {
   for (const CellInputs& cell : Info(check.model().op).cells) {
-    if (check.clean()) ValidateCell(check, cell);
+    if (check.clean()) ValidateRnnCell(check, cell);
   }
 }
 
@@ -31,14 +31,14 @@ void DecodeRnn(const Decoder& from, lockstep_op& op) {
   op.rnn = {from.Input(cell.w[0]), from.Input(cell.r[0]), from.Input(cell.bias[0])};
 }
 
-constexpr CellInputs kOneCell[] = {RnnCell(1)};
-constexpr CellInputs kTwoCells[] = {RnnCell(1, 10), RnnCell(5, 11)};
+constexpr CellInputs kOneRnnCell[] = {RnnCell(1)};
+constexpr CellInputs kTwoRnnCells[] = {RnnCell(1, 10), RnnCell(5, 11)};
 
 // clang-format off
-constexpr InputInfo kInputs[] = {
+constexpr InputInfo kRnnInputs[] = {
     {"x", InputRole::kValue}, {"W"}, {"R"}, {"b"}, {"h", InputRole::kState}};
 
-constexpr InputInfo kBidirectionalInputs[] = {
+constexpr InputInfo kBirnnInputs[] = {
     {"x", InputRole::kValue},
     {"W_fw"}, {"R_fw"}, {"b_fw"}, {"h_fw", InputRole::kState},
     {"W_bw"}, {"R_bw"}, {"b_bw"}, {"h_bw", InputRole::kState},
@@ -52,8 +52,8 @@ const OperatorInfo kRnnOperator = Recurrent({.op = Op::kRnn,
                                              .short_name = "RNN",
                                              .schema_name = "UNIDIRECTIONAL_SEQUENCE_RNN",
                                              .schema_code = 35,
-                                             .inputs = kInputs,
-                                             .cells = kOneCell,
+                                             .inputs = kRnnInputs,
+                                             .cells = kOneRnnCell,
                                              .validate = ValidateRnn,
                                              .decode = DecodeRnn});
 
@@ -62,8 +62,8 @@ const OperatorInfo kBirnnOperator = Recurrent({.op = Op::kBirnn,
                                                .short_name = "bidirectional RNN",
                                                .schema_name = "BIDIRECTIONAL_SEQUENCE_RNN",
                                                .schema_code = 46,
-                                               .inputs = kBidirectionalInputs,
-                                               .cells = kTwoCells,
+                                               .inputs = kBirnnInputs,
+                                               .cells = kTwoRnnCells,
                                                .aux = 9,
                                                .on_request = true,
                                                .validate = ValidateRnn,
@@ -74,8 +74,8 @@ const OperatorInfo kRnnStepOperator = Recurrent({.op = Op::kRnnStep,
                                                  .short_name = "single-step RNN",
                                                  .schema_name = "RNN",
                                                  .schema_code = 24,
-                                                 .inputs = kInputs,
-                                                 .cells = kOneCell,
+                                                 .inputs = kRnnInputs,
+                                                 .cells = kOneRnnCell,
                                                  .single_step = true,
                                                  .on_request = true,
                                                  .validate = ValidateRnn,

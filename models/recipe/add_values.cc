@@ -17,14 +17,14 @@ struct Element {
   Random& shared;  // draws the same for a and b
 };
 
-struct FloatFormat {
+struct FloatLayout {
   int digits, min_exponent, max_exponent;
   double max;
 };
-constexpr FloatFormat kFloat32 = {24, -126, 127, FLT_MAX};
-constexpr FloatFormat kFloat16 = {11, -14, 15, 65504};
+constexpr FloatLayout kSingle = {24, -126, 127, FLT_MAX};
+constexpr FloatLayout kHalfFloat = {11, -14, 15, 65504};
 
-double FloatMagnitude(ValuePattern values, const FloatFormat& format, const Element& element) {
+double FloatMagnitude(ValuePattern values, const FloatLayout& format, const Element& element) {
   Random& own = element.own;
   const double ulp = PowerOfTwo(1 - format.digits);  // of 1
   const double plain = own.Uniform(0, 5);
@@ -45,7 +45,7 @@ double FloatMagnitude(ValuePattern values, const FloatFormat& format, const Elem
   }
 }
 
-double FloatValue(ValuePattern values, const FloatFormat& format, const Element& element) {
+double FloatValue(ValuePattern values, const FloatLayout& format, const Element& element) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   Random& own = element.own;
   const double ulp = PowerOfTwo(1 - format.digits);
@@ -131,7 +131,7 @@ Array AddOperand(const Recipe& recipe, Side side, const Tensor& tensor, const Sh
                  Random random) {
   Array operand = Array::Zeros(tensor.type, shape);
   Random own = random.Fork(static_cast<uint64_t>(side));
-  const FloatFormat& format = tensor.type == LOCKSTEP_FLOAT16 ? kFloat16 : kFloat32;
+  const FloatLayout& format = tensor.type == LOCKSTEP_FLOAT16 ? kHalfFloat : kSingle;
   const int64_t count = operand.size();
   const IntegerRange range = RangeOf(tensor.type);
   const int bits = 8 * TypeSize(tensor.type);

@@ -82,8 +82,8 @@ Tensor& OfOneGate(Model& model, const ByGate& set) {
   return *model.Input(set[set[kForget] == kAbsent ? 0 : kForget]);
 }
 
-Tensor& W(Model& model) { return OfOneGate(model, Cell(model).w); }
-Tensor& R(Model& model) { return OfOneGate(model, Cell(model).r); }
+Tensor& InputWeights(Model& model) { return OfOneGate(model, Cell(model).w); }
+Tensor& RecurrentWeights(Model& model) { return OfOneGate(model, Cell(model).r); }
 Tensor& Bias(Model& model) { return OfOneGate(model, Cell(model).bias); }
 Tensor& State(Model& model) { return model.tensors[model.StateTensors().back()]; }
 
@@ -132,15 +132,15 @@ constexpr Defect kDefects[] = {
     {"rank-2-input", IsSequence,
      [](Model& m) { Reshape(*m.Input(0), {m.Input(0)->shape[1], m.Input(0)->shape[2]}); }},
     {"rank-4-input", IsSequence, [](Model& m) { AppendAxis(*m.Input(0), 1); }},
-    {"w-width", IsRecurrent, [](Model& m) { Grow(W(m), 1); }},
-    {"r-rows", IsRecurrent, [](Model& m) { Grow(R(m), 0, -1); }},
-    {"r-type", IsRnn, [](Model& m) { Retype(R(m)); }},
+    {"w-width", IsRecurrent, [](Model& m) { Grow(InputWeights(m), 1); }},
+    {"r-rows", IsRecurrent, [](Model& m) { Grow(RecurrentWeights(m), 0, -1); }},
+    {"r-type", IsRnn, [](Model& m) { Retype(RecurrentWeights(m)); }},
     {"bias-size", IsRecurrent, [](Model& m) { Grow(Bias(m), 0); }},
     {"state-size", IsRecurrent, [](Model& m) { Grow(State(m), 0); }},
     {"state-not-variable", IsRecurrent, [](Model& m) { State(m).is_variable = false; }},
     {"per-channel", [](Mode mode) { return IsHybrid(mode) || IsIntegerLstm(mode); },
-     [](Model& m) { MakePerChannel(W(m)); }},
-    {"w-type", IsLstm, [](Model& m) { Retype(W(m)); }},
+     [](Model& m) { MakePerChannel(InputWeights(m)); }},
+    {"w-type", IsLstm, [](Model& m) { Retype(InputWeights(m)); }},
     {"bias-type", IsLstm, [](Model& m) { Retype(Bias(m)); }},
     {"negative-clip", IsLstm, [](Model& m) { m.options.cell_clip = -1; }},
     {"half-cifg", IsLstm,

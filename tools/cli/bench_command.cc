@@ -17,7 +17,7 @@
 namespace lockstep {
 namespace {
 
-constexpr double kMaxSeconds = 60;
+constexpr double kMaxBenchSeconds = 60;
 
 class BenchCommand : public Command {
  public:
@@ -71,8 +71,8 @@ class BenchCommand : public Command {
 
  private:
   void CheckFlags() const {
-    if (!(options_.seconds > 0 && options_.seconds <= kMaxSeconds)) {
-      throw InputError(fmt::format("--seconds must be above 0 and at most {}", kMaxSeconds));
+    if (!(options_.seconds > 0 && options_.seconds <= kMaxBenchSeconds)) {
+      throw InputError(fmt::format("--seconds must be above 0 and at most {}", kMaxBenchSeconds));
     }
     if (variants_ && !models_.empty()) throw InputError("--variants does not go with a model");
   }

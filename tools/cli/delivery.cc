@@ -32,7 +32,7 @@ void Discard(const std::string& path) {
   if (!fs::remove(FileBehind(path), error)) fs::resize_file(path, 0, error);
 }
 
-void Write(const OutputFile& file) {
+void WriteOutput(const OutputFile& file) {
   const std::string content = file.make();
   RequireReplaceable(file.path, file.product);  // again, as the run may have been long
   const std::string stale = StaleName(file.path);
@@ -84,7 +84,7 @@ int Deliver(int exit_code, std::vector<OutputFile> files, std::string text,
     text = retract(cause);
     for (const OutputFile* file : written) {
       try {
-        Write(*file);
+        WriteOutput(*file);
       } catch (const InputError& error) {
         errors.emplace_back(error.what());
         Discard(file->path);
@@ -107,12 +107,12 @@ int Deliver(int exit_code, std::vector<OutputFile> files, std::string text,
   for (const bool streams : {false, true}) {
     for (const OutputFile& file : files) {
       if (file.only_if_green || FileBehind(file.path).empty() != streams) continue;
-      if (attempt([&] { Write(file); }) && !streams) written.push_back(&file);
+      if (attempt([&] { WriteOutput(file); }) && !streams) written.push_back(&file);
     }
   }
   attempt([&] { Print(text); });
   for (const OutputFile& file : files) {
-    if (file.only_if_green && exit_code == kExitOk) attempt([&] { Write(file); });
+    if (file.only_if_green && exit_code == kExitOk) attempt([&] { WriteOutput(file); });
   }
   for (const std::string& error : errors) Say("lockstep: " + error);
   return exit_code;

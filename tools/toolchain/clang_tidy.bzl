@@ -43,7 +43,10 @@ def _clang_tidy(target, ctx):
     context = cc_common.merge_compilation_contexts(
         compilation_contexts = [dep[CcInfo].compilation_context for dep in [target] + private],
     )
-    sources = [file for file in ctx.rule.files.srcs if file.is_source and file.extension in ["c", "cc"]]
+    sources = [file for file in ctx.rule.files.srcs if file.extension in ["c", "cc"]]
+    if "tidy_each_file" in ctx.var:
+        sources += getattr(ctx.rule.files, "textual_hdrs", [])
+        sources = [file for file in sources if file.is_source and file.extension in ["c", "cc"]]
     stamps = [_check(ctx, context, source) for source in sources if "no-tidy" not in ctx.rule.attr.tags]
     below = [
         dep[OutputGroupInfo].clang_tidy_cross

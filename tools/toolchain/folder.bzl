@@ -1,7 +1,20 @@
 """A folder is one library, so Bazel refuses two folders that include each other."""
 
+def _joined_source(ctx):
+    output = ctx.actions.declare_file(ctx.label.name + ".cc")
+    ctx.actions.write(output, "".join(['#include "%s"\n' % source.path for source in ctx.files.srcs]))
+    return DefaultInfo(files = depset([output]))
+
+joined_source = rule(
+    doc = "Includes all the sources, since most of each one's compile time goes to the same headers.",
+    implementation = _joined_source,
+    attrs = {"srcs": attr.label_list(allow_files = [".cc"])},
+)
+
 def cc_folder(deps = [], apart = [], generated = [], test_deps = [], test_data = [], test_tags = {}, **kwargs):
     """Makes a library with the folder's name from its C++ files, and a test from each `*_test.cc`.
+
+    The files are compiled as one, so the names in their unnamed namespaces must differ.
 
     Args:
       deps: the folders and libraries that it uses.
@@ -13,10 +26,13 @@ def cc_folder(deps = [], apart = [], generated = [], test_deps = [], test_data =
       **kwargs: other attributes of the library.
     """
     name = native.package_name().split("/")[-1]
+    sources = native.glob(["*.cc"], exclude = apart + ["*_test.cc"])
+    joined_source(name = name + "_joined", srcs = sources)
     native.cc_library(
         name = name,
-        srcs = native.glob(["*.cc"], exclude = apart + ["*_test.cc"]),
+        srcs = [name + "_joined"],
         hdrs = native.glob(["*.h"], exclude = apart) + generated,
+        textual_hdrs = sources,
         deps = deps,
         **kwargs
     )

@@ -37,7 +37,7 @@ void AddPattern(Section& section, Recipe recipe, ValuePattern values) {
   section.Add(recipe);
 }
 
-void Values(Section& section) {
+void SequenceValues(Section& section) {
   // The integer kernels have many more roundings to hit.
   const int repeats = IsQuantized(section.mode) ? 16 : 6;
   for (const ValuePattern values : ValuePatternsOf(section)) {
@@ -305,13 +305,20 @@ void TrainedWeights(Section& section) {
 }  // namespace
 
 std::vector<SectionEntry> SequenceValueSections() {
-  return {{"values", Values, 1, 3},     {"sums", LargestSums},
-          {"warm", WarmStarts},         {"bits", LastBits},
-          {"roundings", ManyRoundings}, {"scales", Scales},
-          {"large", LargeShapes},       {"hold", HoldAndRelease, 2, 3},
-          {"far", FarArguments, 2, 2},  {"counters", Counters, 2, 2},
-          {"dense", DenseArguments, 2}, {"largest", LargestInputs, 2},
-          {"leaning", LeaningSums, 2},  {"trained", TrainedWeights, 2, 3}};
+  return {{"values", SequenceValues, 1, 3},
+          {"sums", LargestSums},
+          {"warm", WarmStarts},
+          {"bits", LastBits},
+          {"roundings", ManyRoundings},
+          {"scales", Scales},
+          {"large", LargeShapes},
+          {"hold", HoldAndRelease, 2, 3},
+          {"far", FarArguments, 2, 2},
+          {"counters", Counters, 2, 2},
+          {"dense", DenseArguments, 2},
+          {"largest", LargestInputs, 2},
+          {"leaning", LeaningSums, 2},
+          {"trained", TrainedWeights, 2, 3}};
 }
 
 }  // namespace lockstep

@@ -18,7 +18,7 @@ namespace {
 
 // Each takes a bounded number of tries and a bounded effort, so these bound the whole.
 constexpr size_t kMaxShrunkPerTarget = 128;
-constexpr int kMaxRounds = 5;
+constexpr int kMaxRegroupings = 5;
 
 // For a target's group of that rank, from 1. A race scatters its failures over many groups, so the
 // later ones get less, and all together 30 times as much as the first.
@@ -47,7 +47,7 @@ class Regrouper {
       std::vector<std::vector<size_t>> strays(report_.targets.size());
       for (size_t index = first; index < groups_.size(); ++index) {
         const size_t target = groups_[index].target;
-        if (round < kMaxRounds && shrunk_[target] < kMaxShrunkPerTarget)
+        if (round < kMaxRegroupings && shrunk_[target] < kMaxShrunkPerTarget)
           TakeStrays(index, strays[target]);
         Reword(index);
       }
