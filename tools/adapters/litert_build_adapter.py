@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 import os
 import platform
-import struct
 import sys
+from pathlib import Path
 
 import litert_adapter
 import numpy as np
@@ -52,28 +52,9 @@ def load(model: bytes) -> Runner:
     return DelegatedRunner(model, [new_delegate()]) if flags.delegate else Runner(model)
 
 
-def model_without_operators() -> bytes:
-    """Its one tensor, a float32 of shape [1], is its input and its output."""
-    return b"".join(
-        [
-            struct.pack("<I4s", 24, b"TFL3"),
-            # Each table follows its vtable, and is followed by its vectors.
-            struct.pack("<7H2x", 14, 20, 4, 8, 12, 0, 16),
-            struct.pack("<5i", 16, 3, 12, 12, 16),  # version, no operator codes, subgraphs, buffers
-            struct.pack("<5i", 0, 1, 32, 1, 8),
-            struct.pack("<2Hi", 4, 4, 4),  # the empty buffer
-            struct.pack("<6H", 12, 20, 4, 8, 12, 16),
-            struct.pack("<5i", 12, 16, 20, 16, 20),  # tensors, inputs, outputs, no operators
-            struct.pack("<5i", 1, 24, 1, 0, 0),
-            struct.pack("<3H2x", 6, 8, 4),
-            struct.pack("<4i", 8, 4, 1, 1),  # the tensor and its shape
-        ]
-    )
-
-
 # No kernel has a part in this, so if it fails, the installation is at fault.
 try:
-    probe = Runner(model_without_operators())
+    probe = Runner(Path(__file__).with_name("no_operators.bin").read_bytes())
     probe.write(0, np.ones(1, np.float32))
     probe.invoke()
     probe.read(0)
