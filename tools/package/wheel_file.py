@@ -1,13 +1,14 @@
 """Turns Lockstep's archive into a wheel. Usage: wheel_file.py ARCHIVE FOLDER"""
 
-import base64
-import hashlib
+import os
 import re
 import subprocess
 import sys
 import tempfile
 import zipfile
 from pathlib import Path
+
+from wheel.wheelfile import WheelFile  # type: ignore
 
 PROCESSORS = {"Advanced Micro Devices X86-64": "x86_64", "AArch64": "aarch64"}
 SYSTEM_LIBRARIES = re.compile(r"(libc|libm|libgcc_s|ld-linux-[-\w]+)\.so\.\d")
@@ -45,20 +46,17 @@ def platform_tag(root: Path) -> str:
     return f"manylinux_2_{glibc}_{PROCESSORS[host]}"
 
 
-def record_line(name: str, data: bytes) -> str:
-    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
-    return f"{name},sha256={digest},{len(data)}\n"
-
-
 def write_zip(path: Path, files: dict[str, bytes]) -> None:
-    partial = path.with_suffix(".part")
-    with zipfile.ZipFile(partial, "w") as wheel:
-        for name, data in files.items():
-            entry = zipfile.ZipInfo(name)  # with a fixed date
-            is_program = data.startswith((b"\x7fELF", b"#!"))
-            entry.external_attr = (0o100755 if is_program else 0o100644) << 16
-            wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    partial.replace(path)
+    os.environ["SOURCE_DATE_EPOCH"] = "0"  # gives RECORD the fixed date of the other entries
+    with tempfile.TemporaryDirectory(dir=path.parent) as work:
+        partial = Path(work, path.name)  # WheelFile takes no other name
+        with WheelFile(partial, "w") as wheel:
+            for name, data in files.items():
+                entry = zipfile.ZipInfo(name)
+                is_program = data.startswith((b"\x7fELF", b"#!"))
+                entry.external_attr = (0o100755 if is_program else 0o100644) << 16
+                wheel.writestr(entry, data, zipfile.ZIP_DEFLATED)
+        partial.replace(path)
 
 
 def write_wheel(archive: Path, folder: Path) -> Path:
@@ -79,8 +77,6 @@ def write_wheel(archive: Path, folder: Path) -> Path:
     files[f"{info}/METADATA"] = METADATA.format(version=version).encode()
     files[f"{info}/WHEEL"] = WHEEL.format(tag=tag).encode()
     files[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()
-    record = "".join(record_line(name, data) for name, data in files.items())
-    files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
 
     path = folder / f"lockstep-{version}-{tag}.whl"
     write_zip(path, files)
