@@ -14,7 +14,7 @@ while IFS= read -r line; do
   $stale || printf '%s\n' "$line"
   if [[ $line == '$ '* ]]; then
     echo "$line" >&2
-    bash -c "${line:2}" </dev/null
+    bash -o pipefail -c "${line:2}" </dev/null
     stale=true
   fi
 done <"$page" >"$fresh"

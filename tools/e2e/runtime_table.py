@@ -5,33 +5,29 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-COLUMNS = [
-    ("pass", "refused", "accepted"),
-    ("fail", "crash", "timeout", "waived"),
-    ("unsupported",),
-]
+FAILED = ("fail", "crash", "timeout", "waived")
+INVALID = "invalid models"
 
 
-def cell(counts: Counter[str]) -> str:
-    if counts["unsupported"] == counts.total():
-        return "–"
-    return " / ".join(str(sum(counts[status] for status in column)) for column in COLUMNS)
+def failures(counts: Counter[str]) -> int:
+    return sum(counts[status] for status in FAILED)
 
 
 def main(files: list[str]) -> None:
-    rows: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    targets = []
+    targets: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for file in files:
         for result in json.loads(Path(file).read_text())["results"]:
-            case, target = result["case"], result["target"]
-            mode = "invalid models" if "invalid=" in case else " ".join(case.split()[:2])
-            rows[mode][target][result["status"]] += 1
-            if target not in targets:
-                targets.append(target)
-    print("| Mode |", " | ".join(f"`{target}`" for target in targets), "|")
-    print("|---" * (len(targets) + 1) + "|")
-    for mode in sorted(rows, key=lambda mode: (mode.startswith("invalid"), mode)):
-        print(f"| {mode} |", " | ".join(cell(rows[mode][target]) for target in targets), "|")
+            case = result["case"]
+            mode = INVALID if "invalid=" in case else " ".join(case.split()[:2])
+            targets[result["target"]][mode][result["status"]] += 1
+    print("| Target | Modes | Passed | Failed | Invalid models that crash it |")
+    print("|---|---|---|---|---|")
+    for target, modes in targets.items():
+        crashes = failures(modes.pop(INVALID, Counter()))
+        supported = sum(counts["unsupported"] < counts.total() for counts in modes.values())
+        passed = sum(counts["pass"] for counts in modes.values())
+        failed = sum(map(failures, modes.values()))
+        print(f"| `{target}` | {supported} | {passed:,} | {failed:,} | {crashes} |")
 
 
 if __name__ == "__main__":

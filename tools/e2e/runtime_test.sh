@@ -1,8 +1,8 @@
 #!/bin/bash
-# Holds a real runtime to docs/runtimes.md and to its waivers.
+# Holds a real runtime to docs/results.md and to its waivers.
 # Usage: runtime_test.sh TARGET WAIVERS SHARD
 source tools/e2e/harness.sh
-readonly TARGET=$1 WAIVERS=$root/tools/share/waivers/$2 SHARD=$3 PAGE=$root/docs/runtimes.md
+readonly TARGET=$1 WAIVERS=$root/tools/share/waivers/$2 SHARD=$3 PAGE=$root/docs/results.md
 check=(check --target "$TARGET" --json report.json --jobs 1)
 
 # A table of bugs stands under a heading that names its targets. A row starts with id and recipe.
