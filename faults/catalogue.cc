@@ -10,14 +10,14 @@
 namespace lockstep::faults {
 namespace {
 
-constexpr ModeSet Between(lockstep_mode first, lockstep_mode last) {
-  return 2 * Only(last) - Only(first);
+constexpr ModeSet ModesOf(Op op) {
+  return ModeSet::Where([=](Mode mode) { return OpOf(mode) == op; });
 }
 
-constexpr ModeSet kAdd = Between(LOCKSTEP_ADD_FLOAT32, LOCKSTEP_ADD_INT16_SHIFT);
+constexpr ModeSet kAdd = ModesOf(Op::kAdd);
 constexpr ModeSet kAddHalf = Only(LOCKSTEP_ADD_FLOAT16);
 constexpr ModeSet kAddFloat = Only(LOCKSTEP_ADD_FLOAT32) | kAddHalf;
-constexpr ModeSet kAddPlain = Between(LOCKSTEP_ADD_INT32, LOCKSTEP_ADD_INT16_PLAIN);
+constexpr ModeSet kAddPlain = kAdd & ~kAddFloat & ~ModeSet::Where(IsQuantized);
 constexpr ModeSet kAddInt64 = Only(LOCKSTEP_ADD_INT64);
 constexpr ModeSet kAddInt8 = Only(LOCKSTEP_ADD_INT8);
 constexpr ModeSet kAdd8 = Only(LOCKSTEP_ADD_UINT8) | kAddInt8;
@@ -27,36 +27,26 @@ constexpr ModeSet kAddShift = Only(LOCKSTEP_ADD_INT16_SHIFT);
 constexpr ModeSet kAddQuantized = kAddGeneral | kAddShift;
 constexpr ModeSet kBroadcast = kAdd & ~kAddShift;
 
-// Those, and the modes whose parts compute in one of them.
-constexpr ModeSet Composed(ModeSet plain) {
-  ModeSet modes = 0;
-  for (const ModeInfo& info : kModes) modes |= plain & Only(info.part) ? Only(info.mode) : 0;
-  return modes;
-}
-
-constexpr ModeSet kRnn = Composed(Between(LOCKSTEP_RNN_FLOAT, LOCKSTEP_RNN_HYBRID_U8_ASYM));
-constexpr ModeSet kLstm = Composed(Between(LOCKSTEP_LSTM_FLOAT, LOCKSTEP_LSTM_16X8));
+constexpr ModeSet kRnn = ModeSet::Where(IsRnn);
+constexpr ModeSet kLstm = ModeSet::Where(IsLstm);
 constexpr ModeSet kSequence = kRnn | kLstm;
-constexpr ModeSet kInt8 = Composed(Only(LOCKSTEP_LSTM_INT8));
+constexpr ModeSet kInt8 = Only(LOCKSTEP_LSTM_INT8) | Only(LOCKSTEP_LSTM_STEP_INT8);
 constexpr ModeSet k16x8 = Only(LOCKSTEP_LSTM_16X8);
 constexpr ModeSet kInteger = kInt8 | k16x8;
 constexpr ModeSet kReal = kSequence & ~kInteger;  // float and hybrid
 constexpr ModeSet kRealLstm = kReal & kLstm;
 constexpr ModeSet kFullLstm = kRealLstm | kInt8;  // those with CIFG, peepholes and projection
-constexpr ModeSet kFloat = Composed(Only(LOCKSTEP_RNN_FLOAT) | Only(LOCKSTEP_LSTM_FLOAT));
-constexpr ModeSet kHybrid = kReal & ~kFloat;
+constexpr ModeSet kHybrid = kReal & ModeSet::Where(IsHybrid);
+constexpr ModeSet kFloat = kReal & ~kHybrid;
 constexpr ModeSet kUint8 =
-    Composed(Between(LOCKSTEP_RNN_HYBRID_U8_SYM, LOCKSTEP_RNN_HYBRID_U8_ASYM) |
-             Between(LOCKSTEP_LSTM_HYBRID_U8_SYM, LOCKSTEP_LSTM_HYBRID_U8_ASYM));
-constexpr ModeSet kAsymmetric =
-    Composed(Only(LOCKSTEP_RNN_HYBRID_ASYM) | Only(LOCKSTEP_RNN_HYBRID_U8_ASYM) |
-             Only(LOCKSTEP_LSTM_HYBRID_ASYM) | Only(LOCKSTEP_LSTM_HYBRID_U8_ASYM));
+    kHybrid & ModeSet::Where([](Mode mode) { return Info(mode).weights == LOCKSTEP_UINT8; });
+constexpr ModeSet kAsymmetric = kHybrid & ModeSet::Where(IsAsymmetric);
 
-constexpr ModeSet kBirnn = Between(LOCKSTEP_BIRNN_FLOAT, LOCKSTEP_BIRNN_HYBRID_U8_ASYM);
-constexpr ModeSet kBilstm = Between(LOCKSTEP_BILSTM_FLOAT, LOCKSTEP_BILSTM_HYBRID_U8_ASYM);
+constexpr ModeSet kBirnn = ModesOf(Op::kBirnn);
+constexpr ModeSet kBilstm = ModesOf(Op::kBilstm);
 constexpr ModeSet kTwoWay = kBirnn | kBilstm;
 // These narrow a set to the modes that have an axis of time, layer norm, or a diagonal R.
-constexpr ModeSet kTime = ~Between(LOCKSTEP_RNN_STEP_FLOAT, LOCKSTEP_LSTM_STEP_INT8);
+constexpr ModeSet kTime = ~(ModesOf(Op::kRnnStep) | ModesOf(Op::kLstmStep));
 constexpr ModeSet kNorm = ~kBilstm;
 constexpr ModeSet kDiagonal = kTime & kNorm;
 
@@ -347,10 +337,9 @@ constexpr Fault kTwoWayBugs[] = {
 
 std::vector<Fault> Gather() {
   std::vector<Fault> all;
-  const auto add = [&](std::span<const Fault> part, Origin origin, int since = 1) {
+  const auto add = [&](std::span<const Fault> part, Origin origin) {
     for (Fault fault : part) {
       fault.origin = origin;
-      fault.since = since;
       all.push_back(fault);
     }
   };
@@ -361,8 +350,8 @@ std::vector<Fault> Gather() {
   add(kSubtleSequenceBugs, Origin::kSubtle);
   add(kFastPathBugs, Origin::kSubtle);
   add(kTwoWayBugs, Origin::kSubtle);
-  add(BlindSpotBugs(), Origin::kSubtle, 2);
-  add(kAcceleratorBugs, Origin::kSubtle, 2);
+  add(BlindSpotBugs(), Origin::kSubtle);
+  add(kAcceleratorBugs, Origin::kSubtle);
   return all;
 }
 

@@ -8,13 +8,10 @@
 #include <vector>
 
 #include "base/float_format.h"
+#include "faults/mode_set.h"
 #include "models/ops/mode.h"
 
 namespace lockstep::faults {
-
-using ModeSet = uint64_t;  // a bit for each mode
-static_assert(kModeCount <= 64);
-constexpr ModeSet Only(lockstep_mode mode) { return ModeSet{1} << mode; }
 
 enum class Origin : uint8_t {
   kReal,        // restated from another project's public bug
@@ -30,7 +27,6 @@ struct Fault {
   bool may_crash = false;  // it leaves its buffers, so it needs a worker of its own
   Origin origin = Origin::kSubtle;
   bool on_threads = false;  // it shows only when two instances run at once
-  int since = 1;            // the first version of the suites that catches it
 
   bool conforms() const { return origin == Origin::kConforming; }
 };

@@ -64,16 +64,7 @@ class RealCell {
     return limit > 0 ? std::clamp(v, -bug_.AsValue(limit), bug_.AsValue(limit)) : v;
   }
 
-  Vector NextH(const Step& step) {
-    switch (FamilyOf(call_.op.mode)) {
-      case Family::kRnn:
-        return Rnn();
-      case Family::kLstm:
-        return Lstm(step);
-      case Family::kAdd:
-        std::abort();  // it has no steps
-    }
-  }
+  Vector NextH(const Step& step) { return IsRnn(call_.op.mode) ? Rnn() : Lstm(step); }
 
   Floats InputRow(int batch, int time) const {
     return Row<float>(sequence_.x, RowIndex(sequence_, batch, time), sequence_.inputs);

@@ -106,15 +106,13 @@ void MispackGate(Invocation& call, lockstep_gate& gate) {
 
 void Mispack(Invocation& call) {
   lockstep_op& op = call.op;
-  switch (FamilyOf(op.mode)) {
-    case Family::kAdd:
-      if (!call.bug("constant-row-tile-restarts")) return;
-      TileConstantRow(call, op.add.a);
-      return TileConstantRow(call, op.add.b);
-    case Family::kRnn:
-      return MispackRnn(call, op.rnn);
-    case Family::kLstm:
-      for (int index = op.lstm.cifg; index < 4; ++index) MispackGate(call, op.lstm.gates[index]);
+  if (IsRnn(op.mode)) {
+    MispackRnn(call, op.rnn);
+  } else if (IsLstm(op.mode)) {
+    for (int index = op.lstm.cifg; index < 4; ++index) MispackGate(call, op.lstm.gates[index]);
+  } else if (call.bug("constant-row-tile-restarts")) {
+    TileConstantRow(call, op.add.a);
+    TileConstantRow(call, op.add.b);
   }
 }
 

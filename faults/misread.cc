@@ -182,22 +182,17 @@ void MisreadSequence(Invocation& call) {
 }  // namespace
 
 void Misread(Invocation& call) {
-  switch (FamilyOf(call.op.mode)) {
-    case Family::kAdd:
-      MisreadAddOptions(call.op, call.bug);
-      return MisreadOperands(call.op.add, call.first.add, call.bug);
-    case Family::kRnn:
-    case Family::kLstm:
-      return MisreadSequence(call);
-  }
+  if (IsRecurrent(call.op.mode)) return MisreadSequence(call);
+  MisreadAddOptions(call.op, call.bug);
+  MisreadOperands(call.op.add, call.first.add, call.bug);
 }
 
 lockstep_derived Misderive(const lockstep_op& op, Bug bug) {
   lockstep_derived derived = reference::Derive(op, {});
-  if (OpOf(op.mode) == Op::kAdd) {
+  if (IsBinary(op.mode)) {
     MisderiveRatios(op.add, bug, derived.add);
     MisderiveBounds(op, bug, derived.add);
-  } else if (FamilyOf(op.mode) == Family::kLstm) {
+  } else if (IsLstm(op.mode)) {
     MisderiveLstm(op, bug, derived.lstm);
   }
   return derived;

@@ -130,16 +130,6 @@ void InvokeSequence(const Invocation& call, Memory& memory) {
   std::copy_n(h_bytes, ByteCount(h), memory.copies());
 }
 
-void Compute(const Invocation& call, Memory& memory) {
-  switch (FamilyOf(call.op.mode)) {
-    case Family::kAdd:
-      return Add(call);
-    case Family::kRnn:
-    case Family::kLstm:
-      return InvokeSequence(call, memory);
-  }
-}
-
 [[gnu::noinline]] void Plant(const Planted& planted, const lockstep_op& op, void* persistent) {
   for (const lockstep_op& part : PartsOf(op))
     new (PlaceOf(op, part, persistent)) Memory{.planted = &planted};
@@ -196,7 +186,7 @@ lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, c
     Misassume(call);
     Misroute(call);
     Mispack(call);
-    Compute(call, memory);
+    IsRecurrent(part.mode) ? InvokeSequence(call, memory) : Add(call);
     memory.was_invoked = true;
     memory.just_reset = false;
   }
@@ -204,6 +194,7 @@ lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, c
 }
 
 lockstep_port PlantedPort(const Planted& planted) {
+  static constexpr char kScope[] = "add; rnn; lstm; birnn; bilstm; rnn-step; lstm-step";
   static constexpr char kWithHiddenState[] =
       "add; rnn|lstm|birnn|bilstm|rnn-step|lstm-step !warm !resize";
   static constexpr auto kPrepares = Prepares(std::make_index_sequence<kSlots>());
@@ -212,7 +203,7 @@ lockstep_port PlantedPort(const Planted& planted) {
           .name = planted.faults[0]->name.data(),
           .chip = "any",
           .compiler = __VERSION__,
-          .scope = planted.hidden_state ? kWithHiddenState : kEveryOperator,
+          .scope = planted.hidden_state ? kWithHiddenState : kScope,
           .profile = planted.hardware->profile.data(),
           .hidden_state = planted.hidden_state,
           .query = Query,

@@ -403,14 +403,14 @@ TEST(Witness, EachFaultHasOneAndOneMode) {
   for (const Fault& fault : BlindSpotBugs()) {
     EXPECT_EQ(std::ranges::count(all, fault.name, &Witness::fault), 1) << fault.name;
     EXPECT_EQ(std::ranges::count(Catalogue(), fault.name, &Fault::name), 1) << fault.name;
-    EXPECT_TRUE(std::has_single_bit(fault.modes)) << fault.name;
+    EXPECT_EQ(fault.modes.Count(), 1) << fault.name;
   }
 }
 
 // A fault that showed on any case would measure nothing.
 TEST(Witness, NoFaultShowsOnAPlainCase) {
   for (const Fault& fault : BlindSpotBugs()) {
-    const bool add = fault.modes < Only(LOCKSTEP_RNN_FLOAT);
+    const bool add = (fault.modes & ModeSet::Where(IsBinary)).Count() > 0;
     const Case test = CaseOf(
         {fault.name, add ? "a=2x16 b=16 calls=run,run" : "b=2 t=3 i=17 c=9 calls=run,run,reset"});
     EXPECT_TRUE(Alone(PortOf(fault.name), test) == Alone(PortOf("none"), test)) << fault.name;

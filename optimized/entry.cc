@@ -6,24 +6,22 @@
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
 
-void DispatchPart(Request& request) {
+void Binary(Request& request) {
+  IsQuantized(request.op.mode) ? QuantizedAdd(request) : PlainAdd(request);
+}
+
+void Recurrent(Request& request) {
   const Mode mode = request.op.mode;
-  switch (FamilyOf(mode)) {
-    case Family::kAdd:
-      return IsQuantized(mode) ? QuantizedAdd(request) : PlainAdd(request);
-    case Family::kRnn:
-      return Rnn(request);
-    case Family::kLstm:
-      if (!IsQuantized(mode)) return FloatLstm(request);
-      return mode == LOCKSTEP_LSTM_INT8 ? Int8Lstm(request) : Int16Lstm(request);
-  }
+  if (IsRnn(mode)) return Rnn(request);
+  if (!IsQuantized(mode)) return FloatLstm(request);
+  mode == LOCKSTEP_LSTM_INT8 ? Int8Lstm(request) : Int16Lstm(request);
 }
 
 // Two directions gain from taking turns only while the steps are short, and both R stay in L1.
 bool TakeTurns(const lockstep_op& op) {
   constexpr int kMostWeights = 4096;
   const auto is_small = [](const lockstep_op& part) {
-    const int gates = FamilyOf(part.mode) == Family::kLstm ? 4 : 1;
+    const int gates = OperatorOf(part.mode).gates;
     return int64_t{gates} * part.sequence.cells * part.sequence.outputs <= kMostWeights;
   };
   return op.part_count == 2 && std::ranges::all_of(PartsOf(op), is_small);
@@ -36,7 +34,7 @@ void Dispatch(Request& request) {
   for (const lockstep_op& op : PartsOf(request.op)) {
     if (&op == other) break;
     Request part{op, request.stage, {request.memory.persistent, scratch}, other};
-    DispatchPart(part);
+    ForKindOf(op.mode, Binary, Recurrent)(part);
     request.memory.persistent = part.memory.persistent;
     if (part.memory.scratch.used() > request.memory.scratch.used())
       request.memory.scratch = part.memory.scratch;

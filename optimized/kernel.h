@@ -27,17 +27,11 @@ inline bool ParametersVary(const lockstep_op& op) {
   for (const lockstep_tensor& matrix : op.direction.aux_w) {
     if (varies(matrix)) return true;
   }
-  switch (FamilyOf(op.mode)) {
-    case Family::kAdd:
-      return false;
-    case Family::kRnn:
-      return varies(op.rnn.w, op.rnn.r, op.rnn.bias);
-    case Family::kLstm:
-      for (const lockstep_gate& gate : op.lstm.gates) {
-        if (varies(gate.w, gate.r, gate.bias, gate.peephole, gate.norm)) return true;
-      }
-      return varies(op.lstm.projection, op.lstm.projection_bias);
+  if (!IsLstm(op.mode)) return varies(op.rnn.w, op.rnn.r, op.rnn.bias);
+  for (const lockstep_gate& gate : op.lstm.gates) {
+    if (varies(gate.w, gate.r, gate.bias, gate.peephole, gate.norm)) return true;
   }
+  return varies(op.lstm.projection, op.lstm.projection_bias);
 }
 
 inline Stage PackingStage(const lockstep_op& op) {

@@ -11,7 +11,7 @@ const lockstep_port* Port() {
                                           .chip = kInstructionSet.chip,
                                           .compiler = "clang " __clang_version__,
                                           .flags = kInstructionSet.flags,
-                                          .scope = kEveryOperator,
+                                          .scope = kEveryOperator.data(),
                                           .profile = kInstructionSet.profile,
                                           .query = Query,
                                           .prepare = Prepare,

@@ -117,7 +117,7 @@ float ActivatedSum(const lockstep_op& op, const Arithmetic& arithmetic, float su
   return std::clamp(std::clamp(sum, low, high), -largest, largest);
 }
 
-void Add(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
+void Binary(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
   const IntegerMath math(arithmetic.single_rounding, seen, trace);
   switch (op.mode) {
     case LOCKSTEP_ADD_FLOAT32:

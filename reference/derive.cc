@@ -65,14 +65,8 @@ lockstep_derived_lstm DeriveLiteRtLstm(const lockstep_op& op) {
 lockstep_derived Derive(const lockstep_op& op, const Arithmetic& arithmetic) {
   if (!IsQuantized(op.mode)) return {};
   if (op.part_count > 0) return Derive(*op.parts[0], arithmetic);
-  switch (FamilyOf(op.mode)) {
-    case Family::kAdd:
-      return {.add = DeriveAdd(op)};
-    case Family::kRnn:
-      return {};
-    case Family::kLstm:
-      return {.lstm = UsesMicroLstm(op, arithmetic) ? DeriveMicroLstm(op) : DeriveLiteRtLstm(op)};
-  }
+  if (IsBinary(op.mode)) return {.add = DeriveAdd(op)};
+  return {.lstm = UsesMicroLstm(op, arithmetic) ? DeriveMicroLstm(op) : DeriveLiteRtLstm(op)};
 }
 
 }  // namespace lockstep::reference

@@ -10,7 +10,7 @@
 
 namespace lockstep::reference {
 
-void Add(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
+void Binary(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
 // The element of an operand that broadcasting pairs with an element of y.
 int SourceIndex(const lockstep_tensor& operand, const lockstep_tensor& y, int index);
 // One sum of a float ADD, after its activation.

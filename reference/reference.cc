@@ -7,24 +7,20 @@
 namespace lockstep::reference {
 namespace {
 
-void InvokePart(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
-                Trace& trace) {
-  trace.BeginPart(op.direction.backward);
-  switch (FamilyOf(op.mode)) {
-    case Family::kAdd:
-      return Add(op, arithmetic, seen, trace);
-    case Family::kRnn:
-      return Rnn(op, arithmetic, seen, trace);
-    case Family::kLstm:
-      if (!IsQuantized(op.mode)) return FloatLstm(op, arithmetic, seen, trace);
-      return (UsesMicroLstm(op, arithmetic) ? MicroLstm : IntegerLstm)(op, arithmetic, seen, trace);
-  }
+void Recurrent(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
+               Trace& trace) {
+  if (IsRnn(op.mode)) return Rnn(op, arithmetic, seen, trace);
+  if (!IsQuantized(op.mode)) return FloatLstm(op, arithmetic, seen, trace);
+  (UsesMicroLstm(op, arithmetic) ? MicroLstm : IntegerLstm)(op, arithmetic, seen, trace);
 }
 
 }  // namespace
 
 void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
-  for (const lockstep_op& part : PartsOf(op)) InvokePart(part, arithmetic, seen, trace);
+  for (const lockstep_op& part : PartsOf(op)) {
+    trace.BeginPart(part.direction.backward);
+    ForKindOf(op.mode, Binary, Recurrent)(part, arithmetic, seen, trace);
+  }
 }
 
 const lockstep_port* Port() {
@@ -33,7 +29,7 @@ const lockstep_port* Port() {
       .name = "reference",
       .chip = "any",
       .compiler = __VERSION__,
-      .scope = kEveryOperator,
+      .scope = kEveryOperator.data(),
       .query =
           [](const lockstep_op*, lockstep_sizes* sizes) {
             *sizes = {};

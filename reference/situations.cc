@@ -46,7 +46,7 @@ constexpr uint32_t kFarOutside = kOutside | kFarAbove | kFarBelow;
 constexpr uint32_t kExtremes = kMax | kMin;
 constexpr uint32_t kRowKinds = kZero | kPositive | kNegative;
 
-void RequireForAdd(Mode mode, Situations& required) {
+void RequireForBinary(Mode mode, Situations& required) {
   required.Note(Site::kOperand, kExtremes);
   required.Note(Site::kSum, kOutside);
   required.Note(Site::kActivation, kOutside);
@@ -112,6 +112,11 @@ void RequireForIntegerLstm(Mode mode, Situations& required) {
   required.Note(Site::kProjClip, kOutside);
 }
 
+void RequireForRecurrent(Mode mode, Situations& required) {
+  if (IsRnn(mode)) return RequireForFloatSequence(mode, required);
+  (IsQuantized(mode) ? RequireForIntegerLstm : RequireForFloatLstm)(mode, required);
+}
+
 }  // namespace
 
 bool Situations::HasAnywhere(Event event) const {
@@ -135,17 +140,7 @@ std::vector<std::string> Situations::Names() const {
 
 Situations RequiredSituations(lockstep_mode mode) {
   Situations required;
-  switch (FamilyOf(mode)) {
-    case Family::kAdd:
-      RequireForAdd(mode, required);
-      break;
-    case Family::kRnn:
-      RequireForFloatSequence(mode, required);
-      break;
-    case Family::kLstm:
-      (IsQuantized(mode) ? RequireForIntegerLstm : RequireForFloatLstm)(mode, required);
-      break;
-  }
+  ForKindOf(mode, RequireForBinary, RequireForRecurrent)(mode, required);
   return required;
 }
 

@@ -13,7 +13,7 @@ class Parameters {
   Parameters(const lockstep_op& op, const reference::Arithmetic& arithmetic) {
     if (!IsQuantized(op.mode)) return;
     const lockstep_derived derived = reference::Derive(op, arithmetic);
-    if (FamilyOf(op.mode) == Family::kAdd) {
+    if (IsBinary(op.mode)) {
       AddOfAdd(op, arithmetic, derived.add);
     } else {
       AddOfLstm(op, reference::UsesMicroLstm(op, arithmetic), derived.lstm);
@@ -80,7 +80,7 @@ Array ArrayOf(const reference::Trace::Series& series, const lockstep_op& op) {
   const bool floats = IsFloat(Info(op.mode).values) && !series.name.ends_with("_level");
   const auto count = static_cast<int32_t>(series.values.size());
   const int32_t steps = op.sequence.steps;
-  const bool add = FamilyOf(op.mode) == Family::kAdd;
+  const bool add = IsBinary(op.mode);
   const int32_t width = add ? count : count / (op.sequence.batch * steps);
   Array array = Array::Zeros(floats ? LOCKSTEP_FLOAT32 : LOCKSTEP_INT64,
                              add ? Shape(op.add.y.shape, op.add.y.shape + op.add.y.rank)

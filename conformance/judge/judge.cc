@@ -181,13 +181,8 @@ Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome&
 }  // namespace
 
 Criterion CriterionOf(Mode mode) {
-  switch (FamilyOf(mode)) {
-    case Family::kAdd:
-      return Criterion::kByElement;
-    case Family::kRnn:
-    case Family::kLstm:
-      return IsQuantized(mode) ? Criterion::kByStep : Criterion::kByBounds;
-  }
+  return ForKindOf(mode, Criterion::kByElement,
+                   IsQuantized(mode) ? Criterion::kByStep : Criterion::kByBounds);
 }
 
 Expectation Expect(const Case& test, const reference::Arithmetic& arithmetic,

@@ -10,11 +10,11 @@
 namespace lockstep {
 namespace {
 
-constexpr bool IsAdd(Mode mode) { return FamilyOf(mode) == Family::kAdd; }
+constexpr bool IsAdd(Mode mode) { return OpOf(mode) == Op::kAdd; }
 constexpr bool IsFloatAdd(Mode mode) { return IsAdd(mode) && IsFloat(Info(mode).values); }
 constexpr bool IsQuantizedAdd(Mode mode) { return IsAdd(mode) && IsQuantized(mode); }
 constexpr bool IsRealAdd(Mode mode) { return IsFloatAdd(mode) || IsQuantizedAdd(mode); }
-constexpr bool IsIntegerLstm(Mode mode) { return !IsAdd(mode) && IsQuantized(mode); }
+constexpr bool IsIntegerLstm(Mode mode) { return IsLstm(mode) && IsQuantized(mode); }
 constexpr bool IsInt8Lstm(Mode mode) { return PartMode(mode) == LOCKSTEP_LSTM_INT8; }
 constexpr bool HasFloats(Mode mode) { return IsFloat(Info(mode).values); }
 

@@ -6,7 +6,7 @@ namespace lockstep {
 
 StepBounds::StepBounds(const lockstep_op& op, const Profile& profile, Basis basis)
     : op_(op), math_(profile, basis) {
-  if (FamilyOf(op.mode) == Family::kRnn) {
+  if (IsRnn(op.mode)) {
     Load(0, op.rnn);
     return;
   }
@@ -86,7 +86,7 @@ Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
   const lockstep_tensor& aux = op_.direction.aux;
   const Operands operands = {h, row_of(op_.sequence.x), Bounds(h),
                              aux.present ? std::optional(row_of(aux)) : std::nullopt, c};
-  if (FamilyOf(op_.mode) == Family::kRnn) {
+  if (IsRnn(op_.mode)) {
     Intervals next = Argument(gates_[0], operands);
     for (Interval& v : next) v = math_.Activate(op_.activation, v);
     return next;

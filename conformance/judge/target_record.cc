@@ -77,10 +77,10 @@ TargetRecord TargetRecord::Load(const TargetInfo& info, const Terms& terms,
 bool TargetRecord::Takes(const Traits& traits) const {
   // A port or an adapter may be older than such an operator, and then would mistake it for another.
   std::string_view to_name;
-  for (const OperatorInfo* op : kOperators) {
-    if (!op->on_request || !traits.Has(op->name)) continue;
-    if (!Knows(*op)) return false;
-    to_name = op->name;
+  for (const OperatorRow& op : kOperators) {
+    if (!op.on_request || !traits.Has(op.name)) continue;
+    if (!Knows(op)) return false;
+    to_name = op.name;
   }
   // An invalid model has no sizes to hold against a scope, and must not crash any target.
   return !scope || traits.Has("invalid") || scope->Matches(traits, to_name);

@@ -27,7 +27,7 @@ struct TargetRecord {
 
   // Whether the case may be sent to the target.
   bool Takes(const Traits& traits) const;
-  bool Knows(const OperatorInfo& op) const {
+  bool Knows(const OperatorRow& op) const {
     return !op.on_request ||
            (scope ? scope->Names(op.name) : info.identity.contains(kOperatorsKey));
   }

@@ -28,8 +28,8 @@ std::string Ordinal(std::span<const Reached> reached, size_t index) {
 }
 
 bool HasUnreached(const ModelCoverage& model) {
-  return std::ranges::any_of(kOperators, [&](const OperatorInfo* op) {
-    return std::ranges::count(model.unchecked, op->schema_name, &Unchecked::op) > 0;
+  return std::ranges::any_of(kOperators, [&](const OperatorRow& op) {
+    return std::ranges::count(model.unchecked, op.schema_name, &Unchecked::op) > 0;
   });
 }
 

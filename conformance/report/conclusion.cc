@@ -80,9 +80,8 @@ constexpr char kAskForLess[] =
     "To check only the ADDs, give --filter add; for one operator, give --case";
 
 bool AsksForLayers(const Selection& filter) {
-  return std::ranges::any_of(kOperators, [&](const OperatorInfo* op) {
-    return HasState(op->op) && filter.Admits(op->name);
-  });
+  return std::ranges::any_of(
+      kOperators, [&](const OperatorRow& op) { return HasState(op.op) && filter.Admits(op.name); });
 }
 
 class Concluder {
@@ -229,8 +228,8 @@ class Concluder {
 
 std::string OutOfSuiteLine(std::string_view suite, const TargetRecord& target) {
   std::vector<std::string> names;
-  for (const OperatorInfo* op : kOperators) {
-    if (op->on_request && target.Knows(*op)) names.emplace_back(op->name);
+  for (const OperatorRow& op : kOperators) {
+    if (op.on_request && target.Knows(op)) names.emplace_back(op.name);
   }
   if (!suite.ends_with("@1") || names.empty()) return "";
   return fmt::format("NOT CHECKED: {} on {}, since {} has no such cases", Join(names, ", "),

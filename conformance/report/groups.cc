@@ -7,6 +7,7 @@
 #include "conformance/cases/select/trigger.h"
 #include "conformance/judge/judge.h"
 #include "conformance/report/rule_search.h"
+#include "models/recipe/kind.h"
 
 namespace lockstep {
 namespace {
@@ -59,7 +60,7 @@ void AddGroups(const Report& report, const FailureGroup& common, const CaseSet& 
 
 Recipe Plainest(Mode mode) {
   Recipe recipe(mode);
-  if (OpOf(mode) == Op::kAdd) recipe.a = recipe.b = {{1}};
+  KindOf(recipe).take_smallest_sizes(recipe);
   return recipe;
 }
 

@@ -200,10 +200,11 @@ class WorkerTarget : public Target {
   }
 
   bool IsInScope(const Case& test) {
-    if (!info().scope || *info().scope == kEveryOperator) return true;  // Traits are slow to make.
+    if (!info().scope || *info().scope == kEveryOperator.data())
+      return true;  // Traits are slow to make.
     if (!scope_) scope_.emplace(*info().scope);
     Traits traits = TraitsOf(test);
-    traits.situations_unknown = true;
+    traits.is_unknown = IsSituation;
     return scope_->Matches(traits);
   }
 

@@ -52,7 +52,7 @@ Explanation Explain(const TargetRecord& record, Target& target, const Case& test
   if (!explanation.verdict.failure) return explanation;
 
   const Failure& failure = *explanation.verdict.failure;
-  if (IsNumeric(failure.kind) && test.model.op == Op::kAdd) {
+  if (IsNumeric(failure.kind) && IsBinary(*ModeOf(test.model))) {
     explanation.place = fmt::format("call {}, element {}", failure.call, failure.element);
     for (const auto& [name, backward, values] : inner.calls[failure.call])
       explanation.values.push_back({name, Slice(values, failure.element, 1), 0});

@@ -33,15 +33,15 @@ Recipe Varied(Recipe recipe, Random random) {
     recipe.values = static_cast<ValuePattern>(random.Between(0, std::size(kValuePatternNames) - 1));
     recipe.scales = static_cast<ScalePattern>(random.Between(0, std::size(kScalePatternNames) - 1));
   }
-  if (FamilyOf(recipe.mode) == Family::kAdd) {
-    recipe.skip_a = recipe.skip_b = 0;
-    recipe.a = {{size() * size()}};
-    if (!recipe.same) recipe.b = random.OneIn(4) ? Dimensions{{1}} : recipe.a;
+  if (IsBinary(recipe.mode)) {
+    recipe.binary.skip_a = recipe.binary.skip_b = 0;
+    recipe.binary.a = {{size() * size()}};
+    if (!recipe.binary.same) recipe.binary.b = random.OneIn(4) ? Dimensions{{1}} : recipe.binary.a;
   } else {
-    recipe.inputs = size();
-    recipe.cells = size();
-    recipe.batch.size = size() % 5 + 1;
-    if (!Info(OpOf(recipe.mode)).single_step) recipe.steps.size = size() % 9 + 1;
+    recipe.layer.inputs = size();
+    recipe.layer.cells = size();
+    recipe.layer.batch.size = size() % 5 + 1;
+    if (!Info(OpOf(recipe.mode)).single_step) recipe.layer.steps.size = size() % 9 + 1;
   }
   return WithoutMisfits(recipe);
 }
@@ -89,7 +89,7 @@ std::vector<Match> PlantedSuspects::Matching(int job, Replayer& replayer, const 
   if (agrees(Catalogue()[0])) return {};
   std::vector<const Fault*> faults;
   for (const Fault& fault : Catalogue()) {
-    if (!fault.conforms() && &fault != left_out_ && fault.modes & Only(mode) && agrees(fault))
+    if (!fault.conforms() && &fault != left_out_ && fault.modes.Has(mode) && agrees(fault))
       faults.push_back(&fault);
   }
   Narrow(job, replayer, test, IsNumeric(verdict.failure->kind), faults);

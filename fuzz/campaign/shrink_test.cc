@@ -160,7 +160,7 @@ TEST(Shrink, TrustsOnlyAFreshWorker) {
 
 TEST(ShrinkCase, KeepsTheOneWeightThatMatters) {
   const auto weights = [](auto& test) -> auto& {
-    return *test.model.Input(kLstmOperator.cells[0].r[2])->data;
+    return *test.model.Input(Info(Op::kLstm).cells[0].r[2])->data;
   };
   BuggyTarget target([&](const Case& test, Outcome& outcome) {
     if (std::ranges::count(weights(test), 0x80) > 0) Spoil(outcome);
@@ -172,7 +172,7 @@ TEST(ShrinkCase, KeepsTheOneWeightThatMatters) {
   EXPECT_TRUE(Selection("b=1 t=1 i=1 c=1 o=1 calls=1 !cell_clip").Matches(TraitsOf(small)))
       << TraitsOf(small).text();
   EXPECT_EQ(weights(small), Bytes{0x80});
-  EXPECT_EQ(small.model.Input(kLstmOperator.cells[0].w[2])->data, Bytes{0});
+  EXPECT_EQ(small.model.Input(Info(Op::kLstm).cells[0].w[2])->data, Bytes{0});
 }
 
 TEST(RecipeLike, HasTheOptionsAndSizesOfTheCase) {
@@ -257,7 +257,7 @@ TEST(Steering, ReturnsToARareSituation) {
       Steering steering(0, block);
       for (int index = 0; index < kBlockCases; ++index) {
         const Recipe recipe = steering.Next();
-        const bool rare = recipe.diagonal && recipe.layer_norm;
+        const bool rare = recipe.layer.diagonal && recipe.layer.layer_norm;
         count += rare;
         steering.Note(recipe, Fate::kServed, Traits(rare && tell ? "x/common x/rare" : "x/common"));
       }

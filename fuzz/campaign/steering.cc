@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "models/recipe/generator.h"
-#include "models/recipe/word_table.h"
+#include "models/recipe/kind.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -25,8 +25,8 @@ double ModeWeight(Mode mode) {
 std::vector<int> ChoicesOf(const Recipe& r) {
   std::vector<int> choices;
   choices.reserve(kChoices / kMaxWordLevel);
-  choices.push_back(r.a != r.b || r.outputs > r.cells);
-  for (const RecipeWord& word : RecipeWords()) {
+  choices.push_back(r.binary.a != r.binary.b || r.layer.outputs > r.layer.cells);
+  for (const RecipeWord& word : KindOf(r).words) {
     const bool counts =
         word.spelled && word.kind != WordKind::kOddity && word.kind != WordKind::kOther;
     if (counts && word.IsOf(OpOf(r.mode)))

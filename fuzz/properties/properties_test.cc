@@ -81,7 +81,7 @@ void AssertRight(const Target& target, const Case& test, const Outcome& outcome)
 void AssertRewriteHolds(Recipe recipe,
                         const std::function<Rewritten(const Case&, const CallResult&)>& rewrite) {
   recipe.calls = {Between(0, 1) ? CallKind::kWarm : CallKind::kRun};
-  recipe.flat_state = false;
+  recipe.layer.flat_state = false;
   if (recipe.values == ValuePattern::kNonFinite) recipe.values = ValuePattern::kUniform;
   const Case test = Logged(WithoutMisfits(recipe));
   for (const auto& target : Targets()) {
@@ -159,7 +159,7 @@ TEST(Property, NoBoundIsNanOrEmpty) {
   profiles.push_back({.float_bits = 8, .activation_error = 0.1});
   Check(kAll, [&](Recipe recipe) {
     // Deviations need many steps to run away.
-    if (kSequences(OpOf(recipe.mode)) && Between(0, 3) == 0) recipe.steps.size = 60;
+    if (kSequences(OpOf(recipe.mode)) && Between(0, 3) == 0) recipe.layer.steps.size = 60;
     const Case test = Logged(recipe);
     const Profile& profile = profiles[Between(0, static_cast<int>(profiles.size()) - 1)];
     const bool anchored = Between(0, 1);
@@ -175,8 +175,8 @@ TEST(Property, NoBoundIsNanOrEmpty) {
 TEST(Property, ASequenceInPiecesEqualsTheWhole) {
   Check([](Op op) { return kSequences(op) && !kTwoWay(op); },
         [](Recipe recipe) {
-          recipe.steps = {.size = std::max(recipe.steps.size, 1) + 1, .unknown = true};
-          const int split = Between(1, recipe.steps.size - 1);
+          recipe.layer.steps = {.size = std::max(recipe.layer.steps.size, 1) + 1, .unknown = true};
+          const int split = Between(1, recipe.layer.steps.size - 1);
           AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
             return InPieces(test, result, split);
           });
@@ -189,7 +189,7 @@ TEST(Property, TheTwoLayoutsAgree) {
 
 TEST(Property, BatchRowsAreIndependent) {
   Check(HasState, [](Recipe recipe) {
-    const int row = Between(0, recipe.batch.size++);
+    const int row = Between(0, recipe.layer.batch.size++);
     AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
       return OneRow(test, result, row);
     });
@@ -198,7 +198,7 @@ TEST(Property, BatchRowsAreIndependent) {
 
 TEST(Property, ABidirectionalLayerEqualsTwoUnidirectionalOnes) {
   Check(kTwoWay, [](Recipe recipe) {
-    recipe.aux_inputs = 0;  // a unidirectional one has no such weights
+    recipe.layer.aux_inputs = 0;  // a unidirectional one has no such weights
     for (const int direction : {0, 1}) {
       AssertRewriteHolds(recipe, [&](const Case& test, const CallResult& result) {
         return OneDirection(test, result, direction);
@@ -218,14 +218,16 @@ TEST(Property, ABroadcastEqualsItsExpandedForm) {
 
 // From the recipe's words alone, since the kernels size their outputs by the inference.
 Shape FirstOutputShape(const Recipe& recipe) {
-  if (OpOf(recipe.mode) != Op::kAdd) {
-    int width = recipe.outputs > 0 ? recipe.outputs : recipe.cells;
-    if (recipe.merge_outputs) width += recipe.backward_cells > 0 ? recipe.backward_cells : width;
-    if (kSteps(OpOf(recipe.mode))) return {recipe.batch.size, width};
-    return recipe.time_major ? Shape{recipe.steps.size, recipe.batch.size, width}
-                             : Shape{recipe.batch.size, recipe.steps.size, width};
+  if (!IsBinary(recipe.mode)) {
+    int width = recipe.layer.outputs > 0 ? recipe.layer.outputs : recipe.layer.cells;
+    if (recipe.layer.merge_outputs)
+      width += recipe.layer.backward_cells > 0 ? recipe.layer.backward_cells : width;
+    if (kSteps(OpOf(recipe.mode))) return {recipe.layer.batch.size, width};
+    return recipe.layer.time_major ? Shape{recipe.layer.steps.size, recipe.layer.batch.size, width}
+                                   : Shape{recipe.layer.batch.size, recipe.layer.steps.size, width};
   }
-  Shape longer = SizesOf(recipe.a), shorter = SizesOf(recipe.same ? recipe.a : recipe.b);
+  Shape longer = SizesOf(recipe.binary.a),
+        shorter = SizesOf(recipe.binary.same ? recipe.binary.a : recipe.binary.b);
   if (longer.size() < shorter.size()) std::swap(longer, shorter);
   std::transform(shorter.rbegin(), shorter.rend(), longer.rbegin(), longer.rbegin(),
                  [](int one, int other) { return one == 1 ? other : one; });

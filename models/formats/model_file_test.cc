@@ -85,7 +85,7 @@ TEST(Writer, RoundTripsValidAndInvalidModels) {
     recipes.emplace_back(info.mode);
     for (const std::string_view defect : DefectNames(info.mode)) {
       recipes.emplace_back(info.mode).invalid = defect;
-      recipes.back().cells = info.op == Op::kAdd ? 1 : 2;
+      recipes.back().layer.cells = info.op == Op::kAdd ? 1 : 2;
     }
   }
   for (const Recipe& recipe : recipes) {
@@ -204,7 +204,8 @@ TEST(ModelFile, NamesTheFormsOfTheSingleStepLstmThatItDoesNotCheck) {
     Graph graph;
     const std::vector<int> inputs = {graph.Add({1, 16}),
                                      graph.Add(LOCKSTEP_INT8, {1, 16}, {.sparse = sparse})};
-    graph.codes.push_back(schema::CreateOperatorCode(graph.builder, kLstmStepOperator.schema_code));
+    graph.codes.push_back(
+        schema::CreateOperatorCode(graph.builder, RowOf(Op::kLstmStep).schema_code));
     graph.operators.push_back(schema::CreateOperatorDirect(
         graph.builder, 0, &inputs, nullptr, schema::Options::LstmStepOptions,
         schema::CreateLstmStepOptions(graph.builder, 0, 0, 0, kernel).Union()));

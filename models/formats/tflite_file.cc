@@ -27,10 +27,9 @@ Activation ActivationOf(int8_t stored) {
   return stored >= 0 && stored <= LOCKSTEP_SIGN_BIT ? Activation{stored} : LOCKSTEP_NONE;
 }
 
-// The tables give an option one name. A missing table, or another operator's, leaves all zero.
+// The tables give an option one name.
 template <typename Table>
 Options OptionsIn(const Table* table) {
-  if (!table) return {};
   Options options = {.activation = ActivationOf(table->activation())};
   if constexpr (requires { table->pot_scale_int16(); }) {
     options.pot_scale_int16 = table->pot_scale_int16();
@@ -49,22 +48,25 @@ Options OptionsIn(const Table* table) {
   return options;
 }
 
-Options ReadOptions(Op op, const schema::Operator& stored) {
-  switch (op) {
-    case Op::kAdd:
-      return OptionsIn(stored.options_as_AddOptions());
-    case Op::kRnn:
+// A missing table, or another operator's, leaves all zero.
+Options ReadOptions(const OperatorRow& row, const schema::Operator& stored) {
+  const void* const table = stored.options();
+  if (!table || static_cast<int>(stored.options_type()) != row.schema_options) return {};
+  switch (stored.options_type()) {
+    case schema::Options::RnnOptions:
       return OptionsIn(stored.options_as_RnnOptions());
-    case Op::kLstm:
+    case schema::Options::LstmOptions:
       return OptionsIn(stored.options_as_LstmOptions());
-    case Op::kBirnn:
+    case schema::Options::BirnnOptions:
       return OptionsIn(stored.options_as_BirnnOptions());
-    case Op::kBilstm:
+    case schema::Options::BilstmOptions:
       return OptionsIn(stored.options_as_BilstmOptions());
-    case Op::kRnnStep:
+    case schema::Options::RnnStepOptions:
       return OptionsIn(stored.options_as_RnnStepOptions());
-    case Op::kLstmStep:
+    case schema::Options::LstmStepOptions:
       return OptionsIn(stored.options_as_LstmStepOptions());
+    default:  // The binary operators' tables are alike.
+      return OptionsIn(static_cast<const schema::AddOptions*>(table));
   }
 }
 
@@ -121,8 +123,8 @@ std::string TfliteFile::NameOf(const schema::Operator& op) const {
 }
 
 std::optional<Op> TfliteFile::OpOf(const schema::Operator& op) const {
-  for (const OperatorInfo* info : kOperators) {
-    if (CodeOf(op) == schema::Code{info->schema_code}) return info->op;
+  for (const OperatorRow& info : kOperators) {
+    if (CodeOf(op) == schema::Code{info.schema_code}) return info.op;
   }
   return std::nullopt;
 }
@@ -146,7 +148,7 @@ const char* TfliteFile::UncheckedForm(const schema::Subgraph& subgraph,
 Model TfliteFile::ReadOperator(const schema::Operator& op) {
   const Op kind = OpOf(op).value();
   return {.op = kind,
-          .options = ReadOptions(kind, op),
+          .options = ReadOptions(RowOf(kind), op),
           .inputs = Copy(op.inputs()),
           .outputs = Copy(op.outputs()),
           .intermediates = Copy(op.intermediates()),

@@ -42,46 +42,33 @@ Offset<schema::Tensor> WriteTensor(FlatBufferBuilder& builder, const Tensor& ten
                               /*has_rank=*/true);
 }
 
-std::pair<schema::Options, Offset<void>> WriteOptions(FlatBufferBuilder& builder,
-                                                      const Model& model) {
-  const Options& options = model.options;
+Offset<void> WriteOptions(FlatBufferBuilder& builder, schema::Options tag, const Options& options) {
   const auto activation = static_cast<int8_t>(options.activation);
-  switch (model.op) {
-    case Op::kAdd:
-      return {schema::Options::AddOptions,
-              schema::CreateAddOptions(builder, activation, options.pot_scale_int16).Union()};
-    case Op::kRnn:
-      return {schema::Options::RnnOptions,
-              schema::CreateRnnOptions(builder, options.time_major, activation,
-                                       options.asymmetric_quantize_inputs)
-                  .Union()};
-    case Op::kLstm:
-      return {schema::Options::LstmOptions,
-              schema::CreateLstmOptions(builder, activation, options.cell_clip, options.proj_clip,
-                                        options.time_major, options.asymmetric_quantize_inputs,
-                                        options.diagonal_recurrent_tensors)
-                  .Union()};
-    case Op::kBirnn:
-      return {schema::Options::BirnnOptions,
-              schema::CreateBirnnOptions(builder, options.time_major, activation,
-                                         options.merge_outputs, options.asymmetric_quantize_inputs)
-                  .Union()};
-    case Op::kBilstm:
-      return {schema::Options::BilstmOptions,
-              schema::CreateBilstmOptions(builder, activation, options.cell_clip, options.proj_clip,
-                                          options.merge_outputs, options.time_major,
-                                          options.asymmetric_quantize_inputs)
-                  .Union()};
-    case Op::kRnnStep:
-      return {schema::Options::RnnStepOptions,
-              schema::CreateRnnStepOptions(builder, activation, options.asymmetric_quantize_inputs)
-                  .Union()};
-    case Op::kLstmStep:
-      return {schema::Options::LstmStepOptions,
-              schema::CreateLstmStepOptions(builder, activation, options.cell_clip,
-                                            options.proj_clip, schema::LstmKernel::Full,
-                                            options.asymmetric_quantize_inputs)
-                  .Union()};
+  const bool asymmetric = options.asymmetric_quantize_inputs;
+  switch (tag) {
+    case schema::Options::RnnOptions:
+      return schema::CreateRnnOptions(builder, options.time_major, activation, asymmetric).Union();
+    case schema::Options::LstmOptions:
+      return schema::CreateLstmOptions(builder, activation, options.cell_clip, options.proj_clip,
+                                       options.time_major, asymmetric,
+                                       options.diagonal_recurrent_tensors)
+          .Union();
+    case schema::Options::BirnnOptions:
+      return schema::CreateBirnnOptions(builder, options.time_major, activation,
+                                        options.merge_outputs, asymmetric)
+          .Union();
+    case schema::Options::BilstmOptions:
+      return schema::CreateBilstmOptions(builder, activation, options.cell_clip, options.proj_clip,
+                                         options.merge_outputs, options.time_major, asymmetric)
+          .Union();
+    case schema::Options::RnnStepOptions:
+      return schema::CreateRnnStepOptions(builder, activation, asymmetric).Union();
+    case schema::Options::LstmStepOptions:
+      return schema::CreateLstmStepOptions(builder, activation, options.cell_clip,
+                                           options.proj_clip, schema::LstmKernel::Full, asymmetric)
+          .Union();
+    default:  // The binary operators' tables are alike.
+      return schema::CreateAddOptions(builder, activation, options.pot_scale_int16).Union();
   }
 }
 
@@ -89,7 +76,8 @@ Offset<schema::Operator> WriteOperator(FlatBufferBuilder& builder, const Model& 
   const auto inputs = builder.CreateVector(model.inputs);
   const auto outputs = builder.CreateVector(model.outputs);
   const auto intermediates = UnlessEmpty(builder, model.intermediates);
-  const auto [tag, options] = WriteOptions(builder, model);
+  const auto tag = static_cast<schema::Options>(Info(model.op).schema_options);
+  const auto options = WriteOptions(builder, tag, model.options);
   return schema::CreateOperator(builder, /*opcode_index=*/0, inputs, outputs, tag, options,
                                 intermediates);
 }
@@ -104,31 +92,12 @@ size_t SizeEstimate(const Model& model) {
 }  // namespace
 
 int ConverterVersion(const Model& model) {
-  const Mode mode = PartMode(ModeOf(model).value_or(LOCKSTEP_ADD_FLOAT32));
+  const std::optional<Mode> mode = ModeOf(model);
   if (model.options.diagonal_recurrent_tensors && mode != LOCKSTEP_LSTM_16X8) return 4;
+  if (!mode || (model.options.pot_scale_int16 && Info(*mode).name == "int16")) return 1;
+  const int version = Info(*mode).version;
   // The single-step LSTM spent version 2 on its BASIC kernel.
-  const int hybrid = model.op == Op::kLstmStep ? 3 : 2;
-  switch (mode) {
-    case LOCKSTEP_ADD_INT8:
-      return 2;
-    case LOCKSTEP_RNN_HYBRID_SYM:
-    case LOCKSTEP_LSTM_HYBRID_SYM:
-      return hybrid;
-    case LOCKSTEP_ADD_INT16:
-      return model.options.pot_scale_int16 ? 1 : 3;
-    case LOCKSTEP_RNN_HYBRID_ASYM:
-    case LOCKSTEP_LSTM_HYBRID_ASYM:
-      return hybrid + 1;
-    case LOCKSTEP_ADD_INT64:
-      return 4;
-    case LOCKSTEP_ADD_INT16_PLAIN:
-    case LOCKSTEP_LSTM_16X8:
-      return 5;
-    case LOCKSTEP_ADD_FLOAT16:
-      return 6;
-    default:
-      return 1;
-  }
+  return model.op == Op::kLstmStep && version > 1 ? version + 1 : version;
 }
 
 // Each part is built in a statement of its own, so that the bytes do not depend on the order in

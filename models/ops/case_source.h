@@ -9,9 +9,14 @@ namespace lockstep {
 
 // A case that is made only when it is run, so that a long list stays small.
 struct CaseSource {
-  std::string name;            // as Case::name
-  std::function<Case()> make;  // may be called again, from any thread
-  // For a bad operator in a user's file: why it cannot be run. `make` is then empty.
+  // May be called again, from any thread.
+  Case Make() const { return from_recipe ? from_recipe(name) : make(); }
+
+  std::string name;  // as Case::name
+  // One of these two, or else a problem.
+  std::function<Case()> make;
+  Case (*from_recipe)(const std::string& name) = nullptr;
+  // For a bad operator in a user's file: why it cannot be run.
   std::string problem;
   bool lost = false;  // the problem is that its folder is gone from an export
 };

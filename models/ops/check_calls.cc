@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "models/ops/add.h"
+#include "models/ops/binary.h"
 #include "models/ops/infer.h"
 #include "models/ops/size_limits.h"
 #include "models/ops/sizes.h"
@@ -46,7 +46,8 @@ void ApplyWrites(const Call& call, Model& model) {
 }
 
 void CheckInPlace(const Call& call, const Model& model, int position) {
-  if (model.op != Op::kAdd || position > add_input::kB || !Writes(call, model.inputs[position]) ||
+  if (Info(model.op).kind != OperatorKind::kBinary || position > binary_input::kB ||
+      !Writes(call, model.inputs[position]) ||
       model.Input(position)->shape != model.tensors[model.outputs[0]].shape) {
     throw InputError("in_place must name an ADD input that has the output's shape and is written");
   }

@@ -6,35 +6,6 @@
 namespace lockstep {
 namespace {
 
-void DecodeLstm(const Decoder& from, lockstep_op& op) {
-  const Model& model = from.model;
-  const CellInputs& cell = DecodeSequence(from, op);
-  const auto intermediate = [&](int position) -> const Tensor& {
-    return model.tensors[model.intermediates[position]];
-  };
-  const bool int8 = op.mode == LOCKSTEP_LSTM_INT8,
-             norm = model.Input(cell.norm[LOCKSTEP_FORGET_GATE]);
-  op.lstm = {.cifg = !model.Input(cell.w[LOCKSTEP_INPUT_GATE]),
-             .projection = from.Input(cell.projection),
-             .projection_bias = from.Input(cell.projection_bias),
-             .c = from.Input(cell.c),
-             .cell_clip = model.options.cell_clip,
-             .proj_clip = model.options.proj_clip};
-  for (int gate = op.lstm.cifg; gate < 4; ++gate) {
-    op.lstm.gates[gate] = {.w = from.Input(cell.w[gate]),
-                           .r = from.Input(cell.r[gate]),
-                           .bias = from.Input(cell.bias[gate]),
-                           .peephole = from.Input(cell.peephole[gate]),
-                           .norm = from.Input(norm ? cell.norm[gate] : kAbsent),
-                           .unit = norm && int8 ? intermediate(gate).scale() : 0x1p-12f};
-  }
-  if (!IsQuantized(op.mode)) return;
-  const Tensor& hidden = int8 && !model.intermediates.empty() ? intermediate(kHiddenIntermediate)
-                                                              : *model.Input(cell.h);
-  op.lstm.hidden_scale = hidden.scale();
-  op.lstm.hidden_zero_point = static_cast<int32_t>(hidden.zero_point());
-}
-
 constexpr CellInputs kOneLstmCell[] = {LstmCell(1, 18, FourFrom(20), kNoGates)};
 constexpr CellInputs kTwoLstmCells[] = {LstmCell(1, 35, kNoGates, FourFrom(40)),
                                         LstmCell(18, 37, kNoGates, FourFrom(44))};
@@ -72,40 +43,37 @@ constexpr InputInfo kBilstmInputs[] = {
 
 }  // namespace
 
-const OperatorInfo kLstmOperator = Recurrent({.op = Op::kLstm,
-                                              .name = "lstm",
-                                              .short_name = "LSTM",
-                                              .schema_name = "UNIDIRECTIONAL_SEQUENCE_LSTM",
-                                              .schema_code = 44,
-                                              .inputs = kLstmInputs,
-                                              .old_input_count = kInputsBeforeLayerNorm,
-                                              .cells = kOneLstmCell,
-                                              .validate = ValidateLstm,
-                                              .decode = DecodeLstm});
+Operands LstmOperands(const OperatorRow& row) {
+  if (row.is_bidirectional()) return {.inputs = kBilstmInputs, .cells = kTwoLstmCells, .aux = 39};
+  return {.inputs = kLstmInputs, .old_input_count = kInputsBeforeLayerNorm, .cells = kOneLstmCell};
+}
 
-const OperatorInfo kBilstmOperator = Recurrent({.op = Op::kBilstm,
-                                                .name = "bilstm",
-                                                .short_name = "bidirectional LSTM",
-                                                .schema_name = "BIDIRECTIONAL_SEQUENCE_LSTM",
-                                                .schema_code = 52,
-                                                .inputs = kBilstmInputs,
-                                                .cells = kTwoLstmCells,
-                                                .aux = 39,
-                                                .on_request = true,
-                                                .validate = ValidateLstm,
-                                                .decode = DecodeLstm});
-
-const OperatorInfo kLstmStepOperator = Recurrent({.op = Op::kLstmStep,
-                                                  .name = "lstm-step",
-                                                  .short_name = "single-step LSTM",
-                                                  .schema_name = "LSTM",
-                                                  .schema_code = 16,
-                                                  .inputs = kLstmInputs,
-                                                  .old_input_count = kInputsBeforeLayerNorm,
-                                                  .cells = kOneLstmCell,
-                                                  .single_step = true,
-                                                  .on_request = true,
-                                                  .validate = ValidateLstm,
-                                                  .decode = DecodeLstm});
+void DecodeLstm(const Decoder& from, const CellInputs& cell, lockstep_op& op) {
+  const Model& model = from.model;
+  const auto intermediate = [&](int position) -> const Tensor& {
+    return model.tensors[model.intermediates[position]];
+  };
+  const bool int8 = op.mode == LOCKSTEP_LSTM_INT8,
+             norm = model.Input(cell.norm[LOCKSTEP_FORGET_GATE]);
+  op.lstm = {.cifg = !model.Input(cell.w[LOCKSTEP_INPUT_GATE]),
+             .projection = from.Input(cell.projection),
+             .projection_bias = from.Input(cell.projection_bias),
+             .c = from.Input(cell.c),
+             .cell_clip = model.options.cell_clip,
+             .proj_clip = model.options.proj_clip};
+  for (int gate = op.lstm.cifg; gate < 4; ++gate) {
+    op.lstm.gates[gate] = {.w = from.Input(cell.w[gate]),
+                           .r = from.Input(cell.r[gate]),
+                           .bias = from.Input(cell.bias[gate]),
+                           .peephole = from.Input(cell.peephole[gate]),
+                           .norm = from.Input(norm ? cell.norm[gate] : kAbsent),
+                           .unit = norm && int8 ? intermediate(gate).scale() : 0x1p-12f};
+  }
+  if (!IsQuantized(op.mode)) return;
+  const Tensor& hidden = int8 && !model.intermediates.empty() ? intermediate(kHiddenIntermediate)
+                                                              : *model.Input(cell.h);
+  op.lstm.hidden_scale = hidden.scale();
+  op.lstm.hidden_zero_point = static_cast<int32_t>(hidden.zero_point());
+}
 
 }  // namespace lockstep

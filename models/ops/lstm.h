@@ -1,13 +1,9 @@
 // What the three LSTM operators have besides their inputs.
 #pragma once
 
-#include "models/ops/checker.h"
-
 namespace lockstep {
 
 // An int8 LSTM has an intermediate tensor for each gate's sum, then one for o * tanh(c).
 inline constexpr int kHiddenIntermediate = 4, kIntermediateCount = 5;
-
-void ValidateLstm(Checker& check);
 
 }  // namespace lockstep

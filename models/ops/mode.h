@@ -1,24 +1,23 @@
-// The table of modes: an operator with its arithmetic. Rows are only ever appended.
+// The table of operators, and the modes that follow from it: a mode is an operator with an
+// arithmetic. Rows are only ever appended.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <iterator>
+#include <span>
 #include <string_view>
 
 #include "models/lockstep_port.h"
 
 namespace lockstep {
 
-enum class Op : uint8_t { kAdd, kRnn, kLstm, kBirnn, kBilstm, kRnnStep, kLstmStep };
-
-// The scope of a port that has them all.
-inline constexpr char kEveryOperator[] = "add; rnn; lstm; birnn; bilstm; rnn-step; lstm-step";
-
-// The arithmetic that an operator is built from, in the order of the first operators.
-enum class Family : uint8_t { kAdd, kRnn, kLstm };
 using Mode = lockstep_mode;
 using Activation = lockstep_activation;
+
+// Operators of one kind share their shapes, their recipes' words and their judge.
+enum class OperatorKind : uint8_t { kBinary, kRecurrent };
+
+enum class Op : uint8_t { kAdd, kRnn, kLstm, kBirnn, kBilstm, kRnnStep, kLstmStep };
 
 enum class Numerics : uint8_t {
   kFloat,
@@ -28,99 +27,140 @@ enum class Numerics : uint8_t {
   kHybridAsymmetric,
 };
 
-struct ModeInfo {
-  Mode mode;
-  Op op;
+struct ArithmeticRow {
   std::string_view name;
   Numerics numerics;
   lockstep_type values;   // of inputs and output
-  lockstep_type weights;  // of the matrices; for ADD, as `values`
-  Mode part;              // of its parts or, if it has none, itself
+  lockstep_type weights;  // of the matrices; without any, as `values`
+  int version;            // of the operator, as the converter writes it
 };
 
-inline constexpr ModeInfo kPlainModes[] = {
-    // clang-format off
-    {LOCKSTEP_ADD_FLOAT32,         Op::kAdd,  "float32",        Numerics::kFloat,            LOCKSTEP_FLOAT32, LOCKSTEP_FLOAT32},
-    {LOCKSTEP_ADD_FLOAT16,         Op::kAdd,  "float16",        Numerics::kFloat,            LOCKSTEP_FLOAT16, LOCKSTEP_FLOAT16},
-    {LOCKSTEP_ADD_INT32,           Op::kAdd,  "int32",          Numerics::kPlainInteger,     LOCKSTEP_INT32,   LOCKSTEP_INT32},
-    {LOCKSTEP_ADD_INT64,           Op::kAdd,  "int64",          Numerics::kPlainInteger,     LOCKSTEP_INT64,   LOCKSTEP_INT64},
-    {LOCKSTEP_ADD_INT16_PLAIN,     Op::kAdd,  "int16-plain",    Numerics::kPlainInteger,     LOCKSTEP_INT16,   LOCKSTEP_INT16},
-    {LOCKSTEP_ADD_UINT8,           Op::kAdd,  "uint8",          Numerics::kQuantized,        LOCKSTEP_UINT8,   LOCKSTEP_UINT8},
-    {LOCKSTEP_ADD_INT8,            Op::kAdd,  "int8",           Numerics::kQuantized,        LOCKSTEP_INT8,    LOCKSTEP_INT8},
-    {LOCKSTEP_ADD_INT16,           Op::kAdd,  "int16",          Numerics::kQuantized,        LOCKSTEP_INT16,   LOCKSTEP_INT16},
-    {LOCKSTEP_ADD_INT16_SHIFT,     Op::kAdd,  "int16-shift",    Numerics::kQuantized,        LOCKSTEP_INT16,   LOCKSTEP_INT16},
-    {LOCKSTEP_RNN_FLOAT,           Op::kRnn,  "float",          Numerics::kFloat,            LOCKSTEP_FLOAT32, LOCKSTEP_FLOAT32},
-    {LOCKSTEP_RNN_HYBRID_SYM,      Op::kRnn,  "hybrid-sym",     Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_INT8},
-    {LOCKSTEP_RNN_HYBRID_ASYM,     Op::kRnn,  "hybrid-asym",    Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_INT8},
-    {LOCKSTEP_RNN_HYBRID_U8_SYM,   Op::kRnn,  "hybrid-u8-sym",  Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_UINT8},
-    {LOCKSTEP_RNN_HYBRID_U8_ASYM,  Op::kRnn,  "hybrid-u8-asym", Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_UINT8},
-    {LOCKSTEP_LSTM_FLOAT,          Op::kLstm, "float",          Numerics::kFloat,            LOCKSTEP_FLOAT32, LOCKSTEP_FLOAT32},
-    {LOCKSTEP_LSTM_HYBRID_SYM,     Op::kLstm, "hybrid-sym",     Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_INT8},
-    {LOCKSTEP_LSTM_HYBRID_ASYM,    Op::kLstm, "hybrid-asym",    Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_INT8},
-    {LOCKSTEP_LSTM_HYBRID_U8_SYM,  Op::kLstm, "hybrid-u8-sym",  Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_UINT8},
-    {LOCKSTEP_LSTM_HYBRID_U8_ASYM, Op::kLstm, "hybrid-u8-asym", Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_UINT8},
-    {LOCKSTEP_LSTM_INT8,           Op::kLstm, "int8",           Numerics::kQuantized,        LOCKSTEP_INT8,    LOCKSTEP_INT8},
-    {LOCKSTEP_LSTM_16X8,           Op::kLstm, "16x8",           Numerics::kQuantized,        LOCKSTEP_INT16,   LOCKSTEP_INT8},
-    // clang-format on
+struct OperatorRow {
+  constexpr bool is_bidirectional() const { return directions == 2; }
+
+  Op op;
+  OperatorKind kind;
+  std::string_view name;        // in recipes and selections
+  std::string_view short_name;  // in sentences
+  std::string_view schema_name;
+  int schema_code, schema_options;
+  Mode first_mode;  // the others follow it, one for each arithmetic
+  std::span<const ArithmeticRow> arithmetics;
+  Op part = op;             // the operator that computes each of its directions
+  bool on_request = false;  // only for a target whose scope names it
+  int gates = 0, directions = 1;
+  bool single_step = false;  // x and y have no axis of time
 };
 
-// Each of these is made of parts, which compute in a mode above.
-struct ComposedMode {
+// clang-format off
+inline constexpr ArithmeticRow kAddArithmetics[] = {
+    {"float32",     Numerics::kFloat,        LOCKSTEP_FLOAT32, LOCKSTEP_FLOAT32, 1},
+    {"float16",     Numerics::kFloat,        LOCKSTEP_FLOAT16, LOCKSTEP_FLOAT16, 6},
+    {"int32",       Numerics::kPlainInteger, LOCKSTEP_INT32,   LOCKSTEP_INT32,   1},
+    {"int64",       Numerics::kPlainInteger, LOCKSTEP_INT64,   LOCKSTEP_INT64,   4},
+    {"int16-plain", Numerics::kPlainInteger, LOCKSTEP_INT16,   LOCKSTEP_INT16,   5},
+    {"uint8",       Numerics::kQuantized,    LOCKSTEP_UINT8,   LOCKSTEP_UINT8,   1},
+    {"int8",        Numerics::kQuantized,    LOCKSTEP_INT8,    LOCKSTEP_INT8,    2},
+    {"int16",       Numerics::kQuantized,    LOCKSTEP_INT16,   LOCKSTEP_INT16,   3},
+    {"int16-shift", Numerics::kQuantized,    LOCKSTEP_INT16,   LOCKSTEP_INT16,   1}};
+
+// Each recurrent operator has the first few.
+inline constexpr ArithmeticRow kRecurrentArithmetics[] = {
+    {"float",          Numerics::kFloat,            LOCKSTEP_FLOAT32, LOCKSTEP_FLOAT32, 1},
+    {"hybrid-sym",     Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_INT8,    2},
+    {"hybrid-asym",    Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_INT8,    3},
+    {"hybrid-u8-sym",  Numerics::kHybridSymmetric,  LOCKSTEP_FLOAT32, LOCKSTEP_UINT8,   1},
+    {"hybrid-u8-asym", Numerics::kHybridAsymmetric, LOCKSTEP_FLOAT32, LOCKSTEP_UINT8,   1},
+    {"int8",           Numerics::kQuantized,        LOCKSTEP_INT8,    LOCKSTEP_INT8,    1},
+    {"16x8",           Numerics::kQuantized,        LOCKSTEP_INT16,   LOCKSTEP_INT8,    5}};
+inline constexpr auto kFloatAndHybrid = std::span(kRecurrentArithmetics).first<5>();
+
+inline constexpr OperatorRow kOperators[] = {
+    {.op = Op::kAdd, .kind = OperatorKind::kBinary, .name = "add", .short_name = "ADD",
+     .schema_name = "ADD", .schema_code = 0, .schema_options = 11,
+     .first_mode = LOCKSTEP_ADD_FLOAT32, .arithmetics = kAddArithmetics},
+    {.op = Op::kRnn, .kind = OperatorKind::kRecurrent, .name = "rnn", .short_name = "RNN",
+     .schema_name = "UNIDIRECTIONAL_SEQUENCE_RNN", .schema_code = 35, .schema_options = 31,
+     .first_mode = LOCKSTEP_RNN_FLOAT, .arithmetics = kFloatAndHybrid, .gates = 1},
+    {.op = Op::kLstm, .kind = OperatorKind::kRecurrent, .name = "lstm", .short_name = "LSTM",
+     .schema_name = "UNIDIRECTIONAL_SEQUENCE_LSTM", .schema_code = 44, .schema_options = 71,
+     .first_mode = LOCKSTEP_LSTM_FLOAT, .arithmetics = kRecurrentArithmetics, .gates = 4},
+    {.op = Op::kBirnn, .kind = OperatorKind::kRecurrent, .name = "birnn", .short_name = "bidirectional RNN",
+     .schema_name = "BIDIRECTIONAL_SEQUENCE_RNN", .schema_code = 46, .schema_options = 70,
+     .first_mode = LOCKSTEP_BIRNN_FLOAT, .arithmetics = kFloatAndHybrid,
+     .part = Op::kRnn, .on_request = true, .gates = 1, .directions = 2},
+    {.op = Op::kBilstm, .kind = OperatorKind::kRecurrent, .name = "bilstm", .short_name = "bidirectional LSTM",
+     .schema_name = "BIDIRECTIONAL_SEQUENCE_LSTM", .schema_code = 52, .schema_options = 69,
+     .first_mode = LOCKSTEP_BILSTM_FLOAT, .arithmetics = kFloatAndHybrid,
+     .part = Op::kLstm, .on_request = true, .gates = 4, .directions = 2},
+    {.op = Op::kRnnStep, .kind = OperatorKind::kRecurrent, .name = "rnn-step", .short_name = "single-step RNN",
+     .schema_name = "RNN", .schema_code = 24, .schema_options = 7,
+     .first_mode = LOCKSTEP_RNN_STEP_FLOAT, .arithmetics = kFloatAndHybrid,
+     .part = Op::kRnn, .on_request = true, .gates = 1, .single_step = true},
+    {.op = Op::kLstmStep, .kind = OperatorKind::kRecurrent, .name = "lstm-step", .short_name = "single-step LSTM",
+     .schema_name = "LSTM", .schema_code = 16, .schema_options = 14,
+     .first_mode = LOCKSTEP_LSTM_STEP_FLOAT, .arithmetics = std::span(kRecurrentArithmetics).first<6>(),
+     .part = Op::kLstm, .on_request = true, .gates = 4, .single_step = true},
+};
+// clang-format on
+
+inline constexpr int kOpCount = std::size(kOperators);
+inline constexpr int kModeCount =
+    kOperators[kOpCount - 1].first_mode + kOperators[kOpCount - 1].arithmetics.size();
+
+constexpr const OperatorRow& RowOf(Op op) { return kOperators[static_cast<int>(op)]; }
+
+struct ModeInfo : ArithmeticRow {
   Mode mode;
   Op op;
-  Mode part;
+  Mode part;  // of its parts or, if it has none, itself
 };
-
-inline constexpr ComposedMode kComposedModes[] = {
-    {LOCKSTEP_BIRNN_FLOAT, Op::kBirnn, LOCKSTEP_RNN_FLOAT},
-    {LOCKSTEP_BIRNN_HYBRID_SYM, Op::kBirnn, LOCKSTEP_RNN_HYBRID_SYM},
-    {LOCKSTEP_BIRNN_HYBRID_ASYM, Op::kBirnn, LOCKSTEP_RNN_HYBRID_ASYM},
-    {LOCKSTEP_BIRNN_HYBRID_U8_SYM, Op::kBirnn, LOCKSTEP_RNN_HYBRID_U8_SYM},
-    {LOCKSTEP_BIRNN_HYBRID_U8_ASYM, Op::kBirnn, LOCKSTEP_RNN_HYBRID_U8_ASYM},
-    {LOCKSTEP_BILSTM_FLOAT, Op::kBilstm, LOCKSTEP_LSTM_FLOAT},
-    {LOCKSTEP_BILSTM_HYBRID_SYM, Op::kBilstm, LOCKSTEP_LSTM_HYBRID_SYM},
-    {LOCKSTEP_BILSTM_HYBRID_ASYM, Op::kBilstm, LOCKSTEP_LSTM_HYBRID_ASYM},
-    {LOCKSTEP_BILSTM_HYBRID_U8_SYM, Op::kBilstm, LOCKSTEP_LSTM_HYBRID_U8_SYM},
-    {LOCKSTEP_BILSTM_HYBRID_U8_ASYM, Op::kBilstm, LOCKSTEP_LSTM_HYBRID_U8_ASYM},
-    {LOCKSTEP_RNN_STEP_FLOAT, Op::kRnnStep, LOCKSTEP_RNN_FLOAT},
-    {LOCKSTEP_RNN_STEP_HYBRID_SYM, Op::kRnnStep, LOCKSTEP_RNN_HYBRID_SYM},
-    {LOCKSTEP_RNN_STEP_HYBRID_ASYM, Op::kRnnStep, LOCKSTEP_RNN_HYBRID_ASYM},
-    {LOCKSTEP_RNN_STEP_HYBRID_U8_SYM, Op::kRnnStep, LOCKSTEP_RNN_HYBRID_U8_SYM},
-    {LOCKSTEP_RNN_STEP_HYBRID_U8_ASYM, Op::kRnnStep, LOCKSTEP_RNN_HYBRID_U8_ASYM},
-    {LOCKSTEP_LSTM_STEP_FLOAT, Op::kLstmStep, LOCKSTEP_LSTM_FLOAT},
-    {LOCKSTEP_LSTM_STEP_HYBRID_SYM, Op::kLstmStep, LOCKSTEP_LSTM_HYBRID_SYM},
-    {LOCKSTEP_LSTM_STEP_HYBRID_ASYM, Op::kLstmStep, LOCKSTEP_LSTM_HYBRID_ASYM},
-    {LOCKSTEP_LSTM_STEP_HYBRID_U8_SYM, Op::kLstmStep, LOCKSTEP_LSTM_HYBRID_U8_SYM},
-    {LOCKSTEP_LSTM_STEP_HYBRID_U8_ASYM, Op::kLstmStep, LOCKSTEP_LSTM_HYBRID_U8_ASYM},
-    {LOCKSTEP_LSTM_STEP_INT8, Op::kLstmStep, LOCKSTEP_LSTM_INT8},
-};
-
-inline constexpr int kModeCount = std::size(kPlainModes) + std::size(kComposedModes);
 
 inline constexpr std::array<ModeInfo, kModeCount> kModes = [] {
   std::array<ModeInfo, kModeCount> modes = {};
-  for (const ModeInfo& info : kPlainModes) {
-    modes[info.mode] = info;
-    modes[info.mode].part = info.mode;
-  }
-  for (const auto& [mode, op, part] : kComposedModes) {
-    modes[mode] = modes[part];
-    modes[mode].mode = mode;
-    modes[mode].op = op;
+  int next = 0;
+  for (const OperatorRow& row : kOperators) {
+    if (row.first_mode != next) __builtin_trap();  // the C header has other numbers
+    for (int part = RowOf(row.part).first_mode; const ArithmeticRow& arithmetic : row.arithmetics) {
+      modes[next] = {arithmetic, Mode{next}, row.op, Mode{part++}};
+      ++next;
+    }
   }
   return modes;
 }();
 
+// The scope of a port that has them all: "add; rnn; ...".
+inline constexpr auto kEveryOperator = [] {
+  std::array<char, 16 * kOpCount> text = {};
+  size_t end = 0;
+  for (const OperatorRow& row : kOperators) {
+    for (const char letter : std::string_view(end > 0 ? "; " : "")) text[end++] = letter;
+    for (const char letter : row.name) text[end++] = letter;
+  }
+  return text;
+}();
+
 constexpr const ModeInfo& Info(Mode mode) { return kModes[mode]; }
 constexpr Op OpOf(Mode mode) { return Info(mode).op; }
+constexpr const OperatorRow& OperatorOf(Mode mode) { return RowOf(OpOf(mode)); }
 constexpr Mode PartMode(Mode mode) { return Info(mode).part; }
-constexpr Family FamilyOf(Mode mode) { return static_cast<Family>(OpOf(PartMode(mode))); }
+constexpr bool IsBinary(Mode mode) { return OperatorOf(mode).kind == OperatorKind::kBinary; }
+constexpr bool IsRecurrent(Mode mode) { return OperatorOf(mode).kind == OperatorKind::kRecurrent; }
+constexpr bool IsRnn(Mode mode) { return OperatorOf(mode).gates == 1; }
+constexpr bool IsLstm(Mode mode) { return OperatorOf(mode).gates == 4; }
 constexpr bool IsQuantized(Mode mode) { return Info(mode).numerics == Numerics::kQuantized; }
 constexpr bool IsAsymmetric(Mode mode) {
   return Info(mode).numerics == Numerics::kHybridAsymmetric;
 }
 constexpr bool IsHybrid(Mode mode) {
   return IsAsymmetric(mode) || Info(mode).numerics == Numerics::kHybridSymmetric;
+}
+
+// A new kind gets a parameter here, so that the compiler lists each place that must give it a
+// meaning.
+template <typename T>
+constexpr T ForKindOf(Mode mode, T binary, T recurrent) {
+  return IsBinary(mode) ? binary : recurrent;
 }
 
 inline constexpr std::string_view kActivationNames[] = {"none",  "relu", "relu_n1_to_1",

@@ -5,9 +5,21 @@
 
 namespace lockstep {
 
+const OperatorInfo& Info(Op op) {
+  static const auto table = [] {
+    std::vector<OperatorInfo> infos;
+    for (const OperatorRow& row : kOperators) {
+      const KindRules rules = ForKindOf(row.first_mode, kBinaryRules, kRecurrentRules);
+      infos.push_back({row, rules.operands(row), rules});
+    }
+    return infos;
+  }();
+  return table[static_cast<int>(op)];
+}
+
 std::vector<std::string_view> OpNames() {
   std::vector<std::string_view> names;
-  for (const OperatorInfo* info : kOperators) names.push_back(info->name);
+  for (const OperatorRow& row : kOperators) names.push_back(row.name);
   return names;
 }
 
@@ -37,9 +49,9 @@ std::vector<std::string> StateNames(Op op) {
 const std::vector<int>& PositionsOf(Op op, InputRole role) {
   static const auto table = [] {
     std::map<std::pair<Op, InputRole>, std::vector<int>> positions;
-    for (const OperatorInfo* info : kOperators) {
-      for (int position = 0; const InputInfo& input : info->inputs) {
-        positions[{info->op, input.role}].push_back(position++);
+    for (const OperatorRow& row : kOperators) {
+      for (int position = 0; const InputInfo& input : Info(row.op).inputs) {
+        positions[{row.op, input.role}].push_back(position++);
       }
     }
     return positions;
@@ -61,6 +73,13 @@ std::optional<Mode> FindMode(Op op, Type values, Type weights, bool asymmetric) 
     }
   }
   return std::nullopt;
+}
+
+std::optional<Mode> FindMode(Op op, std::string_view arithmetic) {
+  const OperatorRow& row = RowOf(op);
+  const auto found = std::ranges::find(row.arithmetics, arithmetic, &ArithmeticRow::name);
+  if (found == row.arithmetics.end()) return std::nullopt;
+  return static_cast<Mode>(row.first_mode + (found - row.arithmetics.begin()));
 }
 
 }  // namespace lockstep

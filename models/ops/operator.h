@@ -1,7 +1,4 @@
-// The table of operators. A row is defined in its operator's own file.
-//
-// Code above this folder loops over a row's lists, or else has a `switch` on Family or Op with no
-// default, so that a new operator does not compile until it has been given a meaning there.
+// What each operator's inputs and outputs are, and the rules of its kind for them.
 #pragma once
 
 #include <optional>
@@ -33,21 +30,17 @@ struct Inferred {
 // Which of a tensor's two shapes to infer from.
 using ShapeGetter = const Shape& (*)(const Tensor&);
 
-struct OperatorInfo {
-  bool is_bidirectional() const { return cells.size() == 2; }
-
-  Op op;
-  std::string_view name;        // in recipes and selections
-  std::string_view short_name;  // in sentences
-  std::string_view schema_name;
-  int schema_code;
+struct Operands {
   std::span<const InputInfo> inputs;
   size_t old_input_count = 0;                 // that files may have instead
   std::span<const std::string_view> outputs;  // merge_outputs leaves only the first
   std::span<const CellInputs> cells;          // the forward one first
   int aux = kAbsent;                          // the position of the auxiliary input
-  bool single_step = false;                   // x and y have no axis of time
-  bool on_request = false;                    // only for a target whose scope names it
+};
+
+// One for each kind, in the kind's own file.
+struct KindRules {
+  Operands (*operands)(const OperatorRow&);
   Activation usual_activation;
   bool retypes_outputs = false;  // a runtime overrules their stored types, as it does their shapes
 
@@ -66,17 +59,11 @@ struct OperatorInfo {
   bool (*may_resize)(const Model&, int position, int axis, std::span<const Inferred> declared);
 };
 
-extern const OperatorInfo kAddOperator, kRnnOperator, kLstmOperator, kBirnnOperator,
-    kBilstmOperator, kRnnStepOperator, kLstmStepOperator;
-inline constexpr const OperatorInfo* kOperators[] = {
-    &kAddOperator,    &kRnnOperator,     &kLstmOperator,    &kBirnnOperator,
-    &kBilstmOperator, &kRnnStepOperator, &kLstmStepOperator};
-inline constexpr int kOpCount = std::size(kOperators);
-static_assert(static_cast<int>(kModes[kModeCount - 1].op) < kOpCount, "a mode has no operator");
+extern const KindRules kBinaryRules, kRecurrentRules;
 
-inline const OperatorInfo& Info(Op op) { return *kOperators[static_cast<int>(op)]; }
+struct OperatorInfo : OperatorRow, Operands, KindRules {};
 
-inline const OperatorInfo& OperatorOf(Mode mode) { return Info(OpOf(mode)); }
+const OperatorInfo& Info(Op op);
 
 // How many a valid model has.
 inline size_t OutputCount(const Model& model) {
@@ -100,5 +87,6 @@ InputRole RoleOf(const Model& model, int tensor);
 // The mode that the tensors' types and the options select, if any. Safe on an invalid model.
 inline std::optional<Mode> ModeOf(const Model& model) { return Info(model.op).mode(model); }
 std::optional<Mode> FindMode(Op op, Type values, Type weights, bool asymmetric);
+std::optional<Mode> FindMode(Op op, std::string_view arithmetic);
 
 }  // namespace lockstep

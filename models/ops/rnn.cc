@@ -20,17 +20,6 @@ void ValidateRnnCell(Checker& check, const CellInputs& cell) {
   check.HasType(check.Input(cell.h), LOCKSTEP_FLOAT32);
 }
 
-void ValidateRnn(Checker& check) {
-  for (const CellInputs& cell : Info(check.model().op).cells) {
-    if (check.clean()) ValidateRnnCell(check, cell);
-  }
-}
-
-void DecodeRnn(const Decoder& from, lockstep_op& op) {
-  const CellInputs& cell = DecodeSequence(from, op);
-  op.rnn = {from.Input(cell.w[0]), from.Input(cell.r[0]), from.Input(cell.bias[0])};
-}
-
 constexpr CellInputs kOneRnnCell[] = {RnnCell(1)};
 constexpr CellInputs kTwoRnnCells[] = {RnnCell(1, 10), RnnCell(5, 11)};
 
@@ -47,38 +36,19 @@ constexpr InputInfo kBirnnInputs[] = {
 
 }  // namespace
 
-const OperatorInfo kRnnOperator = Recurrent({.op = Op::kRnn,
-                                             .name = "rnn",
-                                             .short_name = "RNN",
-                                             .schema_name = "UNIDIRECTIONAL_SEQUENCE_RNN",
-                                             .schema_code = 35,
-                                             .inputs = kRnnInputs,
-                                             .cells = kOneRnnCell,
-                                             .validate = ValidateRnn,
-                                             .decode = DecodeRnn});
+Operands RnnOperands(const OperatorRow& row) {
+  if (row.is_bidirectional()) return {.inputs = kBirnnInputs, .cells = kTwoRnnCells, .aux = 9};
+  return {.inputs = kRnnInputs, .cells = kOneRnnCell};
+}
 
-const OperatorInfo kBirnnOperator = Recurrent({.op = Op::kBirnn,
-                                               .name = "birnn",
-                                               .short_name = "bidirectional RNN",
-                                               .schema_name = "BIDIRECTIONAL_SEQUENCE_RNN",
-                                               .schema_code = 46,
-                                               .inputs = kBirnnInputs,
-                                               .cells = kTwoRnnCells,
-                                               .aux = 9,
-                                               .on_request = true,
-                                               .validate = ValidateRnn,
-                                               .decode = DecodeRnn});
+void ValidateRnn(Checker& check) {
+  for (const CellInputs& cell : Info(check.model().op).cells) {
+    if (check.clean()) ValidateRnnCell(check, cell);
+  }
+}
 
-const OperatorInfo kRnnStepOperator = Recurrent({.op = Op::kRnnStep,
-                                                 .name = "rnn-step",
-                                                 .short_name = "single-step RNN",
-                                                 .schema_name = "RNN",
-                                                 .schema_code = 24,
-                                                 .inputs = kRnnInputs,
-                                                 .cells = kOneRnnCell,
-                                                 .single_step = true,
-                                                 .on_request = true,
-                                                 .validate = ValidateRnn,
-                                                 .decode = DecodeRnn});
+void DecodeRnn(const Decoder& from, const CellInputs& cell, lockstep_op& op) {
+  op.rnn = {from.Input(cell.w[0]), from.Input(cell.r[0]), from.Input(cell.bias[0])};
+}
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/ops/checker.h"
 #include "models/ops/infer.h"
 
 namespace lockstep {
@@ -60,8 +61,6 @@ std::string CellAxes(const Model& model, const CellInputs& cell, int position, c
   if (in(cell.r) || in(cell.bias) || in(cell.peephole) || in(cell.norm)) return {c};
   return "";
 }
-
-}  // namespace
 
 std::optional<Mode> SequenceMode(const Model& model) {
   const Tensor *x = model.Input(0), *w = WeightsOf(model, Info(model.op).cells[0]);
@@ -126,7 +125,7 @@ bool IsTimeAxis(const Model& model, int position, int axis, std::span<const Infe
   return IsSequence(model, position) && SequenceAxes(model, position)[axis] == 't';
 }
 
-const CellInputs& DecodeSequence(const Decoder& from, lockstep_op& op) {
+void DecodeSequence(const Decoder& from, lockstep_op& op) {
   const Model& model = from.model;
   const OperatorInfo& info = Info(model.op);
   const CellInputs& cell = info.cells[from.part];
@@ -150,7 +149,30 @@ const CellInputs& DecodeSequence(const Decoder& from, lockstep_op& op) {
   for (int gate = 0; gate < 4 && HasAuxWeights(model); ++gate) {
     if (model.Input(cell.w[gate])) op.direction.aux_w[gate] = from.Input(cell.aux_w[gate]);
   }
-  return cell;
+  (IsLstm(op.mode) ? DecodeLstm : DecodeRnn)(from, cell, op);
 }
+
+Operands SequenceOperands(const OperatorRow& row) {
+  static constexpr std::string_view kSequenceOutputs[] = {"y", "y_bw"};
+  Operands operands = IsLstm(row.first_mode) ? LstmOperands(row) : RnnOperands(row);
+  operands.outputs = std::span(kSequenceOutputs).first(row.directions);
+  return operands;
+}
+
+void ValidateSequence(Checker& check) {
+  (IsLstm(RowOf(check.model().op).first_mode) ? ValidateLstm : ValidateRnn)(check);
+}
+
+}  // namespace
+
+const KindRules kRecurrentRules = {.operands = SequenceOperands,
+                                   .usual_activation = LOCKSTEP_TANH,
+                                   .mode = SequenceMode,
+                                   .infer = InferSequence,
+                                   .settle = SettleSequence,
+                                   .validate = ValidateSequence,
+                                   .decode = DecodeSequence,
+                                   .axes = SequenceAxes,
+                                   .may_resize = IsTimeAxis};
 
 }  // namespace lockstep

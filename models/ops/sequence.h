@@ -1,4 +1,4 @@
-// What the rows of the recurrent operators share. Their first input is x.
+// What the recurrent operators share. Their first input is x.
 #pragma once
 
 #include "models/ops/checker.h"
@@ -7,25 +7,13 @@
 
 namespace lockstep {
 
-std::optional<Mode> SequenceMode(const Model& model);
-std::vector<Inferred> InferSequence(const Model& model, ShapeGetter shape_of);
-void SettleSequence(Model& model, std::span<const Inferred> declared);
-std::string SequenceAxes(const Model& model, int position);
-bool IsTimeAxis(const Model& model, int position, int axis, std::span<const Inferred> declared);
-
-inline constexpr std::string_view kSequenceOutputs[] = {"y", "y_bw"};
-
-// Completes a row.
-constexpr OperatorInfo Recurrent(OperatorInfo info) {
-  info.outputs = std::span(kSequenceOutputs).first(info.cells.size());
-  info.usual_activation = LOCKSTEP_TANH;
-  info.mode = SequenceMode;
-  info.infer = InferSequence;
-  info.settle = SettleSequence;
-  info.axes = SequenceAxes;
-  info.may_resize = IsTimeAxis;
-  return info;
-}
+// The two kinds of cell.
+Operands RnnOperands(const OperatorRow& row);
+Operands LstmOperands(const OperatorRow& row);
+void ValidateRnn(Checker& check);
+void ValidateLstm(Checker& check);
+void DecodeRnn(const Decoder& from, const CellInputs& cell, lockstep_op& op);
+void DecodeLstm(const Decoder& from, const CellInputs& cell, lockstep_op& op);
 
 constexpr bool MayBeDiagonal(Op op) { return op == Op::kLstm; }
 
@@ -40,8 +28,5 @@ inline bool HasAuxWeights(const Model& model) {
   const CellInputs& cell = Info(model.op).cells[0];
   return model.Input(cell.aux_w[cell.sure_gate]) != nullptr;
 }
-
-// Fills in `sequence` and `direction`, and returns the part's cell.
-const CellInputs& DecodeSequence(const Decoder& from, lockstep_op& op);
 
 }  // namespace lockstep

@@ -135,7 +135,7 @@ Array AddOperand(const Recipe& recipe, Side side, const Tensor& tensor, const Sh
   const int64_t count = operand.size();
   const IntegerRange range = RangeOf(tensor.type);
   const int bits = 8 * TypeSize(tensor.type);
-  const int64_t skip = side == Side::kA ? recipe.skip_a : recipe.skip_b;
+  const int64_t skip = side == Side::kA ? recipe.binary.skip_a : recipe.binary.skip_b;
   for (int64_t index = 0; count > 0 && index < skip + count; ++index) {
     const Element element = {side == Side::kA, index, own, random};
     const int64_t at = std::max<int64_t>(index - skip, 0);

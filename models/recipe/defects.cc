@@ -2,22 +2,18 @@
 
 #include <algorithm>
 
-#include "models/ops/add.h"
+#include "models/ops/binary.h"
 
 namespace lockstep {
 namespace {
 
 constexpr int kInput = LOCKSTEP_INPUT_GATE, kForget = LOCKSTEP_FORGET_GATE;
 
-bool IsAdd(Mode mode) { return OpOf(mode) == Op::kAdd; }
-bool IsRnn(Mode mode) { return FamilyOf(mode) == Family::kRnn; }
-bool IsLstm(Mode mode) { return FamilyOf(mode) == Family::kLstm; }
-bool IsRecurrent(Mode mode) { return !IsAdd(mode); }
 bool IsStep(Mode mode) { return OperatorOf(mode).single_step; }
 bool IsSequence(Mode mode) { return IsRecurrent(mode) && !IsStep(mode); }
 bool IsBidirectional(Mode mode) { return OperatorOf(mode).is_bidirectional(); }
 bool IsShiftAdd(Mode mode) { return mode == LOCKSTEP_ADD_INT16_SHIFT; }
-bool IsGeneralAdd(Mode mode) { return IsAdd(mode) && IsQuantized(mode) && !IsShiftAdd(mode); }
+bool IsGeneralAdd(Mode mode) { return IsBinary(mode) && IsQuantized(mode) && !IsShiftAdd(mode); }
 bool IsInt8Add(Mode mode) { return mode == LOCKSTEP_ADD_INT8; }
 bool IsIntegerLstm(Mode mode) { return IsLstm(mode) && IsQuantized(mode); }
 
@@ -39,14 +35,14 @@ void Retype(Tensor& tensor) {
 }
 
 void SetShapes(Model& model, const Shape& a, const Shape& b) {
-  Reshape(*model.Input(add_input::kA), a);
-  Reshape(*model.Input(add_input::kB), b);
+  Reshape(*model.Input(binary_input::kA), a);
+  Reshape(*model.Input(binary_input::kB), b);
   Reshape(model.tensors[model.outputs[0]], a);
 }
 
 void SetScales(Model& model, float a, float b, float y) {
-  model.Input(add_input::kA)->scales = {a};
-  model.Input(add_input::kB)->scales = {b};
+  model.Input(binary_input::kA)->scales = {a};
+  model.Input(binary_input::kB)->scales = {b};
   model.tensors[model.outputs[0]].scales = {y};
 }
 
@@ -112,19 +108,18 @@ struct Defect {
   void (*plant)(Model&);
 };
 
-// Rows are only ever appended.
 constexpr Defect kDefects[] = {
-    {"shapes", IsAdd, [](Model& m) { SetShapes(m, {2, 3}, {2, 4}); }},
-    {"zero-against-two", IsAdd, [](Model& m) { SetShapes(m, {0, 3}, {2, 3}); }},
-    {"mixed-types", IsAdd, [](Model& m) { Retype(*m.Input(add_input::kB)); }},
+    {"shapes", IsBinary, [](Model& m) { SetShapes(m, {2, 3}, {2, 4}); }},
+    {"zero-against-two", IsBinary, [](Model& m) { SetShapes(m, {0, 3}, {2, 3}); }},
+    {"mixed-types", IsBinary, [](Model& m) { Retype(*m.Input(binary_input::kB)); }},
     {"no-scale", IsInt8Add,
      [](Model& m) {
        for (Tensor& tensor : m.tensors) tensor.scales = {}, tensor.zero_points = {};
      }},
-    {"per-channel", IsInt8Add, [](Model& m) { MakePerChannel(*m.Input(add_input::kA)); }},
+    {"per-channel", IsInt8Add, [](Model& m) { MakePerChannel(*m.Input(binary_input::kA)); }},
     {"output-ratio", IsGeneralAdd, [](Model& m) { SetScales(m, 1.5f, 1.5f, 1e-6f); }},
     {"zero-point", [](Mode mode) { return mode == LOCKSTEP_ADD_INT16; },
-     [](Model& m) { m.Input(add_input::kA)->zero_points = {3}; }},
+     [](Model& m) { m.Input(binary_input::kA)->zero_points = {3}; }},
     {"shift-broadcast", IsShiftAdd, [](Model& m) { SetShapes(m, {2, 3}, {3}); }},
     {"shift-both", IsShiftAdd, [](Model& m) { SetScales(m, 0.5f, 0.25f, 1); }},
     {"shift-left", IsShiftAdd, [](Model& m) { SetScales(m, 1, 2, 1); }},
@@ -181,15 +176,15 @@ const Defect* Find(const Recipe& recipe) {
 
 }  // namespace
 
-std::vector<std::string_view> DefectNames(Mode mode, size_t rows) {
+std::vector<std::string_view> DefectNames(Mode mode) {
   std::vector<std::string_view> names;
-  for (const Defect& defect : std::span(kDefects).first(std::min(rows, std::size(kDefects)))) {
+  for (const Defect& defect : kDefects) {
     if (defect.fits(mode)) names.push_back(defect.name);
   }
   return names;
 }
 
-bool DefectFits(const Recipe& recipe) { return Find(recipe) && !recipe.same; }
+bool DefectFits(const Recipe& recipe) { return Find(recipe) && !recipe.binary.same; }
 
 void PlantDefect(const Recipe& recipe, Case& test) {
   Find(recipe)->plant(test.model);

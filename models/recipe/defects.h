@@ -8,8 +8,8 @@
 
 namespace lockstep {
 
-// The names that `invalid=` takes in a mode, from the first rows of the table of defects.
-std::vector<std::string_view> DefectNames(Mode mode, size_t rows = SIZE_MAX);
+// The names that `invalid=` takes in a mode.
+std::vector<std::string_view> DefectNames(Mode mode);
 // Whether the recipe names a defect that can be planted in it.
 bool DefectFits(const Recipe& recipe);
 void PlantDefect(const Recipe& recipe, Case& test);

@@ -29,7 +29,7 @@ void Shapes(Recipe& recipe, const Chooser& choose) {
   const bool broadcasts = recipe.mode != LOCKSTEP_ADD_INT16_SHIFT && choose.OneIn(2);
   const bool resizable = choose.OneIn(6);
   const int long_axis = choose.OneIn(4) ? choose.Between(0, std::max(rank - 1, 0)) : rank - 1;
-  recipe.a = recipe.b = {};
+  recipe.binary.a = recipe.binary.b = {};
   for (int axis = 0; axis < rank; ++axis) {
     const int size = axis == long_axis ? DrawSize(choose, 1 << 17)
                      : rank > 4        ? choose.Between(1, 3)
@@ -37,28 +37,27 @@ void Shapes(Recipe& recipe, const Chooser& choose) {
     const Dimension full = {choose.OneIn(150) ? 0 : size, resizable && choose.OneIn(2)};
     const Side spread = broadcasts ? choose.Pick({Side::kNeither, Side::kA, Side::kB}) : Side{};
     const Dimension one = {1, broadcasts && resizable && choose.OneIn(4)};
-    recipe.a.push_back(spread == Side::kA ? one : full);
-    recipe.b.push_back(spread == Side::kB ? one : full);
+    recipe.binary.a.push_back(spread == Side::kA ? one : full);
+    recipe.binary.b.push_back(spread == Side::kB ? one : full);
   }
   if (broadcasts && choose.OneIn(3)) {
-    Dimensions& shorter = choose.OneIn(2) ? recipe.a : recipe.b;
+    Dimensions& shorter = choose.OneIn(2) ? recipe.binary.a : recipe.binary.b;
     shorter.erase(shorter.begin(), shorter.begin() + choose.Between(0, rank));
   }
 }
 
-void Batch(Recipe& recipe, const Chooser& choose) { recipe.batch = Rows(choose, 16, 16); }
-void Steps(Recipe& recipe, const Chooser& choose) { recipe.steps = Rows(choose, 256, 6); }
+void Batch(Recipe& recipe, const Chooser& choose) { recipe.layer.batch = Rows(choose, 16, 16); }
+void Steps(Recipe& recipe, const Chooser& choose) { recipe.layer.steps = Rows(choose, 256, 6); }
 int Width(const Chooser& choose) { return DrawSize(choose, 1024); }
 
 void Outputs(Recipe& recipe, const Chooser& choose) {
-  recipe.outputs =
-      choose.OneIn(2)
-          ? choose.Pick({recipe.cells, DrawSize(choose, 16), DrawSize(choose, 64), Width(choose)})
-          : 0;
+  recipe.layer.outputs = choose.OneIn(2) ? choose.Pick({recipe.layer.cells, DrawSize(choose, 16),
+                                                        DrawSize(choose, 64), Width(choose)})
+                                         : 0;
 }
 
 void AuxInputs(Recipe& recipe, const Chooser& choose) {
-  recipe.aux_inputs = choose.Pick({0, recipe.inputs, Width(choose)});
+  recipe.layer.aux_inputs = choose.Pick({0, recipe.layer.inputs, Width(choose)});
 }
 
 int RareWidth(const Chooser& choose) { return choose.OneIn(3) ? Width(choose) : 0; }
@@ -78,22 +77,23 @@ float Clip(const Chooser& choose) {
 }
 
 int CellExponent(const Chooser& choose) {
-  return choose.Pick({Recipe().cell_exponent, choose.Between(-15, -9), choose.Between(-15, -9)});
+  return choose.Pick(
+      {Recipe().layer.cell_exponent, choose.Between(-15, -9), choose.Between(-15, -9)});
 }
 
 void AnyActivation(Recipe& recipe, const Chooser& choose) {
-  const bool any = choose.OneIn(FamilyOf(recipe.mode) == Family::kLstm ? 4 : 2);
+  const bool any = choose.OneIn(IsLstm(recipe.mode) ? 4 : 2);
   recipe.activation = any ? static_cast<Activation>(choose.Between(0, LOCKSTEP_SIGN_BIT))
                           : Recipe(recipe.mode).activation;
 }
 
 void Values(Recipe& recipe, const Chooser& choose) {
-  const auto patterns = PatternsOf<ValuePattern>(recipe.mode, std::size(kValuePatternNames));
+  const auto patterns = PatternsOf<ValuePattern>(recipe.mode);
   recipe.values = choose.OneIn(5) ? ValuePattern::kUniform : choose.Pick(patterns);
 }
 
 void Scales(Recipe& recipe, const Chooser& choose) {
-  const auto patterns = PatternsOf<ScalePattern>(recipe.mode, std::size(kScalePatternNames));
+  const auto patterns = PatternsOf<ScalePattern>(recipe.mode);
   const bool typical = IsQuantized(recipe.mode) ? choose.OneIn(4) : !choose.OneIn(3);
   recipe.scales = typical ? ScalePattern::kTypical : choose.Pick(patterns);
 }

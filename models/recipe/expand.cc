@@ -4,28 +4,12 @@
 
 #include "models/ops/infer.h"
 #include "models/recipe/defects.h"
+#include "models/recipe/kind.h"
 #include "models/recipe/rules.h"
 #include "models/recipe/spelling.h"
 
 namespace lockstep {
 namespace {
-
-std::vector<std::string> Labels(const Recipe& recipe) {
-  if (!recipe.invalid.empty()) return {"invalid=" + recipe.invalid};
-  std::vector<std::string> labels = {"values=" + spelling::Text(recipe.values)};
-  if (recipe.weights != WeightPattern::kRandom) {
-    labels.push_back("weights=" + spelling::Text(recipe.weights));
-  }
-  if (recipe.shared) labels.emplace_back("shared");
-  if (recipe.scales != ScalePattern::kTypical) {
-    labels.push_back("scales=" + spelling::Text(recipe.scales));
-  }
-  if (recipe.zeros != ZeroPattern::kTypical) {
-    labels.push_back("zeros=" + spelling::Text(recipe.zeros));
-  }
-  if (IsUnusual(recipe)) labels.emplace_back("unusual");
-  return labels;
-}
 
 // As where a converter stores equal constants once, or a runtime lets a reshape share its input.
 // Each tensor keeps its own shape and scale.
@@ -40,20 +24,10 @@ void ShareBytes(Random random, Case& test) {
     }
     if (!alike.empty() && !random.OneIn(3)) tensors[index].data = random.Pick(alike)->data;
   }
-  if (test.model.op != Op::kAdd) return;
+  if (Info(test.model.op).kind != OperatorKind::kBinary) return;
   for (auto& [reset, writes] : test.calls) {
     if (writes.size() == 2 && writes[0].value.size() == writes[1].value.size())
       writes[1].value.bytes = writes[0].value.bytes;
-  }
-}
-
-Case Expand(const Recipe& recipe) {
-  switch (FamilyOf(recipe.mode)) {
-    case Family::kAdd:
-      return ExpandAdd(recipe);
-    case Family::kRnn:
-    case Family::kLstm:
-      return ExpandSequence(recipe);
   }
 }
 
@@ -92,18 +66,34 @@ int DrawOtherSize(int first, int present, Random& random) {
   return size;
 }
 
+std::vector<std::string> RecipeLabels(const Recipe& recipe) {
+  if (!recipe.invalid.empty()) return {"invalid=" + recipe.invalid};
+  std::vector<std::string> labels = {"values=" + spelling::Text(recipe.values)};
+  if (recipe.weights != WeightPattern::kRandom) {
+    labels.push_back("weights=" + spelling::Text(recipe.weights));
+  }
+  if (recipe.shared) labels.emplace_back("shared");
+  if (recipe.scales != ScalePattern::kTypical) {
+    labels.push_back("scales=" + spelling::Text(recipe.scales));
+  }
+  if (recipe.zeros != ZeroPattern::kTypical) {
+    labels.push_back("zeros=" + spelling::Text(recipe.zeros));
+  }
+  if (IsUnusual(recipe)) labels.emplace_back("unusual");
+  return labels;
+}
+
 Case RecipeCase(const Recipe& recipe) {
-  Case test = Expand(recipe);
+  Case test = KindOf(recipe).expand(recipe);
   if (recipe.shared) ShareBytes(Random(recipe.seed).Fork("shared"), test);
   test.name = RecipeText(recipe);
   test.placement = recipe.memory;
   test.host = recipe.host;
-  test.of_version_1 = recipe.of_version_1;
   test.constant_on_purpose =
       recipe.values == ValuePattern::kSaturate || recipe.values == ValuePattern::kLatch ||
       recipe.values == ValuePattern::kHold || recipe.values == ValuePattern::kCount ||
       recipe.values == ValuePattern::kZero;
-  test.labels = Labels(recipe);
+  test.labels = RecipeLabels(recipe);
   if (!recipe.invalid.empty()) PlantDefect(recipe, test);
   return test;
 }

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "models/ops/add.h"
+#include "models/ops/binary.h"
 #include "models/recipe/add_values.h"
 #include "models/recipe/expand.h"
 #include "models/recipe/rules.h"
@@ -81,13 +81,13 @@ void Quantize(const Recipe& recipe, Random random, Tensor& a, Tensor& b, Tensor&
                   : recipe.mode == LOCKSTEP_ADD_INT16_SHIFT
                       ? ShiftPathScales(pattern, 2 * power, random)
                       : GeneralPathScales(pattern, power, bytes ? 20 : 15, random);
-  const bool a_is_coarse = random.OneIn(2) || recipe.same;
+  const bool a_is_coarse = random.OneIn(2) || recipe.binary.same;
   const std::pair<Tensor*, double> assignments[] = {{&a, a_is_coarse ? scales.coarse : scales.fine},
                                                     {&b, a_is_coarse ? scales.fine : scales.coarse},
                                                     {&y, scales.y}};
   for (auto [tensor, scale] : assignments) {
     const Random own = random.Fork(tensor->name);
-    if (recipe.pot_flag && tensor == &y) {
+    if (recipe.binary.pot_flag && tensor == &y) {
       scale *= 1.001;  // just too far from a power of two for the shift path
     } else if (pattern == kNearPot) {
       scale *= DrawNearOne(own.Fork("scale"));
@@ -99,7 +99,7 @@ void Quantize(const Recipe& recipe, Random random, Tensor& a, Tensor& b, Tensor&
 
 // Gives each unknown dimension another size that still broadcasts.
 void Resize(const Recipe& recipe, Random random, Shape& a, Shape& b) {
-  const Dimensions& b_dimensions = recipe.same ? recipe.a : recipe.b;
+  const Dimensions& b_dimensions = recipe.binary.same ? recipe.binary.a : recipe.binary.b;
   for (size_t from_right = 1; from_right <= std::max(a.size(), b.size()); ++from_right) {
     const auto at = [&](const Dimensions& of) {
       return from_right <= of.size() ? of[of.size() - from_right] : Dimension{};
@@ -114,28 +114,28 @@ void Resize(const Recipe& recipe, Random random, Shape& a, Shape& b) {
         size = DrawOtherSize(own.size, size, stream);
       }
     };
-    resize(a, at(recipe.a), at(b_dimensions), random.Fork(from_right));
-    resize(b, at(b_dimensions), at(recipe.a), random.Fork(from_right));
+    resize(a, at(recipe.binary.a), at(b_dimensions), random.Fork(from_right));
+    resize(b, at(b_dimensions), at(recipe.binary.a), random.Fork(from_right));
   }
 }
 
 Model MakeModel(const Recipe& recipe, Random random) {
   const Type type = Info(recipe.mode).values;
-  Tensor a = {"a", type, SizesOf(recipe.a), SignatureOf(recipe.a)};
-  Tensor b = {"b", type, SizesOf(recipe.b), SignatureOf(recipe.b)};
+  Tensor a = {"a", type, SizesOf(recipe.binary.a), SignatureOf(recipe.binary.a)};
+  Tensor b = {"b", type, SizesOf(recipe.binary.b), SignatureOf(recipe.binary.b)};
   Tensor y = {"y", type};
   if (IsQuantized(recipe.mode)) Quantize(recipe, random.Fork("scales"), a, b, y);
-  if (recipe.constant != Side::kNeither) {
-    Tensor& constant = recipe.constant == Side::kA ? a : b;
+  if (recipe.binary.constant != Side::kNeither) {
+    Tensor& constant = recipe.binary.constant == Side::kA ? a : b;
     constant.data =
-        AddOperand(recipe, recipe.constant, constant, constant.shape, random.Fork(0)).bytes;
+        AddOperand(recipe, recipe.binary.constant, constant, constant.shape, random.Fork(0)).bytes;
   }
-  Model model = {
-      .op = Op::kAdd,
-      .options = {.activation = recipe.activation,
-                  .pot_scale_int16 = recipe.pot_flag || recipe.mode == LOCKSTEP_ADD_INT16_SHIFT}};
+  Model model = {.op = OpOf(recipe.mode),
+                 .options = {.activation = recipe.activation,
+                             .pot_scale_int16 = recipe.binary.pot_flag ||
+                                                recipe.mode == LOCKSTEP_ADD_INT16_SHIFT}};
   model.inputs = {model.Add(std::move(a))};
-  model.inputs.push_back(recipe.same ? 0 : model.Add(std::move(b)));
+  model.inputs.push_back(recipe.binary.same ? 0 : model.Add(std::move(b)));
   AddOutput(model, std::move(y));
   return model;
 }
@@ -145,10 +145,11 @@ Model MakeModel(const Recipe& recipe, Random random) {
 Case ExpandAdd(const Recipe& recipe) {
   const Random random = Random(recipe.seed).Fork("add");
   Case test = {.model = MakeModel(recipe, random)};
-  if (recipe.in_place != Side::kNeither) {
-    test.in_place = recipe.in_place == Side::kA ? add_input::kA : add_input::kB;
+  if (recipe.binary.in_place != Side::kNeither) {
+    test.in_place = recipe.binary.in_place == Side::kA ? binary_input::kA : binary_input::kB;
   }
-  Shape shapes[] = {test.model.Input(add_input::kA)->shape, test.model.Input(add_input::kB)->shape};
+  Shape shapes[] = {test.model.Input(binary_input::kA)->shape,
+                    test.model.Input(binary_input::kB)->shape};
   for (const CallKind kind : recipe.calls) {
     const Random values = random.Fork(test.calls.size());
     if (kind == CallKind::kResize) Resize(recipe, values.Fork("resize"), shapes[0], shapes[1]);

@@ -28,10 +28,11 @@ struct Source {
 // The options and sizes of one cell: the forward (0) or the backward one.
 Recipe CellRecipe(Recipe recipe, size_t direction) {
   const Directions other = direction == 0 ? Directions::kBackward : Directions::kForward;
-  if (direction == 1 && recipe.backward_cells > 0) recipe.cells = recipe.backward_cells;
-  if (recipe.cifg_only == other) recipe.cifg = false;
-  if (recipe.peephole_only == other) recipe.peephole = false;
-  if (recipe.projection_only == other) recipe.outputs = 0;
+  if (direction == 1 && recipe.layer.backward_cells > 0)
+    recipe.layer.cells = recipe.layer.backward_cells;
+  if (recipe.layer.cifg_only == other) recipe.layer.cifg = false;
+  if (recipe.layer.peephole_only == other) recipe.layer.peephole = false;
+  if (recipe.layer.projection_only == other) recipe.layer.outputs = 0;
   return recipe;
 }
 
@@ -41,23 +42,25 @@ class Expansion {
       : recipe_(recipe),
         random_(Random(recipe.seed).Fork("sequence")),
         integer_(IsQuantized(recipe.mode)),
-        info_(OperatorOf(recipe.mode)) {
+        info_(Info(OpOf(recipe.mode))) {
     model_.op = OpOf(recipe.mode);
     model_.tensors.reserve(info_.inputs.size() + kIntermediateCount + info_.outputs.size());
     model_.options = {.activation = recipe.activation,
-                      .time_major = recipe.time_major,
+                      .time_major = recipe.layer.time_major,
                       .asymmetric_quantize_inputs = IsAsymmetric(recipe.mode),
-                      .diagonal_recurrent_tensors = recipe.diagonal,
-                      .merge_outputs = recipe.merge_outputs,
-                      .cell_clip = recipe.cell_clip,
-                      .proj_clip = recipe.proj_clip};
-    model_.inputs.resize(recipe.inputs20 ? info_.old_input_count : info_.inputs.size(), kAbsent);
-    AddSequence(0, recipe.inputs);
-    if (recipe.aux)
-      AddSequence(info_.aux, recipe.aux_inputs > 0 ? recipe.aux_inputs : recipe.inputs);
+                      .diagonal_recurrent_tensors = recipe.layer.diagonal,
+                      .merge_outputs = recipe.layer.merge_outputs,
+                      .cell_clip = recipe.layer.cell_clip,
+                      .proj_clip = recipe.layer.proj_clip};
+    model_.inputs.resize(recipe.layer.inputs20 ? info_.old_input_count : info_.inputs.size(),
+                         kAbsent);
+    AddSequence(0, recipe.layer.inputs);
+    if (recipe.layer.aux)
+      AddSequence(info_.aux,
+                  recipe.layer.aux_inputs > 0 ? recipe.layer.aux_inputs : recipe.layer.inputs);
     for (size_t direction = 0; direction < info_.cells.size(); ++direction) {
       recipe_ = CellRecipe(recipe, direction);
-      if (FamilyOf(recipe.mode) == Family::kRnn) {
+      if (IsRnn(recipe.mode)) {
         AddRnnCell(info_.cells[direction]);
       } else {
         AddLstmCell(info_.cells[direction]);
@@ -74,12 +77,12 @@ class Expansion {
   Case Finish() && {
     const std::vector<int> fed = model_.FedTensors();
     std::vector<Call> calls;
-    int steps = recipe_.steps.size;
+    int steps = recipe_.layer.steps.size;
     for (const CallKind kind : recipe_.calls) {
       const bool first = calls.empty();
       const Random random = random_.Fork(calls.size());
       if (Random sizes = random.Fork("resize"); kind == CallKind::kResize) {
-        steps = DrawOtherSize(recipe_.steps.size, steps, sizes);
+        steps = DrawOtherSize(recipe_.layer.steps.size, steps, sizes);
       }
       Call& call = calls.emplace_back(Call{.reset = kind == CallKind::kReset});
       const auto write = [&](int index) { call.writes.push_back({index, Fill(index, random)}); };
@@ -123,7 +126,8 @@ class Expansion {
   Tensor& Place(int position, Part part, Type type, Shape shape) {
     const std::string name = InputName(model_.op, position);
     Recipe sized = recipe_;
-    if (part.role == Role::kW) sized.inputs = shape[1];  // an auxiliary matrix has its own width
+    if (part.role == Role::kW)
+      sized.layer.inputs = shape[1];  // an auxiliary matrix has its own width
     double gain = Gain(sized, part, random_.Fork("gain"));
     // Equal scales would hide a kernel that takes those of the other direction.
     if (info_.is_bidirectional() && part.role != Role::kX && part.role != Role::kH)
@@ -134,7 +138,7 @@ class Expansion {
   }
 
   void FillIfConstant() {
-    if (recipe_.fed_weights) return;
+    if (recipe_.layer.fed_weights) return;
     const int index = static_cast<int>(model_.tensors.size()) - 1;
     model_.tensors[index].data = Fill(index, random_.Fork(0)).bytes;
   }
@@ -174,7 +178,7 @@ class Expansion {
     Tensor& tensor = Place(position, part, BiasType(recipe_.mode), {size});
     if (integer_) Quantize(tensor, scale);
     if (integer_ && recipe_.values == ValuePattern::kHuge && part.role == Role::kBias &&
-        !recipe_.layer_norm)
+        !recipe_.layer.layer_norm)
       sources_.back().limit = LargestBias(scale * 4096);
     FillIfConstant();
   }
@@ -184,43 +188,46 @@ class Expansion {
     const bool wide = recipe_.mode == LOCKSTEP_LSTM_16X8;
     const double growth =
         wide ? std::max(ratio, 0x1p-15) : std::max(2 * PowerOfTwoBelow(1.001 * ratio), 1.0);
-    const double products = 128.0 * (wide ? 32768 : 255) * recipe_.inputs;
+    const double products = 128.0 * (wide ? 32768 : 255) * recipe_.layer.inputs;
     return std::max(0.98 * 0x1p31 / growth - products, 1.0);
   }
 
   Dimensions SequenceShape(Dimension steps, int width) const {
-    if (info_.single_step) return {recipe_.batch, {width}};
-    if (recipe_.time_major) return {steps, recipe_.batch, {width}};
-    return {recipe_.batch, steps, {width}};
+    if (info_.single_step) return {recipe_.layer.batch, {width}};
+    if (recipe_.layer.time_major) return {steps, recipe_.layer.batch, {width}};
+    return {recipe_.layer.batch, steps, {width}};
   }
 
   void AddSequence(int position, int width) {
-    const Dimensions dimensions = SequenceShape(recipe_.steps, width);
+    const Dimensions dimensions = SequenceShape(recipe_.layer.steps, width);
     Tensor& x = Place(position, {Role::kX}, Info(recipe_.mode).values, SizesOf(dimensions));
     x.signature = SignatureOf(dimensions);
     if (integer_) QuantizeActivation(x, sources_.back().gain);
   }
 
   Tensor& AddState(int position, Role role, Type type, int width) {
-    const int batch = recipe_.batch.size;
+    const int batch = recipe_.layer.batch.size;
     Tensor& state = Place(position, {role}, type,
-                          recipe_.flat_state ? Shape{batch * width} : Shape{batch, width});
+                          recipe_.layer.flat_state ? Shape{batch * width} : Shape{batch, width});
     state.is_variable = true;
     sources_.back().state_width = width;
     return state;
   }
 
-  int Outputs() const { return recipe_.outputs > 0 ? recipe_.outputs : recipe_.cells; }
+  int Outputs() const {
+    return recipe_.layer.outputs > 0 ? recipe_.layer.outputs : recipe_.layer.cells;
+  }
 
   void AddAuxWeights(int position, Part part) {
-    if (recipe_.aux_inputs == 0) return;
-    AddWeights(position, part, Info(recipe_.mode).weights, {recipe_.cells, recipe_.aux_inputs});
+    if (recipe_.layer.aux_inputs == 0) return;
+    AddWeights(position, part, Info(recipe_.mode).weights,
+               {recipe_.layer.cells, recipe_.layer.aux_inputs});
   }
 
   void AddRnnCell(const CellInputs& cell) {
     const Type weights = Info(recipe_.mode).weights;
-    const int cells = recipe_.cells;
-    AddWeights(cell.w[0], {Role::kW}, weights, {cells, recipe_.inputs});
+    const int cells = recipe_.layer.cells;
+    AddWeights(cell.w[0], {Role::kW}, weights, {cells, recipe_.layer.inputs});
     AddAuxWeights(cell.aux_w[0], {Role::kW});
     AddWeights(cell.r[0], {Role::kR}, weights, {cells, cells});
     AddBias(cell.bias[0], {Role::kBias}, cells, 0);
@@ -230,27 +237,27 @@ class Expansion {
   void AddGate(const CellInputs& cell, int gate) {
     const Type weights = Info(recipe_.mode).weights;
     const Type vectors = integer_ ? LOCKSTEP_INT16 : weights;
-    const int cells = recipe_.cells;
-    const bool coupled = gate == LOCKSTEP_INPUT_GATE && recipe_.cifg;
-    if (recipe_.peephole && cell.peephole[gate] != kAbsent &&
-        (!coupled || recipe_.ignored_inputs)) {
+    const int cells = recipe_.layer.cells;
+    const bool coupled = gate == LOCKSTEP_INPUT_GATE && recipe_.layer.cifg;
+    if (recipe_.layer.peephole && cell.peephole[gate] != kAbsent &&
+        (!coupled || recipe_.layer.ignored_inputs)) {
       AddWeights(cell.peephole[gate], {Role::kPeephole, gate}, vectors, {cells});
     }
     if (coupled) return;
 
     double bias_scale =
-        AddWeights(cell.w[gate], {Role::kW, gate}, weights, {cells, recipe_.inputs});
+        AddWeights(cell.w[gate], {Role::kW, gate}, weights, {cells, recipe_.layer.inputs});
     bias_scale *= model_.tensors[0].scale();
     AddAuxWeights(cell.aux_w[gate], {Role::kW, gate});
-    const bool diagonal = recipe_.diagonal || (recipe_.half_diagonal && gate % 2 == 0);
+    const bool diagonal = recipe_.layer.diagonal || (recipe_.layer.half_diagonal && gate % 2 == 0);
     AddWeights(cell.r[gate], {Role::kR, gate}, diagonal ? LOCKSTEP_FLOAT32 : weights,
                diagonal ? Shape{cells} : Shape{cells, Outputs()});
-    const bool ignored =
-        recipe_.ignored_inputs && HasRoomForIgnoredNorm(recipe_) && gate != LOCKSTEP_FORGET_GATE;
-    if (recipe_.layer_norm || ignored) {
+    const bool ignored = recipe_.layer.ignored_inputs && HasRoomForIgnoredNorm(recipe_) &&
+                         gate != LOCKSTEP_FORGET_GATE;
+    if (recipe_.layer.layer_norm || ignored) {
       const float scale = AddWeights(cell.norm[gate], {Role::kNorm, gate},
                                      integer_ ? LOCKSTEP_INT16 : LOCKSTEP_FLOAT32, {cells});
-      if (recipe_.layer_norm) bias_scale = scale / 1024.0;
+      if (recipe_.layer.layer_norm) bias_scale = scale / 1024.0;
     }
     AddBias(cell.bias[gate], {Role::kBias, gate}, cells, bias_scale);
   }
@@ -263,10 +270,10 @@ class Expansion {
 
   // The quantization of o * tanh(c), which without a projection is that of h.
   Tensor Hidden() const {
-    Tensor hidden = {recipe_.outputs > 0 ? "m" : "h", Info(recipe_.mode).values, {0}};
+    Tensor hidden = {recipe_.layer.outputs > 0 ? "m" : "h", Info(recipe_.mode).values, {0}};
     // A range below 1 lets it saturate.
     double range = random_.Fork("hidden").Pick({0.5, 1.0, 1.0, 1.0});
-    if (recipe_.outputs == 0) range *= Narrowing();
+    if (recipe_.layer.outputs == 0) range *= Narrowing();
     QuantizeActivation(hidden, range * Gain(recipe_, {Role::kH}, random_.Fork("gain")));
     return hidden;
   }
@@ -274,23 +281,23 @@ class Expansion {
   void AddLstmCell(const CellInputs& cell) {
     for (int gate = 0; gate < 4; ++gate) AddGate(cell, gate);
     Tensor hidden = integer_ ? Hidden() : Tensor{};
-    if (recipe_.outputs > 0) {
+    if (recipe_.layer.outputs > 0) {
       const double scale = AddWeights(cell.projection, {Role::kProjection},
-                                      Info(recipe_.mode).weights, {Outputs(), recipe_.cells});
-      if (recipe_.proj_bias) {
+                                      Info(recipe_.mode).weights, {Outputs(), recipe_.layer.cells});
+      if (recipe_.layer.proj_bias) {
         AddBias(cell.projection_bias, {Role::kProjectionBias}, Outputs(), scale * hidden.scale());
       }
     }
     Tensor& h = AddState(cell.h, Role::kH, Info(recipe_.mode).values, Outputs());
-    if (integer_ && recipe_.outputs > 0) {
+    if (integer_ && recipe_.layer.outputs > 0) {
       QuantizeActivation(h, Narrowing() * sources_.back().gain);
     } else if (integer_) {
       Quantize(h, hidden.scale(), static_cast<int>(hidden.zero_point()));
     }
-    Tensor& c =
-        AddState(cell.c, Role::kC, integer_ ? LOCKSTEP_INT16 : LOCKSTEP_FLOAT32, recipe_.cells);
+    Tensor& c = AddState(cell.c, Role::kC, integer_ ? LOCKSTEP_INT16 : LOCKSTEP_FLOAT32,
+                         recipe_.layer.cells);
     if (!integer_) return;
-    Quantize(c, Scale(PowerOfTwo(recipe_.cell_exponent), "c"));
+    Quantize(c, Scale(PowerOfTwo(recipe_.layer.cell_exponent), "c"));
     AddIntermediates(std::move(hidden));
   }
 
@@ -298,7 +305,7 @@ class Expansion {
     for (int gate = 0; gate < 4; ++gate) {
       Tensor unit = {"unit_" + std::to_string(gate), LOCKSTEP_INT16, {0}};
       const double scale = 0x1p-12 * random_.Fork(unit.name).Uniform(0.5, 2);
-      if (recipe_.layer_norm) Quantize(unit, Scale(scale, unit.name));
+      if (recipe_.layer.layer_norm) Quantize(unit, Scale(scale, unit.name));
       model_.intermediates.push_back(model_.Add(std::move(unit)));
     }
     hidden.name = "hidden";
@@ -374,9 +381,9 @@ class Expansion {
   // The same values in either layout.
   Array Input(int index, int steps, bool quiet, Random random) const {
     const Tensor& tensor = model_.tensors[index];
-    const int batch = recipe_.batch.size;
+    const int batch = recipe_.layer.batch.size;
     const int width = tensor.shape.back();
-    const bool time_major = recipe_.time_major;
+    const bool time_major = recipe_.layer.time_major;
     Array x = Array::Zeros(tensor.type, SizesOf(SequenceShape({steps}, width)));
     std::vector<double> units(width);
     for (int entry = 0; entry < batch; ++entry) {

@@ -4,17 +4,17 @@
 #include <utility>
 
 #include "models/recipe/defects.h"
-#include "models/recipe/word_table.h"
+#include "models/recipe/kind.h"
 
 namespace lockstep {
 namespace {
 
 constexpr int64_t kLargestBudget = int64_t{1} << 26;  // which keeps every case within size_limits.h
 
-std::vector<const RecipeWord*> DrawnWords(Mode mode) {
+std::vector<const RecipeWord*> DrawnWords(const Recipe& recipe) {
   std::vector<const RecipeWord*> words;
-  for (const RecipeWord& word : RecipeWords()) {
-    if (word.draw && word.IsOf(OpOf(mode))) words.push_back(&word);
+  for (const RecipeWord& word : KindOf(recipe).words) {
+    if (word.draw && word.IsOf(OpOf(recipe.mode))) words.push_back(&word);
   }
   return words;
 }
@@ -23,7 +23,7 @@ std::vector<const RecipeWord*> DrawnWords(Mode mode) {
 Recipe Finished(Recipe recipe, const Chooser& choose, int64_t budget) {
   recipe.seed = choose.Between(0, 999'999'999);
   recipe = WithoutMisfits(std::move(recipe));
-  const std::vector<SizeGroup> groups = SizeGroups(recipe);
+  const std::vector<SizeGroup> groups = KindOf(recipe).size_groups();
   while (Work(recipe) > std::min(budget, kLargestBudget)) {
     std::vector<std::vector<int*>> large;
     for (const SizeGroup& group : groups) {
@@ -47,13 +47,13 @@ Recipe Finished(Recipe recipe, const Chooser& choose, int64_t budget) {
 
 Recipe RandomRecipe(const Chooser& choose, Mode mode, int64_t budget) {
   Recipe recipe(mode);
-  for (const RecipeWord* word : DrawnWords(mode)) word->draw(recipe, choose);
+  for (const RecipeWord* word : DrawnWords(recipe)) word->draw(recipe, choose);
   return Finished(std::move(recipe), choose, budget);
 }
 
 Recipe Enlarged(Recipe recipe, const Chooser& choose) {
   const int64_t budget = kLargestBudget >> choose.Between(1, 5);
-  const std::vector<SizeGroup> groups = SizeGroups(recipe);
+  const std::vector<SizeGroup> groups = KindOf(recipe).size_groups();
   const bool by_calls = choose.OneIn(6);
   SizeGroup group = choose.Pick(groups);
   for (int tries = 0; tries < 8 && group(recipe).empty(); ++tries) group = choose.Pick(groups);
@@ -69,16 +69,16 @@ Recipe Enlarged(Recipe recipe, const Chooser& choose) {
 }
 
 Recipe Mutated(Recipe recipe, const Chooser& choose, int64_t budget) {
-  if (recipe.same) recipe.b = recipe.a;
+  if (recipe.binary.same) recipe.binary.b = recipe.binary.a;
   recipe.invalid.clear();
-  const std::vector<const RecipeWord*> words = DrawnWords(recipe.mode);
+  const std::vector<const RecipeWord*> words = DrawnWords(recipe);
   for (int changes = choose.Between(1, 4); changes > 0; --changes)
     choose.Pick(words)->draw(recipe, choose);
   return Finished(std::move(recipe), choose, budget);
 }
 
 Recipe WithRandomDefect(Recipe recipe, const Chooser& choose) {
-  if (std::exchange(recipe.same, false)) recipe.b = recipe.a;
+  if (std::exchange(recipe.binary.same, false)) recipe.binary.b = recipe.binary.a;
   recipe.invalid = choose.Pick(DefectNames(recipe.mode));
   return recipe;
 }

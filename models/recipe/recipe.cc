@@ -9,8 +9,8 @@
 #include "base/error.h"
 #include "base/words.h"
 #include "models/ops/size_limits.h"
+#include "models/recipe/kind.h"
 #include "models/recipe/rules.h"
-#include "models/recipe/word_table.h"
 
 namespace lockstep {
 namespace {
@@ -19,48 +19,48 @@ bool IsMisfit(const RecipeWord& word, const Recipe& recipe) {
   return word.spelled && !word.IsDefault(recipe) && !word.Fits(recipe);
 }
 
-// Two words are called b, so the one that suits the operator comes first.
-const RecipeWord& FindWord(std::string_view name, Op op) {
-  const RecipeWord* found = nullptr;
-  for (const RecipeWord& word : RecipeWords()) {
-    if (word.spelled && word.name == name && (!found || word.IsOf(op))) found = &word;
+// A canonical text has its words in the table's order, so the search starts after the last.
+const RecipeWord& FindWord(std::string_view name, std::span<const RecipeWord> words, size_t& next) {
+  for (size_t tried = 0; tried < words.size(); ++tried) {
+    const RecipeWord& word = words[next++ % words.size()];
+    if (word.name == name && word.spelled) return word;
   }
-  if (found) return *found;
   std::set<std::string_view> names;
-  for (const RecipeWord& word : RecipeWords()) {
-    if (word.spelled) names.insert(word.name);
+  for (const RecipeKind* kind : kRecipeKinds) {
+    for (const RecipeWord& word : kind->words) {
+      if (!word.spelled) continue;
+      if (word.name == name) throw InputError(fmt::format("it needs {}", word.condition.text));
+      names.insert(word.name);
+    }
   }
   throw InputError(fmt::format("unknown word; the words are {}", Join(names, ", ")));
 }
 
 Mode ReadMode(std::span<const std::string_view> words) {
   const auto op = static_cast<Op>(Choose(words.empty() ? "" : words[0], OpNames()));
+  if (const auto mode = FindMode(op, words.size() > 1 ? words[1] : "")) return *mode;
   std::vector<std::string_view> names;
-  for (const ModeInfo& info : kModes) {
-    if (info.op != op) continue;
-    if (words.size() > 1 && info.name == words[1]) return info.mode;
-    names.push_back(info.name);
-  }
+  for (const ArithmeticRow& arithmetic : RowOf(op).arithmetics) names.push_back(arithmetic.name);
   throw InputError(fmt::format("after '{}' comes a mode, one of {}", words[0], Join(names, ", ")));
 }
 
 Recipe ReadWords(std::span<const std::string_view> words) {
   Recipe recipe(ReadMode(words));
-  std::set<std::string_view> seen;
-  for (const std::string_view text : words.subspan(2)) {
+  const RecipeKind& kind = KindOf(recipe);
+  std::vector<std::string_view> given;
+  given.reserve(words.size());
+  for (size_t next = 0; const std::string_view text : words.subspan(2)) {
     const std::string_view name = text.substr(0, text.find('='));
     try {
-      if (!seen.insert(name).second) throw InputError("it is given twice");
-      FindWord(name, OpOf(recipe.mode))
+      if (std::ranges::count(given, name) > 0) throw InputError("it is given twice");
+      given.push_back(name);
+      FindWord(name, kind.words, next)
           .read(text.substr(std::min(name.size() + 1, text.size())), recipe);
-      if (name == "o" && recipe.outputs == 0) throw InputError("it must be at least 1");
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", text, error.what()));
     }
   }
-  const bool add = OpOf(recipe.mode) == Op::kAdd;
-  if (add && !seen.contains("a")) throw InputError("ADD needs a shape, such as a=2x3");
-  if (add && !seen.contains("b") && !recipe.same) recipe.b = recipe.a;
+  kind.complete(recipe, given);
   if (const std::string problem = RecipeProblem(recipe); !problem.empty()) {
     throw InputError(problem);
   }
@@ -85,7 +85,7 @@ Recipe ParseRecipe(std::string_view text) {
 
 std::string RecipeText(const Recipe& recipe) {
   std::string text = ModeName(recipe.mode);
-  for (const RecipeWord& word : RecipeWords()) {
+  for (const RecipeWord& word : KindOf(recipe).words) {
     const bool always = word.kind == WordKind::kSize || word.name == "seed";
     if (always ? word.Fits(recipe) : word.spelled && !word.IsDefault(recipe)) {
       text += ' ' + word.Text(recipe);
@@ -103,7 +103,7 @@ bool LooksLikeRecipe(std::string_view text) {
 std::string RecipeProblem(const Recipe& recipe) {
   if (std::string problem = SizeProblem(recipe); !problem.empty()) return problem;
 
-  for (const RecipeWord& word : RecipeWords()) {
+  for (const RecipeWord& word : KindOf(recipe).words) {
     if (IsMisfit(word, recipe)) {
       return fmt::format("{} needs {}", word.Text(recipe), word.condition.text);
     }
@@ -112,7 +112,7 @@ std::string RecipeProblem(const Recipe& recipe) {
 }
 
 Recipe WithoutMisfits(Recipe recipe) {
-  for (const RecipeWord& word : RecipeWords()) {
+  for (const RecipeWord& word : KindOf(recipe).words) {
     if (word.name == "calls") {
       for (CallKind& call : recipe.calls) call = Fits(call, recipe) ? call : CallKind::kRun;
     }

@@ -89,15 +89,7 @@ enum class CallKind : uint8_t { kRun, kAgain, kReset, kWarm, kWeights, kResize, 
 inline constexpr std::string_view kCallKindNames[] = {"run",     "again",  "reset", "warm",
                                                       "weights", "resize", "quiet"};
 
-struct Recipe {
-  // Every option has its default, and every size is 1.
-  explicit Recipe(Mode of = LOCKSTEP_ADD_FLOAT32)
-      : mode(of), activation(Info(OpOf(of)).usual_activation) {}
-
-  Mode mode;
-  Activation activation;
-
-  // ADD
+struct BinaryWords {
   Dimensions a, b;
   bool same = false;  // one tensor is both operands
   Side constant = Side::kNeither;
@@ -105,7 +97,11 @@ struct Recipe {
   bool pot_flag = false;       // pot_scale_int16 is set although the scales rule the shift path out
   int skip_a = 0, skip_b = 0;  // values of the operand's pattern that are left out at its start
 
-  // RNN and LSTM
+  bool operator==(const BinaryWords&) const = default;
+};
+
+// Of the recurrent kind.
+struct LayerWords {
   Dimension batch, steps;
   int inputs = 1;
   int cells = 1;
@@ -135,6 +131,19 @@ struct Recipe {
   Directions cifg_only = Directions::kBoth, peephole_only = Directions::kBoth,
              projection_only = Directions::kBoth;
 
+  bool operator==(const LayerWords&) const = default;
+};
+
+// The common words, and those of its kind. Another kind's keep their defaults.
+struct Recipe {
+  // Every option has its default, and every size is 1.
+  explicit Recipe(Mode of = LOCKSTEP_ADD_FLOAT32)
+      : mode(of), activation(Info(OpOf(of)).usual_activation) {}
+
+  Mode mode;
+  Activation activation;
+  BinaryWords binary;
+  LayerWords layer;
   bool shared = false;  // some operands have the same bytes
   ValuePattern values = ValuePattern::kUniform;
   WeightPattern weights = WeightPattern::kRandom;
@@ -145,10 +154,21 @@ struct Recipe {
   Host host = Host::kPlain;
   std::string invalid;  // the name of a defect, for a model that is invalid on purpose
   uint64_t seed = 0;
-  bool of_version_1 = false;  // as in Case. Only a suite sets it, and it has no spelling.
 
   bool operator==(const Recipe&) const = default;
 };
+
+// A member of the recipe or of one of its parts.
+template <typename Value, typename Part>
+constexpr auto& At(auto& recipe, Value Part::* member) {
+  if constexpr (std::is_same_v<Part, BinaryWords>) {
+    return recipe.binary.*member;
+  } else if constexpr (std::is_same_v<Part, LayerWords>) {
+    return recipe.layer.*member;
+  } else {
+    return recipe.*member;
+  }
+}
 
 // Takes the words in any order and letter case. Throws an InputError that names the cause.
 Recipe ParseRecipe(std::string_view text);
@@ -161,6 +181,9 @@ bool LooksLikeRecipe(std::string_view text);
 std::string RecipeProblem(const Recipe& recipe);
 // Resets the options, patterns and calls that do not go with the rest. For generators.
 Recipe WithoutMisfits(Recipe recipe);
+
+// The traits that its tensors will not show, such as "values=ties".
+std::vector<std::string> RecipeLabels(const Recipe& recipe);
 
 // The same bytes on every platform and in every release. The recipe must have no problem.
 Case RecipeCase(const Recipe& recipe);

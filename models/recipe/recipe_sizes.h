@@ -1,4 +1,4 @@
-// A recipe's shapes and sizes: what they allow, what they cost, and which of them move together.
+// A recipe's shapes and sizes: what they allow, and what they cost.
 #pragma once
 
 #include <functional>
@@ -14,14 +14,12 @@ Dimensions Known(const Shape& shape);
 // Null where the shape's rank is lower.
 Dimension* FromRight(Dimensions& shape, size_t axis);
 
+double LargestSize(Dimension dimension);
+
 // What is wrong with them, or nothing.
 std::string SizeProblem(const Recipe& recipe);
 
 // As Work(const Case&), without expanding the recipe.
 int64_t Work(const Recipe& recipe);
-
-// Sizes that change together: steps, rows, then columns.
-using SizeGroup = std::function<std::vector<int*>(Recipe&)>;
-std::vector<SizeGroup> SizeGroups(const Recipe& recipe);
 
 }  // namespace lockstep

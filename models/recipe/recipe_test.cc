@@ -71,7 +71,7 @@ TEST(Recipe, AWrongOneNamesTheCause) {
 
 TEST(Recipe, EveryGateHasItsOwnWeightsAndScales) {
   const Case test = RecipeCase(ParseRecipe("lstm int8 i=4 c=4 peephole layer_norm"));
-  const CellInputs& cell = kLstmOperator.cells[0];
+  const CellInputs& cell = Info(Op::kLstm).cells[0];
   std::set<float> scales;
   std::set<Bytes> weights;
   for (int position = cell.w[0]; position <= cell.r[3]; ++position) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "models/recipe/word_table.h"
+#include "models/recipe/kind.h"
 
 namespace lockstep {
 
 bool Fits(ValuePattern values, Mode mode) {
   using enum ValuePattern;
-  const bool add = OpOf(mode) == Op::kAdd, recurrent = HasState(OpOf(mode));
+  const bool add = IsBinary(mode), recurrent = HasState(OpOf(mode));
   switch (values) {
     case kUniform:
     case kTies:
@@ -25,9 +25,9 @@ bool Fits(ValuePattern values, Mode mode) {
     case kHalves:
       return Info(mode).numerics == Numerics::kPlainInteger;
     case kPlateau:
-      return FamilyOf(mode) == Family::kLstm && mode != LOCKSTEP_LSTM_16X8;
+      return IsLstm(mode) && mode != LOCKSTEP_LSTM_16X8;
     case kCount:
-      return FamilyOf(mode) == Family::kLstm;
+      return IsLstm(mode);
     case kMinus128:
       return recurrent && !IsFloat(Info(mode).weights);
     default:
@@ -41,7 +41,7 @@ bool Fits(WeightPattern weights, Mode mode) {
 
 bool Fits(ScalePattern scales, Mode mode) {
   using enum ScalePattern;
-  const bool add = OpOf(mode) == Op::kAdd;
+  const bool add = IsBinary(mode);
   const bool shift = mode == LOCKSTEP_ADD_INT16_SHIFT;
   switch (scales) {
     case kTypical:
@@ -75,10 +75,10 @@ bool Fits(CallKind call, const Recipe& recipe) {
     case CallKind::kQuiet:
       return HasState(OpOf(recipe.mode));
     case CallKind::kWeights:
-      return recipe.fed_weights;
+      return recipe.layer.fed_weights;
     case CallKind::kResize:
-      return !SignatureOf(recipe.a).empty() || !SignatureOf(recipe.b).empty() ||
-             recipe.steps.unknown;
+      return !SignatureOf(recipe.binary.a).empty() || !SignatureOf(recipe.binary.b).empty() ||
+             recipe.layer.steps.unknown;
     default:
       return true;
   }
@@ -91,17 +91,10 @@ bool IsUnusual(const Recipe& recipe) {
                           recipe.scales == kFar || recipe.scales == kCoarse ||
                           recipe.scales == kUnlike;
   if (odd_scales || recipe.values == ValuePattern::kMinus128) return true;
-  for (const RecipeWord& word : RecipeWords()) {
+  for (const RecipeWord& word : KindOf(recipe).words) {
     if (word.kind == WordKind::kOddity && !word.IsDefault(recipe)) return true;
   }
-  switch (FamilyOf(recipe.mode)) {
-    case Family::kAdd:
-      return std::max(recipe.a.size(), recipe.b.size()) > 6 || recipe.activation >= LOCKSTEP_TANH;
-    case Family::kRnn:
-      return recipe.activation == LOCKSTEP_SIGN_BIT;
-    case Family::kLstm:
-      return recipe.activation != LOCKSTEP_TANH;
-  }
+  return KindOf(recipe).is_unusual(recipe);
 }
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/recipe/recipe_sizes.h"
+#include "models/recipe/spelling.h"
 
 namespace lockstep {
 
@@ -12,17 +13,17 @@ bool Fits(CallKind call, const Recipe& recipe);
 
 // Only the sequence LSTM ignores layer norm weights that lack L_f.
 inline bool HasRoomForIgnoredNorm(const Recipe& recipe) {
-  return OpOf(recipe.mode) == Op::kLstm && !recipe.layer_norm && !recipe.inputs20;
+  return OpOf(recipe.mode) == Op::kLstm && !recipe.layer.layer_norm && !recipe.layer.inputs20;
 }
 
 // Legal, but no converter would write it.
 bool IsUnusual(const Recipe& recipe);
 
-// Those of the first `count` patterns that the mode has.
+// The patterns that the mode has.
 template <typename Pattern>
-std::vector<Pattern> PatternsOf(Mode mode, size_t count) {
+std::vector<Pattern> PatternsOf(Mode mode) {
   std::vector<Pattern> patterns;
-  for (size_t index = 0; index < count; ++index) {
+  for (size_t index = 0; index < spelling::NamesOf(Pattern()).size(); ++index) {
     if (Fits(static_cast<Pattern>(index), mode)) patterns.push_back(static_cast<Pattern>(index));
   }
   return patterns;

@@ -32,18 +32,19 @@ double MatrixGain(const Recipe& recipe, double strength, int width, int all_term
 }
 
 double OrdinaryGain(const Recipe& recipe, Role role) {
-  const int outputs = recipe.outputs > 0 ? recipe.outputs : recipe.cells;
-  const int terms = recipe.inputs + outputs;
+  const int outputs = recipe.layer.outputs > 0 ? recipe.layer.outputs : recipe.layer.cells;
+  const int terms = recipe.layer.inputs + outputs;
   // With nothing to bound the state, a stronger recurrence would overflow in a long sequence.
   const bool unbounded = IsUnbounded(recipe.activation);
   switch (role) {
     case Role::kW:
-      return MatrixGain(recipe, recipe.activation == LOCKSTEP_RELU6 ? 6 : 3, recipe.inputs, terms);
+      return MatrixGain(recipe, recipe.activation == LOCKSTEP_RELU6 ? 6 : 3, recipe.layer.inputs,
+                        terms);
     case Role::kR:
-      if (recipe.diagonal) return 0.7;
+      if (recipe.layer.diagonal) return 0.7;
       return MatrixGain(recipe, unbounded ? 0.7 : 1.5, outputs, terms);
     case Role::kProjection:
-      return MatrixGain(recipe, unbounded ? 1.5 : 3, recipe.cells, recipe.cells);
+      return MatrixGain(recipe, unbounded ? 1.5 : 3, recipe.layer.cells, recipe.layer.cells);
     case Role::kPeephole:
     case Role::kBias:
     case Role::kProjectionBias:
@@ -62,7 +63,7 @@ double PatternFactor(const Recipe& recipe, Role role) {
       if (!integer) return role == Role::kW ? 100 : 1;
       return FeedsGate(role) || role == Role::kNorm || role == Role::kC ? 16 : 1;
     case kTiny:  // Layer norm sees a tiny variance, or else the gates see tiny arguments.
-      if (recipe.layer_norm) return FeedsGate(role) ? (integer ? 0x1p-10 : 0x1p-13) : 1;
+      if (recipe.layer.layer_norm) return FeedsGate(role) ? (integer ? 0x1p-10 : 0x1p-13) : 1;
       if (FeedsGate(role) || role == Role::kProjection) return 1;
       return integer ? 0x1p-5 : 0x1p-11;
     case kHuge:  // Only a ratio above one half lets a rescaled sum pass 2^30.
@@ -222,8 +223,8 @@ double Gain(const Recipe& recipe, Part part, Random random) {
       recipe.values == kHuge || recipe.values == kCount || recipe.values == kRamp;
   if (sets_biases && part.role == Role::kBias) return 1;
   double gain = OrdinaryGain(recipe, part.role) * PatternFactor(recipe, part.role);
-  if (Holds(recipe, part)) gain = 24.0 / recipe.inputs;
-  if (recipe.values == kCount && part.role == Role::kW) gain = 96.0 / recipe.inputs;
+  if (Holds(recipe, part)) gain = 24.0 / recipe.layer.inputs;
+  if (recipe.values == kCount && part.role == Role::kW) gain = 96.0 / recipe.layer.inputs;
   const bool on_grid = (recipe.values == kTies || recipe.values == kStructured) && IsRow(part.role);
   if (!on_grid) gain *= random.Fork(static_cast<int>(part.role) * 4 + part.gate).Uniform(0.7, 1.3);
   if (recipe.scales != ScalePattern::kExtreme) return gain;

@@ -21,14 +21,14 @@ enum class WordKind : uint8_t {
 };
 
 struct WordCondition {
-  unsigned ops;                           // a bit for each operator that has the word
+  bool (*of)(const OperatorRow&);         // null if each operator of the kind has the word
   const char* text;                       // completes "NAME needs ..."
   bool (*also)(const Recipe&) = nullptr;  // looks only at the words before this one
 };
 
 struct RecipeWord {
   bool IsFlag() const { return kind >= WordKind::kStructure && kind <= WordKind::kUse; }
-  bool IsOf(Op op) const { return condition.ops >> static_cast<int>(op) & 1; }
+  bool IsOf(Op op) const { return !condition.of || condition.of(RowOf(op)); }
   bool Fits(const Recipe& recipe) const {
     return IsOf(OpOf(recipe.mode)) && (!condition.also || condition.also(recipe));
   }
@@ -54,11 +54,5 @@ struct RecipeWord {
 };
 
 inline constexpr int kMaxWordLevel = 32;
-
-// In canonical order.
-std::span<const RecipeWord> RecipeWords();
-
-// A recipe with all that the case shows of its options. It may have a problem.
-Recipe OptionsOf(const Case& test);
 
 }  // namespace lockstep

@@ -13,16 +13,11 @@ namespace {
 
 std::set<std::string> LabelsOf(Mode mode) {
   namespace path = optimized::path;
-  switch (FamilyOf(mode)) {
-    case Family::kAdd:
-      // The shift path cannot broadcast.
-      if (mode == LOCKSTEP_ADD_INT16_SHIFT) return {path::kEmpty, path::kFlat};
-      return {path::kEmpty, path::kFlat, path::kByRows, path::kByBlocks};
-    case Family::kRnn:
-    case Family::kLstm:
-      if (OperatorOf(mode).single_step) return {path::kEmpty, path::kOneChunk, path::kBatchBlocks};
-      return {path::kEmpty, path::kOneChunk, path::kStepChunks, path::kBatchBlocks};
-  }
+  // The shift path cannot broadcast.
+  if (mode == LOCKSTEP_ADD_INT16_SHIFT) return {path::kEmpty, path::kFlat};
+  if (IsBinary(mode)) return {path::kEmpty, path::kFlat, path::kByRows, path::kByBlocks};
+  if (OperatorOf(mode).single_step) return {path::kEmpty, path::kOneChunk, path::kBatchBlocks};
+  return {path::kEmpty, path::kOneChunk, path::kStepChunks, path::kBatchBlocks};
 }
 
 TEST(GateSuite, ReachesEveryPathLabelInEveryMode) {

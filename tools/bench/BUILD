@@ -12,7 +12,7 @@ filegroup(
 
 cc_folder(
     deps = [
-        "//conformance/cases/suites",
+        "//conformance/cases/model",
         "//conformance/targets",
         "//conformance/targets/eigen",
         "//optimized:host_ports",

@@ -14,7 +14,7 @@ namespace {
 
 // The first call of a case, and what it should give.
 struct FirstCall {
-  explicit FirstCall(const CaseSource& source) : test(source.make()), instance(test.model) {
+  explicit FirstCall(const CaseSource& source) : test(source.Make()), instance(test.model) {
     test.calls.resize(1);
     expected = Expect(test, {});
     instance.Apply(test.calls[0]);

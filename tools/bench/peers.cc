@@ -46,7 +46,7 @@ bool IsPlainLstm(const lockstep_op& op) {
     return gate.w.constant && !IsDiagonal(gate) && !gate.peephole.present && !gate.norm.present;
   };
   const int cells = PartsOf(op).front().sequence.cells;
-  return FamilyOf(op.mode) == Family::kLstm && !OperatorOf(op.mode).single_step &&
+  return IsLstm(op.mode) && !OperatorOf(op.mode).single_step &&
          std::ranges::all_of(PartsOf(op), [&](const lockstep_op& part) {
            const lockstep_sequence& s = part.sequence;
            return part.activation == LOCKSTEP_TANH && (s.time_major || s.batch == 1) &&
@@ -58,7 +58,7 @@ bool IsPlainLstm(const lockstep_op& op) {
 std::vector<std::string> PeersOf(const lockstep_op& op) {
   std::vector<std::string> names = {kLiteRt};
   // XNNPACK takes neither the RNN nor the LSTM.
-  if (FamilyOf(op.mode) == Family::kAdd) names.emplace_back(kXnnpack);
+  if (IsBinary(op.mode)) names.emplace_back(kXnnpack);
   if (!IsPlainLstm(op)) return names;
   const Mode mode = PartMode(op.mode);
   if (mode == LOCKSTEP_LSTM_FLOAT || mode == LOCKSTEP_LSTM_HYBRID_ASYM) names.emplace_back(kOnnx);
@@ -142,7 +142,7 @@ std::vector<Peers::Peer> Peers::Load(const Case& test, const Array& expected) {
   Instance instance(test.model);
   const lockstep_op& op = instance.View();
   Recipe tiny(op.mode);
-  tiny.time_major = test.model.options.time_major;
+  tiny.layer.time_major = test.model.options.time_major;
   WriteFiles(folder_ + "/workload", test);
   WriteFiles(folder_ + "/tiny", RecipeCase(tiny));
   WriteNpy(folder_ + "/expected.npy", expected);

@@ -105,14 +105,8 @@ struct Weights {
 };
 
 std::span<const lockstep_gate> GatesOf(const lockstep_op& op) {
-  switch (FamilyOf(op.mode)) {
-    case Family::kAdd:
-      return {};
-    case Family::kRnn:
-      return {&op.rnn, 1};
-    case Family::kLstm:
-      return op.lstm.gates;
-  }
+  return {IsLstm(op.mode) ? op.lstm.gates : &op.rnn,
+          static_cast<size_t>(OperatorOf(op.mode).gates)};
 }
 
 // Those that meet x, and those that each step must wait for.
@@ -134,13 +128,8 @@ std::pair<Weights, Weights> WeightsOf(const lockstep_op& op) {
 int64_t MultiplyAdds(const lockstep_op& op) {
   const auto [input, recurrent] = WeightsOf(op);
   const lockstep_sequence& sequence = PartsOf(op).front().sequence;
-  switch (FamilyOf(op.mode)) {
-    case Family::kAdd:
-      return op.add.y.count;
-    case Family::kRnn:
-    case Family::kLstm:
-      return (input.count + recurrent.count) * sequence.batch * sequence.steps;
-  }
+  return ForKindOf<int64_t>(op.mode, op.add.y.count,
+                            (input.count + recurrent.count) * sequence.batch * sequence.steps);
 }
 
 #ifndef __x86_64__
@@ -157,22 +146,17 @@ std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
       Probe([arithmetic](int64_t count) { return MeanNanoseconds(count, arithmetic); }));
   const double per_probe = arithmetic();
 
-  switch (FamilyOf(op.mode)) {
-    case Family::kAdd: {
-      constexpr decltype(&Stream<0>) kStreams[] = {Stream<0>, Stream<1>, Stream<2>};
-      const auto& [a, b, y] = op.add;
-      const auto stream = kStreams[(a.count == y.count) + (b.count == y.count && b.data != a.data)];
-      const std::vector<Line> lines = Lines(BytesOf(y));
-      roofline->phases_ = {{0, 1}};
-      roofline->probes_.push_back(
-          Probe([stream, first = lines, second = lines, output = lines](int64_t count) mutable {
-            return MeanNanoseconds(count, [&] { stream(first.data(), second.data(), output); });
-          }));
-      return roofline;
-    }
-    case Family::kRnn:
-    case Family::kLstm:
-      break;
+  if (IsBinary(op.mode)) {
+    constexpr decltype(&Stream<0>) kStreams[] = {Stream<0>, Stream<1>, Stream<2>};
+    const auto& [a, b, y] = op.add;
+    const auto stream = kStreams[(a.count == y.count) + (b.count == y.count && b.data != a.data)];
+    const std::vector<Line> lines = Lines(BytesOf(y));
+    roofline->phases_ = {{0, 1}};
+    roofline->probes_.push_back(
+        Probe([stream, first = lines, second = lines, output = lines](int64_t count) mutable {
+          return MeanNanoseconds(count, [&] { stream(first.data(), second.data(), output); });
+        }));
+    return roofline;
   }
 
   const lockstep_sequence& sequence = PartsOf(op).front().sequence;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "conformance/cases/suites/model_cases.h"
+#include "conformance/cases/model/model_cases.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep::bench {

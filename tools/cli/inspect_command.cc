@@ -11,7 +11,7 @@
 #include "conformance/report/report_json.h"
 #include "models/formats/model_file.h"
 #include "models/ops/validate.h"
-#include "models/recipe/word_table.h"
+#include "models/recipe/kind.h"
 #include "tools/cli/command.h"
 #include "tools/cli/delivery.h"
 
@@ -26,7 +26,7 @@ std::vector<std::string> OptionWords(const Model& model) {
   std::vector<std::string> words = {fmt::format("act={}", kActivationNames[options.activation])};
   if (model.options.pot_scale_int16 && model.Input(0) && model.Input(0)->type == LOCKSTEP_INT16)
     words.emplace_back("pot_scale_int16");
-  for (const RecipeWord& word : RecipeWords()) {
+  for (const RecipeWord& word : KindOf(options).words) {
     if (word.kind != WordKind::kStructure || !word.IsOf(model.op)) continue;
     if (!word.IsDefault(options)) {
       words.push_back(word.Text(options));
@@ -159,11 +159,11 @@ class InspectCommand : public Command {
   int Run(const Environment& environment) override {
     const ModelFile file(path_, LoadProfile(profile_, environment.share).arithmetic.micro_lstm);
     std::vector<std::string> counts;
-    for (const OperatorInfo* info : kOperators) {
-      const auto count = std::ranges::count(file.operators(), info->op,
+    for (const OperatorRow& info : kOperators) {
+      const auto count = std::ranges::count(file.operators(), info.op,
                                             [](const FileOperator& op) { return op.model.op; });
-      if (count > 0 || !info->on_request)
-        counts.push_back(fmt::format("{} {}", count, info->short_name));
+      if (count > 0 || !info.on_request)
+        counts.push_back(fmt::format("{} {}", count, info.short_name));
     }
     const auto invalid = std::ranges::count_if(
         file.operators(), [](const FileOperator& op) { return !op.problems.empty(); });

@@ -29,7 +29,7 @@ Case WithInputsTimes(Case test, float factor) {
 
 // A wrong clamp must not be taken for another rounding.
 Case Unsaturated(Case test) {
-  if (test.model.op != Op::kAdd || ModeOf(test.model) == LOCKSTEP_ADD_INT16_SHIFT) return test;
+  if (!IsBinary(*ModeOf(test.model)) || ModeOf(test.model) == LOCKSTEP_ADD_INT16_SHIFT) return test;
   Tensor& y = test.model.tensors[test.model.outputs[0]];
   y.scales[0] *= 4;
   y.zero_points[0] = y.type == LOCKSTEP_UINT8 ? 128 : 0;
@@ -58,7 +58,7 @@ class Measurer {
     };
     if (std::ranges::any_of(ExactVariantsOf(profile), explains)) return;
     Profile coarse = profile;
-    (FamilyOf(mode_) == Family::kAdd ? coarse.one_step_add : coarse.one_step_lstm) = true;
+    (IsBinary(mode_) ? coarse.one_step_add : coarse.one_step_lstm) = true;
     AccuracySamples samples;
     for (AnsweredCase& one : cases) samples.Add(one.Under(coarse));
     // Truncating leans by half a step, and no rounding by more. In 16 bits, activations do.
@@ -77,7 +77,7 @@ class Measurer {
       if (profile.has_narrow_floats() || CountFailing(cases, profile) == 0) break;
       if (std::ranges::all_of(cases, unchanged)) profile.arithmetic.value_format = format;
     }
-    if (FamilyOf(mode_) == Family::kAdd) return;
+    if (IsBinary(mode_)) return;
     MeasureActivations(profile);
     if (!profile.has_narrow_floats()) return;
     // A layer norm has sums too.
@@ -118,17 +118,17 @@ class Measurer {
   Recipe PlainRecipe(Sizes sizes, int departures) const {
     const int most = departures & 8 ? 4 : INT32_MAX;
     Recipe recipe(mode_);
-    if (FamilyOf(mode_) == Family::kAdd) {
-      recipe.a = recipe.b = {{departures & 8 ? 64 : 2048}};
+    if (IsBinary(mode_)) {
+      recipe.binary.a = recipe.binary.b = {{departures & 8 ? 64 : 2048}};
     } else {
-      if (!Info(OpOf(mode_)).single_step) recipe.steps.size = std::min(sizes.steps, most);
-      recipe.inputs = std::min(sizes.inputs, most);
-      recipe.cells = std::min(sizes.layer_norm ? 256 : 16, most);
-      recipe.layer_norm = sizes.layer_norm;
+      if (!Info(OpOf(mode_)).single_step) recipe.layer.steps.size = std::min(sizes.steps, most);
+      recipe.layer.inputs = std::min(sizes.inputs, most);
+      recipe.layer.cells = std::min(sizes.layer_norm ? 256 : 16, most);
+      recipe.layer.layer_norm = sizes.layer_norm;
     }
-    recipe.cifg = departures & 1;
+    recipe.layer.cifg = departures & 1;
     recipe.calls = {departures & 2 ? CallKind::kWarm : CallKind::kRun};
-    recipe.time_major = departures & 4;
+    recipe.layer.time_major = departures & 4;
     return recipe;
   }
 

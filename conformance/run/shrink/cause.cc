@@ -42,7 +42,7 @@ bool DeviateAlike(Mode mode, const Failure& one, const Failure& other) {
     const bool as_other = failure.deviation == Deviation::kOneStep && IsFloat(Info(mode).values);
     return as_other ? Deviation::kOther : failure.deviation;
   };
-  return OpOf(mode) != Op::kAdd || coarse(one) == coarse(other);
+  return !IsBinary(mode) || coarse(one) == coarse(other);
 }
 
 bool LacksOptions(const CaseResults& results, const Cause& cause) {
@@ -85,12 +85,12 @@ std::vector<size_t> StraysByMatch(const CauseSearch& search, const FailureGroup&
   for (size_t at = 0; at < group.cases.size(); ++at) {
     const size_t index = group.cases[at];
     const CaseResults& results = search.report.cases[index];
-    if (index == group.example || !search.sources[results.position].make) continue;
+    if (index == group.example || !search.sources[results.position].problem.empty()) continue;
     if (at % stride != 0 || work >= kMaxTriedWork) {
       if (cause.shrunk && LacksOptions(results, cause)) strays.push_back(index);
       continue;
     }
-    SolvedCase solved(search.sources[results.position].make(), record.profile.arithmetic);
+    SolvedCase solved(search.sources[results.position].Make(), record.profile.arithmetic);
     const auto fails = [&](const Match& match) {
       return search.suspects.Fails(search.job, match, record, solved);
     };
@@ -115,7 +115,7 @@ Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Sele
                 bool precise) {
   const CaseResults& example = search.report.cases[group.example];
   const Failure& failure = *example.verdicts[group.target].failure;
-  const Case test = search.sources[example.position].make();
+  const Case test = search.sources[example.position].Make();
   Replayer& replayer = search.replayer;
   std::erase_if(elsewhere, [&](const Selection& other) { return other.Matches(example.traits); });
   std::optional<Recipe> own = CanonicalRecipe(test.name);

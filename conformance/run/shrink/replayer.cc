@@ -107,7 +107,7 @@ Search::Search(Replayer& replayer, const Failure& original, std::optional<Mode> 
     : replayer_(replayer),
       options_(std::move(options)),
       symptom_(Symptom(original)),
-      is_add_(mode && OpOf(*mode) == Op::kAdd),
+      is_add_(mode && IsBinary(*mode)),
       deviation_(original.deviation) {}
 
 MaybeFailure Search::TryLoosely(const Recipe& recipe) {

@@ -8,7 +8,7 @@
 #include "models/ops/axes.h"
 #include "models/ops/check_calls.h"
 #include "models/ops/validate.h"
-#include "models/recipe/word_table.h"
+#include "models/recipe/kind.h"
 
 namespace lockstep {
 namespace {
@@ -144,10 +144,11 @@ std::optional<Recipe> RecipeLike(const Case& test) {
   for (const auto& [word, call] : kCalls) {
     if (traits.Has(word)) recipe.calls.push_back(call);
   }
-  recipe.diagonal &= !recipe.half_diagonal;
+  recipe.layer.diagonal &= !recipe.layer.half_diagonal;
   // Those of the largest call.
-  for (const auto& [key, size] :
-       {std::pair{"b", &recipe.batch.size}, {"t", &recipe.steps.size}, {"i", &recipe.inputs}}) {
+  for (const auto& [key, size] : {std::pair{"b", &recipe.layer.batch.size},
+                                  {"t", &recipe.layer.steps.size},
+                                  {"i", &recipe.layer.inputs}}) {
     *size = static_cast<int>(traits.Number(key).value_or(*size));
   }
   recipe = WithoutMisfits(std::move(recipe));

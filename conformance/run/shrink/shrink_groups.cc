@@ -68,7 +68,7 @@ class Regrouper {
                                              &FailureGroup::target);
       const CaseResults& example = report_.cases[group.example];
       const std::optional<Shrunk>& shrunk = causes_[index].shrunk;
-      const Case smallest = shrunk ? RecipeCase(shrunk->recipe) : sources_[example.position].make();
+      const Case smallest = shrunk ? RecipeCase(shrunk->recipe) : sources_[example.position].Make();
       Replayer replayer(pool_.records()[group.target], pool_.Get(job, group.target));
       const std::string dir = fmt::format(
           "{}/{}", out,

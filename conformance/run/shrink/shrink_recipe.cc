@@ -39,7 +39,7 @@ class RecipeShrinker {
  private:
   // Takes the candidate if it fails with its own seed, or with one of the first `seeds`.
   bool Accept(Recipe candidate, int seeds) {
-    if (candidate.same) candidate.b = {}, candidate.skip_b = 0;
+    if (candidate.binary.same) candidate.binary.b = {}, candidate.binary.skip_b = 0;
     candidate = WithoutMisfits(std::move(candidate));
     if (candidate == best_.recipe || !RecipeProblem(candidate).empty()) return false;
     for (int seed = 0; seed <= seeds; candidate.seed = seed++) {
@@ -55,7 +55,7 @@ class RecipeShrinker {
   // To edits, an operand that is used twice is two equal operands.
   Recipe Editable() const {
     Recipe recipe = best_.recipe;
-    if (recipe.same) recipe.b = recipe.a;
+    if (recipe.binary.same) recipe.binary.b = recipe.binary.a;
     return recipe;
   }
 
@@ -88,16 +88,16 @@ class RecipeShrinker {
   }
 
   void DropOptions(int seeds) {
-    Apply(OptionEdits(), seeds);
+    Apply(OptionEdits(best_.recipe), seeds);
     Apply(CallEdits(best_.recipe), seeds);
-    Apply(ShapeEdits(best_.recipe), seeds);
+    Apply(KindOf(best_.recipe).shape_edits(best_.recipe), seeds);
   }
 
   void Simplify(int seeds) {
     for (int round = 0; round < kMaxRounds; ++round) {
       const Recipe before = best_.recipe;
       DropOptions(seeds);
-      for (const SizeGroup& group : SizeGroups(best_.recipe)) {
+      for (const SizeGroup& group : KindOf(best_.recipe).size_groups()) {
         ShrinkSize(group, std::min(seeds, kSeedsForSizes));
       }
       Apply(ValueEdits(), seeds);
@@ -124,7 +124,7 @@ class RecipeShrinker {
 
   // Where one pair of operands in thousands goes wrong, no seed brings it to the front.
   void CutToTheWrongElement() {
-    if (OpOf(best_.recipe.mode) != Op::kAdd || best_.failure.element < 0) return;
+    if (!IsBinary(best_.recipe.mode) || best_.failure.element < 0) return;
     for (int size = 1; size <= 64; size *= 2) {
       const Recipe cut = CutAround(best_.recipe, best_.failure.element, size);
       if (Work(cut) >= Work(best_.recipe)) return;

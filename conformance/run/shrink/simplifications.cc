@@ -5,7 +5,6 @@
 
 #include "models/ops/infer.h"
 #include "models/recipe/rules.h"
-#include "models/recipe/word_table.h"
 
 namespace lockstep {
 namespace {
@@ -13,71 +12,24 @@ namespace {
 template <auto... members>
 void Reset(Recipe& recipe) {
   const Recipe defaults(recipe.mode);
-  ((recipe.*members = defaults.*members), ...);
+  ((At(recipe, members) = At(defaults, members)), ...);
 }
 
-Shape OutputShape(const Recipe& recipe) {
-  return BroadcastShapes(SizesOf(recipe.a), SizesOf(recipe.b)).value();
-}
-
-void SmallestSizes(Recipe& recipe) {
-  Reset<&Recipe::batch, &Recipe::steps, &Recipe::inputs, &Recipe::cells>(recipe);
-  recipe.aux_inputs = std::min(recipe.aux_inputs, 1);
-  recipe.backward_cells = std::min(recipe.backward_cells, 2);
-  recipe.outputs = std::min(recipe.outputs, 1);
-  if (OpOf(recipe.mode) == Op::kAdd) recipe.a = recipe.b = Known({1});
-}
+void SmallestSizes(Recipe& recipe) { KindOf(recipe).take_smallest_sizes(recipe); }
 
 void NoOptions(Recipe& recipe) {
-  for (const Edit& edit : OptionEdits()) edit(recipe);
+  for (const Edit& edit : OptionEdits(recipe)) edit(recipe);
   Reset<&Recipe::calls, &Recipe::activation>(recipe);
 }
 
 void PlainValues(Recipe& recipe) {
-  Reset<&Recipe::values, &Recipe::weights, &Recipe::scales, &Recipe::zeros, &Recipe::skip_a,
-        &Recipe::skip_b, &Recipe::seed>(recipe);
+  Reset<&Recipe::values, &Recipe::weights, &Recipe::scales, &Recipe::zeros, &BinaryWords::skip_a,
+        &BinaryWords::skip_b, &Recipe::seed>(recipe);
 }
 
 void AllKnown(Recipe& recipe) {
-  for (Dimensions* shape : {&recipe.a, &recipe.b}) *shape = Known(SizesOf(*shape));
-  recipe.batch.unknown = recipe.steps.unknown = false;
-}
-
-void Flatten(Recipe& recipe) {
-  const int64_t count = ElementCount(OutputShape(recipe));
-  recipe.a = recipe.b = Known({static_cast<int32_t>(count)});
-}
-
-void DropAxis(Recipe& recipe, size_t axis) {
-  if (std::max(recipe.a.size(), recipe.b.size()) == 1) return;
-  for (Dimensions* shape : {&recipe.a, &recipe.b}) {
-    if (axis < shape->size()) shape->erase(shape->end() - 1 - axis);
-  }
-}
-
-void EqualRanks(Recipe& recipe) {
-  const size_t rank = std::max<size_t>({recipe.a.size(), recipe.b.size(), 1});
-  for (Dimensions* shape : {&recipe.a, &recipe.b}) {
-    shape->insert(shape->begin(), rank - shape->size(), Dimension{});
-  }
-}
-
-// These three give a bug that shows in several ways one form, and so one finding.
-void CallsToSteps(Recipe& recipe) {
-  if (recipe.calls == Recipe(recipe.mode).calls) return;
-  // With steps to spare, the state can grow to where a warm one was.
-  recipe.steps = {(recipe.steps.size + 3) * static_cast<int>(recipe.calls.size())};
-  Reset<&Recipe::calls>(recipe);
-}
-
-void WidthToInputs(Recipe& recipe) {
-  recipe.inputs = std::max({recipe.inputs, recipe.cells, recipe.outputs});
-  recipe.cells = 1;
-  recipe.outputs = std::min(recipe.outputs, 1);
-}
-
-void NarrowingProjection(Recipe& recipe) {
-  if (recipe.outputs > recipe.cells) std::swap(recipe.outputs, recipe.cells);
+  for (Dimensions* shape : {&recipe.binary.a, &recipe.binary.b}) *shape = Known(SizesOf(*shape));
+  recipe.layer.batch.unknown = recipe.layer.steps.unknown = false;
 }
 
 template <typename Pattern>
@@ -110,9 +62,9 @@ std::vector<Edit> LeapEdits() {
 }
 
 // Later words may need earlier ones, so they go first.
-std::vector<Edit> OptionEdits() {
-  std::vector<Edit> edits = {AllKnown, [](Recipe& recipe) { recipe.batch.unknown = false; }};
-  for (const RecipeWord& word : RecipeWords()) {
+std::vector<Edit> OptionEdits(const Recipe& of) {
+  std::vector<Edit> edits = {AllKnown, [](Recipe& recipe) { recipe.layer.batch.unknown = false; }};
+  for (const RecipeWord& word : KindOf(of).words) {
     if (!word.IsFlag() && word.kind != WordKind::kSetting) continue;
     edits.emplace(edits.begin() + 2, std::bind_front(&RecipeWord::Reset, &word));
   }
@@ -154,25 +106,9 @@ std::vector<Edit> CallEdits(const Recipe& recipe) {
   return edits;
 }
 
-std::vector<Edit> ShapeEdits(const Recipe& recipe) {
-  switch (FamilyOf(recipe.mode)) {
-    case Family::kRnn:
-    case Family::kLstm:
-      return {CallsToSteps, WidthToInputs, NarrowingProjection};
-    case Family::kAdd:
-      break;
-  }
-  std::vector<Edit> edits = {Flatten};
-  for (size_t axis = std::max(recipe.a.size(), recipe.b.size()); axis-- > 0;) {
-    edits.emplace_back([axis](Recipe& edited) { DropAxis(edited, axis); });
-  }
-  edits.emplace_back(EqualRanks);
-  return edits;
-}
-
 std::vector<Edit> ValueEdits() {
-  return {Reset<&Recipe::skip_a, &Recipe::skip_b>, Reset<&Recipe::zeros>, Reset<&Recipe::scales>,
-          Reset<&Recipe::weights>, Reset<&Recipe::values>};
+  return {Reset<&BinaryWords::skip_a, &BinaryWords::skip_b>, Reset<&Recipe::zeros>,
+          Reset<&Recipe::scales>, Reset<&Recipe::weights>, Reset<&Recipe::values>};
 }
 
 std::vector<Edit> OtherPatternEdits() {
@@ -184,10 +120,10 @@ std::vector<Edit> OtherPatternEdits() {
 }
 
 Recipe CutAround(Recipe recipe, int64_t element, int size) {
-  if (recipe.same) recipe.b = recipe.a;
-  const Shape output = OutputShape(recipe);
-  for (const auto& [shape, skip] :
-       {std::pair{&recipe.a, &recipe.skip_a}, std::pair{&recipe.b, &recipe.skip_b}}) {
+  if (recipe.binary.same) recipe.binary.b = recipe.binary.a;
+  const Shape output = BroadcastShapes(SizesOf(recipe.binary.a), SizesOf(recipe.binary.b)).value();
+  for (const auto& [shape, skip] : {std::pair{&recipe.binary.a, &recipe.binary.skip_a},
+                                    std::pair{&recipe.binary.b, &recipe.binary.skip_b}}) {
     int64_t left = element, stride = 1;
     for (size_t axis = 0; axis < shape->size(); ++axis) {
       const int extent = std::max(output[output.size() - 1 - axis], 1);
@@ -197,7 +133,7 @@ Recipe CutAround(Recipe recipe, int64_t element, int size) {
       stride *= own;
     }
   }
-  recipe.a = recipe.b = Known({size});
+  recipe.binary.a = recipe.binary.b = Known({size});
   return recipe;
 }
 

@@ -1,20 +1,16 @@
-// The ways in which a recipe can be made simpler. Each edit's result may need WithoutMisfits.
+// The ways in which a recipe can be made simpler.
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include "models/recipe/recipe.h"
+#include "models/recipe/kind.h"
 
 namespace lockstep {
 
-using Edit = std::function<void(Recipe&)>;
-
 // An edit that no longer applies, after earlier ones of its list, changes nothing.
 std::vector<Edit> LeapEdits();  // many steps at once
-std::vector<Edit> OptionEdits();
+std::vector<Edit> OptionEdits(const Recipe& of);
 std::vector<Edit> CallEdits(const Recipe& recipe);
-std::vector<Edit> ShapeEdits(const Recipe& recipe);
 // To the default pattern, and from there on to the other patterns before the present one.
 std::vector<Edit> ValueEdits();
 std::vector<Edit> OtherPatternEdits();

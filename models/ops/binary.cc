@@ -1,5 +1,5 @@
-// ADD
-#include "models/ops/add.h"
+// The rules of the binary operators.
+#include "models/ops/binary.h"
 
 #include <algorithm>
 #include <cmath>
@@ -43,9 +43,9 @@ void CheckOutputRatio(Checker& check, const Operand& a, const Operand& b) {
   }
 }
 
-void ValidateAdd(Checker& check) {
-  const Operand a = check.Input(add_input::kA);
-  const Operand b = check.Input(add_input::kB);
+void ValidateBinary(Checker& check) {
+  const Operand a = check.Input(binary_input::kA);
+  const Operand b = check.Input(binary_input::kB);
   if (!check.Present(a) || !check.Present(b)) return;
   if (a->type != b->type) {
     check.Problem("a is {} and b is {}, but they must have one type", TypeName(a->type),
@@ -56,6 +56,9 @@ void ValidateAdd(Checker& check) {
     check.Problem("the shapes {} and {} cannot be broadcast", ShapeText(a->shape),
                   ShapeText(b->shape));
   }
+  if (check.clean() && !ModeOf(check.model()))
+    check.Problem("{} has no variant for {}", Info(check.model().op).schema_name,
+                  TypeName(a->type));
   if (!check.clean()) return;
   const Mode mode = ModeOf(check.model()).value();
   if (!IsQuantized(mode)) return;
@@ -68,45 +71,47 @@ void ValidateAdd(Checker& check) {
   }
 }
 
-std::optional<Mode> AddMode(const Model& model) {
-  const Tensor* a = model.Input(add_input::kA);
-  const Tensor* b = model.Input(add_input::kB);
+std::optional<Mode> BinaryMode(const Model& model) {
+  const Tensor* a = model.Input(binary_input::kA);
+  const Tensor* b = model.Input(binary_input::kB);
   const Tensor* y = model.outputs.empty() ? nullptr : model.Find(model.outputs[0]);
   if (!a || !b || !y || a->type != b->type) return std::nullopt;
-  if (a->type != LOCKSTEP_INT16) return FindMode(Op::kAdd, a->type, a->type, false);
-  if (a->scales.empty() && b->scales.empty() && y->scales.empty()) return LOCKSTEP_ADD_INT16_PLAIN;
+  if (a->type != LOCKSTEP_INT16) return FindMode(model.op, a->type, a->type, false);
+  if (a->scales.empty() && b->scales.empty() && y->scales.empty())
+    return FindMode(model.op, "int16-plain");
   const bool shifts = model.options.pot_scale_int16 && PowerOfTwoExponent(a->scale()) &&
                       PowerOfTwoExponent(b->scale()) && PowerOfTwoExponent(y->scale());
-  return shifts ? LOCKSTEP_ADD_INT16_SHIFT : LOCKSTEP_ADD_INT16;
+  return FindMode(model.op, shifts ? "int16-shift" : "int16");
 }
 
-std::vector<Inferred> InferAdd(const Model& model, ShapeGetter shape_of) {
-  const Tensor* a = model.Input(add_input::kA);
-  const Tensor* b = model.Input(add_input::kB);
+std::vector<Inferred> InferBinary(const Model& model, ShapeGetter shape_of) {
+  const Tensor* a = model.Input(binary_input::kA);
+  const Tensor* b = model.Input(binary_input::kB);
   if (!a || !b || a->type != b->type) return {};
   std::optional<Shape> shape = BroadcastShapes(shape_of(*a), shape_of(*b));
   if (!shape) return {};
   return {{a->type, std::move(*shape)}};
 }
 
-void SettleAdd(Model& model, std::span<const Inferred> declared) {
+void SettleBinary(Model& model, std::span<const Inferred> declared) {
   const Shape& y = declared[0].shape;
   for (int axis = 0; axis < std::min<int64_t>(std::ssize(y), kMaxRank); ++axis) {
-    for (const int position : {add_input::kA, add_input::kB})
+    for (const int position : {binary_input::kA, binary_input::kB})
       Settle(*model.Input(position), axis, y.rbegin()[axis]);
   }
 }
 
-void DecodeAdd(const Decoder& from, lockstep_op& op) {
-  op.add = {from.Input(add_input::kA), from.Input(add_input::kB), from.Output(0)};
+void DecodeBinary(const Decoder& from, lockstep_op& op) {
+  op.add = {from.Input(binary_input::kA), from.Input(binary_input::kB), from.Output(0)};
 }
 
-std::string AddAxes(const Model& model, int position) {
+std::string BinaryAxes(const Model& model, int position) {
   return std::string("01234567").substr(kMaxRank - model.Input(position)->shape.size());
 }
 
 // Not where the other operand dictates the size.
-bool MayResizeAdd(const Model& model, int position, int axis, std::span<const Inferred> declared) {
+bool MayResizeBinary(const Model& model, int position, int axis,
+                     std::span<const Inferred> declared) {
   return declared[0].shape.rbegin()[model.Input(position)->shape.size() - 1 - axis] == kUnknown;
 }
 
@@ -115,21 +120,16 @@ constexpr std::string_view kOutputs[] = {"y"};
 
 }  // namespace
 
-const OperatorInfo kAddOperator = {.op = Op::kAdd,
-                                   .name = "add",
-                                   .short_name = "ADD",
-                                   .schema_name = "ADD",
-                                   .schema_code = 0,
-                                   .inputs = kInputs,
-                                   .outputs = kOutputs,
-                                   .usual_activation = LOCKSTEP_NONE,
-                                   .retypes_outputs = true,
-                                   .mode = AddMode,
-                                   .infer = InferAdd,
-                                   .settle = SettleAdd,
-                                   .validate = ValidateAdd,
-                                   .decode = DecodeAdd,
-                                   .axes = AddAxes,
-                                   .may_resize = MayResizeAdd};
+const KindRules kBinaryRules = {
+    .operands = [](const OperatorRow&) { return Operands{.inputs = kInputs, .outputs = kOutputs}; },
+    .usual_activation = LOCKSTEP_NONE,
+    .retypes_outputs = true,
+    .mode = BinaryMode,
+    .infer = InferBinary,
+    .settle = SettleBinary,
+    .validate = ValidateBinary,
+    .decode = DecodeBinary,
+    .axes = BinaryAxes,
+    .may_resize = MayResizeBinary};
 
 }  // namespace lockstep

@@ -1,8 +1,8 @@
 #pragma once
 
-namespace lockstep::add_input {
+namespace lockstep::binary_input {
 
 // Positions among the inputs.
 inline constexpr int kA = 0, kB = 1;
 
-}  // namespace lockstep::add_input
+}  // namespace lockstep::binary_input
