@@ -19,14 +19,14 @@ readonly BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-19 curl flatbuffers-compiler g++
   libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev libminizip-dev
   libpugixml-dev libssl-dev libtomlplusplus-dev libzstd-dev lld-19 llvm-19 nlohmann-json3-dev
-  python3-venv qemu-user zlib1g-dev "$OTHER_COMPILER" g++-arm-linux-gnueabihf
+  python3-venv python3-wheel qemu-user zlib1g-dev "$OTHER_COMPILER" g++-arm-linux-gnueabihf
 )
 # With these, `bazel build //...` works too.
 readonly TEST_BUILD_PACKAGES=(
   g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
 )
 readonly TEST_PACKAGES=(
-  cmake cmark-gfm libnss-wrapper libwrap0 make openssh-client python3-numpy
+  cmake cmark-gfm libnss-wrapper libwrap0 make openssh-client python3-numpy zstd
   # `lockstep firmware` would install these too, but a test cannot ask for a password.
   gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
 )

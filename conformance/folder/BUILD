@@ -6,7 +6,8 @@ cc_folder(
     deps = [
         "//base:digest",
         "//base:json",
-        "//conformance/cases/suites:model_cases",
+        "//conformance/cases/model",
+        "//conformance/cases/suites",
         "//conformance/judge",
     ],
 )

@@ -111,7 +111,7 @@ TEST_F(Folder, ListsDamagedFoldersAndSkipsHiddenOnes) {
   const std::vector<CaseSource> sources = FolderCases(root_);
   ASSERT_EQ(sources.size(), 2u);
   EXPECT_NE(sources[0].problem, "");
-  EXPECT_EQ(sources[1].make().name, root_ + "b/deep");
+  EXPECT_EQ(sources[1].Make().name, root_ + "b/deep");
   fs::create_directory(dir_);
   EXPECT_TRUE(Refuses([&] { FolderCases(dir_); }, "no case folder"));
 }

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "conformance/cases/suites/model_cases.h"
+#include "conformance/cases/model/model_cases.h"
 #include "conformance/folder/case_folder.h"
 
 namespace lockstep {
@@ -117,7 +117,8 @@ std::vector<CaseSource> CaseFlags::Sources(Captures& captures) const {
   if (const std::string name = SuiteName(); !name.empty()) {
     SuiteId id = SuiteId::Parse(name);
     id.full_weight_range = full_weight_range;
-    for (const Recipe& recipe : SuiteRecipes(id, seed)) add({RecipeSource(recipe)});
+    if (sources.empty()) return SuiteCases(id, seed);
+    add(SuiteCases(id, seed));
   }
   return sources;
 }

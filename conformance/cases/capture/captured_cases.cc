@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/words.h"
 #include "conformance/cases/capture/capture.h"
-#include "conformance/cases/suites/model_cases.h"
+#include "conformance/cases/model/model_cases.h"
 #include "models/ops/check_calls.h"
 #include "models/ops/infer.h"
 #include "models/ops/instance.h"

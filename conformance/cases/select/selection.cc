@@ -87,7 +87,7 @@ Selection::Test Selection::Test::Parse(std::string_view text) {
 }
 
 bool Selection::Test::Holds(const Traits& traits) const {
-  if (traits.situations_unknown && IsSituation(key)) return true;
+  if (!traits.Knows(key) || (!other_key.empty() && !traits.Knows(other_key))) return true;
   if (comparison.empty()) return traits.Has(key) != negated;
   const std::optional<int64_t> value = traits.Number(key);
   const std::optional<int64_t> other = other_key.empty() ? 0 : traits.Number(other_key);

@@ -13,7 +13,8 @@
 #include "models/ops/sizes.h"
 #include "models/ops/validate.h"
 #include "models/ops/view.h"
-#include "models/recipe/word_table.h"
+#include "models/recipe/kind.h"
+#include "models/recipe/recipe_sizes.h"
 
 namespace lockstep {
 namespace {
@@ -28,19 +29,62 @@ uint32_t Signature(std::string_view word) {
   return signature;
 }
 
+void AddModeTraits(Mode mode, Traits& traits) {
+  traits.Add(Info(mode).name);
+  if (IsHybrid(mode)) traits.Add("hybrid");
+  if (IsAsymmetric(mode)) traits.Add("asymmetric");
+  if (IsQuantized(mode)) traits.Add("quantized");
+}
+
+void AddOptionTraits(const Recipe& options, Traits& traits) {
+  for (const RecipeWord& word : KindOf(options).words) {
+    if (word.IsFlag() && !word.IsDefault(options)) traits.Add(word.name);
+    if (word.kind == WordKind::kSetting && word.Fits(options)) traits.Add(word.Text(options));
+  }
+}
+
+bool NeedsTensors(std::string_view key) {
+  constexpr std::string_view kKeys[] = {
+      "broadcast",   "scalar",    "carry",           "reset",          "warm",
+      "new_weights", "resize",    "unknown",         "empty",          "diagonal",
+      "bytes",       "footprint", "shift",           "const_rank",     "const_rows",
+      "const_block", "fed_rank",  "cell_clip_codes", "proj_clip_codes"};
+  return IsSituation(key) || std::ranges::count(kKeys, key) > 0;
+}
+
+bool NeedsResizedTensors(std::string_view key) {
+  return key == "t" || key == "elements" || NeedsTensors(key);
+}
+
+void AddBinarySizes(const Recipe& recipe, Traits& traits) {
+  const BinaryWords& words = recipe.binary;
+  const Shape y = *BroadcastShapes(SizesOf(words.a), SizesOf(words.b));
+  traits.Add("rank", std::ssize(y));
+  traits.Add("elements", ElementCount(y));
+}
+
+void AddLayerSizes(const Recipe& recipe, Traits& traits) {
+  const LayerWords& layer = recipe.layer;
+  const int forward = layer.outputs > 0 ? layer.outputs : layer.cells;
+  const int backward = layer.backward_cells > 0 ? layer.backward_cells : forward;
+  traits.Add("b", layer.batch.size);
+  traits.Add("t", layer.steps.size);
+  traits.Add("i", layer.inputs);
+  traits.Add("c", std::max(layer.cells, layer.backward_cells));
+  traits.Add("o", std::max(forward, backward));
+  if (layer.aux_inputs > 0) traits.Add("aux_i", layer.aux_inputs);
+  traits.Add("rank", OperatorOf(recipe.mode).single_step ? 2 : 3);
+  traits.Add("elements", int64_t{layer.batch.size} * layer.steps.size *
+                             (layer.merge_outputs ? forward + backward : forward));
+}
+
 class Describer {
  public:
   explicit Describer(const Case& test) : test_(test), model_(test.model) {}
 
   Traits Describe() && {
     traits_.Add(Info(model_.op).name);
-    const std::optional<Mode> mode = ModeOf(model_);
-    if (mode) {
-      traits_.Add(Info(*mode).name);
-      Flag("hybrid", IsHybrid(*mode));
-      Flag("asymmetric", IsAsymmetric(*mode));
-      Flag("quantized", IsQuantized(*mode));
-    }
+    if (const std::optional<Mode> mode = ModeOf(model_)) AddModeTraits(*mode, traits_);
     if (IsValid(test_)) {
       DescribeValid();
     } else {
@@ -55,10 +99,6 @@ class Describer {
   void Flag(std::string_view word, bool holds) {
     if (holds) traits_.Add(word);
   }
-  void Number(std::string_view key, int64_t value) {
-    traits_.Add(std::string(key).append("=").append(fmt::format_int(value).c_str()));
-  }
-
   void DescribeIntended() {
     std::optional<Recipe> recipe = CanonicalRecipe(test_.name);
     if (!recipe || recipe->invalid.empty()) return;
@@ -71,19 +111,10 @@ class Describer {
 
   void DescribeValid() {
     DescribeCalls();
-    const Recipe options = OptionsOf(test_);
-    for (const RecipeWord& word : RecipeWords()) {
-      Flag(word.name, word.IsFlag() && !word.IsDefault(options));
-      if (word.kind == WordKind::kSetting && word.Fits(options)) traits_.Add(word.Text(options));
-    }
+    AddOptionTraits(OptionsOf(test_), traits_);
     const Decoded decoded = Decode(largest_, std::vector<void*>(model_.tensors.size()));
-    switch (FamilyOf(decoded.op.mode)) {
-      case Family::kAdd:
-        return DescribeAdd(decoded.op);
-      case Family::kRnn:
-      case Family::kLstm:
-        return DescribeSequence(decoded.op);
-    }
+    (this->*ForKindOf(decoded.op.mode, &Describer::DescribeBinary, &Describer::DescribeSequence))(
+        decoded.op);
   }
 
   // Also finds the model as it is in the call with the most bytes, which sizes are taken from.
@@ -107,7 +138,8 @@ class Describer {
       carry |= later && !call.reset && !writes_state;
       reset |= call.reset;
       warm |= writes_state;
-      broadcast |= model.op == Op::kAdd && model.Input(0)->shape != model.Input(1)->shape;
+      broadcast |= Info(model.op).kind == OperatorKind::kBinary &&
+                   model.Input(0)->shape != model.Input(1)->shape;
       SizeOutputs(model);
       int64_t bytes = 0;
       for (const Tensor& tensor : model.tensors) bytes += static_cast<int64_t>(ByteCount(tensor));
@@ -124,22 +156,23 @@ class Describer {
            return std::ranges::count(tensor.signature, kUnknown) > 0;
          }));
     Flag("empty", ElementCount(output) == 0);
-    Number("calls", std::ssize(test_.calls));
-    Number("rank", std::ssize(output));
-    Number("elements", ElementCount(output));
-    Number("bytes", most_bytes);
-    Number("footprint", Footprint(test_));
+    traits_.Add("calls", std::ssize(test_.calls));
+    traits_.Add("rank", std::ssize(output));
+    traits_.Add("elements", ElementCount(output));
+    traits_.Add("bytes", most_bytes);
+    traits_.Add("footprint", Footprint(test_));
   }
 
-  void DescribeAdd(const lockstep_op& op) {
+  void DescribeBinary(const lockstep_op& op) {
     const auto& [a, b, y] = op.add;
     Flag("scalar", a.rank == 0 || b.rank == 0);
     const bool a_is_constant = model_.Input(0)->data.has_value();
     if (a_is_constant != model_.Input(1)->data.has_value()) {
       const lockstep_tensor &constant = a_is_constant ? a : b, &fed = a_is_constant ? b : a;
-      Number("const_rank", constant.rank);
-      Number("const_rows", constant.rank > 0 && constant.rank == y.rank ? constant.shape[0] : 1);
-      Number("fed_rank", fed.rank);
+      traits_.Add("const_rank", constant.rank);
+      traits_.Add("const_rows",
+                  constant.rank > 0 && constant.rank == y.rank ? constant.shape[0] : 1);
+      traits_.Add("fed_rank", fed.rank);
     }
     int64_t block = 1;
     for (int back = 1; back <= y.rank; ++back) {
@@ -147,28 +180,28 @@ class Describer {
         return back > of.rank ? 1 : of.shape[of.rank - back];
       };
       if (size(a) != size(b)) {
-        if (model_.Input(size(a) == 1 ? 0 : 1)->data) Number("const_block", block);
+        if (model_.Input(size(a) == 1 ? 0 : 1)->data) traits_.Add("const_block", block);
         break;
       }
       block *= size(a);
     }
     if (op.mode == LOCKSTEP_ADD_INT16_SHIFT) {
-      Number("shift", std::lround(std::log2(double{y.scale} / std::min(a.scale, b.scale))));
+      traits_.Add("shift", std::lround(std::log2(double{y.scale} / std::min(a.scale, b.scale))));
     }
   }
 
   // Of two directions the larger size counts, so that a limit in a scope holds for both.
   void DescribeSequence(const lockstep_op& op) {
     const lockstep_op &first = PartsOf(op).front(), &last = PartsOf(op).back();
-    Number("b", first.sequence.batch);
-    Number("t", first.sequence.steps);
-    Number("i", first.sequence.inputs);
-    Number("c", std::max(first.sequence.cells, last.sequence.cells));
-    Number("o", std::max(first.sequence.outputs, last.sequence.outputs));
-    if (first.direction.aux.present) Number("aux_i", first.direction.aux.shape[2]);
+    traits_.Add("b", first.sequence.batch);
+    traits_.Add("t", first.sequence.steps);
+    traits_.Add("i", first.sequence.inputs);
+    traits_.Add("c", std::max(first.sequence.cells, last.sequence.cells));
+    traits_.Add("o", std::max(first.sequence.outputs, last.sequence.outputs));
+    if (first.direction.aux.present) traits_.Add("aux_i", first.direction.aux.shape[2]);
     if (!IsQuantized(op.mode)) return;
     const auto codes = [&](std::string_view key, float clip, float scale) {
-      if (clip > 0) Number(key, static_cast<int64_t>(std::min(clip / scale, 0x1p30f)));
+      if (clip > 0) traits_.Add(key, static_cast<int64_t>(std::min(clip / scale, 0x1p30f)));
     };
     codes("cell_clip_codes", first.lstm.cell_clip, first.lstm.c.scale);
     if (first.lstm.projection.present)
@@ -192,6 +225,10 @@ void Traits::Add(std::string_view word) {
     entries_.push_back({Signature(std::string_view(text_).substr(start, end - start)),
                         static_cast<uint32_t>(start)});
   }
+}
+
+void Traits::Add(std::string_view key, int64_t number) {
+  Add(std::string(key).append("=").append(fmt::format_int(number).c_str()));
 }
 
 std::optional<std::string_view> Traits::After(std::string_view word, char next) const {
@@ -227,8 +264,12 @@ const std::vector<std::string_view>& FlagTraits() {
   static const auto flags = [] {
     std::vector<std::string_view> names = {"hybrid", "asymmetric", "quantized", "broadcast",
                                            "scalar"};
-    for (const RecipeWord& word : RecipeWords()) {
-      if (word.IsFlag()) names.push_back(word.name);
+    for (const RecipeKind* kind : kRecipeKinds) {
+      for (const RecipeWord& word : kind->words) {
+        if (!word.IsFlag()) continue;
+        std::erase(names, word.name);
+        names.push_back(word.name);
+      }
     }
     names.insert(names.end(), {"carry", "reset", "warm", "new_weights", "resize", "unknown",
                                "empty", "unusual", "invalid"});
@@ -238,5 +279,21 @@ const std::vector<std::string_view>& FlagTraits() {
 }
 
 Traits TraitsOf(const Case& test) { return Describer(test).Describe(); }
+
+Traits TraitsOf(const Recipe& recipe) {
+  Traits traits(OperatorOf(recipe.mode).name);
+  if (!recipe.invalid.empty()) {
+    traits.is_unknown = [](std::string_view) { return true; };  // a defect may change anything
+    return traits;
+  }
+  const bool resizes = std::ranges::count(recipe.calls, CallKind::kResize) > 0;
+  traits.is_unknown = resizes ? NeedsResizedTensors : NeedsTensors;
+  AddModeTraits(recipe.mode, traits);
+  AddOptionTraits(recipe, traits);
+  ForKindOf(recipe.mode, AddBinarySizes, AddLayerSizes)(recipe, traits);
+  traits.Add("calls", std::ssize(recipe.calls));
+  for (const std::string& label : RecipeLabels(recipe)) traits.Add(label);
+  return traits;
+}
 
 }  // namespace lockstep

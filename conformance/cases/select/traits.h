@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/ops/case.h"
+#include "models/recipe/recipe.h"
 
 namespace lockstep {
 
@@ -19,6 +20,7 @@ class Traits {
   explicit Traits(std::string_view text) { Add(text); }
 
   void Add(std::string_view word);
+  void Add(std::string_view key, int64_t number);
   bool Has(std::string_view word) const { return After(word, ' ').has_value(); }
   // What follows "key=".
   std::optional<std::string_view> Value(std::string_view key) const { return After(key, '='); }
@@ -30,8 +32,10 @@ class Traits {
   // With those that an invalid recipe would have without its defect.
   Traits WithIntended() const;
 
-  // Until the case is solved, a selection gives it the benefit of the doubt about situations.
-  bool situations_unknown = false;
+  // Until the case is made and solved, a selection gives it the benefit of the doubt about what is
+  // not known yet.
+  bool Knows(std::string_view key) const { return !is_unknown || !is_unknown(key); }
+  bool (*is_unknown)(std::string_view key) = nullptr;
 
  private:
   std::optional<std::string_view> After(std::string_view word, char next) const;
@@ -50,6 +54,8 @@ inline bool IsSituation(std::string_view word) { return word.find('/') != word.n
 
 // All but the situations, which come from computing the expected result.
 Traits TraitsOf(const Case& test);
+// Those that it tells without being expanded.
+Traits TraitsOf(const Recipe& recipe);
 
 // The vocabulary, apart from the names of operators, modes, patterns and situations.
 const std::vector<std::string_view>& FlagTraits();

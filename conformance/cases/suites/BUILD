@@ -4,15 +4,12 @@ load("//tools/toolchain:folder.bzl", "cc_folder")
 package(default_visibility = ["//:conformance_and_above"])
 
 cc_folder(
+    additional_compiler_inputs = glob(["published/*"]),
     apart = [
-        "model_cases.*",
-        "print_suite.cc",
-        "suite_digest.*",
+        "case_bytes.*",
+        "print_cases.cc",
     ],
-    test_data = ["//models:samples"],
     test_deps = [
-        ":model_cases",
-        ":suite_digest",
         "//conformance/judge",
         "//conformance/targets/worker",
         "//optimized:avx2",
@@ -24,41 +21,29 @@ cc_folder(
         "suite_test": ["no-sanitize"],
     },
     deps = [
-        "//models/formats",
-        "//models/recipe",
-    ],
-)
-
-# These two need libraries that print_suite cannot link for other processors.
-cc_library(
-    name = "model_cases",
-    srcs = ["model_cases.cc"],
-    hdrs = ["model_cases.h"],
-    deps = [
-        ":suites",
-        "//models/saved",
-    ],
-)
-
-cc_library(
-    name = "suite_digest",
-    srcs = ["suite_digest.cc"],
-    hdrs = ["suite_digest.h"],
-    deps = [
-        ":suites",
+        ":case_bytes",
         "//base:digest",
+        "//tools/third_party:zstd",
     ],
+)
+
+# Apart, since print_cases cannot link the rest for other processors.
+cc_library(
+    name = "case_bytes",
+    srcs = ["case_bytes.cc"],
+    hdrs = ["case_bytes.h"],
+    deps = ["//models/recipe"],
 )
 
 cc_binary(
-    name = "print_suite",
-    srcs = ["print_suite.cc"],
-    deps = [":suites"],
+    name = "print_cases",
+    srcs = ["print_cases.cc"],
+    deps = [":case_bytes"],
 )
 
 [cross_binary(
-    name = "print_suite_" + cpu,
-    binary = ":print_suite",
+    name = "print_cases_" + cpu,
+    binary = ":print_cases",
     cpu = cpu,
 ) for cpu in [
     "aarch64",
@@ -70,10 +55,10 @@ cc_binary(
     size = size,
     srcs = ["arm_digest_test.sh"],
     args = suites_and_strides.split(" "),
-    data = [
-        ":print_suite",
-        ":print_suite_aarch64",
-        ":print_suite_armv7",
+    data = glob(["published/*"]) + [
+        ":print_cases",
+        ":print_cases_aarch64",
+        ":print_cases_armv7",
     ],
     tags = ["no-sanitize"] + tags,
 ) for name, size, suites_and_strides, tags in [

@@ -9,6 +9,7 @@
 
 #include "conformance/cases/suites/sections.h"
 #include "conformance/cases/suites/suite.h"
+#include "conformance/cases/suites/testing.h"
 #include "models/recipe/recipe_sizes.h"
 
 namespace lockstep {
@@ -26,20 +27,20 @@ std::string SizeClass(int64_t size, std::initializer_list<int> starts) {
 std::string Flag(bool on) { return on ? "on" : "off"; }
 
 Levels AddLevels(const Recipe& r) {
-  const Shape a = SizesOf(r.a), b = r.same ? a : SizesOf(r.b);
+  const Shape a = SizesOf(r.binary.a), b = r.binary.same ? a : SizesOf(r.binary.b);
   const bool a_is_whole =
       std::pair(ElementCount(a), a.size()) >= std::pair(ElementCount(b), b.size());
   const Shape &whole = a_is_whole ? a : b, &other = a_is_whole ? b : a;
   if (whole.size() < 2 || ElementCount(other) == 0) return {};
   std::string form = ElementCount(other) == 1 ? "scalar" : other.back() == 1 ? "column" : "row";
-  form = ElementCount(a) == ElementCount(b) ? (r.same ? "same" : "equal")
+  form = ElementCount(a) == ElementCount(b) ? (r.binary.same ? "same" : "equal")
                                             : form + (a_is_whole ? " b" : " a");
   return {{"length", SizeClass(whole.back(), {2, 8, 65, 1025})},
           {"rows", SizeClass(whole[whole.size() - 2], {2, 9})},
           {"rank", SizeClass(std::ssize(whole), {2, 3, 5})},
           {"form", form},
-          {"const", std::to_string(static_cast<int>(r.constant))},
-          {"in_place", std::to_string(static_cast<int>(r.in_place))}};
+          {"const", std::to_string(static_cast<int>(r.binary.constant))},
+          {"in_place", std::to_string(static_cast<int>(r.binary.in_place))}};
 }
 
 Levels SequenceLevels(const Recipe& r) {
@@ -48,32 +49,32 @@ Levels SequenceLevels(const Recipe& r) {
   const bool is_composed = PartMode(r.mode) != r.mode;
   const bool counts = r.weights != kFloat16 && (is_main || r.weights != kInitial);
   return {
-      {"b", SizeClass(r.batch.size, {1, 2, 5})},
-      {"t", SizeClass(r.steps.size, {1, 2, 5})},
-      {"i", SizeClass(r.inputs, {1, 8, is_composed ? 33 : 129})},
-      {"c", SizeClass(r.cells, {1, 8, is_composed ? 17 : 65})},
-      {"time_major", Flag(r.time_major)},
-      {"fed_weights", Flag(r.fed_weights)},
-      {"cifg", Flag(r.cifg)},
-      {"peephole", Flag(r.peephole)},
-      {"projection", Flag(r.outputs > 0)},
-      {"proj_bias", Flag(r.proj_bias)},
-      {"layer_norm", Flag(r.layer_norm)},
-      {"diagonal", Flag(r.diagonal)},
-      {"inputs20", Flag(r.inputs20)},
-      {"cell_clip", Flag(r.cell_clip > 0)},
-      {"proj_clip", Flag(r.proj_clip > 0)},
-      {"merge_outputs", Flag(r.merge_outputs)},
-      {"aux", Flag(r.aux)},
+      {"b", SizeClass(r.layer.batch.size, {1, 2, 5})},
+      {"t", SizeClass(r.layer.steps.size, {1, 2, 5})},
+      {"i", SizeClass(r.layer.inputs, {1, 8, is_composed ? 33 : 129})},
+      {"c", SizeClass(r.layer.cells, {1, 8, is_composed ? 17 : 65})},
+      {"time_major", Flag(r.layer.time_major)},
+      {"fed_weights", Flag(r.layer.fed_weights)},
+      {"cifg", Flag(r.layer.cifg)},
+      {"peephole", Flag(r.layer.peephole)},
+      {"projection", Flag(r.layer.outputs > 0)},
+      {"proj_bias", Flag(r.layer.proj_bias)},
+      {"layer_norm", Flag(r.layer.layer_norm)},
+      {"diagonal", Flag(r.layer.diagonal)},
+      {"inputs20", Flag(r.layer.inputs20)},
+      {"cell_clip", Flag(r.layer.cell_clip > 0)},
+      {"proj_clip", Flag(r.layer.proj_clip > 0)},
+      {"merge_outputs", Flag(r.layer.merge_outputs)},
+      {"aux", Flag(r.layer.aux)},
       {"weights", !counts ? "" : std::string(kWeightPatternNames[static_cast<int>(r.weights)])}};
 }
 
 Levels LevelsOf(const Recipe& r) {
   using enum ValuePattern;
-  const bool add = OpOf(r.mode) == Op::kAdd;
+  const bool add = IsBinary(r.mode);
   Levels levels = add ? AddLevels(r) : SequenceLevels(r);
   if (levels.empty() || !r.invalid.empty()) return {};
-  if (r.activation != LOCKSTEP_SIGN_BIT || FamilyOf(r.mode) != Family::kLstm)
+  if (r.activation != LOCKSTEP_SIGN_BIT || !IsLstm(r.mode))
     levels["act"] = std::to_string(r.activation);
   if (add) levels["calls"] = Flag(r.calls.size() > 1);
   for (const CallKind call :
@@ -170,6 +171,18 @@ TEST(Coverage, GateHoldsEveryThreeWayCombinationInEachMode) {
   EXPECT_EQ(conflicts, (std::set<std::string>{"calls const", "calls fed_weights", "calls in_place",
                                               "const form", "const in_place", "form in_place",
                                               "inputs20 layer_norm", "proj_bias projection"}));
+}
+
+TEST(Coverage, ANewBinaryModeWouldGetEveryThreeWayCombination) {
+  std::map<Mode, Coverage> by_mode;
+  for (const Recipe& recipe : GeneratedRecipes(/*full=*/false, /*published_modes=*/0)) {
+    ASSERT_EQ(RecipeProblem(recipe), "") << RecipeText(recipe);
+    if (IsBinary(recipe.mode)) by_mode[recipe.mode].Add(recipe);
+  }
+  int64_t wanted = 0;
+  for (const auto& [mode, coverage] : by_mode)
+    EXPECT_EQ(coverage.MissingTriples(wanted), std::vector<std::string>()) << ModeName(mode);
+  EXPECT_GT(wanted, 20'000);
 }
 
 TEST(Coverage, TheMeasureFindsTheGapsOfVersion1) {

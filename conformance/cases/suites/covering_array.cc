@@ -98,7 +98,7 @@ class Builder {
     Random random(0);
     for (const Level* level : levels) level->set(recipe, random);
     return RecipeProblem(recipe).empty() &&
-           (OpOf(recipe.mode) != Op::kAdd || Shows(recipe.values, recipe.scales));
+           (!IsBinary(recipe.mode) || Shows(recipe.values, recipe.scales));
   }
 
   void AddFactor(const Factor& factor) {

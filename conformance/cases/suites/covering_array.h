@@ -18,14 +18,12 @@ using Factor = std::vector<Level>;
 // Leaves out the levels, and the pairs of levels, that give `base` a problem or a constant output.
 void AddCoveringArray(Section& section, const Recipe& base, const std::vector<Factor>& factors);
 
-template <typename Value>
-Factor EachOf(Value Recipe::* member, const std::vector<Value>& values) {
+template <typename Value, typename Part>
+Factor EachOf(Value Part::* member, const std::vector<Value>& values) {
   Factor factor;
   for (const Value& value : values)
-    factor.push_back({[=](Recipe& recipe, Random&) { recipe.*member = value; }});
+    factor.push_back({[=](Recipe& recipe, Random&) { At(recipe, member) = value; }});
   return factor;
 }
-
-inline Factor OffOrOn(bool Recipe::* flag) { return EachOf(flag, {false, true}); }
 
 }  // namespace lockstep

@@ -18,18 +18,20 @@ int SizeClass(int64_t size) {
 }
 
 // The recipe with only what makes it a kind of its own.
-Recipe KindOf(Recipe recipe) {
-  for (Dimensions* shape : {&recipe.a, &recipe.b}) {
+Recipe Coarsened(Recipe recipe) {
+  for (Dimensions* shape : {&recipe.binary.a, &recipe.binary.b}) {
     *shape = {{std::min<int32_t>(static_cast<int32_t>(shape->size()) / 4 * 4, 8)},
               {SizeClass(ElementCount(SizesOf(*shape)))}};
   }
-  for (int* size : {&recipe.batch.size, &recipe.steps.size, &recipe.inputs, &recipe.cells}) {
+  for (int* size : {&recipe.layer.batch.size, &recipe.layer.steps.size, &recipe.layer.inputs,
+                    &recipe.layer.cells}) {
     *size = SizeClass(*size);
   }
-  for (int* size : {&recipe.outputs, &recipe.aux_inputs, &recipe.backward_cells}) {
+  for (int* size :
+       {&recipe.layer.outputs, &recipe.layer.aux_inputs, &recipe.layer.backward_cells}) {
     if (*size > 0) *size = 3 + SizeClass(*size);
   }
-  for (float* clip : {&recipe.cell_clip, &recipe.proj_clip}) {
+  for (float* clip : {&recipe.layer.cell_clip, &recipe.layer.proj_clip}) {
     if (*clip > 0.1f && *clip < 100) *clip = 1;
   }
   recipe.seed = 0;
@@ -38,8 +40,9 @@ Recipe KindOf(Recipe recipe) {
 
 // A bit for each size of a sequence that fills a tile. They matter together, not only each alone.
 int LargeSizes(const Recipe& recipe) {
-  return (recipe.batch.size > 4) | (recipe.batch.size * recipe.steps.size > 32) << 1 |
-         (recipe.inputs > 32) << 2 | (recipe.cells > 32) << 3;
+  return (recipe.layer.batch.size > 4) |
+         (recipe.layer.batch.size * recipe.layer.steps.size > 32) << 1 |
+         (recipe.layer.inputs > 32) << 2 | (recipe.layer.cells > 32) << 3;
 }
 
 class Novelty {
@@ -55,7 +58,7 @@ class Novelty {
         family.Fork(static_cast<int>(recipe.values)).Fork(static_cast<int>(recipe.scales));
     const Random large = mode.Fork(LargeSizes(recipe));
     int rank = std::min(kPatternsWeight * Count(patterns), kModeWeight * Count(large));
-    const std::string text = RecipeText(KindOf(recipe));
+    const std::string text = RecipeText(Coarsened(recipe));
     for (const std::string_view word : Split(text, " ")) {
       const uint64_t key = Random(0).Fork(word).Next();
       rank = std::min({rank, Count(family.Fork(key)), kModeWeight * Count(mode.Fork(key))});
@@ -73,11 +76,14 @@ class Novelty {
 };
 
 int64_t Cost(const Recipe& recipe) {
-  if (OpOf(recipe.mode) == Op::kAdd) {
-    return 8 * std::max(ElementCount(SizesOf(recipe.a)), ElementCount(SizesOf(recipe.b)));
+  if (IsBinary(recipe.mode)) {
+    return 8 *
+           std::max(ElementCount(SizesOf(recipe.binary.a)), ElementCount(SizesOf(recipe.binary.b)));
   }
-  const int64_t width = recipe.inputs + (recipe.outputs > 0 ? recipe.outputs : recipe.cells);
-  return (int64_t{recipe.batch.size} * recipe.steps.size + 4) * recipe.cells * (width + 16);
+  const int64_t width =
+      recipe.layer.inputs + (recipe.layer.outputs > 0 ? recipe.layer.outputs : recipe.layer.cells);
+  return (int64_t{recipe.layer.batch.size} * recipe.layer.steps.size + 4) * recipe.layer.cells *
+         (width + 16);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What the parts of a suite are written with.
+// The generator of the next version's own cases, and what its parts are written with.
 #pragma once
 
 #include <string_view>
@@ -6,81 +6,53 @@
 
 #include "base/random.h"
 #include "models/recipe/recipe.h"
+#include "models/recipe/rules.h"
 
 namespace lockstep {
-
-// How far each table reached when a version of the suites was frozen. Rows are only ever appended,
-// so later ones stay out of it.
-struct TableSizes {
-  size_t modes = kModeCount, value_patterns = std::size(kValuePatternNames),
-         scale_patterns = std::size(kScalePatternNames), defects = SIZE_MAX;
-};
-
-// To save time, the gate has fewer cases of a mode whose cells are another mode's: in
-// two directions, for one step, or with their weights typed uint8.
-inline bool IsSparedInGate(Mode mode) {
-  const ModeInfo& info = Info(mode);
-  return FamilyOf(mode) != Family::kAdd && (info.part != mode || info.weights == LOCKSTEP_UINT8);
-}
 
 // One kind of case in one mode. It has its own random stream, so sections do not move each other.
 class Section {
  public:
-  Section(Mode of, int suite_version, bool in_full, TableSizes sizes, Random stream,
-          std::vector<Recipe>& recipes)
-      : mode(of),
-        version(suite_version),
-        full(in_full),
-        tables(sizes),
-        random(stream),
-        since_version_2_(stream.Fork("hosts")),
-        recipes_(recipes) {}
+  Section(Mode of, bool in_full, Random stream, std::vector<Recipe>& recipes)
+      : mode(of), full(in_full), random(stream), hosts_(stream.Fork("hosts")), recipes_(recipes) {}
 
   // Gives the recipe a seed, a placement and a host, and drops the options that do not go with the
   // rest.
   void Add(Recipe recipe);
 
-  // Of the recipes that this section has added.
-  int count() const { return count_; }
-
-  // Whether the gate has fewer cases of the mode, and whether smaller ones too.
-  bool sparing() const { return version > 1 && !full && IsSparedInGate(mode); }
-  bool shrinking() const { return sparing() && PartMode(mode) != mode; }
-
   const Mode mode;
-  const int version;
   const bool full;
-  const TableSizes tables;
   Random random;
 
  private:
-  Random since_version_2_;
+  Random hosts_;
   std::vector<Recipe>& recipes_;
-  int count_ = 0;
 };
 
 struct SectionEntry {
   std::string_view name;
   void (*fill)(Section&);
-  int since = 1;   // the first version that has it
-  int stride = 1;  // where the gate is sparing, it keeps one case in this many
+  bool for_published_modes = false;  // too, since their lists lack such cases
 };
 
-std::vector<SectionEntry> AddSections();
-std::vector<SectionEntry> SequenceSections();
-// Whether an ADD of these patterns can prove anything.
+std::vector<SectionEntry> BinarySections();
+std::vector<SectionEntry> RecurrentSections();
+
+// Seeds lie below this, and each --seed adds it once more.
+inline constexpr int kSeedsPerSuiteSeed = 1000;
+
+// Distinct recipes, the varied ones first. The modes before `published_modes` have a list already.
+std::vector<Recipe> GeneratedRecipes(bool full, int published_modes);
+
+// Whether a binary operator on these patterns can prove anything.
 bool Shows(ValuePattern values, ScalePattern scales);
-void AddArray(Section& section);
-void LargeAdds(Section& section);
+void BinaryArray(Section& section);
 
-// The sizes just below, at and above each power of two from `low` to `high`.
-std::vector<int> AroundPowersOfTwo(int low, int high);
-
-// The patterns that the mode has, but for values that are not judged.
-std::vector<ValuePattern> ValuePatternsOf(const Section& section);
-std::vector<ScalePattern> ScalePatternsOf(const Section& section);
-
-// Turns on each flag of the mode in some of the recipes that `base` draws.
-void AddEachFlag(Section& section, Recipe (*base)(Section&));
+inline std::vector<ValuePattern> ValuePatternsOf(const Section& section) {
+  return PatternsOf<ValuePattern>(section.mode);
+}
+inline std::vector<ScalePattern> ScalePatternsOf(const Section& section) {
+  return PatternsOf<ScalePattern>(section.mode);
+}
 
 }  // namespace lockstep

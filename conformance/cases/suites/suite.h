@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-// A version's recipes never change once it is frozen; suite_test.cc then holds their digests.
+// This one is still open: it is the last published list, and what the generator adds.
 inline constexpr int kLatestSuiteVersion = 3;
 
 struct SuiteId {
@@ -23,12 +23,11 @@ struct SuiteId {
   static SuiteId Parse(std::string_view text, int usual_version = kLatestSuiteVersion);
   // "gate@1"
   std::string Text() const;
-  // It has the first this many modes.
-  size_t mode_count() const;
 };
 
 // Distinct recipes, the varied ones first. Another seed keeps their shapes and changes their
 // values.
+std::vector<CaseSource> SuiteCases(SuiteId suite, uint64_t seed = 0);
 std::vector<Recipe> SuiteRecipes(SuiteId suite, uint64_t seed = 0);
 
 CaseSource RecipeSource(const Recipe& recipe);

@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <set>
 
+#include "base/digest.h"
 #include "base/error.h"
 #include "conformance/cases/select/selection.h"
 #include "conformance/cases/suites/sections.h"
 #include "conformance/cases/suites/suite_digest.h"
+#include "conformance/cases/suites/testing.h"
 #include "conformance/judge/judge.h"
-#include "models/recipe/word_table.h"
+#include "models/recipe/kind.h"
 
 namespace lockstep {
 namespace {
@@ -60,6 +62,35 @@ TEST(Suite, Version2IsFrozen) {
             "400a0a447ce255f1be513fb848df6abf79d97f366268979cf9062feea423eb8b");
 }
 
+TEST(Suite, Version2WithWeightsOfMinus128IsFrozen) {
+  const auto digest_of_names = [](bool full) {
+    std::string names;
+    for (const CaseSource& source : SuiteCases({full, 2, true})) names += source.name + '\n';
+    return Sha256(names);
+  };
+  EXPECT_EQ(digest_of_names(false),
+            "74d83ccc9662bde28fff7396d5dca59a8f452a10a44a6427b8c6ae2b1e8447dd");
+  EXPECT_EQ(digest_of_names(true),
+            "e4736d1dc9d53445a5d0d0a572dbe4a8c1da98c1093f4937b4f1ff7895386aef");
+}
+
+// Or else a filter would drop cases that it selects.
+TEST(Suite, WhatARecipeTellsOfItsTraitsIsTrue) {
+  for (const Surveyed& entry : Gate()) {
+    const Traits told = TraitsOf(entry.recipe);
+    const auto known = [&](const Traits& traits) {
+      std::set<std::string_view> words;
+      for (const std::string_view word : traits.Words()) {
+        if (told.Knows(word.substr(0, word.find('=')))) words.insert(word);
+      }
+      return words;
+    };
+    ASSERT_EQ(known(told), known(entry.traits)) << RecipeText(entry.recipe);
+  }
+  EXPECT_FALSE(Selection("rnn float c=5").Matches(TraitsOf(ParseRecipe("rnn float c=6"))));
+  EXPECT_TRUE(Selection("bytes>9 !empty").Matches(TraitsOf(ParseRecipe("rnn float c=6"))));
+}
+
 TEST(Suite, ANanThatSpreadsToEveryRowFailsInEachFloatAndHybridMode) {
   std::set<Mode> caught;
   for (const Recipe& recipe : SuiteRecipes({})) {
@@ -83,8 +114,9 @@ TEST(Suite, Version2HasCasesForEveryFlag) {
   for (const Surveyed& entry : Gate()) {
     for (const std::string_view word : entry.traits.Words()) flags.emplace(word);
   }
-  for (const RecipeWord& word : RecipeWords()) {
-    EXPECT_TRUE(!word.IsFlag() || flags.contains(std::string(word.name))) << word.name;
+  for (const RecipeKind* kind : kRecipeKinds) {
+    for (const RecipeWord& word : kind->words)
+      EXPECT_TRUE(!word.IsFlag() || flags.contains(std::string(word.name))) << word.name;
   }
 }
 
@@ -106,7 +138,7 @@ TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
     EXPECT_EQ(entry.traits.Has("invalid"), !entry.recipe.invalid.empty()) << name;
     EXPECT_FALSE(IsFailure(entry.status)) << name;
     passing += entry.status == Status::kPass;
-    recurrent += entry.status == Status::kPass && OpOf(entry.recipe.mode) != Op::kAdd;
+    recurrent += entry.status == Status::kPass && !IsBinary(entry.recipe.mode);
   }
   EXPECT_EQ(passing, 44543);
   EXPECT_GE(2 * recurrent, names.size());
@@ -146,13 +178,14 @@ TEST(Suite, GateHoldsEveryCombinationOfStructuralOptions) {
     const Recipe& r = entry.recipe;
     if (!r.invalid.empty()) continue;
     combinations[r.mode].insert(
-        OpOf(r.mode) == Op::kAdd ? fmt::format("{} {} {} {}", r.same, int(r.constant),
-                                               int(r.in_place), int(r.activation))
-        : FamilyOf(r.mode) == Family::kRnn
-            ? fmt::format("{} {}", r.time_major, int(r.activation))
-            : fmt::format("{} {} {} {} {} {} {} {} {} {}", r.time_major, r.cifg, r.peephole,
-                          r.outputs > 0, r.proj_bias, r.layer_norm, r.inputs20, r.diagonal,
-                          r.cell_clip > 0, r.proj_clip > 0));
+        IsBinary(r.mode) ? fmt::format("{} {} {} {}", r.binary.same, int(r.binary.constant),
+                                       int(r.binary.in_place), int(r.activation))
+        : IsRnn(r.mode)
+            ? fmt::format("{} {}", r.layer.time_major, int(r.activation))
+            : fmt::format("{} {} {} {} {} {} {} {} {} {}", r.layer.time_major, r.layer.cifg,
+                          r.layer.peephole, r.layer.outputs > 0, r.layer.proj_bias,
+                          r.layer.layer_norm, r.layer.inputs20, r.layer.diagonal,
+                          r.layer.cell_clip > 0, r.layer.proj_clip > 0));
   }
   constexpr int kActivations = 6, kLayouts = 2, kClips = 4;
   constexpr int kRoles = 3 + 2 + 2 + 2;  // where y may go: two inputs, either constant, one twice

@@ -1,8 +1,9 @@
-// The ADD cases of a suite.
+// The cases of a binary operator, by where its kernels go wrong.
 #include <algorithm>
 
 #include "conformance/cases/suites/sections.h"
 #include "models/ops/size_limits.h"
+#include "models/recipe/kind.h"
 #include "models/recipe/rules.h"
 
 namespace lockstep {
@@ -14,23 +15,34 @@ constexpr Side kSides[] = {Side::kNeither, Side::kA, Side::kB};
 
 Activation AnyActivation(Random& random) { return static_cast<Activation>(random.Between(0, 5)); }
 
+std::vector<int> AroundPowersOfTwo(int low, int high) {
+  std::vector<int> sizes;
+  for (int power = low; power <= high; power *= 2) {
+    sizes.insert(sizes.end(), {power - 1, power, power + 1});
+  }
+  return sizes;
+}
+
+// Just past a power of two, with a remainder for any vector.
+int Past(int power, Random& random) { return power + random.Pick({3, 5, 11, 19}); }
+
 // The shapes, with the other options drawn. The shift path cannot broadcast, so it gets the larger.
 Recipe Varied(Section& section, Shape a, Shape b) {
   Random& random = section.random;
   if (section.mode == LOCKSTEP_ADD_INT16_SHIFT) a = b = ElementCount(a) > ElementCount(b) ? a : b;
   Recipe recipe(section.mode);
-  recipe.a = Known(a);
-  recipe.b = Known(b);
+  recipe.binary.a = Known(a);
+  recipe.binary.b = Known(b);
   // A few clamped elements could all be equal, which would prove nothing.
   if (std::min(ElementCount(a), ElementCount(b)) >= 8 && random.OneIn(3)) {
     recipe.activation = static_cast<Activation>(random.Between(1, 3));
   }
-  if (random.OneIn(4)) recipe.constant = random.Pick(kSides);
-  if (random.OneIn(4)) recipe.in_place = random.Pick(kSides);
+  if (random.OneIn(4)) recipe.binary.constant = random.Pick(kSides);
+  if (random.OneIn(4)) recipe.binary.in_place = random.Pick(kSides);
   if (random.OneIn(6)) recipe.values = random.Pick({ValuePattern::kTies, ValuePattern::kSpread});
   if (random.OneIn(6) && a == b) recipe.zeros = ZeroPattern::kMixed;
   if (random.OneIn(6)) recipe.calls = {kRun, random.Pick({kRun, kRun, kAgain})};
-  recipe.pot_flag = random.OneIn(3);
+  recipe.binary.pot_flag = random.OneIn(3);
   return recipe;
 }
 
@@ -119,9 +131,9 @@ void ScalarsAndEmpties(Section& section) {
     for (const bool swapped : {false, true}) {
       Recipe recipe = Varied(section, swapped ? second : first, swapped ? first : second);
       recipe.calls = {kRun, kRun};
-      recipe.constant = Side::kNeither;
+      recipe.binary.constant = Side::kNeither;
       section.Add(recipe);
-      recipe.constant = section.random.Pick({Side::kA, Side::kB});
+      recipe.binary.constant = section.random.Pick({Side::kA, Side::kB});
       section.Add(recipe);
     }
   }
@@ -135,9 +147,9 @@ void Roles(Section& section) {
         const Shape shape = {2, section.random.Between(1, 3), section.random.Between(9, 24)};
         Recipe recipe = Varied(section, shape, shape);
         recipe.activation = static_cast<Activation>(activation);
-        recipe.same = role == 3;
-        recipe.constant = kSides[role % 3];
-        recipe.in_place = in_place;
+        recipe.binary.same = role == 3;
+        recipe.binary.constant = kSides[role % 3];
+        recipe.binary.in_place = in_place;
         recipe.calls = {kRun, kRun};
         section.Add(recipe);
       }
@@ -182,7 +194,7 @@ void AddRepeatedOperand(Section& section, ValuePattern values, ScalePattern scal
     Recipe recipe = Varied(section, a, b);
     recipe.values = values;
     recipe.scales = scales;
-    recipe.constant = Side::kNeither;
+    recipe.binary.constant = Side::kNeither;
     recipe.calls.assign(scalar ? 3 : 1, kRun);
     section.Add(recipe);
   }
@@ -234,7 +246,7 @@ void Sweeps(Section& section) {
   for (const ScalePattern scales : ScalePatternsOf(section)) {
     if (scales == ScalePattern::kCoarse) continue;  // it is about the activations
     Recipe recipe(section.mode);
-    recipe.a = recipe.b = Known({256, 256});
+    recipe.binary.a = recipe.binary.b = Known({256, 256});
     recipe.values = ValuePattern::kSweep;
     recipe.scales = scales;
     section.Add(recipe);
@@ -251,8 +263,8 @@ void Resizes(Section& section) {
       {{{2, true}, {3, true}, {5}}, {{2, true}, {1}, {5}}}};
   for (const auto& [a, b] : kPairs) {
     Recipe recipe = Varied(section, {}, {});
-    recipe.a = a;
-    recipe.b = section.mode == LOCKSTEP_ADD_INT16_SHIFT ? a : b;
+    recipe.binary.a = a;
+    recipe.binary.b = section.mode == LOCKSTEP_ADD_INT16_SHIFT ? a : b;
     section.Add(recipe);
     recipe.calls = {kRun, kResize, kResize, kRun};
     section.Add(recipe);
@@ -264,17 +276,51 @@ void SharedOperands(Section& section) {
   if (section.mode == LOCKSTEP_ADD_INT16_SHIFT) return;
   for (const int size : {5, 19, 37}) {
     Recipe recipe(section.mode);
-    recipe.a = Known({size, 1});
-    recipe.b = Known({1, size});
-    if (size == 19) std::swap(recipe.a, recipe.b);
+    recipe.binary.a = Known({size, 1});
+    recipe.binary.b = Known({1, size});
+    if (size == 19) std::swap(recipe.binary.a, recipe.binary.b);
     recipe.shared = true;
     recipe.host = Host::kArena;
     section.Add(recipe);
   }
 }
 
+void ThinAndLarge(Section& section) {
+  Random& random = section.random;
+  const auto add = [&](const Shape& a, const Shape& b, int calls = 1) {
+    Recipe recipe(section.mode);
+    recipe.binary.a = Known(a);
+    recipe.binary.b = Known(section.mode == LOCKSTEP_ADD_INT16_SHIFT ? a : b);
+    if (random.OneIn(2)) std::swap(recipe.binary.a, recipe.binary.b);
+    recipe.activation = random.Pick({LOCKSTEP_NONE, LOCKSTEP_RELU});
+    recipe.calls.assign(calls, kRun);
+    section.Add(recipe);
+  };
+  const int millions =
+      Past(section.full                                                        ? 1 << 22
+           : IsQuantized(section.mode) || section.mode == LOCKSTEP_ADD_FLOAT32 ? 1 << 21
+                                                                               : 1 << 20,
+           random);
+  add({millions}, {millions});
+  add({Past(1 << 16, random), 2}, {2});
+  add({Past(4096, random), 5}, {});
+  add({Past(256, random), 1, 3}, {Past(256, random), 1});
+  add({1, 112, 112, 16}, {16});
+  add({9}, {9}, Past(section.full ? 1000 : 512, random));
+}
+
+// Turns on each flag in a few cases. It may need others to be on or off.
 void Flags(Section& section) {
-  AddEachFlag(section, [](Section& of) { return Varied(of, {3, 19}, {3, 19}); });
+  constexpr int kCases = 4, kTries = 200;
+  for (const RecipeWord& word : kBinaryRecipes.words) {
+    for (int tried = 0, added = 0; word.IsFlag() && tried < kTries && added < kCases; ++tried) {
+      Recipe recipe = Varied(section, {3, 19}, {3, 19});
+      word.read(word.example, recipe);
+      if (word.IsDefault(WithoutMisfits(recipe))) continue;
+      section.Add(recipe);
+      ++added;
+    }
+  }
 }
 
 }  // namespace
@@ -287,7 +333,7 @@ bool Shows(ValuePattern values, ScalePattern scales) {
   return !coarse || (values != ValuePattern::kTiny && values != ValuePattern::kCancel);
 }
 
-std::vector<SectionEntry> AddSections() {
+std::vector<SectionEntry> BinarySections() {
   return {{"remainders", Remainders},
           {"large", LargeSizes},
           {"broadcasts", Broadcasts},
@@ -299,10 +345,10 @@ std::vector<SectionEntry> AddSections() {
           {"alike", LikeQuantization},
           {"sweeps", Sweeps},
           {"resizes", Resizes},
-          {"flags", Flags, 2},
-          {"shared", SharedOperands, 2},
-          {"array", AddArray, 2},
-          {"thin", LargeAdds, 2}};
+          {"flags", Flags},
+          {"shared", SharedOperands},
+          {"array", BinaryArray},
+          {"thin", ThinAndLarge}};
 }
 
 }  // namespace lockstep

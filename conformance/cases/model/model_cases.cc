@@ -1,4 +1,4 @@
-#include "conformance/cases/suites/model_cases.h"
+#include "conformance/cases/model/model_cases.h"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "conformance/cases/suites/model_inputs.h"
+#include "conformance/cases/model/model_inputs.h"
 #include "models/formats/model_file.h"
 #include "models/ops/validate.h"
 #include "models/saved/given_inputs.h"

@@ -1,4 +1,4 @@
-#include "conformance/cases/suites/model_inputs.h"
+#include "conformance/cases/model/model_inputs.h"
 
 #include <algorithm>
 
@@ -32,7 +32,7 @@ Span ValueSpan(const Tensor& tensor, Mode mode, ModelInputs inputs) {
   if (IsFloat(tensor.type)) {
     if (typical) return {-1, 0, 1};
     // With ends of equal size, an asymmetric quantizer would put both on a tie, 127.5 steps from 0.
-    return OpOf(mode) == Op::kAdd ? Span{-8, 0, 8} : Span{-4, 0, 3.25};
+    return IsBinary(mode) ? Span{-8, 0, 8} : Span{-4, 0, 3.25};
   }
   const IntegerRange range = RangeOf(tensor.type);
   if (!IsQuantized(mode)) {

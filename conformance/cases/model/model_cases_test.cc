@@ -1,4 +1,4 @@
-#include "conformance/cases/suites/model_cases.h"
+#include "conformance/cases/model/model_cases.h"
 
 #include <gtest/gtest.h>
 
@@ -26,12 +26,12 @@ std::string SaveModel(const char* recipe) {
 void ExpectConclusive(const std::string& path) {
   for (const CaseSource& source : ModelCases(path, 3)) {
     ASSERT_EQ(source.problem, "");
-    const Case test = source.make();
+    const Case test = source.Make();
     const Expectation expected = Expect(test, {});
     const Verdict verdict = Judge(test, expected, {.calls = expected.calls}, {});
     EXPECT_EQ(StatusName(verdict.status), "pass") << source.name << ": " << verdict.note;
     EXPECT_GE(test.calls.size(), 2u);
-    EXPECT_TRUE(ModelCaseNamed(source.name).make() == test) << source.name;
+    EXPECT_TRUE(ModelCaseNamed(source.name).Make() == test) << source.name;
   }
 }
 
@@ -52,12 +52,12 @@ TEST(ModelCases, AreConclusiveAndReplayByName) {
 TEST(ModelCases, ResizeOnlyUnknownDimensions) {
   const std::vector<CaseSource> sources = ModelCases(kDynamic, 0);
   ASSERT_EQ(sources.size(), 4u);
-  const std::vector<Call> calls = sources[3].make().calls;
+  const std::vector<Call> calls = sources[3].Make().calls;
   const auto shape = [&](int call) { return calls.at(call).writes.at(0).value.shape; };
   EXPECT_EQ(shape(1), (Shape{1, shape(1)[1], 7}));
   EXPECT_LT(shape(0)[1], shape(1)[1]);
   EXPECT_GT(shape(1)[1], shape(2)[1]);
-  EXPECT_FALSE(ModelCases(kDynamic, 1)[0].make().calls == sources[0].make().calls);
+  EXPECT_FALSE(ModelCases(kDynamic, 1)[0].Make().calls == sources[0].Make().calls);
 }
 
 TEST(ModelCases, TakeTheUsersInputs) {
@@ -65,8 +65,8 @@ TEST(ModelCases, TakeTheUsersInputs) {
   const Array value = Array::Zeros(LOCKSTEP_FLOAT32, {1, 12, 7});
   WriteNpy(x, value);
   const CaseSource source = ModelCasesWithInputs(kDynamic, {x}).at(0);
-  EXPECT_EQ(source.make().calls.at(0).writes.at(0).value, value);
-  EXPECT_TRUE(ModelCaseNamed(source.name).make() == source.make());
+  EXPECT_EQ(source.Make().calls.at(0).writes.at(0).value, value);
+  EXPECT_TRUE(ModelCaseNamed(source.name).Make() == source.Make());
   WriteNpy(x, Array::Zeros(LOCKSTEP_FLOAT32, {12, 8}));
   EXPECT_TRUE(Refuses([&] { ModelCasesWithInputs(kDynamic, {x}); }, "'x' (float32[1,?,7])"));
 }

@@ -1,0 +1,12 @@
+load("//tools/toolchain:folder.bzl", "cc_folder")
+
+package(default_visibility = ["//:conformance_and_above"])
+
+cc_folder(
+    test_data = ["//models:samples"],
+    test_deps = ["//conformance/judge"],
+    deps = [
+        "//models/recipe",
+        "//models/saved",
+    ],
+)
