@@ -8,7 +8,7 @@ flatbuffer_header(name = "record")
 cc_folder(
     generated = ["record_generated.h"],
     deps = [
-        "//conformance/cases/suites:suite_digest",
+        "//conformance/cases/suites",
         "//conformance/run",
         "//tools/third_party:zstd",
     ],

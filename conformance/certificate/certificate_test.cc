@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/testing.h"
 #include "base/words.h"
+#include "conformance/cases/suites/suite.h"
 #include "conformance/certificate/certify.h"
 #include "conformance/certificate/documents.h"
 #include "conformance/certificate/records.h"
@@ -21,17 +22,14 @@ namespace {
 namespace fs = std::filesystem;
 using Bug = std::function<void(const Traits&, Outcome&)>;
 
-std::vector<Recipe> SmallSuite(const Claim& claim) {
-  static const std::vector<Recipe> gate = PublishedSuite({.suite = "gate@1"});
-  if (claim.suite != "gate@1") return PublishedSuite(claim);
-  // Two files of outputs.
-  std::vector<Recipe> recipes;
-  for (const Recipe& recipe : gate) {
-    const bool cheap = recipe.mode == LOCKSTEP_ADD_INT8 || recipe.mode == LOCKSTEP_ADD_INT32 ||
-                       recipe.mode == LOCKSTEP_RNN_FLOAT;
-    if (cheap && recipes.size() < 300) recipes.push_back(recipe);
-  }
-  return recipes;
+std::vector<CaseSource> SmallSuite(const Claim& claim) {
+  std::vector<CaseSource> cases = PublishedSuite(claim);
+  std::erase_if(cases, [](const CaseSource& source) {
+    return !source.name.starts_with("add int8 ") && !source.name.starts_with("add int32 ") &&
+           !source.name.starts_with("rnn float ");
+  });
+  cases.resize(300);  // two files of outputs
+  return cases;
 }
 
 void Spoil(Outcome& outcome) {
@@ -231,8 +229,9 @@ TEST_F(Certificates, AnOldOneKeepsAWaiverWhoseLimitALaterCallBreaks) {
 
 TEST_F(Certificates, AnOldOneKeepsItsExcuseForANanThatLeaksIntoOtherRows) {
   const SuiteLookup with_nans = [](const Claim&) {
-    return std::vector{ParseRecipe("rnn float b=9 i=20 c=3 values=nonfinite"),
-                       ParseRecipe("rnn float c=3"), ParseRecipe("rnn float c=4")};
+    return std::vector{RecipeSource(ParseRecipe("rnn float b=9 i=20 c=3 values=nonfinite")),
+                       RecipeSource(ParseRecipe("rnn float c=3")),
+                       RecipeSource(ParseRecipe("rnn float c=4"))};
   };
   const auto leak = [](int /*job*/, const Case& test) {
     Outcome outcome = {.calls = Expect(test, {}).calls};

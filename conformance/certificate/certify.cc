@@ -140,23 +140,23 @@ Claim AsStored(Claim claim) {
 
 }  // namespace
 
-std::vector<Recipe> PublishedSuite(const Claim& claim) {
+std::vector<CaseSource> PublishedSuite(const Claim& claim) {
   SuiteId suite = SuiteId::Parse(claim.suite);
   suite.full_weight_range = ParseProfile(claim.profile_toml, kProfileFile).full_weight_range;
-  return SuiteRecipes(suite);
+  return SuiteCases(suite);
 }
 
 Certificate Certify(const Claim& given, const std::string& dir, const RunOptions& options,
                     const SuiteLookup& lookup) {
   Claim claim = AsStored(given);
-  const std::vector<Recipe> recipes = lookup(claim);
+  const std::vector<CaseSource> sources = lookup(claim);
   try {
     fs::create_directories(dir);
     const Descriptor lock = Lock(dir, dir + " is in use by another run of `certify`");
     RequireOurs(dir);
     const fs::path work = fs::path(dir) / kUnfinishedFolder;
     Begin(claim, work);
-    JudgedRun run = JudgeRun(claim, recipes, work, options);
+    JudgedRun run = JudgeRun(claim, sources, work, options);
     if (run.report.cases.empty()) {
       fs::remove_all(work);
       throw InputError("nothing to certify: no valid case of the suite is in the scope");

@@ -9,9 +9,9 @@
 
 namespace lockstep {
 
-// The recipes of the claim's suite, under its profile. Throws InputError.
-using SuiteLookup = std::function<std::vector<Recipe>(const Claim&)>;
-std::vector<Recipe> PublishedSuite(const Claim& claim);
+// The cases of the claim's suite, under its profile. Throws InputError.
+using SuiteLookup = std::function<std::vector<CaseSource>(const Claim&)>;
+std::vector<CaseSource> PublishedSuite(const Claim& claim);
 
 struct Certificate {
   JudgedRun run;

@@ -4,20 +4,20 @@
 
 #include <algorithm>
 #include <chrono>
-#include <mutex>
 #include <utility>
 
 #include "base/digest.h"
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/redaction.h"
 #include "base/words.h"
 #include "conformance/cases/suites/suite_digest.h"
 #include "conformance/certificate/records.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/judge/tally.h"
+#include "conformance/run/case_loop.h"
 #include "conformance/run/solved_case.h"
 #include "conformance/run/target_pool.h"
+#include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
@@ -30,6 +30,7 @@ constexpr auto kSaveInterval = std::chrono::seconds(2);
 
 struct Entry {
   std::string digest_line;
+  std::optional<Mode> mode;  // none for an invalid model
   bool unusual = false;
   std::optional<CaseResults> results;  // if it is in scope
   std::string record_digest;
@@ -60,6 +61,12 @@ class Batch {
     saved_ = Clock::now();
   }
 
+  // Frees the records, once each of its cases has had its turn.
+  void Close() {
+    Save();
+    claimed_.clear();
+  }
+
   bool used() const { return read_; }
   size_t claimed() const { return claimed_.size(); }
 
@@ -71,6 +78,7 @@ class Batch {
 
  private:
   void Read() {
+    saved_ = Clock::now();
     try {
       unclaimed_ = ReadRecords(path_);
     } catch (const InputError& error) {
@@ -81,7 +89,7 @@ class Batch {
   std::string path_, problem_;
   Records claimed_, unclaimed_;
   bool read_ = false, changed_ = false;
-  Clock::time_point saved_ = Clock::now();
+  Clock::time_point saved_;
 };
 
 // A record that has lost its states has to say so, whatever it lists itself.
@@ -113,14 +121,15 @@ class CaseJudge {
 
   const TargetRecord& target() const { return target_; }
 
-  Entry Judge(const Recipe& recipe, int job, Batch& batch) {
-    Case test = RecipeCase(recipe);
+  Entry Judge(const CaseSource& source, int job, Batch& batch) {
+    Case test = source.Make();
     Entry entry = {.digest_line = DigestLine(test)};
     // A certificate speaks of modes, and an invalid model has none.
-    if (!recipe.invalid.empty()) return entry;
+    if (!IsValid(test)) return entry;
+    entry.mode = ModeOf(test.model);
     entry.unusual = std::ranges::count(test.labels, "unusual") > 0;
-    auto solved = SolvedCase::IfSelected(std::move(test), target_.profile.arithmetic, narrowings_,
-                                         {&target_, 1});
+    auto solved = SolvedCase::IfSelected({.make = [&] { return std::move(test); }},
+                                         target_.profile.arithmetic, narrowings_, {&target_, 1});
     if (!solved) return entry;
     const std::string& name = solved->test().name;
     const Bytes* record = batch.Find(name);
@@ -148,7 +157,7 @@ class CaseJudge {
       if (!entry.resumed) patience_.Note(verdict, solved->traits());
     }
     entry.results = {
-        .name = name, .mode = recipe.mode, .traits = solved->traits(), .verdicts = {verdict}};
+        .name = name, .mode = entry.mode, .traits = solved->traits(), .verdicts = {verdict}};
     return entry;
   }
 
@@ -157,13 +166,11 @@ class CaseJudge {
     return target_.info.identity.contains("sha256") || target_.info.identity.contains(kProgramKey);
   }
 
-  Outcome Run(int job, const Case& test) const try {
+  Outcome Run(int job, const Case& test) const {
     if (patience_.spent()) throw InputError(GaveUpOn(target_.info.name));
     Outcome outcome = options_.run(job, test);
     outcome.message = WithoutFolders(outcome.message);  // a customer will read it
     return outcome;
-  } catch (const InputError& error) {
-    throw InputError(CauseAt(test.name, error));
   }
 
   // A stored failure stays, since running again until it is gone would prove nothing.
@@ -197,13 +204,14 @@ class CaseJudge {
   std::vector<Selection> narrowings_;
 };
 
-void Collect(const std::vector<Recipe>& recipes, std::vector<Entry>& entries, JudgedRun& run) {
+void Collect(std::vector<Entry>& entries, JudgedRun& run) {
   std::string digest_lines;
-  for (size_t position = 0; position < recipes.size(); ++position) {
+  for (size_t position = 0; position < entries.size(); ++position) {
     Entry& entry = entries[position];
     digest_lines += entry.digest_line;
-    ModeResult& mode = run.modes[recipes[position].mode];
-    mode.in_suite += recipes[position].invalid.empty();
+    if (!entry.mode) continue;
+    ModeResult& mode = run.modes[*entry.mode];
+    ++mode.in_suite;
     mode.unusual_in_suite += entry.unusual;
     if (!entry.results) continue;
     (entry.unusual ? mode.unusual : mode.core)
@@ -243,46 +251,41 @@ bool JudgedRun::Holds() const {
   });
 }
 
-JudgedRun JudgeRun(const Claim& claim, const std::vector<Recipe>& recipes, const std::string& dir,
-                   const RunOptions& options) {
+JudgedRun JudgeRun(const Claim& claim, const std::vector<CaseSource>& sources,
+                   const std::string& dir, const RunOptions& options) {
   CaseJudge judge(claim, options);
-  const int64_t total = std::ssize(recipes);
+  const int64_t total = std::ssize(sources);
   JudgedRun run = {
       .report = {.suite = claim.suite, .listed_cases = total, .targets = {judge.target()}}};
-  std::vector<Entry> entries(total);
-  std::mutex mutex;
-  int64_t done = 0;
-  const auto judge_batch = [&](int job, int64_t number) {
-    const std::string file = fmt::format("{}/{:04}.zst", kOutputsFolder, number);
-    Batch batch(dir + '/' + file);
-    const auto guarded = [&](const std::function<void()>& work) {
-      try {
-        work();
-      } catch (const InputError& error) {
-        const std::scoped_lock lock(mutex);
-        if (!std::exchange(run.report.stopped_early, true)) run.report.unfinished = error.what();
-      }
-    };
-    guarded([&] {
-      for (int64_t at = number * kBatchSize; at < std::min(total, (number + 1) * kBatchSize);
-           ++at) {
-        entries[at] = judge.Judge(recipes[at], job, batch);
-        const std::scoped_lock lock(mutex);
-        if (options.progress) options.progress(++done, total);
-        if (run.report.stopped_early) return;
-      }
-    });
-    guarded([&] { batch.Save(); });
-    const std::scoped_lock lock(mutex);
-    if (batch.used()) run.files.push_back(file);
-    if (!options.run && !batch.Problem().empty()) run.problems.push_back(batch.Problem());
-    return !run.report.stopped_early;
+  const auto file_of = [](size_t batch) {
+    return fmt::format("{}/{:04}.zst", kOutputsFolder, batch);
   };
-  ForEachInParallel((total + kBatchSize - 1) / kBatchSize, options.jobs, judge_batch);
+  std::vector<Batch> batches;
+  while (std::ssize(batches) * kBatchSize < total)
+    batches.emplace_back(dir + '/' + file_of(batches.size()));
+
+  std::vector<Entry> entries(total);
+  const CaseLoop loop = {.jobs = options.jobs, .progress = options.progress, .batch = kBatchSize};
+  std::string& trouble = run.report.unfinished;
+  trouble = ForEachCase(sources, loop, [&](int job, int64_t position) {
+    Batch& batch = batches[position / kBatchSize];
+    entries[position] = judge.Judge(sources[position], job, batch);
+    if ((position + 1) % kBatchSize == 0) batch.Close();
+    return true;
+  });
+  for (size_t number = 0; number < batches.size(); ++number) {
+    Batch& batch = batches[number];
+    try {
+      batch.Close();
+    } catch (const InputError& error) {
+      if (trouble.empty()) trouble = error.what();
+    }
+    if (batch.used()) run.files.push_back(file_of(number));
+    if (!options.run && !batch.Problem().empty()) run.problems.push_back(batch.Problem());
+  }
+  run.report.stopped_early = !trouble.empty();
   for (ModeResult& mode : run.modes) mode.edition = claim.edition;
-  std::ranges::sort(run.files);
-  std::ranges::sort(run.problems);
-  Collect(recipes, entries, run);
+  Collect(entries, run);
   if (run.report.stopped_early) throw Unfinished(std::move(run.report));
   return run;
 }

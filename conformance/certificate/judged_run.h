@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "conformance/certificate/claim.h"
 #include "conformance/report/report.h"
-#include "models/recipe/recipe.h"
+#include "models/ops/case_source.h"
 
 namespace lockstep {
 
@@ -70,7 +70,7 @@ struct Unfinished : InputError {
 
 // `dir` holds the outputs' folder. Throws InputError for a bad claim, and Unfinished if running or
 // storing fails.
-JudgedRun JudgeRun(const Claim& claim, const std::vector<Recipe>& recipes, const std::string& dir,
-                   const RunOptions& options);
+JudgedRun JudgeRun(const Claim& claim, const std::vector<CaseSource>& sources,
+                   const std::string& dir, const RunOptions& options);
 
 }  // namespace lockstep

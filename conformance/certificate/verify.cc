@@ -54,9 +54,9 @@ class Verifier {
     result_.has_unfinished_run = fs::exists(dir_ / kUnfinishedFolder);
     Claim claim;
     if (!Try([&] { claim = ReadClaim(); })) return std::move(result_);
-    const std::vector<Recipe> recipes = lookup(claim);
+    const std::vector<CaseSource> sources = lookup(claim);
     JudgedRun run;
-    if (!Try([&] { run = JudgeRun(claim, recipes, dir_, options); })) {
+    if (!Try([&] { run = JudgeRun(claim, sources, dir_, options); })) {
       return std::move(result_);
     }
 

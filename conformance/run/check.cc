@@ -1,13 +1,14 @@
 #include "conformance/run/check.h"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "base/digest.h"
 #include "base/error.h"
-#include "base/parallel.h"
 #include "conformance/judge/tally.h"
 #include "conformance/report/conclusion.h"
+#include "conformance/run/case_loop.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {
@@ -22,8 +23,7 @@ class CaseRunner {
   void RunCase(int64_t position, int job, std::optional<CaseResults>& results) const {
     const CaseSource& source = sources_[position];
     const std::vector<TargetRecord>& records = pool_.records();
-    if (pool_.stop()) throw Stopped();
-    if (!source.make) {
+    if (!source.problem.empty()) {
       results = {position, source.name};
       for (const TargetRecord& record : records) {
         // For `files:` the folder held the target's outputs, so it has failed to deliver.
@@ -54,13 +54,13 @@ class CaseRunner {
 
   bool SelectsAny() const {
     return std::ranges::any_of(sources_, [&](const CaseSource& source) {
-      return pool_.stop() || !source.make || Select(source);
+      return pool_.stop() || !source.problem.empty() || Select(source);
     });
   }
 
  private:
   std::optional<SolvedCase> Select(const CaseSource& source) const {
-    return SolvedCase::IfSelected(source.make(), pool_.records()[0].profile.arithmetic,
+    return SolvedCase::IfSelected(source, pool_.records()[0].profile.arithmetic,
                                   {&options_.filter, 1});
   }
 
@@ -86,32 +86,31 @@ Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
                    .targets = pool.records()};
   const CaseRunner runner(sources, pool, options);
   const auto failed = [&](const CaseResults& results) { return Failed(results, options.baseline); };
-  std::vector<int64_t> positions;
-  for (int64_t position = 0; position < std::ssize(sources); ++position) {
-    if (options.shard.Holds(position)) positions.push_back(position);
-  }
-
   std::mutex mutex;
-  int64_t done = 0, failures = 0;
-  ForEachInParallel(std::ssize(positions), pool.jobs(), [&](int job, int64_t item) {
-    const int64_t position = positions[item];
+  std::atomic<int64_t> failures = 0;
+  const auto progress = [&](int64_t done, int64_t total) {
+    if (options.progress) options.progress(done, total, failures);
+  };
+  const auto run = [&](int job, int64_t position) {
     std::optional<CaseResults> results;
-    std::string trouble;
+    const auto keep = [&] {
+      if (!results) return;
+      failures += failed(*results);
+      const std::scoped_lock lock(mutex);
+      report.cases.push_back(std::move(*results));
+    };
     try {
       runner.RunCase(position, job, results);
-    } catch (const InputError& error) {
-      trouble = CauseAt(sources[position].name, error);
+    } catch (const InputError&) {
+      keep();
+      throw;
     }
-    const std::scoped_lock lock(mutex);
-    if (report.unfinished.empty()) report.unfinished = trouble;
-    if (results) {
-      failures += failed(*results);
-      report.cases.push_back(std::move(*results));
-    }
-    if (options.progress) options.progress(++done, std::ssize(positions), failures);
-    return report.unfinished.empty() && (!options.fail_fast || failures == 0);
-  });
-
+    keep();
+    return !options.fail_fast || failures == 0;
+  };
+  report.unfinished = ForEachCase(
+      sources,
+      {.jobs = pool.jobs(), .progress = progress, .shard = options.shard, .stop = pool.stop}, run);
   std::ranges::sort(report.cases, {}, &CaseResults::position);
   report.stopped_early = !report.unfinished.empty();
   if (report.cases.empty() && options.shard.count > 1 && !runner.SelectsAny())
@@ -134,9 +133,9 @@ void ConfirmExample(const std::vector<CaseSource>& sources, TargetPool& pool, in
   for (size_t tried = 0; tried < std::min(kTries, group.cases.size()); ++tried) {
     const size_t candidate = group.cases[tried];
     const CaseSource& source = sources[report.cases[candidate].position];
-    if (!source.make) return;
+    if (!source.problem.empty()) return;
     target.Restart();
-    SolvedCase solved(source.make(), record.profile.arithmetic);
+    SolvedCase solved(source.Make(), record.profile.arithmetic);
     const Verdict verdict = solved.Run(record, target);
     if (!IsFailure(verdict.status) || verdict.failure->kind != group.kind) continue;
     group.example = candidate;

@@ -31,6 +31,12 @@ Case WithinSpecification(Case test) {
   return test;
 }
 
+bool MaySelect(std::span<const Selection> filters, const std::string& recipe) {
+  return std::ranges::all_of(filters, [&](const Selection& filter) {
+    return filter.text().empty() || filter.Matches(TraitsOf(ParseRecipe(recipe)));
+  });
+}
+
 }  // namespace
 
 SolvedCase::SolvedCase(Case test, const reference::Arithmetic& arithmetic)
@@ -38,7 +44,8 @@ SolvedCase::SolvedCase(Case test, const reference::Arithmetic& arithmetic)
   Solve(arithmetic);
 }
 
-std::optional<SolvedCase> SolvedCase::IfSelected(Case test, const reference::Arithmetic& arithmetic,
+std::optional<SolvedCase> SolvedCase::IfSelected(const CaseSource& source,
+                                                 const reference::Arithmetic& arithmetic,
                                                  std::span<const Selection> filters,
                                                  std::span<const TargetRecord> targets) {
   const auto selected = [&](const Traits& traits) {
@@ -47,8 +54,9 @@ std::optional<SolvedCase> SolvedCase::IfSelected(Case test, const reference::Ari
     return std::ranges::all_of(filters, matches) &&
            (targets.empty() || std::ranges::any_of(targets, takes));
   };
-  SolvedCase solved(std::move(test));
-  solved.traits_.situations_unknown = true;
+  if (source.from_recipe && !MaySelect(filters, source.name)) return std::nullopt;
+  SolvedCase solved(source.Make());
+  solved.traits_.is_unknown = IsSituation;
   if (!selected(solved.traits_)) return std::nullopt;
   solved.Solve(arithmetic);
   if (!selected(solved.traits_)) return std::nullopt;
@@ -56,7 +64,7 @@ std::optional<SolvedCase> SolvedCase::IfSelected(Case test, const reference::Ari
 }
 
 void SolvedCase::Solve(const reference::Arithmetic& arithmetic) {
-  traits_.situations_unknown = false;
+  traits_.is_unknown = nullptr;
   for (const std::string& name : Expected(arithmetic).situations.Names()) traits_.Add(name);
 }
 

@@ -9,6 +9,7 @@
 
 #include "conformance/judge/judge.h"
 #include "conformance/judge/target_record.h"
+#include "models/ops/case_source.h"
 
 namespace lockstep {
 
@@ -18,8 +19,9 @@ class SolvedCase {
   SolvedCase(Case test, const reference::Arithmetic& arithmetic);
 
   // Nothing unless the case is in each of `filters` and, if there are targets, one of them takes
-  // it. Where traits alone rule it out, it is not solved.
-  static std::optional<SolvedCase> IfSelected(Case test, const reference::Arithmetic& arithmetic,
+  // it. Where traits alone rule it out, it is not solved, or not even made.
+  static std::optional<SolvedCase> IfSelected(const CaseSource& source,
+                                              const reference::Arithmetic& arithmetic,
                                               std::span<const Selection> filters,
                                               std::span<const TargetRecord> targets = {});
 

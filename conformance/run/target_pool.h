@@ -38,9 +38,4 @@ class TargetPool {
   std::vector<std::vector<std::unique_ptr<Target>>> targets_;  // by job and target
 };
 
-// Why a run was cut short, for its report.
-inline std::string CauseAt(const std::string& case_name, const std::exception& error) {
-  return std::string(error.what()) + "\n(the case in hand: " + case_name + ")";
-}
-
 }  // namespace lockstep

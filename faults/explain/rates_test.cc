@@ -34,8 +34,8 @@ const std::string& Share() {
   return share;
 }
 
-const std::vector<Recipe>& Gate() {
-  static const std::vector<Recipe> gate = SuiteRecipes({.full_weight_range = true});
+const std::vector<CaseSource>& Gate() {
+  static const std::vector<CaseSource> gate = SuiteCases({.full_weight_range = true});
   return gate;
 }
 
@@ -134,13 +134,13 @@ constexpr int kCasesForGroups = 3000;
 Planted Draw(int number) {
   Random random(number);
   Planted planted;
-  ModeSet shared = ~ModeSet{0};
+  ModeSet shared = ~ModeSet();
   while (std::ssize(planted.faults) < 2 + number / 2 % 2) {
     const auto& [fault, alarm] = random.Pick(Catches());
     if (alarm.position > kCasesForGroups || fault->on_threads ||
-        std::ranges::count(planted.faults, fault) > 0 || !(shared & fault->modes))
+        std::ranges::count(planted.faults, fault) > 0 || (shared & fault->modes).Count() == 0)
       continue;
-    if (number % 2 == 1) shared &= fault->modes;
+    if (number % 2 == 1) shared = shared & fault->modes;
     planted.faults.push_back(fault);
   }
   return planted;
@@ -166,9 +166,7 @@ bool CanShowAlone(const Planted& planted, const Fault* fault,
 }
 
 TEST(Groups, EachOfSeveralFaultsGetsOneThatShowsItAlone) {
-  std::vector<CaseSource> sources;
-  for (const Recipe& recipe : std::span(Gate()).first(kCasesForGroups))
-    sources.push_back(RecipeSource(recipe));
+  const std::vector<CaseSource> sources(Gate().begin(), Gate().begin() + kCasesForGroups);
   int faults = 0, masked = 0, shown[2] = {}, groups[2] = {};
   for (int number = 0; number < 40; ++number) {
     const Planted planted = Draw(number);
@@ -218,9 +216,10 @@ TEST(Identify, RefusesEveryFaultThatIsNoArithmetic) {
       "input-product-ties", "recurrent-product-ties", "multiplier-not-cut"};
   for (const auto& [fault, alarm] : Catches()) {
     std::vector<CaseSource> sources = {RecipeSource(ParseRecipe(alarm.recipe))};
-    for (const Recipe& recipe : Gate()) {
-      if (fault->modes & Only(recipe.mode) && recipe.values != ValuePattern::kMinus128)
-        sources.push_back(RecipeSource(recipe));
+    for (const CaseSource& source : Gate()) {
+      const Recipe recipe = ParseRecipe(source.name);
+      if (fault->modes.Has(recipe.mode) && recipe.values != ValuePattern::kMinus128)
+        sources.push_back(source);
     }
     TargetPool pool = Open({{fault}});
     const Identification found = Identify(sources, pool, BuiltInProfiles(Share()), {});

@@ -4,7 +4,7 @@ package(default_visibility = ["//:faults_and_above"])
 
 cc_folder(
     deps = [
-        "//conformance/targets",
+        "//conformance/run",
         "//conformance/targets/worker",
         "//faults",
     ],

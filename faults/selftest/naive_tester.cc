@@ -4,9 +4,10 @@
 
 #include <cmath>
 
+#include "conformance/cases/suites/suite.h"
 #include "models/ops/validate.h"
 #include "models/recipe/generator.h"
-#include "models/recipe/word_table.h"
+#include "models/recipe/kind.h"
 
 namespace lockstep::faults {
 namespace {
@@ -14,25 +15,25 @@ namespace {
 double FixedTolerance(Mode mode) {
   if (IsHybrid(mode)) return 0.0157651;
   if (Info(mode).numerics == Numerics::kFloat) return 1e-5;
-  return IsQuantized(mode) && OpOf(mode) == Op::kAdd ? 1 : 0;
+  return IsQuantized(mode) && IsBinary(mode) ? 1 : 0;
 }
 
 }  // namespace
 
-std::vector<Recipe> UniformRecipes(size_t count, uint64_t seed) {
+std::vector<CaseSource> UniformCases(size_t count, uint64_t seed) {
   Random random = Random(seed).Fork("naive");
-  std::vector<Recipe> recipes;
-  while (recipes.size() < count) {
+  std::vector<CaseSource> cases;
+  while (cases.size() < count) {
     Recipe recipe = RandomRecipe(Chooser::From(random), random.Pick(kModes).mode);
-    for (const RecipeWord& word : RecipeWords()) {
+    for (const RecipeWord& word : KindOf(recipe).words) {
       const bool usual = word.kind == WordKind::kSize || word.kind == WordKind::kStructure ||
                          word.name == "act" || word.name == "cell_scale" || word.name == "const" ||
                          word.name == "seed";
       if (!usual) word.Reset(recipe);
     }
-    recipes.push_back(WithoutMisfits(recipe));
+    cases.push_back(RecipeSource(WithoutMisfits(recipe)));
   }
-  return recipes;
+  return cases;
 }
 
 std::optional<Failure> JudgeByFixedTolerance(const Case& test, const Expectation& expected,

@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "conformance/judge/judge.h"
+#include "models/ops/case_source.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep::faults {
 
 // The fuzzer's shapes and ordinary options, with uniform values, typical scales and one call each.
-std::vector<Recipe> UniformRecipes(size_t count, uint64_t seed);
+std::vector<CaseSource> UniformCases(size_t count, uint64_t seed);
 
 // Compares the outputs as LiteRT's tests do: within 1e-5 for float, 0.0157651 for hybrid and one
 // step for quantized ADD, and otherwise exactly.

@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/parallel.h"
+#include "conformance/run/case_loop.h"
 #include "conformance/targets/protocol/conversation.h"
 #include "conformance/targets/registry.h"
 #include "conformance/targets/worker/port_server.h"
@@ -40,10 +40,10 @@ class Job {
 // there is nothing to judge.
 class SharedCase {
  public:
-  SharedCase(const Recipe& recipe, Job& job, const SweepOptions& options)
+  SharedCase(Case test, Job& job, const SweepOptions& options)
       : job_(job),
         options_(options),
-        test_(RecipeCase(recipe)),
+        test_(std::move(test)),
         conversation_(test_),
         request_(conversation_.Request()),
         unplanted_(job.Respond(Catalogue()[0], request_)) {}
@@ -88,24 +88,23 @@ bool TouchesState(const Recipe& recipe) {
 
 }  // namespace
 
-std::vector<Detection> Sweep(const std::vector<Recipe>& recipes,
+std::vector<Detection> Sweep(const std::vector<CaseSource>& sources,
                              const std::vector<Planting>& plantings, const SweepOptions& options) {
   std::vector<Detection> results(plantings.size());
   std::deque<Job> jobs;
   for (int job = 0; job < options.jobs; ++job) jobs.emplace_back(options);
   std::mutex mutex;
-  int64_t done = 0;
-  ForEachInParallel(std::ssize(recipes), options.jobs, [&](int job, int64_t item) {
-    const Recipe& recipe = recipes[item];
+  const auto run = [&](int job, int64_t item) {
+    const Recipe recipe = ParseRecipe(sources[item].name);
     const bool in_scope = !options.hidden_state || !TouchesState(recipe);
     std::optional<SharedCase> shared;
     for (size_t index = 0; index < plantings.size(); ++index) {
       const Fault& fault = *plantings[index].fault;
       Detection& result = results[index];
-      if (!in_scope || !(plantings[index].modes & Only(recipe.mode))) continue;
+      if (!in_scope || !(plantings[index].modes.Has(recipe.mode))) continue;
       const auto has_earlier_alarm = [&] { return result.first && result.first->position <= item; };
       if (const std::scoped_lock lock(mutex); has_earlier_alarm() && !fault.conforms()) continue;
-      if (!shared) shared.emplace(recipe, jobs[job], options);
+      if (!shared) shared.emplace(sources[item].Make(), jobs[job], options);
       const std::optional<Failure> failure = shared->Run(fault);
       if (!failure) continue;
       const std::scoped_lock lock(mutex);
@@ -114,10 +113,10 @@ std::vector<Detection> Sweep(const std::vector<Recipe>& recipes,
         result.first = {item + 1, shared->name(), failure->kind, failure->message};
       }
     }
-    const std::scoped_lock lock(mutex);
-    if (options.progress) options.progress(++done);
     return true;
-  });
+  };
+  const std::string trouble = ForEachCase(sources, {options.jobs, options.progress}, run);
+  if (!trouble.empty()) throw InputError(trouble);
   return results;
 }
 

@@ -8,6 +8,7 @@
 
 #include "conformance/judge/judge.h"
 #include "faults/fault.h"
+#include "models/ops/case_source.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep::faults {
@@ -42,12 +43,12 @@ struct SweepOptions {
   Planted With(const Fault& fault) const { return {{&fault}, hidden_state, hardware}; }
 
   // Called after each case, by one thread at a time.
-  std::function<void(int64_t done)> progress;
+  std::function<void(int64_t done, int64_t total)> progress;
 };
 
-// A result for each hunt, whatever the number of jobs. A case on which the kernels fail with
-// nothing planted catches no bug.
-std::vector<Detection> Sweep(const std::vector<Recipe>& recipes,
+// The cases must come from recipes. A result for each planting, whatever the number of jobs. A case
+// on which the kernels fail with nothing planted catches no bug.
+std::vector<Detection> Sweep(const std::vector<CaseSource>& sources,
                              const std::vector<Planting>& plantings, const SweepOptions& options);
 
 }  // namespace lockstep::faults

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "conformance/cases/suites/suite.h"
 #include "conformance/targets/worker/in_process.h"
 #include "faults/selftest/naive_tester.h"
 
@@ -17,15 +18,16 @@ bool HasLongRuns(const ModeInfo& info) {
 }
 
 // 200 steps in every float and hybrid arithmetic.
-std::vector<Recipe> LongRuns() {
-  std::vector<Recipe> recipes;
+std::vector<CaseSource> LongRuns() {
+  std::vector<CaseSource> recipes;
   for (const ModeInfo& info : kModes) {
     if (!HasLongRuns(info)) continue;
     const std::vector<const char*> rnn = {"", "act=relu time_major"};
     const std::vector<const char*> lstm = {"peephole cell_clip=3", "o=9 proj_bias cifg layer_norm"};
     for (const char* options : info.op == Op::kRnn ? rnn : lstm) {
-      recipes.push_back(ParseRecipe(ModeName(info.mode) + " b=1 t=200 i=19 c=13 " + options +
-                                    " seed=" + std::to_string(recipes.size())));
+      recipes.push_back(
+          RecipeSource(ParseRecipe(ModeName(info.mode) + " b=1 t=200 i=19 c=13 " + options +
+                                   " seed=" + std::to_string(recipes.size()))));
     }
   }
   return recipes;
@@ -36,8 +38,8 @@ TEST(Faults, NamesAreDistinct) {
 }
 
 TEST(Judge, AcceptsEveryOrderOfSummingOver200Steps) {
-  for (const Recipe& recipe : LongRuns()) {
-    const Case test = RecipeCase(recipe);
+  for (const CaseSource& source : LongRuns()) {
+    const Case test = source.Make();
     const Expectation expected = Expect(test, {});
     std::set<Bytes> outputs;
     for (const Fault& variant : Catalogue()) {
@@ -50,7 +52,7 @@ TEST(Judge, AcceptsEveryOrderOfSummingOver200Steps) {
       outputs.insert(outcome.calls[0].outputs[0].bytes);
     }
     // The variants really differ. A hybrid sum has so few terms that some orders coincide.
-    EXPECT_GE(outputs.size(), IsHybrid(recipe.mode) ? 3 : 8) << test.name;
+    EXPECT_GE(outputs.size(), IsHybrid(*ModeOf(test.model)) ? 3 : 8) << test.name;
   }
 }
 
@@ -64,7 +66,7 @@ TEST(Judge, AcceptsEveryOrderOfSummingInNarrowFormats) {
     const Profile profile = {.arithmetic = {.value_format = hardware.values},
                              .sum_format = hardware.sums};
     for (const Detection& result :
-         Sweep(UniformRecipes(300, 0), plantings, {.hardware = &hardware, .profile = profile}))
+         Sweep(UniformCases(300, 0), plantings, {.hardware = &hardware, .profile = profile}))
       EXPECT_FALSE(result.first) << hardware.profile << ": " << result.first->recipe << ": "
                                  << result.first->message;
   }
@@ -103,7 +105,7 @@ TEST(Sweep, ResultsDoNotDependOnTheJobs) {
   }
   const auto positions = [&](int jobs) {
     std::vector<int64_t> firsts;
-    for (const Detection& result : Sweep(UniformRecipes(40, 0), plantings, {.jobs = jobs})) {
+    for (const Detection& result : Sweep(UniformCases(40, 0), plantings, {.jobs = jobs})) {
       firsts.push_back(result.first ? result.first->position : 0);
     }
     return firsts;
@@ -116,7 +118,8 @@ TEST(Sweep, ResultsDoNotDependOnTheJobs) {
 TEST(Sweep, AJudgeThatRejectsEverythingRaisesFalseAlarmsAndCatchesNothing) {
   const auto reject = [](const Case&, const Expectation&, const Outcome&) { return Failure(); };
   const std::vector<Detection> results =
-      Sweep({ParseRecipe("rnn float t=2 i=3 c=4"), ParseRecipe("add int8 a=5")},
+      Sweep({RecipeSource(ParseRecipe("rnn float t=2 i=3 c=4")),
+             RecipeSource(ParseRecipe("add int8 a=5"))},
             {HuntFor("none"), HuntFor("rnn-product-for-sum")}, {.judge = reject});
   EXPECT_EQ(results[0].alarms, 2);
   EXPECT_FALSE(results[1].first);

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "conformance/judge/evidence.h"
+#include "conformance/run/case_loop.h"
 #include "conformance/run/target_pool.h"
 #include "fuzz/campaign/steering.h"
 
@@ -49,8 +50,9 @@ class BlockRunner {
       // Every target takes invalid models, so they would crowd out what a narrow scope holds.
       const bool crowds = draws > 0 && !recipe_.invalid.empty() && plan_.filter.text().empty();
       if (!crowds) {
-        auto solved = SolvedCase::IfSelected(RecipeCase(recipe_), targets_[0].profile.arithmetic,
-                                             {&plan_.filter, 1}, targets_);
+        auto solved =
+            SolvedCase::IfSelected({.make = [&] { return RecipeCase(recipe_); }},
+                                   targets_[0].profile.arithmetic, {&plan_.filter, 1}, targets_);
         if (solved) return solved;
       }
       steering_.Note(recipe_, Fate::kUnserved);

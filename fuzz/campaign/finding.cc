@@ -19,17 +19,17 @@ Words AllWords(const Recipe& recipe, const Traits& traits) {
       if (traits.Number(key) > limit) words.insert(fmt::format("{}>{}", key, limit));
     }
   };
-  if (OpOf(recipe.mode) == Op::kAdd) {
+  if (IsBinary(recipe.mode)) {
     add_sizes("rank", {1, 4});
     add_sizes("elements", {1, 64});
   }
   for (const char* key : {"b", "t", "i", "c"}) add_sizes(key, {1, 64});
   if (traits.Number("o") < traits.Number("c")) words.insert("o<c");
   if (traits.Number("o") > traits.Number("c")) words.insert("o>c");
-  const int usual_scale = Recipe(recipe.mode).cell_exponent;
-  if (recipe.cell_exponent != usual_scale) {
-    words.insert(
-        fmt::format("cell_scale{}{}", recipe.cell_exponent < usual_scale ? '<' : '>', usual_scale));
+  const int usual_scale = Recipe(recipe.mode).layer.cell_exponent;
+  if (recipe.layer.cell_exponent != usual_scale) {
+    words.insert(fmt::format("cell_scale{}{}", recipe.layer.cell_exponent < usual_scale ? '<' : '>',
+                             usual_scale));
   }
   return words;
 }

@@ -131,9 +131,7 @@ class CertifyCommand : public Command {
   void Explain(Report& report, TargetPool& pool, const Environment& environment) const {
     MakeReplayable(report, pool);
     if (Summarize(report, 0).all.failures() == 0) return;
-    std::vector<CaseSource> sources;
-    for (const Recipe& recipe : PublishedSuite(ClaimOf(pool.records()[0])))
-      sources.push_back(RecipeSource(recipe));
+    const std::vector<CaseSource> sources = PublishedSuite(ClaimOf(pool.records()[0]));
     try {
       faults::PlantedSuspects suspects(environment.share, pool.jobs(), Interrupted);
       GroupByCause(sources, pool, suspects, /*out=*/"", report);

@@ -30,11 +30,11 @@ class ExplainCommand : public Command {
           fmt::format("{} holds {} cases, and explain takes one: `check` names those that fail",
                       case_, sources.size()));
     }
-    if (!sources[0].make) throw InputError(sources[0].name + ": " + sources[0].problem);
+    if (!sources[0].problem.empty()) throw InputError(sources[0].name + ": " + sources[0].problem);
     TargetPool pool = targets_.OpenOne(environment, "explain");
     faults::PlantedSuspects suspects(environment.share, /*jobs=*/1);
     const faults::Explanation explanation =
-        faults::Explain(pool.records()[0], pool.Get(0, 0), sources[0].make(), suspects);
+        faults::Explain(pool.records()[0], pool.Get(0, 0), sources[0].Make(), suspects);
     const Status status = explanation.verdict.status;
     const bool judged = status != Status::kUnsupported && status != Status::kInvalid &&
                         status != Status::kInconclusive;

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "conformance/cases/suites/model_cases.h"
+#include "conformance/cases/model/model_cases.h"
 #include "conformance/firmware/c_suite.h"
 #include "conformance/folder/export.h"
 #include "conformance/judge/profile_file.h"
@@ -84,13 +84,13 @@ class ExportCommand : public Command {
     };
     for (const CaseSource& source : sources) {
       if (Interrupted()) throw InputError("interrupted; nothing was written");
-      if (!source.make) {
+      if (!source.problem.empty()) {
         leave_out(source.name, source.problem);
         continue;
       }
       if (line.Due())
         line.Show(fmt::format("{} of {} cases", &source - &sources[0], sources.size()));
-      auto solved = SolvedCase::IfSelected(source.make(), profile.arithmetic, {&filter, 1});
+      auto solved = SolvedCase::IfSelected(source, profile.arithmetic, {&filter, 1});
       if (!solved) continue;
       const Expectation& expected = solved->Expected(profile.arithmetic);
       if (!expected.undefined.empty()) {

@@ -34,7 +34,7 @@ class IdentifyCommand : public Command {
     Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
     const std::vector<CaseSource> sources = cases_.Sources(captures);
     for (const CaseSource& source : sources) {
-      if (!source.make) throw InputError(source.name + ": " + source.problem);
+      if (!source.problem.empty()) throw InputError(source.name + ": " + source.problem);
     }
     TargetPool pool = targets_.OpenOne(environment, "identify");
     CatchSignals();

@@ -32,7 +32,7 @@ std::string_view OriginName(const Fault& fault) {
 std::vector<std::string> ModeNames(faults::ModeSet modes) {
   std::vector<std::string> names;
   for (const ModeInfo& info : kModes) {
-    if (modes & faults::Only(info.mode)) names.push_back(ModeName(info.mode));
+    if (modes.Has(info.mode)) names.push_back(ModeName(info.mode));
   }
   return names;
 }
@@ -128,7 +128,7 @@ class SelftestCommand : public Command {
   int Run(const Environment& environment) override {
     SuiteId suite = SuiteId::Parse(suite_);
     hardware_ = HardwareFor(profile_);
-    Select(suite);
+    Select();
     if (list_) {
       if (!json_.empty() || cases_ > 0 || seed_ > 0)
         Say("lockstep: --list runs nothing, so --json, --cases and --seed have no effect");
@@ -140,55 +140,51 @@ class SelftestCommand : public Command {
     }
     suite.full_weight_range = true;  // some faults are wrong only there
     suite_ = suite.Text();
-    std::vector<Recipe> recipes = SuiteRecipes(suite, seed_);
-    if (cases_ > 0 && cases_ < recipes.size()) recipes.resize(cases_, Recipe());
+    std::vector<CaseSource> sources = SuiteCases(suite, seed_);
+    if (cases_ > 0 && cases_ < sources.size()) sources.resize(cases_);
     faults::SweepOptions options = {.share = environment.share,
                                     .jobs = JobCount(jobs_),
                                     .hidden_state = hide_state_,
                                     .hardware = hardware_,
                                     .profile = LoadProfile(profile_, environment.share)};
-    const Score score = Measure(suite_, recipes, options);
+    const Score score = Measure(suite_, sources, options);
     std::optional<Score> naive;
     // The naive tester has tolerances for no other arithmetic.
     if (!no_naive_ && hardware_ == faults::kHardware) {
       options.judge = faults::JudgeByFixedTolerance;
-      naive = Measure("naive", faults::UniformRecipes(recipes.size(), seed_), options);
+      naive = Measure("naive", faults::UniformCases(sources.size(), seed_), options);
     }
 
     const bool sharp = std::ssize(score.positions) == score.planted && score.false_alarms == 0;
     return Deliver(sharp ? kExitOk : kExitFailure,
-                   {{json_, [&] { return JsonText(recipes.size(), score, naive); }}},
-                   Text(recipes.size(), score, naive, environment.program));
+                   {{json_, [&] { return JsonText(sources.size(), score, naive); }}},
+                   Text(sources.size(), score, naive, environment.program));
   }
 
  private:
-  // An earlier version of the suites is not asked for the faults and modes that came after it.
-  void Select(SuiteId suite) {
-    const faults::ModeSet in_suite = (faults::ModeSet{1} << suite.mode_count()) - 1;
+  void Select() {
     std::vector<const Fault*> picked;
     for (const std::string& name : names_) picked.push_back(&faults::FindFault(name));
     for (const Fault& fault : faults::Catalogue()) {
-      const bool is_due = fault.since <= suite.version && (fault.modes & in_suite) != 0;
-      const bool by_default = list_ || (is_due && !fault.conforms()) || fault.name == "none";
+      const bool by_default = list_ || !fault.conforms() || fault.name == "none";
       if (picked.empty() ? !by_default : std::ranges::count(picked, &fault) == 0) continue;
-      if (!each_mode_ || fault.conforms() || (fault.modes & in_suite) == 0) {
+      if (!each_mode_ || fault.conforms()) {
         plantings_.push_back({&fault, fault.modes});
         continue;
       }
       for (const ModeInfo& info : kModes) {
-        if (fault.modes & in_suite & faults::Only(info.mode))
-          plantings_.push_back({&fault, faults::Only(info.mode)});
+        if (fault.modes.Has(info.mode)) plantings_.push_back({&fault, faults::Only(info.mode)});
       }
     }
   }
 
-  Score Measure(const std::string& name, const std::vector<Recipe>& recipes,
+  Score Measure(const std::string& name, const std::vector<CaseSource>& sources,
                 faults::SweepOptions options) const {
     ProgressLine line;
-    options.progress = [&](int64_t done) {
-      if (line.Due()) line.Show(fmt::format("{}: {} of {} cases", name, done, recipes.size()));
+    options.progress = [&](int64_t done, int64_t total) {
+      if (line.Due()) line.Show(fmt::format("{}: {} of {} cases", name, done, total));
     };
-    return {plantings_, faults::Sweep(recipes, plantings_, options)};
+    return {plantings_, faults::Sweep(sources, plantings_, options)};
   }
 
   std::string Text(size_t cases, const Score& score, const std::optional<Score>& naive,

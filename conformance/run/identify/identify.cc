@@ -8,8 +8,8 @@
 #include <mutex>
 #include <set>
 
-#include "base/parallel.h"
 #include "base/words.h"
+#include "conformance/run/case_loop.h"
 #include "conformance/run/identify/answered_case.h"
 #include "conformance/run/identify/coarseness.h"
 
@@ -39,7 +39,7 @@ class Identifier {
   Identification Run() && {
     while (const std::optional<int64_t> position = FirstFailure()) {
       AnsweredCase& failing =
-          failing_.emplace_back(sources_[*position].make(), record_, pool_.Get(0, 0));
+          failing_.emplace_back(sources_[*position].Make(), record_, pool_.Get(0, 0));
       if (measured_.insert(failing.mode()).second)
         MeasureCoarseness(failing.mode(), record_, pool_.Get(0, 0), coarsest_);
       const std::optional<Profile> tightest = Tightest();
@@ -77,18 +77,21 @@ class Identifier {
   std::optional<int64_t> FirstFailure() {
     std::mutex mutex;
     std::optional<int64_t> first;
-    ForEachInParallel(std::ssize(sources_), pool_.jobs(), [&](int job, int64_t position) {
-      if (pool_.stop()) throw Stopped();
+    const auto progress = [&](int64_t done, int64_t total) {
+      if (options_.progress) options_.progress(done, total, std::ssize(failing_));
+    };
+    const CaseLoop loop = {
+        .jobs = pool_.jobs(), .progress = progress, .shard = options_.shard, .stop = pool_.stop};
+    const std::string trouble = ForEachCase(sources_, loop, [&](int job, int64_t position) {
       const Verdict verdict = Check(job, position);
       const std::scoped_lock lock(mutex);
-      if (options_.progress)
-        options_.progress(position + 1, std::ssize(sources_), std::ssize(failing_));
       if (RulesOut(verdict) && position < first.value_or(INT64_MAX)) {
         first = position;
         last_failure_ = verdict;
       }
       return !first;
     });
+    if (!trouble.empty()) throw InputError(trouble);
     return first;
   }
 
@@ -99,8 +102,8 @@ class Identifier {
         (!pass.results.mode || pass.under == AsItMattersIn(*pass.results.mode, profile)))
       return {};
     pass = {.done = true};
-    if (!options_.shard.Holds(position) || !sources_[position].make) return {};
-    auto solved = SolvedCase::IfSelected(sources_[position].make(), profile.arithmetic,
+    if (!sources_[position].problem.empty()) return {};
+    auto solved = SolvedCase::IfSelected(sources_[position], profile.arithmetic,
                                          {&options_.filter, 1}, {&record_, 1});
     if (!solved || solved->traits().Has("invalid")) return {};
     const Verdict verdict = solved->Run(record_, pool_.Get(job, 0));
