@@ -12,8 +12,8 @@
 namespace lockstep {
 namespace {
 
-const CellInputs& Lstm() { return kLstmOperator.cells[0]; }
-const CellInputs& Backward() { return kBilstmOperator.cells[1]; }
+const CellInputs& Lstm() { return Info(Op::kLstm).cells[0]; }
+const CellInputs& Backward() { return Info(Op::kBilstm).cells[1]; }
 constexpr int U = kUnknown;
 
 Model Make(const char* recipe) { return RecipeCase(ParseRecipe(recipe)).model; }
