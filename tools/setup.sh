@@ -19,7 +19,7 @@ readonly BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-19 curl flatbuffers-compiler g++
   libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev libminizip-dev
   libpugixml-dev libssl-dev libtomlplusplus-dev libzstd-dev lld-19 llvm-19 nlohmann-json3-dev
-  python3-venv python3-wheel qemu-user zlib1g-dev "$OTHER_COMPILER" g++-arm-linux-gnueabihf
+  python3-flatbuffers python3-venv python3-wheel qemu-user zlib1g-dev "$OTHER_COMPILER" g++-arm-linux-gnueabihf
 )
 # With these, `bazel build //...` works too.
 readonly TEST_BUILD_PACKAGES=(

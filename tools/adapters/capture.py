@@ -18,20 +18,8 @@ from ai_edge_litert.tools import flatbuffer_utils  # type: ignore
 from numpy.typing import NDArray
 
 sys.path.insert(0, str(Path(__file__).parent))
-from worker import (  # noqa: E402
-    DTYPES,
-    ERROR,
-    TYPE_NUMBERS,
-    VALUE,
-    WRITE,
-    Item,
-    decode,
-    encode,
-    take_streams,
-    text_item,
-)
+from worker import DTYPES, TYPE_NUMBERS, Item, Kind, decode, encode, take_streams, text_item
 
-WATCH, REACHED = 18, 25
 MAX_MESSAGE = 1000  # LiteRT repeats itself for each operator
 Place = tuple[int, int]  # a subgraph, and a position among its operators
 
@@ -148,24 +136,26 @@ def capture(file: bytes, watched: list[Place], values: list[NDArray[Any]]) -> It
             continue  # LiteRT has no memory for that subgraph
         if runs == 0:
             continue
-        yield Item(REACHED, numbers[place], shape=(runs,))
+        yield Item(Kind.Reached, numbers[place], shape=(runs,))
         for at, value in copies.items():
-            yield Item(VALUE, at, TYPE_NUMBERS[value.dtype], value.shape, value.tobytes())
+            yield Item(Kind.Value, at, TYPE_NUMBERS[value.dtype], value.shape, value.tobytes())
 
 
 def main() -> None:
     requests, responses = take_streams()
     model, *items = decode(requests.read(int.from_bytes(requests.read(4), "little")))
-    watched = [(item.shape[0], item.shape[1]) for item in items if item.kind == WATCH]
+    watched = [(item.shape[0], item.shape[1]) for item in items if item.kind == Kind.Watch]
     values = [
         np.frombuffer(item.data, DTYPES[item.type]).reshape(item.shape)
         for item in items
-        if item.kind == WRITE
+        if item.kind == Kind.Write
     ]
     try:
         answers = list(capture(model.data, watched, values))
     except (RuntimeError, ValueError) as error:
-        answers = [text_item(ERROR, f"LiteRT cannot run the model: {str(error)[:MAX_MESSAGE]}")]
+        answers = [
+            text_item(Kind.Error, f"LiteRT cannot run the model: {str(error)[:MAX_MESSAGE]}")
+        ]
     responses.write(encode(answers))
     responses.flush()
 

@@ -19,6 +19,7 @@ import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO, NamedTuple
@@ -28,12 +29,11 @@ try:
 except ImportError as error:
     sys.exit(f"{sys.executable} needs NumPy ({error}). Install it, or set LOCKSTEP_PYTHON.")
 
+sys.path.append(str(Path(__file__).with_name("lockstep_wire.zip")))
+import lockstep_wire as wire  # type: ignore
+
+Kind = wire.Kind
 VERSION = 1
-PROPERTY, SERVES = 1, 2
-INFER, PLACE, IN_PLACE, LOAD, RESET, WRITE, INVOKE, READ = range(10, 18)
-VALUE, HIDDEN, UNCHECKED, INFERRED, PATH = range(20, 25)
-DECLINED, ERROR, STRAY_WRITE, INPUT_CHANGED = range(30, 34)
-SKIPPED, DIED, RENEW, ROOM = 27, 35, 44, 45
 EXIT_STARVED = 71
 
 # By their numbers in the .tflite schema. Only invalid models have the second group.
@@ -41,10 +41,6 @@ VALID_TYPES = {0: "f4", 1: "f2", 2: "i4", 3: "u1", 4: "i8", 7: "i2", 9: "i1"}
 OTHER_TYPES = {6: "?", 8: "c8", 10: "f8", 11: "c16", 12: "u8", 15: "u4", 16: "u2"}
 DTYPES = {number: np.dtype(code) for number, code in (VALID_TYPES | OTHER_TYPES).items()}
 TYPE_NUMBERS = {dtype: number for number, dtype in DTYPES.items()}
-
-ENTRY = struct.Struct("<iiiII")
-# A FlatBuffer up to its first entry: size, root, identifier, vtable, table, number of entries.
-HEAD = struct.Struct("<II4s5H2xiIIII")
 
 
 class Item(NamedTuple):
@@ -60,37 +56,30 @@ def text_item(kind: int, text: str) -> Item:
 
 
 def encode(items: list[Item]) -> bytes:
-    entries = b"".join(
-        ENTRY.pack(item.kind, item.number, item.type, len(item.shape), len(item.data))
-        for item in items
-    )
-    data = []
-    for item in items:
-        data += [struct.pack(f"<{len(item.shape)}i", *item.shape), item.data]
-    data_size = sum(map(len, data))
-    size = HEAD.size + len(entries) + data_size
-    vtable = (10, 16, 4, 8, 12)
-    table = (12, VERSION, 8, 8 + len(entries))
-    head = HEAD.pack(size, 20, b"LKST", *vtable, *table, len(items))
-    return b"".join([head, entries, struct.pack("<I", data_size), *data])
+    builder = wire.flatbuffers.Builder(1024 + sum(len(item.data) for item in items))
+    wire.MessageStartEntriesVector(builder, len(items))
+    for kind, number, type_number, shape, data in reversed(items):
+        wire.CreateEntry(builder, kind, number, type_number, len(shape), len(data))
+    entries = builder.EndVector()
+    parts = [(struct.pack(f"<{len(item.shape)}i", *item.shape), item.data) for item in items]
+    contents = builder.CreateByteVector(b"".join(chain(*parts)))
+    wire.MessageStart(builder)
+    wire.MessageAddVersion(builder, VERSION)
+    wire.MessageAddEntries(builder, entries)
+    wire.MessageAddData(builder, contents)
+    builder.FinishSizePrefixed(wire.MessageEnd(builder), b"LKST")
+    return bytes(builder.Output())
 
 
-def decode(message: bytes) -> Iterator[Item]:
+def decode(buffer: bytes) -> Iterator[Item]:
     """Reads a message without its size prefix."""
-
-    def word(at: int) -> int:
-        return int.from_bytes(message[at : at + 4], "little", signed=True)
-
-    table = word(0)
-    fields = struct.unpack_from("<3H", message, table - word(table) + 4)
-    entries, data = (table + field + word(table + field) for field in fields[1:])
-    at = data + 4
-    for kind, number, type_number, rank, size in ENTRY.iter_unpack(
-        message[entries + 4 : entries + 4 + word(entries) * ENTRY.size]
-    ):
-        shape = struct.unpack_from(f"<{rank}i", message, at)
-        at += 4 * rank + size
-        yield Item(kind, number, type_number, shape, message[at - size : at])
+    message = wire.Message.GetRootAs(buffer)
+    rest = message.DataAsNumpy().data
+    for entry in map(message.Entries, range(message.EntriesLength())):
+        rank, size = entry.Rank(), entry.Size()
+        shape, rest = struct.unpack_from(f"<{rank}i", rest), rest[4 * rank :]
+        data, rest = bytes(rest[:size]), rest[size:]
+        yield Item(entry.Kind(), entry.Number(), entry.Type(), shape, data)
 
 
 class InputChanged(Exception):
@@ -106,23 +95,23 @@ class Session:
         self.inputs: dict[int, bytes] = {}
 
     def run(self, command: Item) -> Iterator[Item]:
-        if command.kind == WRITE:
+        if command.kind == Kind.Write:
             # A copy, since the adapter may keep it or write to it.
             value = np.frombuffer(command.data, DTYPES[command.type]).reshape(command.shape).copy()
             self.runner.write(command.number, value)
             if command.number not in self.reads:
                 self.inputs[command.number] = command.data
-        elif command.kind == RESET:
+        elif command.kind == Kind.Reset:
             self.runner.reset()
-        elif command.kind == INVOKE:
+        elif command.kind == Kind.Invoke:
             self.runner.invoke()
             if callable(getattr(self.runner, "code_path", None)):
                 label = self.runner.code_path()
-                yield from [] if label is None else [text_item(PATH, str(label))]
-        elif command.kind == READ and command.number == self.reads[0]:
+                yield from [] if label is None else [text_item(Kind.Path, str(label))]
+        elif command.kind == Kind.Read and command.number == self.reads[0]:
             yield self.read(command.number)
             yield from self.check_inputs()
-        elif command.kind == READ:
+        elif command.kind == Kind.Read:
             yield self.read_state(command.number)
 
     def read(self, tensor: int) -> Item:
@@ -132,13 +121,13 @@ class Session:
         if number is None or number not in VALID_TYPES:
             found = "None" if result is None else f"values of type {value.dtype}"
             raise TypeError(f"read({tensor}) returned {found}, which is not that tensor's type")
-        return Item(VALUE, tensor, number, value.shape, value.tobytes())
+        return Item(Kind.Value, tensor, number, value.shape, value.tobytes())
 
     def read_state(self, tensor: int) -> Item:
         try:
             return self.read(tensor)
         except NotImplementedError:
-            return Item(HIDDEN, tensor)
+            return Item(Kind.Hidden, tensor)
 
     def check_inputs(self) -> Iterator[Item]:
         for tensor, written in self.inputs.items():
@@ -146,35 +135,35 @@ class Session:
                 if self.read(tensor).data != written:
                     raise InputChanged(f"changed its input, tensor {tensor}")
             except NotImplementedError:
-                yield Item(UNCHECKED, tensor)
+                yield Item(Kind.Unchecked, tensor)
 
 
 def infer(adapter: ModuleType, model: bytes) -> Iterator[Item]:
     try:
         answer = tuple(adapter.infer(model))
     except NotImplementedError:
-        yield Item(UNCHECKED, -1)
+        yield Item(Kind.Unchecked, -1)
         return
     # A pair of shape and type, or such a pair for each output.
     for shape, element in answer if isinstance(answer[-1], (tuple, list)) else [answer]:
         number = element if isinstance(element, int) else TYPE_NUMBERS[np.dtype(element)]
-        yield Item(INFERRED, 0, number, tuple(int(size) for size in shape))
+        yield Item(Kind.Inferred, 0, number, tuple(int(size) for size in shape))
 
 
 def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
-    if commands[0].kind == ROOM:
+    if commands[0].kind == Kind.Room:
         np.empty(commands[0].number << 20, np.uint8)
         return
-    reads = [command.number for command in commands if command.kind == READ]
+    reads = [command.number for command in commands if command.kind == Kind.Read]
     for command in commands:
-        if command.kind == INFER:
+        if command.kind == Kind.Infer:
             yield from infer(adapter, command.data)
-    load = next(at for at, command in enumerate(commands) if command.kind == LOAD)
+    load = next(at for at, command in enumerate(commands) if command.kind == Kind.Load)
     for _ in range(2):
         session = Session(adapter, commands[load].data, reads)
         for command in commands[load + 1 :]:
             yield from session.run(command)
-    yield text_item(SKIPPED, "guard memory")
+    yield text_item(Kind.Skipped, "guard memory")
 
 
 def adapter_frames(error: Exception) -> list[traceback.FrameSummary]:
@@ -196,17 +185,18 @@ def describe(error: Exception) -> str:
 
 
 def respond(adapter: ModuleType, request: bytes) -> bytes:
+    commands = list(decode(request))
     answers: list[Item] = []
     try:
-        answers.extend(run_case(adapter, list(decode(request))))
+        answers.extend(run_case(adapter, commands))
     except NotImplementedError as error:
-        answers.append(text_item(DECLINED, str(error) or "NotImplementedError"))
+        answers.append(text_item(Kind.Declined, str(error) or "NotImplementedError"))
     except InputChanged as error:
-        answers.append(text_item(INPUT_CHANGED, str(error)))
+        answers.append(text_item(Kind.InputChanged, str(error)))
     except Exception as error:
         if is_trouble(error):
             raise
-        answers.append(text_item(ERROR, describe(error)))
+        answers.append(text_item(Kind.Error, describe(error)))
     return encode(answers)
 
 
@@ -238,7 +228,7 @@ class Child:
         self.pid = 0
 
     def __call__(self, request: bytes) -> bytes:
-        if self.pid and next(decode(request)).kind == RENEW:
+        if self.pid and next(decode(request)).kind == Kind.Renew:
             self.end()
         if not self.pid:
             self.start()
@@ -248,7 +238,7 @@ class Child:
         except OSError:
             response = None
         if response is None:
-            return encode([text_item(DIED, self.end())])
+            return encode([text_item(Kind.Died, self.end())])
         return len(response).to_bytes(4, "little") + response
 
     def start(self) -> None:
@@ -307,10 +297,10 @@ def greeting(adapter: ModuleType, path: Path) -> list[Item]:
         "scope": getattr(adapter, "SCOPE", None),
         "profile": getattr(adapter, "PROFILE", None),
     }
-    items = [text_item(PROPERTY, f"{k}={v}") for k, v in properties.items() if v is not None]
+    items = [text_item(Kind.Property, f"{k}={v}") for k, v in properties.items() if v is not None]
     forks = getattr(adapter, "FORK_SAFE", False)
-    served = {INFER: hasattr(adapter, "infer"), RENEW: forks, ROOM: True}
-    return items + [Item(SERVES, command) for command, serves in served.items() if serves]
+    served = {Kind.Infer: hasattr(adapter, "infer"), Kind.Renew: forks, Kind.Room: True}
+    return items + [Item(Kind.Serves, command) for command, serves in served.items() if serves]
 
 
 def import_adapter(path: Path) -> ModuleType:
