@@ -1,15 +1,7 @@
-exports_files([
+exports_files(glob(["docs/*.md"]) + [
     ".clang-tidy",
     "LICENSE",
     "README.md",
-    "docs/builds.md",
-    "docs/explain.md",
-    "docs/firmware.md",
-    "docs/integrating.md",
-    "docs/models.md",
-    "docs/profiles.md",
-    "docs/runtimes.md",
-    "docs/tutorial.md",
     "examples/cmake/CMakeLists.txt",
     "examples/cmake/port.c",
     "examples/helium/port.c",

@@ -295,7 +295,7 @@ constexpr Fault kAcceleratorBugs[] = {
     {"hard-sigmoid", kLstm, "The sigmoid is 0.2 v + 0.5, clamped"},
 };
 
-// LiteRT 2.4.1 has these; docs/runtimes.md has a recipe for each.
+// LiteRT 2.4.1 has these; docs/results.md has a recipe for each.
 constexpr Fault kRealTwoWayBugs[] = {
     {"sequence-run-once-a-step", kBirnn & kHybrid, "Runs a time-major sequence once for each of its steps (LiteRT 2.4.1)"},
     {"aux-not-passed-backward", kTwoWay, "Batch-major, the backward cell reads x in place of the auxiliary input (LiteRT 2.4.1)"},

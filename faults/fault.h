@@ -1,4 +1,4 @@
-// The catalogue of bugs that can be planted in a kernel. See docs/selftest.md.
+// The catalogue of bugs that can be planted in a kernel. See docs/results.md.
 #pragma once
 
 #include <cstdint>

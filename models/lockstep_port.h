@@ -1,4 +1,4 @@
-/* The contract between Lockstep and a kernel under test. See docs/porting.md.
+/* The contract between Lockstep and a kernel under test. See docs/targets.md.
  *
  * Plain C99 with no library calls. The caller owns all memory, so a port needs no allocator.
  * Later versions only append fields and enumerators, and keep running ports built for earlier ones.

@@ -1,4 +1,4 @@
-// The optimized kernels, one port per row of instruction_sets.bzl. See docs/kernels.md.
+// The optimized kernels, one port per row of instruction_sets.bzl. See docs/contributing.md.
 #pragma once
 
 #include <sys/auxv.h>

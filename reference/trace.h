@@ -1,4 +1,4 @@
-// The values inside a kernel, for people who look for where theirs departs. See docs/explain.md.
+// The values inside a kernel, for people who look for where theirs departs. See docs/failures.md.
 #pragma once
 
 #include <string>

@@ -4,7 +4,7 @@
 readonly BAZEL_VERSION=7.7.1
 readonly OTHER_BAZELS=(6.5.0 7.3.1 9.0.0) # that the archive is tested with
 readonly CACHE=$HOME/.cache/lockstep
-readonly WAY_OUT=" (The wheel needs neither Debian nor root: see docs/installing.md.)"
+readonly WAY_OUT=" (The wheel needs neither Debian nor root: see docs/start.md.)"
 
 # For each kind of host: Bazel's own build, and the libraries for the other's kernels.
 if [[ $(uname -m) == aarch64 ]]; then
@@ -105,7 +105,7 @@ unpack_sshd() { [[ -x /usr/sbin/sshd ]] || unpack_packages openssh-server openss
 # Usage: set_up_build [PACKAGE...]
 set_up_build() {
   [[ $(uname -sm) =~ ^Linux\ (x86_64|aarch64)$ ]] ||
-    give_up "the host must be Linux on x86-64 or AArch64. Other machines join as targets: see docs/porting.md."
+    give_up "the host must be Linux on x86-64 or AArch64. Other machines join as targets: see docs/targets.md."
   install_packages "${BUILD_PACKAGES[@]}" "$@"
   find_bazel
 }

@@ -1,4 +1,4 @@
-// Making and verifying a certificate's folder. See docs/certifying.md.
+// Making and verifying a certificate's folder. See docs/certificates.md.
 #pragma once
 
 #include <functional>

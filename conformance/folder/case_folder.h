@@ -1,4 +1,4 @@
-// A case as a folder that can be used without Lockstep: findings and exports. See docs/export.md.
+// A case as a folder that can be used without Lockstep: findings and exports. See docs/devices.md.
 // Every function here throws an InputError that names the file and the cause.
 #pragma once
 

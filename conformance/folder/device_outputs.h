@@ -1,4 +1,4 @@
-// The outputs and states that a device has left in a case's folder. See docs/export.md.
+// The outputs and states that a device has left in a case's folder. See docs/devices.md.
 #pragma once
 
 #include <filesystem>

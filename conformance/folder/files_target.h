@@ -1,4 +1,4 @@
-// files:DIR: outputs that a device wrote into the folders of an export. See docs/export.md.
+// files:DIR: outputs that a device wrote into the folders of an export. See docs/devices.md.
 #pragma once
 
 #include <memory>

@@ -74,7 +74,7 @@ std::string Readme(const Case& test, const Manifest& manifest, const FolderExtra
   if (!extras.trace.calls.empty()) {
     text += fmt::format(
         "\ncallN_trace_NAME.npy has the reference's inner values at every step, and {} what it\n"
-        "derives from the scales. Lockstep's docs/explain.md defines the names.\n",
+        "derives from the scales. Lockstep's docs/failures.md defines the names.\n",
         kParametersFile);
   }
   return Printable(text + "\nWith Lockstep: lockstep check THIS_FOLDER --target TARGET\n",

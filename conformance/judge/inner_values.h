@@ -1,4 +1,4 @@
-// What the reference computes on the way to its results. See docs/explain.md.
+// What the reference computes on the way to its results. See docs/failures.md.
 #pragma once
 
 #include <string>

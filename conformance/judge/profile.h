@@ -1,4 +1,4 @@
-// A profile names an arithmetic, and how far a result may stray from it. See docs/profiles.md.
+// A profile names an arithmetic, and how far a result may stray from it. See docs/judging.md.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// Known failures that do not fail a run. See docs/waivers.md.
+// Known failures that do not fail a run. See docs/failures.md.
 #pragma once
 
 #include <cmath>

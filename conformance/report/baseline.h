@@ -1,4 +1,4 @@
-// Holds a run against an earlier report, so that only what got worse fails. See docs/gating.md.
+// Holds a run against an earlier report, so that only what got worse fails. See docs/ci.md.
 #pragma once
 
 #include <string>

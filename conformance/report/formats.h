@@ -1,5 +1,5 @@
 // A report for other programs to show. `program` is how the user starts Lockstep.
-// See docs/reports.md.
+// See docs/commands.md.
 #pragma once
 
 #include <string>

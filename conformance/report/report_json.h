@@ -1,4 +1,4 @@
-// A report as JSON, format 1. See docs/reports.md.
+// A report as JSON, format 1. See docs/commands.md.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

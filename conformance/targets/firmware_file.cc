@@ -183,7 +183,7 @@ FirmwareFile::FirmwareFile(const std::string& file) : path(file) {
   }
   throw InputError(file +
                    " is no runner that `lockstep firmware` has built. For your own, start "
-                   "its simulator with exec:COMMAND (see docs/firmware.md).");
+                   "its simulator with exec:COMMAND (see docs/devices.md).");
 }
 
 std::string FirmwareFile::Locate(uint32_t pc) const try {

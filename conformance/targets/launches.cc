@@ -105,7 +105,7 @@ Launch PortLaunch(const std::string& library, const TargetOptions& options) {
   if (ProcessorOf(library) != OwnProcessor()) {
     throw InputError(fmt::format(
         "{} is built for another processor. Link the port into a worker, and start that with "
-        "exec:COMMAND (see docs/porting.md).",
+        "exec:COMMAND (see docs/targets.md).",
         Printable(library)));
   }
   return {.command = {{InShare(options, "workers", "library_worker"), library}},
@@ -136,7 +136,7 @@ Launch TfliteLaunch(const std::string& library, const TargetOptions& options) {
   if (const std::string_view processor = ProcessorOf(library); processor != OwnProcessor()) {
     const std::string theirs = fmt::format("{}_{}", worker, processor);
     throw InputError(fmt::format(
-        "{} is built for {}. Start a worker for that with exec:COMMAND (see docs/builds.md){}",
+        "{} is built for {}. Start a worker for that with exec:COMMAND (see docs/targets.md){}",
         Printable(library), processor, std::filesystem::exists(theirs) ? ": " + theirs : ""));
   }
   Launch launch = {.command = {{worker, std::filesystem::absolute(library)}},

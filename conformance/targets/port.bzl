@@ -1,4 +1,4 @@
-"""Rules for the author of a port. See docs/porting.md."""
+"""Rules for the author of a port. See docs/targets.md."""
 
 load("//tools/toolchain:cross.bzl", "cross_binary")
 

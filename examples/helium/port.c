@@ -1,4 +1,4 @@
-/* int8 ADD and the int8 LSTM with Helium intrinsics, for a Cortex-M55. See docs/firmware.md.
+/* int8 ADD and the int8 LSTM with Helium intrinsics, for a Cortex-M55. See docs/devices.md.
  * Every loop ends in a predicated vector, so there is no scalar tail. */
 #include <arm_mve.h>
 #include <string.h>

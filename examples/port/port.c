@@ -1,4 +1,4 @@
-/* A small port: int8 ADD from derived multipliers, and the float RNN. See docs/porting.md. */
+/* A small port: int8 ADD from derived multipliers, and the float RNN. See docs/targets.md. */
 #include <math.h>
 
 #include "lockstep_port.h"

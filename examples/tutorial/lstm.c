@@ -1,4 +1,4 @@
-/* A float LSTM with one bug, left in on purpose. docs/tutorial.md finds and fixes it. */
+/* A float LSTM with one bug, left in on purpose. docs/start.md finds and fixes it. */
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// Tries each planted fault as the cause of a failure. See docs/explain.md.
+// Tries each planted fault as the cause of a failure. See docs/failures.md.
 #pragma once
 
 #include <memory>

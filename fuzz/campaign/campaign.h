@@ -1,4 +1,4 @@
-// What a campaign is, how far it has come and what it has found. See docs/fuzzing.md.
+// What a campaign is, how far it has come and what it has found. See docs/failures.md.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// A campaign as JSON, format 1. See docs/fuzzing.md.
+// A campaign as JSON, format 1. See docs/failures.md.
 #pragma once
 
 #include <string>

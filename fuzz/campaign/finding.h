@@ -1,4 +1,4 @@
-// A distinct failure, and the rules by which two failures are one. See docs/fuzzing.md.
+// A distinct failure, and the rules by which two failures are one. See docs/failures.md.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// A case on one line. See docs/recipes.md.
+// A case on one line. See docs/cases.md.
 #pragma once
 
 #include <cstdint>

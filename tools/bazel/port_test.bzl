@@ -1,4 +1,4 @@
-"""Turns a port into a sharded Bazel test. See docs/integrating.md."""
+"""Turns a port into a sharded Bazel test. See docs/ci.md."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 

@@ -41,7 +41,7 @@ constexpr Named kAddFamilies[] = {
 constexpr Named kAddShapes[] = {{"same", "a=1x56x56x24 b=1x56x56x24"},
                                 {"broadcast", "a=1x56x56x24 b=24"}};
 
-// The operators of public models that the shapes above leave out. See docs/performance.md.
+// The operators of public models that the shapes above leave out. See docs/results.md.
 constexpr Named kMobileNetFamilies[] = {{"mobilenet/int8", "add int8"},
                                         {"mobilenet/uint8", "add uint8"}};
 constexpr Named kMobileNetShapes[] = {{"56x56x24", "a=1x56x56x24 b=1x56x56x24"},

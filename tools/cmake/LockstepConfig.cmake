@@ -1,5 +1,5 @@
 # For find_package(Lockstep), with the output of `lockstep --share` in CMAKE_PREFIX_PATH.
-# See docs/integrating.md.
+# See docs/ci.md.
 if(TARGET Lockstep::lockstep)
   return()
 endif()

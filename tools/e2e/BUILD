@@ -213,7 +213,7 @@ e2e_test(
 [e2e_test(
     name = target.replace("-", "_") + "_test",
     args = [target + " " + waivers_and_shard],
-    data = ["//:docs/runtimes.md"],
+    data = ["//:docs/results.md"],
     script = "runtime_test.sh",
     tags = [] if target == "litert" else ["slow"],
 ) for target, waivers_and_shard in {
@@ -247,15 +247,15 @@ e2e_test(
         "README.md",
         ["slow"],
     ),  # the whole gate, under emulation
-    ("builds_page_test", "docs/builds.md", []),
-    ("explain_page_test", "docs/explain.md", []),
+    ("ci_page_test", "docs/ci.md", []),
     (
-        "firmware_page_test",
-        "docs/firmware.md",
+        "devices_page_test",
+        "docs/devices.md",
         ["slow"],
     ),
-    ("integrating_page_test", "docs/integrating.md", []),
+    ("failures_page_test", "docs/failures.md", []),
+    ("judging_page_test", "docs/judging.md", []),
     ("models_page_test", "docs/models.md", []),
-    ("profiles_page_test", "docs/profiles.md", []),
-    ("tutorial_test", "docs/tutorial.md", []),
+    ("start_page_test", "docs/start.md", []),
+    ("targets_page_test", "docs/targets.md", []),
 ]]

@@ -66,7 +66,7 @@ Selection::Test Selection::Test::Parse(std::string_view text) {
   if (!IsNumberTrait(key)) {
     test.negated ^= comparison == "!=";
     test.key = comparison == "!=" ? fmt::format("{}={}", left, right) : std::string(text);
-    if (!vocabulary.contains(test.key)) throw InputError("unknown word; see docs/selections.md");
+    if (!vocabulary.contains(test.key)) throw InputError("unknown word; see docs/cases.md");
     return test;
   }
   constexpr std::string_view kComparisons[] = {"=", "!=", "<", "<=", ">", ">="};

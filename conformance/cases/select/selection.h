@@ -1,5 +1,5 @@
 // A set of cases, by their traits: "lstm int8 peephole o!=c; add int8|uint8 !broadcast rank<=4".
-// See docs/selections.md.
+// See docs/cases.md.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Few recipes that hold every three-way combination of many factors' levels. See docs/suites.md.
+// Few recipes that hold every three-way combination of many factors' levels. See docs/cases.md.
 #pragma once
 
 #include <functional>

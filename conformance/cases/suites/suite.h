@@ -1,4 +1,4 @@
-// The suites: lists of recipes chosen by where kernels go wrong. See docs/suites.md.
+// The suites: lists of recipes chosen by where kernels go wrong. See docs/cases.md.
 #pragma once
 
 #include <cstdint>

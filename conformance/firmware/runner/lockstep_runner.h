@@ -1,4 +1,4 @@
-/* Runs a port on a device with no operating system. See docs/firmware.md.
+/* Runs a port on a device with no operating system. See docs/devices.md.
  *
  * Plain C99 with no heap. Of the C library it uses only memcpy, memset and strlen.
  */

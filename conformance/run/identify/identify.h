@@ -1,4 +1,4 @@
-// Finds the tightest profile that a target passes. See docs/profiles.md.
+// Finds the tightest profile that a target passes. See docs/judging.md.
 #pragma once
 
 #include "conformance/run/check.h"
