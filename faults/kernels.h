@@ -77,7 +77,7 @@ lockstep_derived Misderive(const lockstep_op& op, Bug bug);
 
 // Faults in what a kernel assumes of its caller. Some need to see each `prepare`.
 void NotePrepare(const lockstep_op& op, Bug bug);
-void Misassume(Invocation& call);
+void AssumeWrongly(Invocation& call);
 
 // Faults of a path that only some operators take.
 void Misroute(Invocation& call);

@@ -183,7 +183,7 @@ lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, c
     if (bug("input-pointer-kept")) call.op.add.b.data = memory.first_b;
     if (bug("cell-address-kept") && memory.was_reset) call.op.lstm.c.data = memory.c_at_reset;
     Misread(call);
-    Misassume(call);
+    AssumeWrongly(call);
     Misroute(call);
     Mispack(call);
     IsRecurrent(part.mode) ? InvokeSequence(call, memory) : Add(call);

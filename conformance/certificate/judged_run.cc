@@ -154,7 +154,7 @@ class CaseJudge {
         today.profile.as_in_edition_3 = false;
         entry.excuse_lapsed = IsFailure(solved->Assess(today, outcome).status);
       }
-      if (!entry.resumed) patience_.Note(verdict, solved->traits());
+      if (!entry.resumed) crash_streak_.Note(verdict, solved->traits());
     }
     entry.results = {
         .name = name, .mode = entry.mode, .traits = solved->traits(), .verdicts = {verdict}};
@@ -167,7 +167,7 @@ class CaseJudge {
   }
 
   Outcome Run(int job, const Case& test) const {
-    if (patience_.spent()) throw InputError(GaveUpOn(target_.info.name));
+    if (crash_streak_.is_too_long()) throw InputError(GaveUpOn(target_.info.name));
     Outcome outcome = options_.run(job, test);
     outcome.message = WithoutFolders(outcome.message);  // a customer will read it
     return outcome;
@@ -199,7 +199,7 @@ class CaseJudge {
 
   const RunOptions& options_;
   const int edition_;
-  Patience patience_;
+  CrashStreak crash_streak_;
   TargetRecord target_;
   std::vector<Selection> narrowings_;
 };

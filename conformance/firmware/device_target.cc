@@ -114,7 +114,7 @@ class DeviceTarget : public Target {
   std::string Trouble(End end, const std::string& if_silent) {
     return WithPrints(end == End::kSilent      ? if_silent
                       : end == End::kRestarted ? "the device was reset"
-                                               : line_->Fate());
+                                               : line_->HowItEnded());
   }
 
   void Reconnect(bool was_reset, const std::string& after = "") {

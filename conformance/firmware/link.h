@@ -22,7 +22,7 @@ class Line {
   // Starts the device anew. Returns false if there is no way to.
   virtual bool Reset() = 0;
   // How the other end has gone, such as "the simulator exited with status 1".
-  virtual std::string Fate() = 0;
+  virtual std::string HowItEnded() = 0;
 
   double seconds_per_byte = 0;
   bool may_hang_at_first = false;  // since the device outlives a run

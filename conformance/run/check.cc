@@ -43,12 +43,13 @@ class CaseRunner {
                                        Verdict{.status = Status::kUnsupported, .note = kNotRun})};
     if (!solved->traits().Has("invalid")) results->mode = ModeOf(solved->test().model);
     for (size_t target = 0; target < records.size(); ++target) {
-      if (pool_.patience(target).spent() && records[target].Takes(solved->traits())) continue;
+      if (pool_.crash_streak(target).is_too_long() && records[target].Takes(solved->traits()))
+        continue;
       const Verdict& verdict = results->verdicts[target] =
           solved->Run(records[target], pool_.Get(job, target));
       const bool known = IsFailure(verdict.status) && options_.baseline &&
                          !options_.baseline->IsWorse(target, source.name, verdict);
-      if (!known) pool_.patience(target).Note(verdict, solved->traits());
+      if (!known) pool_.crash_streak(target).Note(verdict, solved->traits());
     }
   }
 
@@ -128,7 +129,7 @@ void ConfirmExample(const std::vector<CaseSource>& sources, TargetPool& pool, in
   constexpr size_t kTries = 3;
   const TargetRecord& record = pool.records()[group.target];
   // A hang has been seen often enough by then.
-  if (group.kind == FailureKind::kTimeout && pool.patience(group.target).spent()) return;
+  if (group.kind == FailureKind::kTimeout && pool.crash_streak(group.target).is_too_long()) return;
   Target& target = pool.Get(job, group.target);
   for (size_t tried = 0; tried < std::min(kTries, group.cases.size()); ++tried) {
     const size_t candidate = group.cases[tried];

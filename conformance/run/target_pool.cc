@@ -13,7 +13,7 @@ TargetPool::TargetPool(const std::vector<std::string>& names, const Terms& terms
   for (const std::string& name : names) {
     if (std::ranges::count(names_, name) > 0) continue;
     names_.push_back(name);
-    patience_.emplace_back();
+    crash_streaks_.emplace_back();
     targets_[0].push_back(OpenTarget(name, options_));
     TargetInfo info = targets_[0].back()->info();
     // Commands that differ only in their values need names of their own, which a comment gives.

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/run/patience.h"
+#include "conformance/run/crash_streak.h"
 #include "conformance/run/solved_case.h"
 #include "conformance/targets/registry.h"
 
@@ -25,13 +25,13 @@ class TargetPool {
   // Only the job's own thread may call this.
   Target& Get(int job, size_t index);
 
-  Patience& patience(size_t index) { return patience_[index]; }
+  CrashStreak& crash_streak(size_t index) { return crash_streaks_[index]; }
 
   // Once it holds, a wait for a worker throws Stopped.
   std::function<bool()> stop = [] { return false; };
 
  private:
-  std::deque<Patience> patience_;
+  std::deque<CrashStreak> crash_streaks_;
   TargetOptions options_;
   std::vector<std::string> names_;
   std::vector<TargetRecord> records_;

@@ -28,11 +28,11 @@ class SimulatorLine : public Line {
     return true;
   }
 
-  std::string Fate() override {
-    const std::string fate = process_->Finish(After(1)), errors = process_->TakeErrors();
-    if (WasEndedFromOutside(fate))
-      throw InputError(fmt::format("the simulator {}, which is no fault of the kernel", fate));
-    return fmt::format("the simulator {}{}{}", fate.empty() ? "exited with status 0" : fate,
+  std::string HowItEnded() override {
+    const std::string ending = process_->Finish(After(1)), errors = process_->TakeErrors();
+    if (WasEndedFromOutside(ending))
+      throw InputError(fmt::format("the simulator {}, which is no fault of the kernel", ending));
+    return fmt::format("the simulator {}{}{}", ending.empty() ? "exited with status 0" : ending,
                        errors.empty() ? "" : "\n", errors);
   }
 

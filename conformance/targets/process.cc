@@ -230,8 +230,9 @@ bool Process::HasExited() const {
   return waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-bool WasEndedFromOutside(std::string_view fate) {
-  return fate.find(SignalName(SIGKILL)) != fate.npos || fate.find(SignalName(SIGTERM)) != fate.npos;
+bool WasEndedFromOutside(std::string_view ending) {
+  return ending.find(SignalName(SIGKILL)) != ending.npos ||
+         ending.find(SignalName(SIGTERM)) != ending.npos;
 }
 
 std::string OutputOf(std::string_view what, const CommandLine& command, double seconds,
@@ -241,11 +242,11 @@ std::string OutputOf(std::string_view what, const CommandLine& command, double s
   Bytes bytes;
   while (process.Pump(input, bytes, deadline) == Process::Event::kOutput) {
   }
-  const std::string output(bytes.begin(), bytes.end()), fate = process.Finish(deadline);
-  if (fate.empty()) return output;
+  const std::string output(bytes.begin(), bytes.end()), ending = process.Finish(deadline);
+  if (ending.empty()) return output;
   // Some programs explain on stdout, as Debian's venv does a missing python3-venv.
-  throw InputError(fmt::format("{} {}\n{}{}", what, fate, Printable(output, /*keep_newlines=*/true),
-                               process.TakeErrors()));
+  throw InputError(fmt::format("{} {}\n{}{}", what, ending,
+                               Printable(output, /*keep_newlines=*/true), process.TakeErrors()));
 }
 
 }  // namespace lockstep

@@ -62,7 +62,7 @@ class Process {
 
 // Whether an ending, in the words of Process::Finish, is one that no bug brings about: a signal
 // that an administrator, a scheduler or a system with no memory left sends.
-bool WasEndedFromOutside(std::string_view fate);
+bool WasEndedFromOutside(std::string_view ending);
 
 // Runs a command to its end and returns its stdout. If it fails or takes longer, throws an
 // InputError that starts with `what`.

@@ -67,7 +67,7 @@ class SerialLine : public Line {
     return true;
   }
 
-  std::string Fate() override { return path_ + " was disconnected"; }
+  std::string HowItEnded() override { return path_ + " was disconnected"; }
 
  private:
   void Open() {

@@ -68,17 +68,17 @@ std::string WithoutOwnFrames(std::string_view errors) {
 }
 
 // How the worker ended, which is the first line. The rest is what the kernel may have printed.
-std::string FateIn(const Outcome& outcome) {
+std::string HowItEnded(const Outcome& outcome) {
   return outcome.ending == Ending::kCrashed ? outcome.message.substr(0, outcome.message.find('\n'))
                                             : "";
 }
 
 bool ExitedWith(const Outcome& outcome, int status) {
-  return FateIn(outcome).ends_with(fmt::format("status {}", status));
+  return HowItEnded(outcome).ends_with(fmt::format("status {}", status));
 }
 
 bool IsTrouble(const Outcome& outcome) {
-  return WasEndedFromOutside(FateIn(outcome)) || ExitedWith(outcome, wire::kExitStarved);
+  return WasEndedFromOutside(HowItEnded(outcome)) || ExitedWith(outcome, wire::kExitStarved);
 }
 
 class WorkerTarget : public Target {
@@ -162,7 +162,7 @@ class WorkerTarget : public Target {
       const Event event = Exchange(request, After(seconds));
       if (event != Event::kOutput) {
         return {event == Event::kTimedOut ? Ending::kTimedOut : Ending::kCrashed,
-                Bury(event, seconds)};
+                EndAndDescribe(event, seconds)};
       }
       Outcome outcome = parse();
       if (outcome.ending == Ending::kCrashed)
@@ -232,7 +232,7 @@ class WorkerTarget : public Target {
     } catch (const InputError& error) {
       throw Nonsense(error);
     }
-    throw will_not_start(Bury(event, seconds));
+    throw will_not_start(EndAndDescribe(event, seconds));
   }
 
   // A simulator may print anything before its firmware starts.
@@ -278,11 +278,11 @@ class WorkerTarget : public Target {
   }
 
   // Ends a worker that died or hangs, and says what happened to it.
-  std::string Bury(Event event, double seconds) {
+  std::string EndAndDescribe(Event event, double seconds) {
     const bool hangs = event == Event::kTimedOut;
-    std::string fate = process_->Finish(After(hangs ? 0 : kExitSeconds));
-    if (hangs) fate = fmt::format("gave no answer within {:g} s", seconds);
-    return "the worker " + (fate.empty() ? "exited with status 0" : fate) + Discard();
+    std::string ending = process_->Finish(After(hangs ? 0 : kExitSeconds));
+    if (hangs) ending = fmt::format("gave no answer within {:g} s", seconds);
+    return "the worker " + (ending.empty() ? "exited with status 0" : ending) + Discard();
   }
 
   InputError Nonsense(const InputError& cause) {

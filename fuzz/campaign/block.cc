@@ -27,11 +27,11 @@ class BlockRunner {
     for (int index = 0; index < plan_.cases && !IsOver(); ++index) {
       std::optional<SolvedCase> solved = Draw();
       try {
-        if (!solved || (index == std::ssize(progress_.fates) && !RunCase(*solved))) return;
+        if (!solved || (index == std::ssize(progress_.services) && !RunCase(*solved))) return;
       } catch (const InputError& error) {
         throw InputError(CauseAt(solved->test().name, error));
       }
-      steering_.Note(recipe_, static_cast<Fate>(progress_.fates[index]), solved->traits());
+      steering_.Note(recipe_, static_cast<Service>(progress_.services[index]), solved->traits());
     }
   }
 
@@ -55,7 +55,7 @@ class BlockRunner {
                                    targets_[0].profile.arithmetic, {&plan_.filter, 1}, targets_);
         if (solved) return solved;
       }
-      steering_.Note(recipe_, Fate::kUnserved);
+      steering_.Note(recipe_, Service::kUnserved);
     }
     throw InputError(fmt::format(
         "none of {} random cases is both selected by the filter and in a target's scope",
@@ -118,9 +118,9 @@ class BlockRunner {
       }
     }
     ++results.cases;
-    progress_.fates += static_cast<char>(fatal    ? Fate::kFatal
-                                         : served ? Fate::kServed
-                                                  : Fate::kUnserved);
+    progress_.services += static_cast<char>(fatal    ? Service::kFatal
+                                            : served ? Service::kServed
+                                                     : Service::kUnserved);
     plan_.advanced(found);
     for (size_t index = 0; index < verdicts.size(); ++index)
       plan_.judged(index, verdicts[index], solved.traits());

@@ -39,7 +39,7 @@ struct Results {
 
 // All that is needed to go on in the middle of a block.
 struct BlockProgress {
-  std::string fates;  // a Fate for each case so far
+  std::string services;  // a Service for each case so far
   Results results;
 };
 

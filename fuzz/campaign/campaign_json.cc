@@ -66,7 +66,7 @@ Json PositionJson(const Position& position) {
   for (const auto& [block, progress] : position.open) {
     json["open"]
         .emplace_back(ResultsJson(progress.results))
-        .update({{"block", block}, {"fates", progress.fates}});
+        .update({{"block", block}, {"fates", progress.services}});
   }
   return json;
 }
@@ -140,8 +140,8 @@ Position ReadPosition(const Json& json, const Plan& plan) {
         position.open[block] = {entry.at("fates"), ReadResults(entry, plan)};
     Require(block >= position.settled_blocks && block < kMaxCount / kBlockCases,
             "'block' has a wrong value");
-    Require(std::ssize(progress.fates) == progress.results.cases &&
-                progress.fates.size() <= kBlockCases,
+    Require(std::ssize(progress.services) == progress.results.cases &&
+                progress.services.size() <= kBlockCases,
             "'fates' has a wrong value");
   }
   return position;

@@ -104,8 +104,8 @@ class CampaignRunner {
                 },
             .judged =
                 [this](size_t target, const Verdict& verdict, const Traits& traits) {
-                  pool_.patience(target).Note(verdict, traits);
-                  if (pool_.patience(target).spent())
+                  pool_.crash_streak(target).Note(verdict, traits);
+                  if (pool_.crash_streak(target).is_too_long())
                     throw InputError(GaveUpOn(pool_.records()[target].info.name));
                 }};
   }

@@ -243,10 +243,10 @@ TEST(Block, GoesOnFromAnyCaseWithoutRunningTheEarlierOnes) {
   RunUpTo(target, 0, 60, kSmallRnns, whole);
   for (const int cases : {1, 25, 60}) RunUpTo(target, 0, cases, kSmallRnns, pieces);
   EXPECT_EQ(target.runs, 120);
-  EXPECT_EQ(pieces.fates, whole.fates);
+  EXPECT_EQ(pieces.services, whole.services);
   EXPECT_EQ(pieces.results.situations, whole.results.situations);
   // One mode in five is served, and the others fade.
-  EXPECT_GT(std::ranges::count(whole.fates, 's'), 45);
+  EXPECT_GT(std::ranges::count(whole.services, 's'), 45);
 }
 
 TEST(Steering, ReturnsToARareSituation) {
@@ -259,7 +259,8 @@ TEST(Steering, ReturnsToARareSituation) {
         const Recipe recipe = steering.Next();
         const bool rare = recipe.layer.diagonal && recipe.layer.layer_norm;
         count += rare;
-        steering.Note(recipe, Fate::kServed, Traits(rare && tell ? "x/common x/rare" : "x/common"));
+        steering.Note(recipe, Service::kServed,
+                      Traits(rare && tell ? "x/common x/rare" : "x/common"));
       }
     }
     return count;

@@ -73,18 +73,18 @@ Recipe Steering::Next() {
   return random_.OneIn(kInvalidOneIn) ? WithRandomDefect(std::move(best), choose) : best;
 }
 
-void Steering::Note(const Recipe& recipe, Fate fate, const Traits& traits) {
+void Steering::Note(const Recipe& recipe, Service service, const Traits& traits) {
   if (!recipe.invalid.empty()) return;
-  ++(fate == Fate::kUnserved ? missed_by_mode_ : served_by_mode_)[recipe.mode];
+  ++(service == Service::kUnserved ? missed_by_mode_ : served_by_mode_)[recipe.mode];
   const std::vector<int> choices = ChoicesOf(recipe);
   ForEachPair(recipe.mode, choices,
               [&](size_t pair) { pair_counts_[pair] += pair_counts_[pair] < UINT8_MAX; });
   for (const int choice : choices) {
     Record& record = records_[recipe.mode * kChoices + choice];
-    record.served |= fate == Fate::kServed;
-    record.failed |= fate != Fate::kServed;
+    record.served |= service == Service::kServed;
+    record.failed |= service != Service::kServed;
   }
-  if (fate != Fate::kServed) return;
+  if (service != Service::kServed) return;
   auto& indices = situation_indices_[recipe.mode];
   for (const std::string_view word : traits.Words()) {
     if (!IsSituation(word)) continue;

@@ -14,7 +14,7 @@
 namespace lockstep::fuzz {
 
 // What the targets made of a case. The letters are those of a campaign's file.
-enum class Fate : char {
+enum class Service : char {
   kUnserved = 'u',  // it was filtered out, or every target declined it
   kServed = 's',
   kFatal = 'f',  // it cost a worker, which takes as long as hundreds of cases
@@ -27,7 +27,7 @@ class Steering {
 
   Recipe Next();
   // Follows each Next. Only a served case needs its traits.
-  void Note(const Recipe& recipe, Fate fate, const Traits& traits = {});
+  void Note(const Recipe& recipe, Service service, const Traits& traits = {});
 
  private:
   struct Situation {

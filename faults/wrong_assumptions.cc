@@ -42,7 +42,7 @@ void NotePrepare(const lockstep_op& op, Bug bug) {
   if (bug("scales-of-last-prepare")) last_prepared = Scales{a.scale, b.scale, y.scale};
 }
 
-void Misassume(Invocation& call) {
+void AssumeWrongly(Invocation& call) {
   lockstep_add& add = call.op.add;
   if (call.bug("scales-of-last-prepare") && last_prepared) {
     add.a.scale = last_prepared->a;

@@ -9,21 +9,21 @@ namespace lockstep {
 
 // Notices a target that crashes or hangs on case after case, which could go on for days. Any thread
 // may use it.
-class Patience {
+class CrashStreak {
  public:
   void Note(const Verdict& verdict, const Traits& traits) {
     const std::scoped_lock lock(mutex_);
     if (verdict.status == Status::kCrash || verdict.status == Status::kTimeout) {
       if (streak_++ == 0) start_ = Clock::now();
-      spent_ |= streak_ >= kStreak && Clock::now() - start_ >= kTime;
+      too_long_ |= streak_ >= kStreak && Clock::now() - start_ >= kTime;
     } else if (MetSituations(verdict, traits) || verdict.status == Status::kInconclusive) {
       streak_ = 0;
     }
   }
 
-  bool spent() const {
+  bool is_too_long() const {
     const std::scoped_lock lock(mutex_);
-    return spent_;
+    return too_long_;
   }
 
  private:
@@ -35,7 +35,7 @@ class Patience {
   mutable std::mutex mutex_;
   int streak_ = 0;
   Clock::time_point start_;
-  bool spent_ = false;
+  bool too_long_ = false;
 };
 
 }  // namespace lockstep
