@@ -134,7 +134,8 @@ class CaseJudge {
     const std::string& name = solved->test().name;
     const Bytes* record = batch.Find(name);
     entry.resumed = record && options_.run;
-    if (entry.resumed && (batch.claimed() % kReplayOneIn == 1 || !HasDigest()))
+    if (entry.resumed &&
+        (batch.claimed() % kReplayOneIn == 1 || !target_.info.capabilities().has_digest))
       Replay(job, solved->test(), *record);
     if (!record && options_.run) record = batch.Add(name, Run(job, solved->test()));
     Verdict verdict = FailedVerdict({FailureKind::kError, "no outputs are stored for this case"});
@@ -162,10 +163,6 @@ class CaseJudge {
   }
 
  private:
-  bool HasDigest() const {
-    return target_.info.identity.contains("sha256") || target_.info.identity.contains(kProgramKey);
-  }
-
   Outcome Run(int job, const Case& test) const {
     if (crash_streak_.is_too_long()) throw InputError(GaveUpOn(target_.info.name));
     Outcome outcome = options_.run(job, test);

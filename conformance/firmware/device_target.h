@@ -17,7 +17,7 @@ struct DeviceOptions {
   std::function<bool()> stop;
   // What the host knows without asking.
   bool emulated = false;
-  std::map<std::string, std::string> identity;
+  Identity identity;
   Locator locate;
 };
 

@@ -25,13 +25,6 @@ std::string WaiverFile(const std::string& name, const std::string& share) {
   return is_shipped ? shipped : name;
 }
 
-std::vector<std::string_view> NamesOf(const TargetInfo& info) {
-  std::vector<std::string_view> names = {info.typed_name()};
-  if (const auto build = info.identity.find(kBuildOfKey); build != info.identity.end())
-    std::ranges::copy(Split(build->second, " "), std::back_inserter(names));
-  return names;
-}
-
 std::vector<Waiver> WaiversFor(const TargetInfo& info, const std::vector<std::string>& given,
                                const std::string& share) {
   std::vector<std::string> files = given;
@@ -39,10 +32,13 @@ std::vector<Waiver> WaiversFor(const TargetInfo& info, const std::vector<std::st
   for (std::string& file : files) file = WaiverFile(file, share);
   if (!none && !info.waivers.empty() && std::ranges::count(files, info.waivers) == 0)
     files.push_back(info.waivers);
+  const std::string build_of = info.capabilities().build_of;
+  std::vector<std::string_view> names = Split(build_of, " ");
+  names.insert(names.begin(), info.typed_name());
   std::vector<Waiver> waivers;
   for (const std::string& file : files) {
     for (Waiver& waiver : LoadWaivers(file)) {
-      if (!waiver.AppliesTo(NamesOf(info))) continue;
+      if (!waiver.AppliesTo(names)) continue;
       while (std::ranges::count(waivers, waiver.id, &Waiver::id) > 0)
         waiver.id += " of " + std::filesystem::path(file).filename().string();
       for (std::string& name : waiver.targets)

@@ -29,7 +29,7 @@ struct TargetRecord {
   bool Takes(const Traits& traits) const;
   bool Knows(const OperatorRow& op) const {
     return !op.on_request ||
-           (scope ? scope->Names(op.name) : info.identity.contains(kOperatorsKey));
+           (scope ? scope->Names(op.name) : info.capabilities().knows_every_operator);
   }
 
   TargetInfo info;
@@ -53,7 +53,7 @@ struct TargetFingerprint {
 
   std::string name, profile;
   std::string terms;  // a digest of the profile, waivers and scope
-  std::map<std::string, std::string> identity;
+  Identity identity;
   bool is_loosened = false;  // its profile
 };
 

@@ -109,7 +109,7 @@ Baseline::Baseline(const std::string& path, LooseReport stored, const Report& ru
     if (!before) continue;
     shares_a_target = true;
     past.name = before->info.name;
-    if (before->info.identity.contains("delegate") != target.info.identity.contains("delegate"))
+    if (!before->info.capabilities().delegate != !target.info.capabilities().delegate)
       throw refusal("only one of the two has a --delegate");
     const bool is_comparable = SameTerms(before->profile, target.profile) ||
                                (old.listed_digest.empty() && WasRefined(*before, target));

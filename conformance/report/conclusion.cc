@@ -25,10 +25,8 @@ std::string_view OperatorOf(std::string_view name) {
 
 // A device's scope leaves out what is too large, which would hide that cause.
 std::string Excuse(const TargetInfo& target, const Verdict& verdict, const Traits& traits) {
-  const auto most = target.identity.find(kMaxFootprintKey);
-  const bool too_large = most != target.identity.end() &&
-                         traits.Number("footprint") > std::atoll(most->second.c_str());
-  if (too_large || verdict.note.starts_with(kTooLarge))
+  const std::optional<int64_t> most = target.capabilities().max_footprint;
+  if ((most && traits.Number("footprint") > most) || verdict.note.starts_with(kTooLarge))
     return fmt::format("{}, which `firmware --arena` sets", kTooLarge);
   return verdict.note.empty() ? "it declined" : verdict.note;
 }
@@ -185,7 +183,7 @@ class Concluder {
     if (parts.all.evidence == 0) {
       Unproven(fmt::format("nothing was checked: {} passed no valid case{}", name,
                            passes > 0 ? " that has output values"
-                           : target.info.identity.contains("delegate") && parts.all.failures() == 0
+                           : target.info.capabilities().delegate && parts.all.failures() == 0
                                ? ", since the delegate took none"
                                : ""));
     }

@@ -191,7 +191,7 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
   };
   line("loosened", Join(Loosenings(target.profile), "; "));
   // Our own kernels have no fallback; the JSON lists their paths.
-  if (target.info.name.find(':') != std::string::npos || target.info.identity.contains("library"))
+  if (target.info.name.find(':') != std::string::npos || target.info.capabilities().is_library)
     line("code paths", Tallies(summary.paths));
   if (summary.link_bytes > 0) {
     line("the most that a case took", CostText(summary.peak));
@@ -211,8 +211,8 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
        Printable(Join(summary.stale_waivers, ", ")));
   line("waivers that no case here puts to the test",
        Printable(Join(summary.untried_waivers, ", ")));
-  const auto& identity = target.info.identity;
-  if (identity.contains(kBuildOfKey) && target.waivers.empty() && summary.all.failures() > 0)
+  if (!target.info.capabilities().build_of.empty() && target.waivers.empty() &&
+      summary.all.failures() > 0)
     line("note", "--waivers litert sets LiteRT's known bugs aside");
   line("warning: biased", BiasText(summary));
   if (summary.all[Status::kAccepted] > 0) {

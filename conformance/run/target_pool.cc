@@ -31,12 +31,9 @@ Target& TargetPool::Get(int job, size_t index) {
   if (target) return *target;
   target = OpenTarget(names_[index], options_);
   Follow(records_[index].profile, *target);
-  const auto &first = records_[index].info.identity, &now = target->info().identity;
-  for (const char* key : {"sha256", "delegate_sha256", kProgramKey, kLoadedKey}) {
-    if (first.contains(key) && now.contains(key) && first.at(key) != now.at(key)) {
-      target.reset();
-      throw InputError("target " + names_[index] + " was rebuilt during the run");
-    }
+  if (IsAnotherBuild(records_[index].info.identity, target->info().identity)) {
+    target.reset();
+    throw InputError("target " + names_[index] + " was rebuilt during the run");
   }
   return *target;
 }

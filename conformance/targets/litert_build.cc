@@ -3,17 +3,17 @@
 namespace lockstep {
 
 void SetTermsOfBuild(TargetInfo& info, const std::string& share) {
-  auto& identity = info.identity;
-  if (!identity.contains(kBuildOfKey)) return;
-  std::string& build_of = identity[kBuildOfKey];
-  const std::string& machine = identity["machine"];
+  const Capabilities can = info.capabilities();
+  if (can.build_of.empty()) return;
+  std::string& build_of = info.identity[kBuildOfKey];
+  const std::string& machine = info.identity["machine"];
   const bool xnnpack = build_of == "litert-xnnpack", reference = build_of == "litert-ref";
   const bool arm = machine == "aarch64" || machine.starts_with("arm");
   if (arm) build_of = xnnpack ? "litert-arm64 litert-xnnpack" : "litert-arm64";
 
   // The C API has the processor flush subnormals during each call, and Python's does not.
-  const std::string plain = identity.contains(kCApiKey) ? "tflite" : "litert";
-  if (identity.contains("delegate")) {
+  const std::string plain = can.uses_c_api ? "tflite" : "litert";
+  if (can.delegate) {
     info.profile = plain;  // its own arithmetic is not known, so the strictest
     info.waivers = share + "/waivers/delegate.toml";
   } else if (xnnpack) {

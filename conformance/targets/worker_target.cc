@@ -97,7 +97,7 @@ class WorkerTarget : public Target {
     info.waivers = launch_.waivers;
     if (!launch_.profile.empty()) info.profile = launch_.profile;
     for (const auto& [key, value] : launch_.identity) info.identity[key] = value;
-    if (launch_.identity.contains(kReentrantKey) && !greeting_.varies_host)
+    if (info.capabilities().reentrancy == Reentrancy::kRequested && !greeting_.varies_host)
       throw InputError(fmt::format("--reentrant is for ports, and {} is none", ShellQuote(name_)));
     IdentifyLocalWorker(info);
     IdentifyLibrary(info, "library", "sha256");
@@ -116,14 +116,15 @@ class WorkerTarget : public Target {
     if (test.in_place != kAbsent && !greeting_.runs_in_place) {
       return {Ending::kDeclined, "it cannot be asked to put its output in an input's place"};
     }
+    const Reentrancy reentrancy = info().capabilities().reentrancy;
     const Conversation conversation(
         test,
         {.infer = greeting_.infers,
          .format = launch_.format,
          .varies_host = greeting_.varies_host,
-         .two_threads = info().identity.contains(kReentrantKey),
+         .two_threads = reentrancy != Reentrancy::kNone,
          // A user who asks for two threads gets them on a model's cases too.
-         .instead_of_plain = launch_.identity.contains(kReentrantKey) ? Host::kTwin : Host::kPlain,
+         .instead_of_plain = reentrancy == Reentrancy::kRequested ? Host::kTwin : Host::kPlain,
          .in_scope = [this](const Case& decoy) { return IsInScope(decoy); },
          .settings = greeting_.takes_settings ? settings : Settings(),
          .renew = std::exchange(renew_, false)});

@@ -21,10 +21,10 @@ struct Launch {
   bool emulated = false;
   bool has_delegate = false;
   bool may_be_runner = false;
-  std::string profile;                          // if not empty, replaces the worker's
-  std::string waivers;                          // a path
-  std::map<std::string, std::string> identity;  // replaces the worker's word on the same keys
-  std::function<void(TargetInfo&)> complete;    // with what follows from the worker's word
+  std::string profile;                        // if not empty, replaces the worker's
+  std::string waivers;                        // a path
+  Identity identity;                          // replaces the worker's word on the same keys
+  std::function<void(TargetInfo&)> complete;  // with what follows from the worker's word
 };
 
 // Thrown if the command turns out to simulate a device.

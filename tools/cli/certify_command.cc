@@ -115,10 +115,10 @@ class CertifyCommand : public Command {
                    ProfileText(record.profile),
                    WaiversText(waivers)};
     // It is not the target that declines those cases: it cannot be asked.
-    if (record.info.identity.contains(kNoInPlaceKey)) claim.narrowings.emplace_back("!in_place");
-    if (const auto most = record.info.identity.find(kMaxFootprintKey);
-        most != record.info.identity.end() && !record.scope)
-      claim.narrowings.push_back("footprint<=" + most->second);
+    const Capabilities can = record.info.capabilities();
+    if (!can.takes_in_place) claim.narrowings.emplace_back("!in_place");
+    if (can.max_footprint && !record.scope)
+      claim.narrowings.push_back(fmt::format("footprint<={}", *can.max_footprint));
     return claim;
   }
 

@@ -73,12 +73,10 @@ std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const
     extras.explanation +=
         "\nIt would pass under the profile " + Join(shown.passing_profiles, " or ");
   }
-  if (record.info.identity.contains(kReentrantKey))
+  const Capabilities can = record.info.capabilities();
+  if (can.reentrancy != Reentrancy::kNone)
     extras.explanation += "\nIt was found with two threads, so replay it with --reentrant.";
-  if (const auto delegate = record.info.identity.find("delegate");
-      delegate != record.info.identity.end()) {
-    extras.explanation += "\nIt was found with the delegate " + delegate->second + ".";
-  }
+  if (can.delegate) extras.explanation += "\nIt was found with the delegate " + *can.delegate + ".";
   if (written.model != test.model || written.calls != test.calls) {
     extras.explanation +=
         "\nWhat the failure does not need has been cut from the case, or set to zero.";

@@ -34,15 +34,14 @@ double WorkOfCalls(const Case& test) {
 }  // namespace
 
 double Effort(double work, size_t calls, Host host, const TargetInfo& target) {
-  if (target.identity.contains(kMaxFootprintKey)) return wire::kPasses * work * kDeviceSlowdown;
+  const Capabilities can = target.capabilities();
+  if (can.max_footprint) return wire::kPasses * work * kDeviceSlowdown;
   if (target.emulated) work *= kEmulatorSlowdown;
-  const auto reentrant = target.identity.find(kReentrantKey);
-  const bool two_threads = reentrant != target.identity.end();
-  if (two_threads && reentrant->second == kAskedFor && host == Host::kPlain) host = Host::kTwin;
+  if (can.reentrancy == Reentrancy::kRequested && host == Host::kPlain) host = Host::kTwin;
   if (!HasDecoy(host)) return wire::kPasses * work;
   // The other operator runs once in each pass, and in the second also before each call. On two
   // threads, each call then waits for it to finish once more.
-  if (!two_threads) return 5 * work;
+  if (can.reentrancy == Reentrancy::kNone) return 5 * work;
   return 2 * work + kTriesForARace * (4 * work + kEffortOfMeeting * static_cast<double>(calls));
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/targets/protocol/capabilities.h"
 #include "conformance/targets/protocol/cost.h"
 #include "models/ops/case.h"
 #include "models/ops/infer.h"
@@ -21,8 +22,9 @@ struct TargetInfo {
   std::string waivers;               // the path of those shipped with it, if any
   bool emulated = false;
   // For reports: name, chip, compiler, flags, version, cpu, sha256, as far as they are known.
-  std::map<std::string, std::string> identity;
+  Identity identity;
 
+  Capabilities capabilities() const { return Capabilities::In(identity); }
   const std::string& typed_name() const { return as_typed.empty() ? name : as_typed; }
 };
 
@@ -32,27 +34,6 @@ inline constexpr std::string_view kFilesPrefix = "files:";
 // Starts the name of a target that is a shell command.
 inline constexpr std::string_view kExecPrefix = "exec:";
 
-// In the identity of a target that has no scope to say that it takes no `in_place` case.
-inline constexpr char kNoInPlaceKey[] = "in_place";
-
-// In the identity of a target that is checked on two threads.
-inline constexpr char kReentrantKey[] = "reentrant";
-// Its value under --reentrant.
-inline constexpr char kAskedFor[] = "asked for";
-
-// In the identity of a target with no scope that knows every operator, as a whole runtime does.
-inline constexpr char kOperatorsKey[] = "all_operators";
-
-// In the identity of a device: the largest `footprint` of a case that it is asked to run.
-inline constexpr char kMaxFootprintKey[] = "max_footprint";
-
-// In the identity of a user's build of LiteRT: the built-in targets whose waivers it shares.
-inline constexpr char kBuildOfKey[] = "build_of";
-// And whether it is reached through the TFLite C API.
-inline constexpr char kCApiKey[] = "c_api";
-
-// In the identity: digests of the worker's own file, and of the other code that it has loaded.
-inline constexpr char kProgramKey[] = "program_digest", kLoadedKey[] = "loaded_digest";
 // How the message of Ending::kTooLarge starts.
 inline constexpr char kTooLarge[] = "too large for the arena";
 // How a worker's refusal starts if it comes from Lockstep's own validation.

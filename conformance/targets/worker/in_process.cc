@@ -17,7 +17,8 @@ class InProcess : public Target {
 
   Outcome Run(const Case& test) override {
     const Conversation conversation(
-        test, {.two_threads = info_.identity.contains(kReentrantKey), .settings = settings});
+        test, {.two_threads = info_.capabilities().reentrancy != Reentrancy::kNone,
+               .settings = settings});
     return conversation.ParseResponse(server_.Respond(conversation.Request()));
   }
 
