@@ -19,8 +19,10 @@ readonly BUILD_PACKAGES=(
   bazel-rules-cc bazel-skylib ca-certificates clang-19 curl flatbuffers-compiler g++
   libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev libminizip-dev
   libpugixml-dev libssl-dev libtomlplusplus-dev libzstd-dev lld-19 llvm-19 nlohmann-json3-dev
-  python3-flatbuffers python3-venv python3-wheel qemu-user zlib1g-dev "$OTHER_COMPILER" g++-arm-linux-gnueabihf
+  python3-flatbuffers python3-venv python3-wheel zlib1g-dev
 )
+# For the workers of other processors.
+readonly CROSS_PACKAGES=("$OTHER_COMPILER" g++-arm-linux-gnueabihf qemu-user)
 # With these, `bazel build //...` works too.
 readonly TEST_BUILD_PACKAGES=(
   g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
@@ -102,13 +104,16 @@ unpack_packages() (
 
 unpack_sshd() { [[ -x /usr/sbin/sshd ]] || unpack_packages openssh-server openssh-server; }
 
-# Usage: set_up_build [PACKAGE...]
-set_up_build() {
+# Usage: set_up_host_build [PACKAGE...]
+set_up_host_build() {
   [[ $(uname -sm) =~ ^Linux\ (x86_64|aarch64)$ ]] ||
     give_up "the host must be Linux on x86-64 or AArch64. Other machines join as targets: see docs/targets.md."
   install_packages "${BUILD_PACKAGES[@]}" "$@"
   find_bazel
 }
+
+# Usage: set_up_build [PACKAGE...]
+set_up_build() { set_up_host_build "${CROSS_PACKAGES[@]}" "$@"; }
 
 # One x86-64 machine builds for both kinds of host.
 set_up_packaging() {

@@ -1,6 +1,7 @@
 // The targets whose workers ship with Lockstep. built_in/BUILD makes the workers.
 #pragma once
 
+#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,13 +11,16 @@
 
 namespace lockstep {
 
+// In a clone, the script that builds a worker and installs its emulator on first use. Or else null.
+inline const char* Builder() { return std::getenv("LOCKSTEP_BUILDER"); }
+
 struct BuiltInTarget {
   std::string_view name;  // also that of its worker in share/workers
   std::string summary;
   const optimized::InstructionSet* needs = nullptr;  // null for a worker that runs on any host
 
   bool IsEmulated() const { return needs && !needs->runs_here(); }
-  bool LacksEmulator() const { return IsEmulated() && !IsOnPath(needs->emulator); }
+  bool LacksEmulator() const { return IsEmulated() && !IsOnPath(needs->emulator) && !Builder(); }
 };
 
 inline constexpr char kHowToGetEmulators[] =

@@ -23,6 +23,19 @@ std::string InShare(const TargetOptions& options, std::string_view folder, std::
   return fmt::format("{}/{}/{}", options.share, folder, file);
 }
 
+// Through the shell, so that the user sees the build and can give sudo a password.
+std::string WorkerOnFirstUse(const TargetOptions& options, std::string_view name,
+                             const char* emulator) {
+  const std::string worker = InShare(options, "workers", name);
+  if (!Builder() || (std::filesystem::exists(worker) && (!emulator || IsOnPath(emulator))))
+    return worker;
+  const std::string command = fmt::format("{} --build-worker {} {} >&2", ShellQuote(Builder()),
+                                          ShellQuote(name), emulator ? "emulated" : "");
+  if (std::system(command.c_str()) != 0)
+    throw InputError(fmt::format("cannot build the worker {}", name));
+  return worker;
+}
+
 void PassDelegate(const DelegateChoice& delegate, Launch& launch) {
   for (std::string& argument : delegate.Arguments())
     launch.command.arguments.push_back(std::move(argument));
@@ -89,7 +102,8 @@ Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options) 
     throw InputError(fmt::format("target {} will not start: {} is missing. {}", target.name,
                                  target.needs->emulator, kHowToGetEmulators));
   }
-  const std::string worker = InShare(options, "workers", target.name);
+  const std::string worker = WorkerOnFirstUse(
+      options, target.name, target.IsEmulated() ? target.needs->emulator : nullptr);
   Launch launch = {.command = {{worker}},
                    .emulated = target.IsEmulated(),
                    .identity = {{"sha256", Sha256OfFile(worker)}, {"cpu", HostCpu()}}};
@@ -134,10 +148,12 @@ Launch AdapterLaunch(const std::string& adapter, const TargetOptions& options) {
 Launch TfliteLaunch(const std::string& library, const TargetOptions& options) {
   const std::string worker = InShare(options, "workers", "tflite_worker");
   if (const std::string_view processor = ProcessorOf(library); processor != OwnProcessor()) {
-    const std::string theirs = fmt::format("{}_{}", worker, processor);
+    const std::string name = fmt::format("tflite_worker_{}", processor);
+    const bool is_shipped = processor == "aarch64" || processor == "armv7";
     throw InputError(fmt::format(
         "{} is built for {}. Start a worker for that with exec:COMMAND (see docs/targets.md){}",
-        Printable(library), processor, std::filesystem::exists(theirs) ? ": " + theirs : ""));
+        Printable(library), processor,
+        is_shipped ? ": " + WorkerOnFirstUse(options, name, "qemu-arm") : ""));
   }
   Launch launch = {.command = {{worker, std::filesystem::absolute(library)}},
                    .identity = {{"cpu", HostCpu()}}};

@@ -4,15 +4,9 @@ set -euo pipefail
 readonly folder=$1 requirements=$2
 readonly root=$folder/root work=$folder/work
 
-for program in apt-get qemu-aarch64; do
-  command -v $program >/dev/null || {
-    echo "it needs Debian's apt-get and qemu-user, and $program is missing" >&2
-    exit 1
-  }
-done
-
 # shellcheck source=tools/packages.sh
 source "$(dirname "$0")/packages.sh"
+command -v qemu-aarch64 >/dev/null || install_packages qemu-user
 unpack_root arm64 "$root" python3 libstdc++6
 mkdir -p "$root/proc" "$folder/bin"
 
