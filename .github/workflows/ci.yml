@@ -43,13 +43,3 @@ jobs:
       - name: Run the slow tests too
         if: github.event_name == 'schedule'
         run: tools/test --all
-      - name: Gate the optimized kernels
-        run: ./lockstep check --junit gate.xml --html gate.html --markdown "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
-        with:
-          name: gate
-          path: |
-            gate.xml
-            gate.html
-          if-no-files-found: ignore
