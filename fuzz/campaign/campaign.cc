@@ -72,7 +72,7 @@ int ExitCode(const Campaign& campaign) {
 }
 
 std::string FolderName(const Finding& finding) {
-  return FolderName(finding.target, finding.recipe, ParseRecipe(finding.recipe).mode, finding.kind);
+  return FolderName(finding.target, finding.recipe, finding.bug.mode, finding.bug.kind);
 }
 
 std::string StateFileName(const Plan& plan) {

@@ -19,12 +19,12 @@ Json FindingJson(const Finding& finding) {
   Json json = {{"case", finding.recipe},
                {"target", finding.target},
                {"elements", finding.elements},
-               {"kind", FailureKindName(finding.kind)},
+               {"kind", FailureKindName(finding.bug.kind)},
                {"message", finding.message},
                {"modes", finding.modes},
                {"failures", finding.failures},
-               {"off_by_one", finding.off_by_one},
-               {"recurs", kRecurrenceNames[static_cast<int>(finding.recurrence)]}};
+               {"off_by_one", finding.bug.off_by_one},
+               {"recurs", kRecurrenceNames[static_cast<int>(finding.bug.recurrence)]}};
   WriteMatches(finding.matches, json);
   return json;
 }
@@ -48,10 +48,11 @@ Json ResultsJson(const Results& results) {
   for (const auto& [key, finding] : results.findings.variants()) {
     json["variants"]
         .emplace_back(FindingJson(finding))
-        .update({{"family", finding.family},
-                 {"symptom", finding.symptom},
-                 {"needs", finding.needs},
-                 {"has", finding.has},
+        .update({{"family", KernelFamily(finding.bug.mode)},
+                 {"deviation", kDeviationNames[static_cast<int>(finding.bug.deviation)]},
+                 {"symptom", finding.bug.symptom},
+                 {"needs", finding.bug.needs},
+                 {"has", finding.bug.has},
                  {"shrunk", finding.shrunk}});
   }
   return json;
@@ -76,16 +77,20 @@ int64_t Count(const Json& object, const char* key) {
 }
 
 Finding ReadFinding(const Json& json) {
+  const Recipe recipe = ParseRecipe(Field(json, "case"));
+  BugSigns bug = {.mode = recipe.mode,
+                  .kind = Choice<FailureKind>(json, "kind", kFailureKindNames),
+                  .symptom = json.at("symptom"),
+                  .off_by_one = json.at("off_by_one"),
+                  .recurrence = Choice<Recurrence>(json, "recurs", kRecurrenceNames),
+                  .needs = json.at("needs"),
+                  .has = json.at("has")};
+  if (json.contains("deviation"))
+    bug.deviation = Choice<Deviation>(json, "deviation", kDeviationNames);
   return {.target = json.at("target"),
-          .family = json.at("family"),
-          .symptom = json.at("symptom"),
-          .off_by_one = json.at("off_by_one"),
-          .recurrence = Choice<Recurrence>(json, "recurs", kRecurrenceNames),
-          .needs = json.at("needs"),
-          .recipe = RecipeText(ParseRecipe(Field(json, "case"))),
+          .bug = std::move(bug),
+          .recipe = RecipeText(recipe),
           .elements = Count(json, "elements"),
-          .has = json.at("has"),
-          .kind = Choice<FailureKind>(json, "kind", kFailureKindNames),
           .message = json.at("message"),
           .matches = ReadMatches(json),
           .modes = json.at("modes"),

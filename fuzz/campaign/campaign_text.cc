@@ -52,10 +52,10 @@ std::string TargetLines(const TargetFingerprint& target, const TargetResults& re
 }  // namespace
 
 std::string Headline(const Finding& finding) {
-  const std::string what = finding.off_by_one ? "off by one"
-                           : IsNumeric(finding.kind)
-                               ? fmt::format("wrong {}", FailureKindName(finding.kind))
-                               : std::string(FailureKindName(finding.kind));
+  const std::string what = finding.bug.off_by_one ? "off by one"
+                           : IsNumeric(finding.bug.kind)
+                               ? fmt::format("wrong {}", FailureKindName(finding.bug.kind))
+                               : std::string(FailureKindName(finding.bug.kind));
   return Printable(fmt::format("{}: {}: {}", finding.target, TriggerText(finding), what));
 }
 

@@ -12,60 +12,6 @@
 namespace lockstep::fuzz {
 namespace {
 
-Words AllWords(const Recipe& recipe, const Traits& traits) {
-  Words words = OptionWords(recipe, traits);
-  const auto add_sizes = [&](std::string_view key, std::initializer_list<int> quota) {
-    for (const int limit : quota) {
-      if (traits.Number(key) > limit) words.insert(fmt::format("{}>{}", key, limit));
-    }
-  };
-  if (IsBinary(recipe.mode)) {
-    add_sizes("rank", {1, 4});
-    add_sizes("elements", {1, 64});
-  }
-  for (const char* key : {"b", "t", "i", "c"}) add_sizes(key, {1, 64});
-  if (traits.Number("o") < traits.Number("c")) words.insert("o<c");
-  if (traits.Number("o") > traits.Number("c")) words.insert("o>c");
-  const int usual_scale = Recipe(recipe.mode).layer.cell_exponent;
-  if (recipe.layer.cell_exponent != usual_scale) {
-    words.insert(fmt::format("cell_scale{}{}", recipe.layer.cell_exponent < usual_scale ? '<' : '>',
-                             usual_scale));
-  }
-  return words;
-}
-
-bool MayBeStrayWrite(const Finding& finding) {
-  return finding.symptom == "crash" || finding.kind == FailureKind::kNotRepeatable;
-}
-
-bool IsOption(const std::string& word) { return word.find_first_of("<>") == word.npos; }
-
-bool Explains(const Finding& known, const Finding& other) {
-  if (known.target != other.target || known.family != other.family ||
-      !std::ranges::includes(other.has, known.needs)) {
-    return false;
-  }
-  // What a stray write hits depends on the heap, which every further option and size shifts.
-  if (MayBeStrayWrite(known) && MayBeStrayWrite(other) &&
-      std::ranges::any_of(known.needs, IsOption)) {
-    return true;
-  }
-  if (known.symptom != other.symptom) return false;
-  // In an LSTM a rare rounding error may have grown on its way to the output.
-  const bool grown = known.off_by_one && !other.family.starts_with("add");
-  switch (other.recurrence) {
-    case Recurrence::kAlways:
-      return false;
-    case Recurrence::kOften:
-      return known.off_by_one == other.off_by_one &&
-             std::ranges::includes(known.needs, other.needs);
-    case Recurrence::kRarely:
-      return known.off_by_one == other.off_by_one || grown;
-    default:
-      return true;
-  }
-}
-
 void AddCounts(const Finding& from, Finding& to) {
   to.modes.insert(from.modes.begin(), from.modes.end());
   to.failures += from.failures;
@@ -75,8 +21,9 @@ void AddCounts(const Finding& from, Finding& to) {
 }  // namespace
 
 std::string Finding::Key() const {
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", target, family, symptom, off_by_one,
-                     static_cast<int>(recurrence), Join(needs, " "));
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", target, KernelFamily(bug.mode), bug.symptom,
+                     bug.off_by_one, static_cast<int>(bug.recurrence), Join(bug.needs, " "),
+                     static_cast<int>(bug.deviation));
 }
 
 bool Finding::IsSmallerThan(const Finding& other) const {
@@ -87,28 +34,15 @@ bool Finding::IsSmallerThan(const Finding& other) const {
 }
 
 Finding MakeFinding(const std::string& target, const Shrunk& shrunk) {
-  const Recipe& recipe = shrunk.recipe;
-  const Case test = RecipeCase(recipe);
-  const Traits traits = TraitsOf(test);
-  Finding finding = {.target = target,
-                     .family = KernelFamily(recipe.mode),
-                     .symptom = Symptom(shrunk.failure),
-                     .off_by_one = shrunk.off_by_one,
-                     .recurrence = shrunk.recurrence,
-                     .recipe = test.name,
-                     .elements = ElementCount(test.model),
-                     .has = AllWords(recipe, traits),
-                     .kind = shrunk.failure.kind,
-                     .message = shrunk.failure.message,
-                     .modes = {std::string(Info(recipe.mode).name)},
-                     .failures = 1,
-                     .shrunk = 1};
-  if (shrunk.recurrence == Recurrence::kAlways) {
-    finding.needs = finding.has;
-  } else if (shrunk.recurrence != Recurrence::kUnknown) {
-    finding.needs = OptionWords(recipe, traits);
-  }
-  return finding;
+  const Case test = RecipeCase(shrunk.recipe);
+  return {.target = target,
+          .bug = BugSigns::Of(shrunk, TraitsOf(test)),
+          .recipe = test.name,
+          .elements = ElementCount(test.model),
+          .message = shrunk.failure.message,
+          .modes = {std::string(Info(shrunk.recipe.mode).name)},
+          .failures = 1,
+          .shrunk = 1};
 }
 
 void Findings::Add(const Finding& finding) {
@@ -127,15 +61,14 @@ bool Findings::Holds(const Finding& finding) const {
 
 bool Findings::Absorb(const std::string& target, const Recipe& recipe, const Traits& traits,
                       const Failure& failure) {
-  const std::string family = KernelFamily(recipe.mode), symptom = Symptom(failure);
-  const Words words = AllWords(recipe, traits);
+  const BugSigns seen = BugSigns::Of({recipe, failure}, traits);
   for (auto& [key, known] : variants_) {
     // A second bug may hide behind the first, and only shrinking would show it.
-    const int enough = IsFatal(failure.kind)                                  ? 1
-                       : known.off_by_one != IsOffByOne(failure, recipe.mode) ? 6
-                                                                              : 3;
-    if (known.target == target && known.family == family && known.symptom == symptom &&
-        known.shrunk >= enough && std::ranges::includes(words, known.needs)) {
+    const int enough = IsFatal(failure.kind)                                      ? 1
+                       : known.bug.off_by_one != IsOffByOne(failure, recipe.mode) ? 6
+                                                                                  : 3;
+    if (known.target == target && AreAlike(known.bug, seen) && known.shrunk >= enough &&
+        std::ranges::includes(seen.has, known.bug.needs)) {
       known.modes.emplace(Info(recipe.mode).name);
       ++known.failures;
       return true;
@@ -147,12 +80,12 @@ bool Findings::Absorb(const std::string& target, const Recipe& recipe, const Tra
 std::vector<Finding> Findings::Distinct() const {
   std::vector<Finding> all, distinct;
   for (const auto& [key, finding] : variants_) all.push_back(finding);
-  std::ranges::sort(all, {}, [](const Finding& finding) {
-    return std::tuple(finding.recurrence, finding.needs.size(), !finding.off_by_one, finding.Key());
-  });
+  std::ranges::sort(
+      all, {}, [](const Finding& finding) { return std::pair(finding.bug.Rank(), finding.Key()); });
   for (Finding& finding : all) {
-    const auto cause = std::ranges::find_if(
-        distinct, [&](const Finding& known) { return Explains(known, finding); });
+    const auto cause = std::ranges::find_if(distinct, [&](const Finding& known) {
+      return known.target == finding.target && Explains(known.bug, finding.bug);
+    });
     if (cause == distinct.end()) {
       distinct.push_back(std::move(finding));
     } else {
@@ -165,8 +98,8 @@ std::vector<Finding> Findings::Distinct() const {
 
 std::string TriggerText(const Finding& finding) {
   std::string text =
-      finding.family.substr(0, finding.family.find(' ') + 1) + Join(finding.modes, "|");
-  for (const std::string& word : finding.needs) text += ' ' + word;
+      std::string(OperatorOf(finding.bug.mode).name) + ' ' + Join(finding.modes, "|");
+  for (const std::string& word : finding.bug.needs) text += ' ' + word;
   return text;
 }
 

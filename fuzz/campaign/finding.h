@@ -1,30 +1,22 @@
-// A distinct failure, and the rules by which two failures are one. See docs/failures.md.
+// A distinct failure. See docs/failures.md.
 #pragma once
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "conformance/cases/select/trigger.h"
 #include "conformance/report/report.h"
-#include "conformance/run/shrink/shrink_recipe.h"
+#include "conformance/run/shrink/bug.h"
 
 namespace lockstep::fuzz {
 
 struct Finding {
-  // What makes it distinct.
   std::string target;
-  std::string family;  // the modes that share their kernels, as a selection
-  std::string symptom;
-  bool off_by_one = false;
-  Recurrence recurrence = Recurrence::kUnknown;
-  Words needs;
+  BugSigns bug;
 
   // Its smallest case.
   std::string recipe;
   int64_t elements = 0;
-  Words has;
-  FailureKind kind = FailureKind::kValue;
   std::string message;
   std::vector<Match> matches;
 

@@ -135,7 +135,7 @@ class CampaignRunner {
 
   // A target can change without its identity showing it. Crashes are too fickle to tell.
   bool IsMended(const Finding& finding) {
-    return !IsFatal(finding.kind) && finding.kind != FailureKind::kNotRepeatable &&
+    return !IsFatal(finding.bug.kind) && finding.bug.kind != FailureKind::kNotRepeatable &&
            !ReplayerFor(0, finding).Try(ParseRecipe(finding.recipe), /*confirm=*/false);
   }
 
@@ -230,7 +230,8 @@ class CampaignRunner {
     saving_ = true;
     for (const auto& [name, finding] : missing) {
       WriteFailureFolder(out / name, ReplayerFor(job, finding),
-                         RecipeCase(ParseRecipe(finding.recipe)), {finding.kind, finding.message});
+                         RecipeCase(ParseRecipe(finding.recipe)),
+                         {finding.bug.kind, finding.message});
       const std::string headline = Headline(finding);
       if (announced_.insert(headline).second) hooks_.note("found " + headline);
     }

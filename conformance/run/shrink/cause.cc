@@ -36,13 +36,9 @@ std::optional<Shrunk> ShrinkLookalike(Replayer& replayer, const Case& test, cons
   return std::nullopt;
 }
 
-// A float's last place is no line between two bugs, as an integer's one step is.
-bool DeviateAlike(Mode mode, const Failure& one, const Failure& other) {
-  const auto coarse = [&](const Failure& failure) {
-    const bool as_other = failure.deviation == Deviation::kOneStep && IsFloat(Info(mode).values);
-    return as_other ? Deviation::kOther : failure.deviation;
-  };
-  return !IsBinary(mode) || coarse(one) == coarse(other);
+// As far as it shows without being shrunk.
+BugSigns BugIn(const CaseResults& results, size_t target) {
+  return BugSigns::Of({Recipe(*results.mode), *results.verdicts[target].failure}, results.traits);
 }
 
 bool LacksOptions(const CaseResults& results, const Cause& cause) {
@@ -52,14 +48,11 @@ bool LacksOptions(const CaseResults& results, const Cause& cause) {
 }
 
 // By what the shrunk case still needs.
-bool LacksTrigger(const CaseResults& results, const Failure& failure, const Cause& cause) {
+bool LacksTrigger(const CaseResults& results, size_t target, const Cause& cause) {
   const Recipe& recipe = cause.shrunk->recipe;
   if (!recipe.invalid.empty()) return results.traits.Value("invalid") != recipe.invalid;
-  if (!results.mode) return true;
-  if (!DeviateAlike(recipe.mode, failure, cause.shrunk->failure) ||
-      KernelFamily(PartMode(*results.mode)) != KernelFamily(PartMode(recipe.mode)))
-    return true;
-  return LacksOptions(results, cause);
+  return !results.mode || !AreAlike(cause.bug, BugIn(results, target)) ||
+         LacksOptions(results, cause);
 }
 
 std::vector<size_t> StraysByTrigger(const Report& report, const FailureGroup& group,
@@ -67,8 +60,7 @@ std::vector<size_t> StraysByTrigger(const Report& report, const FailureGroup& gr
   std::vector<size_t> strays;
   for (const size_t index : group.cases) {
     const CaseResults& results = report.cases[index];
-    if (index != group.example &&
-        LacksTrigger(results, *results.verdicts[group.target].failure, cause))
+    if (index != group.example && LacksTrigger(results, group.target, cause))
       strays.push_back(index);
   }
   return strays;
@@ -100,15 +92,6 @@ std::vector<size_t> StraysByMatch(const CauseSearch& search, const FailureGroup&
   return strays;
 }
 
-// With only what two shrunk cases of one bug have in common.
-Recipe Bare(Recipe recipe) {
-  recipe.mode = {};
-  recipe.seed = 0;
-  recipe.memory = {};
-  recipe.host = {};
-  return recipe;
-}
-
 }  // namespace
 
 Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Selection> elsewhere,
@@ -132,6 +115,7 @@ Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Sele
   const SolvedCase smallest(cause.shrunk ? RecipeCase(cause.shrunk->recipe) : test,
                             replayer.record().profile.arithmetic);
   cause.traits = smallest.traits();
+  if (cause.shrunk) cause.bug = BugSigns::Of(*cause.shrunk, cause.traits);
   if (group.kind != FailureKind::kTimeout)
     group.matches = search.suspects.Matching(search.job, replayer, smallest.test(),
                                              cause.shrunk ? cause.shrunk->failure : failure);
@@ -148,26 +132,13 @@ bool HaveOneCause(Suspected one, Suspected other) {
   if (ShowOneCause(one.group, other.group)) return true;
   if (one.group.target != other.group.target || !one.cause.shrunk || !other.cause.shrunk)
     return false;
-  const Shrunk &a = *one.cause.shrunk, &b = *other.cause.shrunk;
-  if (a.recipe == b.recipe) return true;
-  if (Symptom(a.failure) != Symptom(b.failure) || one.group.matches != other.group.matches)
-    return false;
-  if (!a.recipe.invalid.empty() || !b.recipe.invalid.empty())
-    return a.recipe.invalid == b.recipe.invalid;
-  const bool same_options = Bare(a.recipe) == Bare(b.recipe);
-  // Many patterns of values lead to one overflow, and some only with more options.
-  const auto overflows_as = [](const Cause& plain, const Cause& more) {
-    return plain.shrunk->failure.deviation == Deviation::kNotFinite &&
-           more.shrunk->failure.deviation == Deviation::kNotFinite &&
-           std::ranges::includes(OptionWords(more.shrunk->recipe, more.traits),
-                                 OptionWords(plain.shrunk->recipe, plain.traits));
-  };
-  // An error's text tells its cause, whichever kernel it comes from.
-  if (same_options && a.failure.kind == FailureKind::kError) return true;
-  return DeviateAlike(a.recipe.mode, a.failure, b.failure) &&
-         KernelFamily(PartMode(a.recipe.mode)) == KernelFamily(PartMode(b.recipe.mode)) &&
-         (same_options || one.group.selection == other.group.selection ||
-          overflows_as(one.cause, other.cause) || overflows_as(other.cause, one.cause));
+  if (one.cause.shrunk->recipe == other.cause.shrunk->recipe) return true;
+  const BugSigns &a = one.cause.bug, &b = other.cause.bug;
+  // A case that there was no time to shrink says too little to give up its group.
+  const bool are_known = std::max(a.recurrence, b.recurrence) != Recurrence::kUnknown;
+  return one.group.matches == other.group.matches &&
+         ((are_known && AreOneBug(a, b)) ||
+          (one.group.selection == other.group.selection && AreAlike(a, b)));
 }
 
 bool Encloses(const Report& report, Suspected outer, Suspected inner) {
@@ -176,14 +147,14 @@ bool Encloses(const Report& report, Suspected outer, Suspected inner) {
       std::ssize(group.cases) < std::max<int64_t>(4 * group.passing, 2) ||
       group.matches != inner.group.matches)
     return false;
-  const Shrunk& shrunk = *outer.cause.shrunk;
   const Failure& failure = inner.cause.shrunk
                                ? inner.cause.shrunk->failure
                                : *report.cases[inner.group.example].verdicts[group.target].failure;
+  // A heading may span several kernels, so only the way in which it is wrong counts.
+  const BugSigns as_outer = BugSigns::Of({outer.cause.shrunk->recipe, failure}, outer.cause.traits);
   const Selection heading(group.selection);
   const auto is_under = [&](size_t index) { return heading.Matches(report.cases[index].traits); };
-  return Symptom(shrunk.failure) == Symptom(failure) &&
-         DeviateAlike(shrunk.recipe.mode, shrunk.failure, failure) &&
+  return AreAlike(outer.cause.bug, as_outer) &&
          (!inner.cause.shrunk || heading.Matches(inner.cause.traits)) &&
          std::ranges::all_of(inner.group.cases, is_under);
 }

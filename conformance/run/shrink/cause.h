@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "conformance/run/shrink/bug.h"
 #include "conformance/run/shrink/shrink_recipe.h"
 #include "conformance/run/shrink/suspects.h"
 #include "models/ops/case_source.h"
@@ -13,6 +14,7 @@ namespace lockstep {
 struct Cause {
   std::optional<Shrunk> shrunk;
   Traits traits;               // of the shrunk case
+  BugSigns bug;                // likewise
   std::vector<size_t> strays;  // the group's cases that cannot have this cause
 };
 
@@ -35,7 +37,7 @@ struct Suspected {
   const Cause& cause;
 };
 
-// By their shrunk cases.
+// By their shrunk cases, their matching faults and their headings.
 bool HaveOneCause(Suspected one, Suspected other);
 // Whether all of `inner`, and its replay, lie under a heading where nearly all cases fail in its
 // way.
