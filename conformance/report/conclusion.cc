@@ -99,15 +99,8 @@ class Concluder {
     for (const ModelCoverage& model : report_.models) {
       for (const std::string& line : CoverageLines(model)) Caveat(line);
     }
-    if (report_.listed_cases == 0 && ReachedIn(report_))
-      Unproven("nothing to check: this input reaches no ADD, RNN or LSTM");
-    if (report_.listed_cases == 0)
-      Unproven("nothing to check: there is no ADD, RNN or LSTM that Lockstep reads");
-    for (const ModelCoverage& model : report_.models) RequireLayersListed(model);
-    // An empty shard is in order, if the run as a whole has cases.
-    if (report_.cases.empty() && report_.shard.count == 1) Unproven(kNothingSelected);
-    for (size_t target = 0; target < report_.targets.size() && !report_.cases.empty(); ++target)
-      Weigh(target);
+    if (!report_.campaign) RequireEvidence();
+
     const bool failed = report_.baseline ? !report_.baseline->worse.empty() : Any(IsFailure);
     result_.answer = AnswerLines(report_);
     result_.exit_code = failed ? 1 : result_.unproven.empty() ? 0 : 2;
@@ -126,6 +119,18 @@ class Concluder {
   }
   void Caveat(const std::string& line) {
     result_.caveats.push_back(Printable(Join(Split(line, "\n"), " ")));
+  }
+
+  void RequireEvidence() {
+    if (report_.listed_cases == 0 && ReachedIn(report_))
+      Unproven("nothing to check: this input reaches no ADD, RNN or LSTM");
+    if (report_.listed_cases == 0)
+      Unproven("nothing to check: there is no ADD, RNN or LSTM that Lockstep reads");
+    for (const ModelCoverage& model : report_.models) RequireLayersListed(model);
+    // An empty shard is in order, if the run as a whole has cases.
+    if (report_.cases.empty() && report_.shard.count == 1) Unproven(kNothingSelected);
+    for (size_t target = 0; target < report_.targets.size() && !report_.cases.empty(); ++target)
+      Weigh(target);
   }
 
   void RequireLayersListed(const ModelCoverage& model) {

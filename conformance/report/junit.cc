@@ -70,6 +70,8 @@ class JunitWriter {
     if (conclusion_.exit_code == 2 || !report_.unfinished.empty()) {
       AddMark(AddTest(kSuiteOfRun, "the run"), kError, "unproven", conclusion_.unproven);
     }
+    // Its passes are not listed, and many servers fail a file without a test.
+    if (report_.campaign && conclusion_.exit_code == 0) AddTest(kSuiteOfRun, "the run");
     StringWriter writer;
     document_.save(writer, "");
     return std::move(writer.text);

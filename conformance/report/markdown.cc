@@ -57,8 +57,7 @@ std::string MarkdownReport(const Report& report, const std::string& program) {
   const Conclusion conclusion = Conclude(report);
   constexpr const char* kOutcomes[] = {"passed", "failed", "proved nothing"};
   std::string text = fmt::format("## Lockstep {}\n\n", kOutcomes[conclusion.exit_code]);
-  if (!LoosenedClause(Fingerprints(report.targets)).empty())
-    text += "**Judged by a loosened profile.**\n\n";
+  if (!LoosenedClause(report).empty()) text += "**Judged by a loosened profile.**\n\n";
   int left_out = 0;
   const auto add = [&](const std::string& part) {
     if (text.size() + part.size() <= kMaxBytes) {
@@ -71,12 +70,13 @@ std::string MarkdownReport(const Report& report, const std::string& program) {
   if (!conclusion.answer.empty()) add(Block(Join(conclusion.answer, "\n") + '\n'));
   if (!conclusion.caveats.empty()) add(Block(Join(conclusion.caveats, "\n") + '\n'));
   std::string head = RunLine(report) + '\n';
-  for (size_t target = 0; target < report.targets.size() && !report.cases.empty(); ++target) {
-    head += TargetLines(report.targets[target], summaries[target]);
+  for (size_t target = 0; target < report.targets.size(); ++target) {
+    if (summaries[target].all.total() > 0)
+      head += TargetLines(report.targets[target], summaries[target]);
   }
   add(Block(head));
   add(Block(BaselineLines(report, program)));
-  add(Table(TableRows(report, summaries), report.targets.size()));
+  add(Table(TableRows(report, summaries, /*by_mode=*/true), report.targets.size()));
   add(Block(CaseNotes(report)));
   if (!report.groups.empty()) text += "### Failures by cause\n\n";
   for (const FailureGroup& group : report.groups) add(Block(GroupLines(report, group, program)));

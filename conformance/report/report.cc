@@ -19,6 +19,13 @@ void Counts::Add(const Verdict& verdict, const Traits& traits) {
   not_run += verdict.note == kNotRun;
 }
 
+void Counts::Add(const Counts& other) {
+  std::ranges::transform(by_status, other.by_status, by_status.begin(), std::plus());
+  evidence += other.evidence;
+  not_asked += other.not_asked;
+  not_run += other.not_run;
+}
+
 int64_t Counts::failures() const {
   return (*this)[Status::kFail] + (*this)[Status::kCrash] + (*this)[Status::kTimeout];
 }
@@ -46,6 +53,7 @@ TargetSummary Summarize(const Report& report, size_t target) {
     summary.too_large += verdict.note.starts_with(kTooLarge);
     if (verdict.status == Status::kWaived) ++summary.waived_by[verdict.note];
   }
+  if (report.campaign) summary.all = report.campaign->counts[target];
   std::ranges::transform(samples, summary.accuracy.begin(), &AccuracySamples::Measure);
   const bool whole = !report.suite.empty() && std::ssize(report.cases) == report.listed_cases;
   for (const Waiver& waiver : report.targets[target].waivers) {

@@ -45,6 +45,9 @@ struct FailureGroup {
   // A smaller case that fails in the same way, and its message. Empty if none was found.
   std::string shrunk_case, shrunk_message;
   std::vector<Match> matches;
+  // Of a finding in a campaign: the failures besides its one case, and where that is saved.
+  int64_t duplicates = 0;
+  std::string folder;
 };
 
 // A result that is worse than in the baseline.
@@ -69,6 +72,28 @@ struct Comparison {
   bool narrower = false;  // the run leaves out cases or targets that the baseline has
 };
 
+// One target in one mode, or in all.
+struct Counts {
+  std::array<int64_t, kStatusCount> by_status = {};
+  int64_t evidence = 0;
+  int64_t not_asked = 0;  // invalid models that the worker refused
+  int64_t not_run = 0;
+
+  void Add(const Verdict& verdict, const Traits& traits);
+  void Add(const Counts& other);
+
+  int64_t operator[](Status status) const { return by_status[static_cast<int>(status)]; }
+  int64_t failures() const;
+  int64_t total() const;
+};
+
+// A campaign lists only its findings, so it brings its own totals.
+struct CampaignTotals {
+  std::vector<Counts> counts;  // by target
+  std::string tally;           // "300 cases, 501 of 540 situations, 2 findings"
+  std::string loosened;        // as LoosenedClause
+};
+
 struct Report {
   std::string suite;      // such as "gate@1"; empty for models and named cases
   bool exported = false;  // some cases come from an export, so nobody named them one by one
@@ -89,25 +114,12 @@ struct Report {
   std::vector<std::string> paths;     // of the models and folders that were checked whole
   std::vector<ModelCoverage> models;  // of those models
   std::optional<Comparison> baseline;
+  std::optional<CampaignTotals> campaign;
 
   // Whether the baseline excuses this failure. Such failures are in no group.
   bool IsKnown(size_t index, size_t target) const {
     return baseline && baseline->known.contains({index, target});
   }
-};
-
-// One target in one mode, or in all.
-struct Counts {
-  std::array<int64_t, kStatusCount> by_status = {};
-  int64_t evidence = 0;
-  int64_t not_asked = 0;  // invalid models that the worker refused
-  int64_t not_run = 0;
-
-  void Add(const Verdict& verdict, const Traits& traits);
-
-  int64_t operator[](Status status) const { return by_status[static_cast<int>(status)]; }
-  int64_t failures() const;
-  int64_t total() const;
 };
 
 struct TargetSummary {

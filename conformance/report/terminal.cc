@@ -51,6 +51,7 @@ std::string GroupLines(const Report& report, const FailureGroup& group,
   }
   if (!group.matches.empty())
     text += fmt::format("  cause:  {}\n", Indented(MatchesText(group.matches)));
+  if (!group.folder.empty()) text += fmt::format("  folder: {}\n", Printable(group.folder));
   return text +
          fmt::format("  replay: {}\n", ReplayCommand(report, program, group.target,
                                                      shrunk ? group.shrunk_case : example.name));
@@ -109,19 +110,21 @@ std::string TargetLines(const TargetRecord& target, const TargetSummary& summary
   return text;
 }
 
-std::string TerminalReport(const Report& report, const std::string& program) {
+std::string TerminalReport(const Report& report, const std::string& program, bool by_mode) {
   const std::vector<TargetSummary> summaries = Summaries(report);
   std::string text;
   const auto paragraph = [&](const std::string& lines) {
     if (!lines.empty()) text += lines + '\n';
   };
-  if (!report.suite.empty()) paragraph(RunLine(report) + '\n');
-  if (const auto rows = TableRows(report, summaries); rows.size() > 1) paragraph(Aligned(rows));
+  if (!report.suite.empty() || report.campaign) paragraph(RunLine(report) + '\n');
+  if (const auto rows = TableRows(report, summaries, by_mode); rows.size() > 1)
+    paragraph(Aligned(rows));
   paragraph(CaseNotes(report));
   for (const FailureGroup& group : report.groups) paragraph(GroupLines(report, group, program));
   paragraph(BaselineLines(report, program));
-  for (size_t target = 0; target < report.targets.size() && !report.cases.empty(); ++target) {
-    text += TargetLines(report.targets[target], summaries[target]);
+  for (size_t target = 0; target < report.targets.size(); ++target) {
+    if (summaries[target].all.total() > 0)
+      text += TargetLines(report.targets[target], summaries[target]);
   }
   const Conclusion conclusion = Conclude(report);
   for (const std::string& caveat : conclusion.caveats) text += caveat + '\n';

@@ -12,8 +12,8 @@ namespace lockstep {
 // Printable, with its later lines under the first of a failure's.
 std::string Indented(const std::string& message);
 
-// The table by target and mode, the failures by cause, and a last line with the outcome.
-std::string TerminalReport(const Report& report, const std::string& program);
+// The table by target and operator, the failures by cause, and a last line with the outcome.
+std::string TerminalReport(const Report& report, const std::string& program, bool by_mode = false);
 
 // Its paragraphs. Each is whole lines, or empty.
 std::string GroupLines(const Report& report, const FailureGroup& group, const std::string& program);

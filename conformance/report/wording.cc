@@ -87,6 +87,25 @@ std::vector<std::vector<std::string>> OperatorRows(const Report& report,
   return rows;
 }
 
+// An operator's modes share a row, unless one of them fails.
+std::vector<std::vector<Mode>> ModesByRow(const std::vector<TargetSummary>& summaries,
+                                          bool by_mode) {
+  std::set<Op> failing;
+  for (const TargetSummary& summary : summaries) {
+    for (const ModeInfo& info : kModes) {
+      if (summary.by_mode[info.mode].failures() > 0) failing.insert(info.op);
+    }
+  }
+  std::vector<std::vector<Mode>> rows;
+  for (const ModeInfo& info : kModes) {
+    if (summaries[0].by_mode[info.mode].total() == 0) continue;
+    if (by_mode || failing.contains(info.op) || rows.empty() || OpOf(rows.back()[0]) != info.op)
+      rows.emplace_back();
+    rows.back().push_back(info.mode);
+  }
+  return rows;
+}
+
 std::string CostText(const Cost& cost) {
   std::vector<std::string> parts;
   if (cost.stack > 0) parts.push_back(fmt::format("{} bytes of stack", cost.stack));
@@ -108,14 +127,26 @@ std::vector<TargetSummary> Summaries(const Report& report) {
 }
 
 std::string RunLine(const Report& report) {
-  std::string text = report.suite.empty() ? "Given cases" : "Suite " + Printable(report.suite);
-  text += fmt::format(", seed {}", report.seed);
+  std::string text = report.campaign        ? "Campaign with"
+                     : report.suite.empty() ? "Given cases,"
+                                            : "Suite " + Printable(report.suite) + ',';
+  text += fmt::format(" seed {}", report.seed);
   if (!report.filter.empty()) text += fmt::format(", filter '{}'", Printable(report.filter));
   if (report.shard.count > 1) text += ", shard " + report.shard.Text();
-  return text + fmt::format(": {} cases", report.cases.size());
+  return report.campaign ? text : text + fmt::format(": {} cases", report.cases.size());
+}
+
+std::string LoosenedClause(const Report& report) {
+  return report.campaign ? report.campaign->loosened : LoosenedClause(Fingerprints(report.targets));
 }
 
 std::string OutcomeLine(const Report& report, const Conclusion& conclusion) {
+  if (conclusion.exit_code == 2)
+    return "ERROR: " + Printable(Join(Split(conclusion.unproven, "\n"), " "));
+  if (report.campaign) {
+    return conclusion.exit_code == 1 ? "FAILED: " + report.campaign->tally
+                                     : "OK: " + report.campaign->tally + LoosenedClause(report);
+  }
   int64_t failures = 0, passes = 0;
   for (const CaseResults& results : report.cases) {
     for (const Verdict& verdict : results.verdicts) {
@@ -134,39 +165,40 @@ std::string OutcomeLine(const Report& report, const Conclusion& conclusion) {
     return fmt::format("FAILED: {} of {} results{}", failures,
                        report.cases.size() * report.targets.size(), stopped);
   }
-  if (conclusion.exit_code == 2)
-    return "ERROR: " + Printable(Join(Split(conclusion.unproven, "\n"), " "));
   return fmt::format(
       "OK: {} passed, {}{}", passes,
       failures > 0 ? fmt::format("{} failed as in the baseline", failures) : "none failed",
-      LoosenedClause(Fingerprints(report.targets)));
+      LoosenedClause(report));
 }
 
 std::vector<std::vector<std::string>> TableRows(const Report& report,
-                                                const std::vector<TargetSummary>& summaries) {
+                                                const std::vector<TargetSummary>& summaries,
+                                                bool by_mode) {
   if (ReachedIn(report)) return OperatorRows(report, *ReachedIn(report));
+  if (report.campaign) return {{}};
   const auto coverage = SituationCoverage(report);
   const bool with_situations = !report.suite.empty();
   std::vector<std::vector<std::string>> rows = {{"passed/cases"}};
   for (const TargetRecord& target : report.targets) rows[0].push_back(Printable(target.info.name));
   if (with_situations) rows[0].emplace_back("situations");
-  const auto is_measured = [&](const ModeInfo& info) {
-    return Worst(summaries, info.mode).has_value();
-  };
-  if (std::ranges::any_of(kModes, is_measured))
-    rows[0].insert(rows[0].end(), {"margin", "precision"});
-  for (const ModeInfo& info : kModes) {
-    if (summaries[0].by_mode[info.mode].total() == 0) continue;
-    auto& row = rows.emplace_back(1, ModeName(info.mode));
+  const size_t plain_columns = rows[0].size();
+  for (const std::vector<Mode>& modes : ModesByRow(summaries, by_mode)) {
+    const Mode first = modes[0];
+    auto& row = rows.emplace_back(
+        1, modes.size() == 1 ? ModeName(first) : std::string(OperatorOf(first).name));
     for (const TargetSummary& summary : summaries) {
-      row.push_back(Cell(summary.by_mode[info.mode], Status::kPass));
+      Counts counts;
+      for (const Mode mode : modes) counts.Add(summary.by_mode[mode]);
+      row.push_back(Cell(counts, Status::kPass));
     }
-    const auto& [reached, missed] = coverage[info.mode];
-    if (with_situations) {
-      row.push_back(fmt::format("{}/{}", reached.size(), reached.size() + missed.size()));
-    }
-    if (const std::optional<Accuracy> worst = Worst(summaries, info.mode))
-      row.insert(row.end(), {worst->MarginText(), worst->PrecisionText(info.mode)});
+    size_t reached = 0, missed = 0;
+    for (const Mode mode : modes)
+      reached += coverage[mode].reached.size(), missed += coverage[mode].missed.size();
+    if (with_situations) row.push_back(fmt::format("{}/{}", reached, reached + missed));
+    const std::optional<Accuracy> worst = Worst(summaries, first);
+    if (!worst || modes.size() > 1) continue;
+    row.insert(row.end(), {worst->MarginText(), worst->PrecisionText(first)});
+    if (rows[0].size() == plain_columns) rows[0].insert(rows[0].end(), {"margin", "precision"});
   }
   if (summaries[0].invalid_models.total() > summaries[0].invalid_models[Status::kInvalid]) {
     auto& row = rows.emplace_back(1, "invalid, refused");
@@ -222,10 +254,10 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
 }
 
 std::string GroupHeadline(const FailureGroup& group) {
+  const int64_t failing = std::ssize(group.cases) + group.duplicates;
   return fmt::format("{}: {} of {} {}",
-                     group.selection.empty() ? "all cases" : Printable(group.selection),
-                     group.cases.size(), group.cases.size() + group.passing,
-                     kKindPhrases[static_cast<int>(group.kind)]);
+                     group.selection.empty() ? "all cases" : Printable(group.selection), failing,
+                     failing + group.passing, kKindPhrases[static_cast<int>(group.kind)]);
 }
 
 std::string FailureText(const Failure& failure) {

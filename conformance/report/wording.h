@@ -13,14 +13,18 @@ std::vector<TargetSummary> Summaries(const Report& report);
 
 // "Suite gate@1, seed 0: 28000 cases"
 std::string RunLine(const Report& report);
+// As for its targets' fingerprints.
+std::string LoosenedClause(const Report& report);
+
 // "FAILED: 3 of 28000 results"
 std::string OutcomeLine(const Report& report, const Conclusion& conclusion);
 
-// A head, then a row for each mode that has cases. The columns: mode, the targets, situations,
-// and the worst margin and precision among the targets.
+// A head, then a row for each operator or mode that has cases. The columns: its name, the targets,
+// situations and, for a mode, the worst margin and precision among the targets.
 // With --model-input, the rows are the operators.
 std::vector<std::vector<std::string>> TableRows(const Report& report,
-                                                const std::vector<TargetSummary>& summaries);
+                                                const std::vector<TargetSummary>& summaries,
+                                                bool by_mode);
 
 // "neon (emulated), profile litert: 90 pass, 3 fail"
 std::string TargetHeadline(const TargetRecord& target, const TargetSummary& summary);

@@ -103,8 +103,7 @@ class BlockRunner {
     for (size_t index = 0; index < replayers_.size(); ++index) {
       const Status status = verdicts[index].status;
       TargetResults& target = results.targets[targets_[index].info.name];
-      ++target.by_status[static_cast<int>(status)];
-      target.evidence += IsEvidence(verdicts[index], solved.traits());
+      target.counts.Add(verdicts[index], solved.traits());
       if (!targets_[index].scope)
         target.uptakes[ModeName(recipe_.mode)].Add(verdicts[index], solved.traits());
       met |= MetSituations(verdicts[index], solved.traits());
@@ -175,14 +174,12 @@ class BlockRunner {
 }  // namespace
 
 void TargetResults::Add(const TargetResults& other) {
-  for (int status = 0; status < kStatusCount; ++status)
-    by_status[status] += other.by_status[status];
+  counts.Add(other.counts);
   if (other.unconfirmed > 0 && (unconfirmed == 0 || other.unconfirmed_case < unconfirmed_case)) {
     unconfirmed_case = other.unconfirmed_case;
     unconfirmed_message = other.unconfirmed_message;
   }
   unconfirmed += other.unconfirmed;
-  evidence += other.evidence;
   for (const auto& [mode, uptake] : other.uptakes) {
     uptakes[mode].taken += uptake.taken;
     uptakes[mode].declined += uptake.declined;

@@ -16,14 +16,12 @@ namespace lockstep::fuzz {
 inline constexpr int kBlockCases = 250;
 
 struct TargetResults {
-  std::array<int64_t, kStatusCount> by_status = {};
-  int64_t evidence = 0;
+  Counts counts;
   std::map<std::string, Uptake> uptakes;  // by the mode's name, if the target has no scope
   // Failures that did not recur in a fresh worker, and one of them.
   int64_t unconfirmed = 0;
   std::string unconfirmed_case, unconfirmed_message;
 
-  int64_t operator[](Status status) const { return by_status[static_cast<int>(status)]; }
   void Add(const TargetResults& other);
 };
 

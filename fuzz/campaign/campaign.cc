@@ -51,7 +51,7 @@ std::string UnprovenReason(const Campaign& campaign) {
   if (campaign.quota.cases > 0 && first_case >= campaign.quota.cases) return "";
   for (const TargetFingerprint& target : campaign.plan.targets) {
     const auto results = campaign.results.targets.find(target.name);
-    if (results == campaign.results.targets.end() || results->second.evidence == 0) {
+    if (results == campaign.results.targets.end() || results->second.counts.evidence == 0) {
       return fmt::format("nothing was checked: {} passed no valid case that has output values",
                          target.name);
     }

@@ -35,9 +35,9 @@ Json ResultsJson(const Results& results) {
                {"situations", results.situations}, {"variants", Json::array()}};
   for (const auto& [name, target] : results.targets) {
     for (int status = 0; status < kStatusCount; ++status) {
-      json["counts"][name][std::string(kStatusNames[status])] = target.by_status[status];
+      json["counts"][name][std::string(kStatusNames[status])] = target.counts.by_status[status];
     }
-    json["evidence"][name] = target.evidence;
+    json["evidence"][name] = target.counts.evidence;
     for (const auto& [mode, uptake] : target.uptakes)
       json["uptake"][name][mode] = {{"taken", uptake.taken}, {"declined", uptake.declined}};
     if (target.unconfirmed == 0) continue;
@@ -104,11 +104,13 @@ Results ReadResults(const Json& json, const Plan& plan) {
     if (!json.at("counts").contains(planned.name)) continue;
     TargetResults& target = results.targets[planned.name];
     for (int status = 0; status < kStatusCount; ++status) {
-      target.by_status[status] = Count(json["counts"][planned.name], kStatusNames[status].data());
+      target.counts.by_status[status] =
+          Count(json["counts"][planned.name], kStatusNames[status].data());
     }
     // Release 0.1.0 counted only passes.
-    target.evidence = json.contains("evidence") ? Count(json["evidence"], planned.name.c_str())
-                                                : target[Status::kPass];
+    target.counts.evidence = json.contains("evidence")
+                                 ? Count(json["evidence"], planned.name.c_str())
+                                 : target.counts[Status::kPass];
     if (json.contains("uptake") && json["uptake"].contains(planned.name)) {
       for (const auto& [mode, uptake] : json["uptake"][planned.name].items())
         target.uptakes[mode] = {Count(uptake, "taken"), Count(uptake, "declined")};
@@ -116,7 +118,7 @@ Results ReadResults(const Json& json, const Plan& plan) {
     if (!json.at("unconfirmed").contains(planned.name)) continue;
     const Json& unconfirmed = json["unconfirmed"][planned.name];
     target.unconfirmed = Count(unconfirmed, "failures");
-    target.unconfirmed_case = unconfirmed.at("case");
+    target.unconfirmed_case = RecipeText(ParseRecipe(Field(unconfirmed, "case")));
     target.unconfirmed_message = unconfirmed.at("message");
   }
   for (const Json& entry : List(json, "variants")) {

@@ -15,7 +15,7 @@
 #include "conformance/folder/case_folder.h"
 #include "conformance/run/shrink/failure_folder.h"
 #include "fuzz/campaign/campaign_json.h"
-#include "fuzz/campaign/campaign_text.h"
+#include "fuzz/campaign/campaign_report.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -232,7 +232,7 @@ class CampaignRunner {
       WriteFailureFolder(out / name, ReplayerFor(job, finding),
                          RecipeCase(ParseRecipe(finding.recipe)),
                          {finding.bug.kind, finding.message});
-      const std::string headline = Headline(finding);
+      const std::string headline = finding.target + ": " + TriggerText(finding);
       if (announced_.insert(headline).second) hooks_.note("found " + headline);
     }
     saving_ = false;

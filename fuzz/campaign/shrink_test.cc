@@ -214,7 +214,7 @@ TEST(Block, DuplicatesCollapseAndDistinctBugsStay) {
     RunUpTo(target, block, 100, kSmallRnns, progress);
     total.Add(progress.results);
   }
-  EXPECT_GT(total.targets["buggy"][Status::kFail], 50);
+  EXPECT_GT(total.targets["buggy"].counts[Status::kFail], 50);
   EXPECT_EQ(Described(total),
             (std::vector<std::string>{
                 "b=1 t=1 i=1 c=1 act=relu6 seed=0", "b=1 t=1 i=1 c=1 calls=warm seed=0",

@@ -89,12 +89,16 @@ SubmittedJobs Submit(const Submission& submission) {
                     fmt::format("--cpus-per-task={}", submission.processors), "--open-mode=append",
                     LogOption(logs, "%A-%a.log")},
                    submission.sbatch_options, secret);
-  const std::string json = fs::absolute(submission.json);
+  std::string files = "--json " + ShellQuote(fs::absolute(submission.json).string());
+  for (const auto& [flag, path] : submission.other_reports) {
+    if (!path.empty())
+      files += fmt::format(" {} {}", flag, ShellQuote(fs::absolute(path).string()));
+  }
   try {
     // A shard with a finding exits with 1, so the merge has to follow any ending.
     jobs.merge = SubmitScript(submission, out / kMergeScript,
-                              fmt::format("merge {}/{}-*.json --out {} --json {}", reports,
-                                          jobs.array, ShellQuote(out.string()), ShellQuote(json)),
+                              fmt::format("merge {}/{}-*.json --out {} {}", reports, jobs.array,
+                                          ShellQuote(out.string()), files),
                               {"--job-name=lockstep-merge", "--dependency=afterany:" + jobs.array,
                                LogOption(out, kSummaryFile)},
                               WithoutArray(submission.sbatch_options));

@@ -1,6 +1,7 @@
 // Submits a campaign to Slurm: a job array of shards, and a job that merges them.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Submission {
   int shards = 1;
   int processors = 1;  // for each shard
   std::string out, json;
+  std::map<std::string, std::string> other_reports;  // by their flag; empty if not asked for
   std::vector<std::string> sbatch_options;
 };
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "conformance/version.h"
 #include "faults/explain/planted_suspects.h"
-#include "fuzz/campaign/campaign_text.h"
+#include "fuzz/campaign/campaign_report.h"
 #include "fuzz/campaign/run_campaign.h"
 #include "fuzz/campaign/slurm.h"
 #include "tools/cli/delivery.h"
@@ -31,16 +31,15 @@ constexpr int kNoSlurm = -1;
 class FuzzCommand : public Command {
  public:
   std::vector<Flag> Flags() override {
-    return targets_.With(
+    return report_.WithFiles(targets_.With(
         {{"--time", &seconds_, "SECONDS", "Stop after this long (default: 60, without --cases)"},
          {"--cases", &cases_, "N", "Stop after this many cases, over all shards"},
          {"--seed", &seed_, "N", "Chooses the cases (default: 0)"},
          {"--filter", &filter_, "SELECTION", "Only these cases, such as 'lstm int8 !peephole'"},
          {"--out", &out_, "DIR", "For the findings, and to resume from (default: findings)"},
-         OutputFlag("--json", &json_, "Write the findings and counts as JSON"),
          {"--shard", &shard_, "I/N", "Only the Ith of N equal parts, from 1"},
          {"--slurm", &slurm_shards_, "N", "Submit N shards and their merge to Slurm"},
-         {"--sbatch", &sbatch_options_, "OPTION", "For sbatch, as in --sbatch=--partition=long"}});
+         {"--sbatch", &sbatch_options_, "OPTION", "For sbatch, as in --sbatch=--partition=long"}}));
   }
 
   int Run(const Environment& environment) override {
@@ -54,21 +53,20 @@ class FuzzCommand : public Command {
     TargetPool pool = targets_.Open(environment);
     for (const std::string& line : targets_.LeftOut()) Say("NOT CHECKED: " + line);
     CreateFolder(out_);
-    if (slurm_shards_ != kNoSlurm) return SubmitToSlurm(request, pool);
+    if (slurm_shards_ != kNoSlurm) return SubmitToSlurm(request.quota, pool);
 
     request.plan.targets = Fingerprints(pool.records());
     if (const auto [index, count] = request.shard; count > 1) {
       request.out = fs::path(out_) / fmt::format("shard-{}-of-{}", index, count);
     }
     fuzz::Campaign campaign = RunWithDisplay(std::move(request), pool, environment);
-    const auto folder_of = [&](const fuzz::Finding& finding) -> std::string {
+    std::map<std::string, std::string> folders;
+    for (const fuzz::Finding& finding : campaign.results.findings.Distinct()) {
       const fs::path folder = fs::path(campaign.out) / fuzz::FolderName(finding);
-      return fs::exists(folder) ? folder : "";
-    };
-    return DeliverCampaign(campaign, json_, [&] {
-      return targets_.ForTerminal(pool)(
-          fuzz::CampaignText(campaign, environment.program, folder_of));
-    });
+      if (fs::exists(folder)) folders[folder.filename()] = folder;
+    }
+    report_.for_terminal = targets_.ForTerminal(pool);
+    return report_.Publish(campaign, folders, environment);
   }
 
  private:
@@ -114,7 +112,7 @@ class FuzzCommand : public Command {
     return fuzz::RunCampaign(std::move(request), pool, suspects, {Interrupted, note, progress});
   }
 
-  int SubmitToSlurm(const fuzz::Campaign& request, const TargetPool& pool) const {
+  int SubmitToSlurm(fuzz::Quota quota, const TargetPool& pool) const {
     std::vector<std::string> arguments = targets_.TypedArguments();
     const auto add = [&](std::string_view flag, const auto& value) {
       arguments.push_back(fmt::format("{}={}", flag, value));
@@ -122,15 +120,18 @@ class FuzzCommand : public Command {
     for (const TargetRecord& record : pool.records()) add("--target", record.info.typed_name());
     add("--seed", seed_);
     if (!filter_.empty()) add("--filter", filter_);
-    if (request.quota.cases > 0) add("--cases", request.quota.cases);
-    if (request.quota.seconds > 0) add("--time", request.quota.seconds);
+    if (quota.cases > 0) add("--cases", quota.cases);
+    if (quota.seconds > 0) add("--time", quota.seconds);
     const fuzz::Submission submission = {
         .program = fs::canonical("/proc/self/exe"),
         .arguments = std::move(arguments),
         .shards = slurm_shards_,
         .processors = std::max(targets_.jobs, 1),
         .out = out_,
-        .json = json_.empty() ? fs::path(out_) / "report.json" : fs::path(json_),
+        .json = report_.json.empty() ? fs::path(out_) / "report.json" : fs::path(report_.json),
+        .other_reports = {{"--junit", report_.junit},
+                          {"--markdown", report_.markdown},
+                          {"--html", report_.html}},
         .sbatch_options = sbatch_options_};
     SetAside(submission.json);
     RequireReplaceable(submission.json, Product::kReport);
@@ -145,9 +146,10 @@ class FuzzCommand : public Command {
   }
 
   TargetFlags targets_;
+  ReportFlags report_;
   double seconds_ = kNoTime;
   uint64_t cases_ = kNoCases, seed_ = 0;
-  std::string filter_, out_ = "findings", json_, shard_ = "1/1";
+  std::string filter_, out_ = "findings", shard_ = "1/1";
   int slurm_shards_ = kNoSlurm;
   std::vector<std::string> sbatch_options_;
 };

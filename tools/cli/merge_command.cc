@@ -8,7 +8,7 @@
 #include "conformance/folder/case_folder.h"
 #include "conformance/report/merge.h"
 #include "fuzz/campaign/campaign_json.h"
-#include "fuzz/campaign/campaign_text.h"
+#include "fuzz/campaign/campaign_report.h"
 #include "tools/cli/report_flags.h"
 
 namespace lockstep {
@@ -104,24 +104,23 @@ class MergeCommand : public Command {
     return report_.Publish(report, environment);
   }
 
-  int MergeCampaigns(const std::vector<std::string>& files, const Environment& environment) const {
-    if (!(report_.junit + report_.markdown + report_.html + report_.baseline).empty()) {
-      throw InputError("a campaign has only --json. For other reports, run check on its findings");
-    }
+  int MergeCampaigns(const std::vector<std::string>& files, const Environment& environment) {
+    if (!report_.baseline.empty())
+      throw InputError("a campaign takes no --baseline: run check on its findings");
     std::vector<FromFile<fuzz::Campaign>> shards;
     for (const std::string& file : files) shards.push_back({file, fuzz::LoadCampaign(file)});
     fuzz::Campaign campaign = fuzz::MergeCampaigns(shards);
     campaign.out = out_;
-    return DeliverCampaign(campaign, report_.json, [&] {
-      return fuzz::CampaignText(campaign, environment.program, [&](const fuzz::Finding& finding) {
-        try {
-          return Gather(shards, fuzz::FolderName(finding));
-        } catch (const InputError& error) {
-          campaign.trouble = error.what();
-          return std::string();
-        }
-      });
-    });
+    std::map<std::string, std::string> folders;
+    for (const fuzz::Finding& finding : campaign.results.findings.Distinct()) {
+      const std::string name = fuzz::FolderName(finding);
+      try {
+        folders[name] = Gather(shards, name);
+      } catch (const InputError& error) {
+        campaign.trouble = error.what();
+      }
+    }
+    return report_.Publish(campaign, folders, environment);
   }
 
   // Copies a finding's folder if --out asks for that, and returns where it is.

@@ -10,17 +10,23 @@
 #include "conformance/report/report_json.h"
 #include "conformance/report/terminal.h"
 #include "fuzz/campaign/campaign_json.h"
+#include "fuzz/campaign/campaign_report.h"
 
 namespace lockstep {
 
+std::vector<Flag> ReportFlags::WithFiles(std::vector<Flag> own) {
+  own.insert(own.end(), {OutputFlag("--json", &json, "Write the results as JSON"),
+                         OutputFlag("--junit", &junit, "Write the results as JUnit XML"),
+                         OutputFlag("--markdown", &markdown, "Write a summary as Markdown"),
+                         OutputFlag("--html", &html, "Write a report that opens in a browser")});
+  return own;
+}
+
 std::vector<Flag> ReportFlags::With(std::vector<Flag> own) {
   own.insert(own.end(),
-             {OutputFlag("--json", &json, "Write every result as JSON"),
-              OutputFlag("--junit", &junit, "Write every result as JUnit XML"),
-              OutputFlag("--markdown", &markdown, "Write a summary as Markdown"),
-              OutputFlag("--html", &html, "Write a report that opens in a browser"),
-              {"--baseline", &baseline, "REPORT", "Fail only on what is worse than in this JSON"}});
-  return own;
+             {{"--baseline", &baseline, "REPORT", "Fail only on what is worse than in this JSON"},
+              {"--modes", &by_mode, "", "Give each mode a row, with its margin and precision"}});
+  return WithFiles(own);
 }
 
 void ReportFlags::RequireBaselineSpared() const {
@@ -38,14 +44,14 @@ bool ReportFlags::IsBaseline(const std::string& path) const {
 int ReportFlags::Publish(Report& report, const Environment& environment) const {
   if (!report.unfinished.empty()) Say("lockstep: " + report.unfinished);
   return Publish(report, environment, ExitCode(report),
-                 [&] { return TerminalReport(report, environment.program); });
+                 [&] { return TerminalReport(report, environment.program, by_mode); });
 }
 
 int ReportFlags::Publish(Report& report, const Environment& environment, int exit_code,
                          const std::function<std::string()>& text) const {
   const std::string& program = environment.program;
   std::vector<OutputFile> files = {
-      {.path = json, .make = [&] { return ReportJson(report); }, .only_if_green = IsBaseline(json)},
+      {.path = json, .make = [&] { return make_json_(report); }, .only_if_green = IsBaseline(json)},
       {junit, [&] { return JunitReport(report, program); }},
       {markdown, [&] { return MarkdownReport(report, program); }},
       {html, [&] { return HtmlReport(report, program); }}};
@@ -62,14 +68,15 @@ int ReportFlags::Publish(Report& report, const Environment& environment, int exi
   });
 }
 
-int DeliverCampaign(fuzz::Campaign& campaign, const std::string& json,
-                    const std::function<std::string()>& text) {
-  const std::string first = text();  // which may run into trouble itself
-  return Deliver(fuzz::ExitCode(campaign), {{json, [&] { return fuzz::CampaignJson(campaign); }}},
-                 first, [&](const std::string& cause) {
-                   campaign.trouble = cause;
-                   return text();
-                 });
+int ReportFlags::Publish(fuzz::Campaign& campaign,
+                         const std::map<std::string, std::string>& folders,
+                         const Environment& environment) {
+  make_json_ = [&](const Report& report) {
+    if (fuzz::ExitCode(campaign) == kExitOk) campaign.trouble = report.unproven;
+    return fuzz::CampaignJson(campaign);
+  };
+  Report report = fuzz::CampaignReport(campaign, folders);
+  return Publish(report, environment);
 }
 
 }  // namespace lockstep

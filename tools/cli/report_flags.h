@@ -7,6 +7,7 @@
 
 #include "conformance/report/baseline.h"
 #include "conformance/report/report.h"
+#include "conformance/report/report_json.h"
 #include "fuzz/campaign/campaign.h"
 #include "tools/cli/command.h"
 #include "tools/cli/delivery.h"
@@ -16,9 +17,12 @@ namespace lockstep {
 struct ReportFlags {
   std::string json, junit, markdown, html;
   std::string baseline;
+  bool by_mode = false;
   std::function<std::string(std::string)> for_terminal = std::identity();
 
-  // --json, --junit, --markdown, --html and --baseline, after `own`.
+  // --json, --junit, --markdown and --html, after `own`.
+  std::vector<Flag> WithFiles(std::vector<Flag> own);
+  // Also --baseline and --modes.
   std::vector<Flag> With(std::vector<Flag> own);
 
   // Throws InputError if another report than the JSON would take the baseline's place.
@@ -28,13 +32,14 @@ struct ReportFlags {
   int Publish(Report& report, const Environment& environment) const;
   int Publish(Report& report, const Environment& environment, int exit_code,
               const std::function<std::string()>& text) const;
+  // `folders` are as for CampaignReport.
+  int Publish(fuzz::Campaign& campaign, const std::map<std::string, std::string>& folders,
+              const Environment& environment);
 
  private:
   bool IsBaseline(const std::string& path) const;
-};
 
-// As Publish, for a campaign.
-int DeliverCampaign(fuzz::Campaign& campaign, const std::string& json,
-                    const std::function<std::string()>& text);
+  std::function<std::string(const Report&)> make_json_ = ReportJson;
+};
 
 }  // namespace lockstep

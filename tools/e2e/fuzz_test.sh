@@ -2,7 +2,8 @@
 # fuzz, and the shrinking in check, through the real command line.
 source tools/e2e/harness.sh
 
-expect 0 "OK: 300 cases" fuzz --target reference --cases 300 --filter 'bytes<9000' --json right.json
+expect 0 "OK: 300 cases" fuzz --target reference --cases 300 --filter 'bytes<9000' --json right.json --junit right.xml
+grep -q 'tests="1" failures="0" errors="0"' right.xml || fail "JUnit has no passing test"
 same "a right kernel's findings" "$(query right.json "j['format'], j['findings']")" "1 []"
 
 # Two bugs give two findings, whose folders fail on their target and pass on a right one.
@@ -15,7 +16,10 @@ expect 1 "FAILED: 1 of 2 results" check one --target fault:reset-ignored
 expect 0 "OK: 2 passed" check one --target reference
 [[ -e $(echo one/*/call1_actual.npy) ]] || fail "a finding has no actual output"
 
-expect 1 "2 findings" fuzz "${bugs[@]}" --jobs 3 --out three --json three.json
+expect 1 "2 findings" fuzz "${bugs[@]}" --jobs 3 --out three --json three.json \
+  --junit three.xml --markdown three.md --html three.html
+same "the failures in JUnit" "$(grep -c '<failure ' three.xml)" 2
+for file in three.{md,html}; do grep -qF 'act=relu6: ' "$file" || fail "$file lacks a finding"; done
 same_campaign one three
 
 # A campaign that has ended goes on to more cases, and otherwise starts over.

@@ -16,10 +16,14 @@ has_counts() {
 }
 
 expect 0 'OK: ' check --json gate.json
+same "the table's rows for RNNs" "$(grep -c '^rnn ' log)" 1
 holds gate.json "len(j['results']) == $(wc -w <<<"$OPTIMIZED_TARGETS") * 45484"
 for target in $OPTIMIZED_TARGETS; do has_counts "$target" 44545 384 555; done
 expect 0 'OK: ' check --target eigen --seed 1 --filter 'float|float32' --json gate.json
 has_counts eigen 4411 28 28
+
+expect 0 'rnn hybrid-asym' check --target avx2 --filter 'rnn c=5' --modes
+expect 1 'rnn hybrid-asym' check --target fault:relu6-as-relu --filter 'rnn c=5'
 
 # As on an ARM host, or an x86-64 one without AVX2.
 expect 0 'OK: ' check --target "exec:qemu-x86_64 -cpu max $root/tools/share/workers/avx2" --shard 1/40

@@ -40,11 +40,11 @@ head -c 300 3.json >other.json
 expect 2 "other.json: not a whole report" merge 1.json 2.json other.json
 
 campaign=(fuzz --target fault:relu6-as-relu fault:tanh-12-bits --filter 'rnn bytes<2000' --cases 900)
-expect 1 FINDING "${campaign[@]}" --out whole --json whole.json
+expect 1 "FAIL " "${campaign[@]}" --out whole --json whole.json
 for shard in 1 2 3 4; do expect 1 "shard $shard/5" "${campaign[@]}" --shard $shard/5 --json f$shard.json; done
 expect 2 "missing shards: 5/5" merge findings
 expect 0 "OK: 0 cases" "${campaign[@]}" --shard 5/5 --json f5.json
-expect 1 FINDING merge f{5,4,3,2,1}.json --json merged.json
+expect 1 "FAIL " merge f{5,4,3,2,1}.json --json merged.json
 diff <(grep -v '^ "out"' whole.json) <(grep -v '^ "out"' merged.json) || fail "merging the shards' reports"
 mv findings moved
 expect 1 "folder: merged/" merge moved --out merged --json merged.json

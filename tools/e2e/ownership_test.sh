@@ -95,7 +95,7 @@ expect 1 'FAILED' verify certificate
 expect 1 'last words' check --target "exec:$command" --case "$one_case" --out out/cases \
   --json out/check.json --junit out/r.xml --markdown out/r.md
 cp log out/log
-expect 1 'FINDING' fuzz --target "exec:$command" --filter 'add int32 elements=7 !broadcast act=none' --cases 2 \
+expect 1 "FAIL " fuzz --target "exec:$command" --filter 'add int32 elements=7 !broadcast act=none' --cases 2 \
   --out out/findings --json out/fuzz.json
 ! grep -rlE 'sesame|aborts-on-7' out || fail 'a file has a value'
 
