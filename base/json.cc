@@ -27,14 +27,9 @@ void Require(bool holds, std::string_view problem) {
 }
 
 void RequireKnownFormat(const Json& object) {
-  const auto format = Field<double>(object, "format");
+  const double format = object.at("format");
   Require(format <= 1, fmt::format("it has format {}, which needs a later Lockstep", format));
   Require(format == 1, fmt::format("there is no format {}", format));
-}
-
-const Json& List(const Json& object, const char* key) {
-  if (!object.at(key).is_array()) throw InputError(fmt::format("'{}' must be a list", key));
-  return object.at(key);
 }
 
 }  // namespace lockstep

@@ -14,6 +14,7 @@
 namespace lockstep {
 
 using Json = nlohmann::json;
+using JsonList = const Json::array_t&;  // for get_ref, since a loop would take any other value too
 
 // Bytes that are not UTF-8 are replaced. Without an indent it is one line.
 std::string Dump(const Json& json, int indent = -1);
@@ -44,8 +45,7 @@ void Require(bool holds, std::string_view problem);
 // That the key `format` is 1, the only one so far.
 void RequireKnownFormat(const Json& object);
 
-const Json& List(const Json& object, const char* key);
-
+// The library would cut a fraction off, and wrap a large number around.
 template <typename T>
 T Integer(const Json& json, const char* key, T low = 0, T high = std::numeric_limits<T>::max()) {
   const auto within = [&](auto n) {
@@ -59,31 +59,16 @@ T Integer(const Json& json, const char* key, T low = 0, T high = std::numeric_li
   throw InputError(fmt::format("'{}' must be a whole number from {} to {}", key, low, high));
 }
 
-// Integers must not be negative.
-template <typename T = std::string>
-T Field(const Json& object, const char* key) {
-  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) return Integer<T>(object, key);
-  try {
-    return object.at(key).get<T>();
-  } catch (const Json::type_error& error) {
-    throw InputError(fmt::format("'{}': {}", key, CauseOf(error)));
-  }
-}
-
+// It must not be negative, if it is there.
 template <typename T>
-void Read(const Json& object, const char* key, T& value) {
-  value = Field<T>(object, key);
-}
-
-template <typename T>
-void ReadIfThere(const Json& object, const char* key, T& value) {
-  if (object.contains(key)) Read(object, key, value);
+void ReadInteger(const Json& object, const char* key, T& value) {
+  if (object.contains(key)) value = Integer<T>(object, key);
 }
 
 // The position of the key's text among the names, as an enumerator or an index.
 template <typename T>
 T Choice(const Json& object, const char* key, const auto& names) {
-  const std::string text = Field(object, key);
+  const std::string text = object.at(key);
   const auto found = std::ranges::find(names, text);
   if (found == std::end(names)) throw InputError(fmt::format("unknown {} '{}'", key, text));
   return static_cast<T>(found - std::begin(names));

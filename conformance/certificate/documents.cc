@@ -93,11 +93,11 @@ Claim ParseClaim(const std::string& text) {
                    .suite = json.at("suite"),
                    .target = {.name = target.at("name"), .emulated = target.at("emulated")}};
     target.at("identity").get_to(claim.target.identity);
-    if (target.contains("scope")) claim.target.scope = Field(target, "scope");
+    if (target.contains("scope")) claim.target.scope = target.at("scope").get<std::string>();
     json.at("limits").get_to(claim.narrowings);
     claim.edition = json.contains("edition") ? Integer(json, "edition", 2) : 1;
     if (claim.edition > kEdition) throw LaterFormat{fmt::format("edition {}", claim.edition)};
-    ReadIfThere(json, "resumed_cases", claim.resumed_cases);
+    ReadInteger(json, "resumed_cases", claim.resumed_cases);
     return claim;
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{} is damaged: {}", kJsonFile, CauseOf(error)));

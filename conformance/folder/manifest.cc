@@ -45,10 +45,11 @@ ResultFiles GetResult(const Json& call, const char* key) {
   const Json& result = call.at(key);
   ResultFiles files = {.outputs = {FileName(result.at("output"))}};
   if (result.contains("more_outputs")) {
-    for (const Json& output : List(result, "more_outputs"))
+    for (const Json& output : result.at("more_outputs").get_ref<JsonList>())
       files.outputs.push_back(FileName(output));
   }
-  for (const Json& state : List(result, "states")) files.states.push_back(FileName(state));
+  for (const Json& state : result.at("states").get_ref<JsonList>())
+    files.states.push_back(FileName(state));
   return files;
 }
 
@@ -70,8 +71,8 @@ CallEntry ReadCall(const Json& call) {
   CallEntry entry = {.reset = call.value("reset", false),
                      .expected = GetResult(call, "expected"),
                      .actual = GetResult(call, "actual")};
-  for (const Json& write : List(call, "writes")) {
-    entry.writes.push_back({Field<int>(write, "tensor"), FileName(write.at("file"))});
+  for (const Json& write : call.at("writes").get_ref<JsonList>()) {
+    entry.writes.push_back({Integer<int>(write, "tensor"), FileName(write.at("file"))});
   }
   const auto add_bounds = [&](const Json& bounds) {
     if (OptionalFile(bounds, "lower").empty()) return;
@@ -79,7 +80,8 @@ CallEntry ReadCall(const Json& call) {
     entry.upper.push_back(OptionalFile(bounds, "upper"));
   };
   if (call.contains("bounds")) add_bounds(call.at("bounds"));
-  if (call.contains("more_bounds")) std::ranges::for_each(List(call, "more_bounds"), add_bounds);
+  if (call.contains("more_bounds"))
+    std::ranges::for_each(call.at("more_bounds").get_ref<JsonList>(), add_bounds);
   return entry;
 }
 
@@ -131,13 +133,13 @@ Manifest ReadManifest(const std::string& path) {
       test.placement = Choice<Placement>(json, "placement", kPlacementNames);
     if (json.contains("host")) test.host = Choice<Host>(json, "host", kHostNames);
     test.constant_on_purpose = json.value("constant_on_purpose", false);
-    ReadIfThere(json, "labels", test.labels);
-    ReadIfThere(json, "details", manifest.details);
-    ReadIfThere(json, "sha256", manifest.files);
+    test.labels = json.value("labels", test.labels);
+    manifest.details = json.value("details", manifest.details);
+    manifest.files = json.value("sha256", manifest.files);
     if (json.contains("in_place") && !json.at("in_place").is_null()) {
-      test.in_place = Field<int>(json, "in_place");
+      test.in_place = Integer<int>(json, "in_place");
     }
-    const Json& calls = List(json, "calls");
+    const Json& calls = json.at("calls").get_ref<JsonList>();
     if (calls.size() > kMaxCalls) {
       throw InputError(fmt::format("it has {} calls; the limit is {}", calls.size(), kMaxCalls));
     }
@@ -160,7 +162,7 @@ std::vector<IndexEntry> ReadIndex(const std::string& path) {
   return ReadJson(path, "index", kMaxIndexBytes, [](const Json& json) {
     RequireKnownFormat(json);
     std::vector<IndexEntry> entries;
-    for (const Json& entry : List(json, "cases")) {
+    for (const Json& entry : json.at("cases").get_ref<JsonList>()) {
       entries.push_back({entry.at("name"), FileName(entry.at("folder"))});
     }
     return entries;
@@ -187,7 +189,7 @@ TargetInfo ReadDeviceInfo(const std::string& path) {
     }
     TargetInfo info = {.profile = json.value("profile", ""),
                        .emulated = json.value("emulated", false)};
-    if (json.contains("scope")) info.scope = Field(json, "scope");
+    if (json.contains("scope")) info.scope = json.at("scope").get<std::string>();
     for (const char* key : std::span(kKeys).subspan(4)) {
       if (json.contains(key)) json.at(key).get_to(info.identity[key]);
     }

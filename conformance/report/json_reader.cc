@@ -19,7 +19,7 @@ ErrorMap ReadMap(const Json& json) {
                   .width = Integer(json, "width", 1, ErrorMap::kMaxSide)};
   map.steps = Integer(json, "steps", map.height);
   map.cells = Integer(json, "cells", map.width);
-  Read(json, "ratios", map.ratios);
+  json.at("ratios").get_to(map.ratios);
   Require(std::ssize(map.ratios) == int64_t{map.height} * map.width,
           "'ratios' must hold height times width numbers");
   Require(std::ranges::min(map.ratios) >= 0, "'ratios' must not be negative");
@@ -27,20 +27,21 @@ ErrorMap ReadMap(const Json& json) {
 }
 
 Failure ReadFailure(const Json& json) {
-  Failure failure = {Choice<FailureKind>(json, "kind", kFailureKindNames), Field(json, "message")};
-  ReadIfThere(json, "call", failure.call);
-  ReadIfThere(json, "step", failure.step);
-  ReadIfThere(json, "row", failure.row);
-  ReadIfThere(json, "element", failure.element);
-  ReadIfThere(json, "wrong_elements", failure.wrong_elements);
+  Failure failure = {Choice<FailureKind>(json, "kind", kFailureKindNames),
+                     json.at("message").get<std::string>()};
+  ReadInteger(json, "call", failure.call);
+  ReadInteger(json, "step", failure.step);
+  ReadInteger(json, "row", failure.row);
+  ReadInteger(json, "element", failure.element);
+  ReadInteger(json, "wrong_elements", failure.wrong_elements);
   if (failure.wrong_elements > 0) {
     failure.max_error = INFINITY;
-    if (!json.at("max_error").is_null()) Read(json, "max_error", failure.max_error);
+    if (!json.at("max_error").is_null()) json.at("max_error").get_to(failure.max_error);
   }
   if (json.contains("deviation"))
     failure.deviation = Choice<Deviation>(json, "deviation", kDeviationNames);
-  ReadIfThere(json, "passing_keys", failure.passing_keys);
-  ReadIfThere(json, "passing_profiles", failure.passing_profiles);
+  failure.passing_keys = json.value("passing_keys", failure.passing_keys);
+  failure.passing_profiles = json.value("passing_profiles", failure.passing_profiles);
   if (json.contains("map")) failure.map = ReadMap(json.at("map"));
   return failure;
 }
@@ -52,21 +53,22 @@ NamedResult ReadResult(const Json& json) {
     verdict.failure = std::make_shared<Failure>(
         json.contains("failure") ? ReadFailure(json.at("failure")) : Failure());
   }
-  ReadIfThere(json, "note", verdict.note);
-  ReadIfThere(json, "bound_used", verdict.bound_used);
+  verdict.note = json.value("note", verdict.note);
+  verdict.bound_used = json.value("bound_used", verdict.bound_used);
   Require(verdict.bound_used >= 0 && std::isfinite(verdict.bound_used), "'bound_used' is wrong");
-  ReadIfThere(json, "error", verdict.error);
-  ReadIfThere(json, "bias", verdict.bias);
+  verdict.error = json.value("error", verdict.error);
+  verdict.bias = json.value("bias", verdict.bias);
   Require(verdict.error >= 0 && std::isfinite(verdict.error + verdict.bias),
           "'error' or 'bias' is wrong");
-  ReadIfThere(json, "skipped", verdict.skipped);
-  ReadIfThere(json, "paths", verdict.paths);
+  verdict.skipped = json.value("skipped", verdict.skipped);
+  verdict.paths = json.value("paths", verdict.paths);
   if (json.contains("cost")) {
     Cost cost;
-    for (const auto& [key, member] : kCostKeys) ReadIfThere(json.at("cost"), key, cost.*member);
+    for (const auto& [key, member] : kCostKeys) ReadInteger(json.at("cost"), key, cost.*member);
     verdict.cost = std::make_shared<Cost>(cost);
   }
-  return {Field(json, "case"), Field(json, "target"), std::move(verdict)};
+  return {json.at("case").get<std::string>(), json.at("target").get<std::string>(),
+          std::move(verdict)};
 }
 
 CaseResults ReadCase(const Json& json) {
@@ -76,34 +78,35 @@ CaseResults ReadCase(const Json& json) {
     return names;
   }();
   CaseResults results = {.position = Integer<int64_t>(json, "position"),
-                         .name = Field(json, "case"),
-                         .traits = Traits(Field(json, "traits"))};
+                         .name = json.at("case"),
+                         .traits = Traits(json.at("traits").get<std::string>())};
   if (json.contains("mode")) results.mode = kModes[Choice<size_t>(json, "mode", mode_names)].mode;
   return results;
 }
 
 TargetRecord ReadTarget(const Json& json) {
-  TargetInfo info = {.name = Field(json, "name"), .emulated = Field<bool>(json, "emulated")};
-  Read(json, "identity", info.identity);
-  if (json.contains("scope")) info.scope = Field(json, "scope");
-  return {std::move(info), ParseProfile(Field(json, "profile_toml"), "profile_toml"),
-          ParseWaivers(Field(json, "waivers_toml"), "waivers_toml")};
+  TargetInfo info = {.name = json.at("name"), .emulated = json.at("emulated").get<bool>()};
+  json.at("identity").get_to(info.identity);
+  if (json.contains("scope")) info.scope = json.at("scope").get<std::string>();
+  return {std::move(info), ParseProfile(json.at("profile_toml").get<std::string>(), "profile_toml"),
+          ParseWaivers(json.at("waivers_toml").get<std::string>(), "waivers_toml")};
 }
 
 ModelCoverage ReadModel(const Json& json) {
-  ModelCoverage model = {.path = Field(json, "path"),
-                         .operators = Field<int64_t>(json, "operators"),
-                         .among = Field(json, "among")};
-  Read(json, "notes", model.notes);
-  for (const Json& kind : List(json, "unchecked")) {
-    AddUnchecked({Field(kind, "op"), Field<int32_t>(kind, "count"), Field<bool>(kind, "recurrent")},
+  ModelCoverage model = {.path = json.at("path"),
+                         .operators = Integer<int64_t>(json, "operators"),
+                         .among = json.at("among")};
+  json.at("notes").get_to(model.notes);
+  for (const Json& kind : json.at("unchecked").get_ref<JsonList>()) {
+    AddUnchecked({kind.at("op").get<std::string>(), Integer<int32_t>(kind, "count"),
+                  kind.at("recurrent").get<bool>()},
                  model.unchecked);
   }
   if (!json.contains("reached")) return model;
   model.reached.emplace();
-  for (const Json& op : List(json, "reached"))
-    model.reached->push_back(
-        {Field(op, "case"), Field(op, "op"), Field(op, "output"), Field<int64_t>(op, "runs")});
+  for (const Json& op : json.at("reached").get_ref<JsonList>())
+    model.reached->push_back({op.at("case").get<std::string>(), op.at("op").get<std::string>(),
+                              op.at("output").get<std::string>(), Integer<int64_t>(op, "runs")});
   return model;
 }
 
@@ -112,10 +115,10 @@ FailureGroup ReadGroup(const Json& json, const Report& report) {
   for (const TargetRecord& target : report.targets) targets.push_back(target.info.name);
   FailureGroup group = {.target = Choice<size_t>(json, "target", targets),
                         .kind = Choice<FailureKind>(json, "kind", kFailureKindNames),
-                        .selection = Field(json, "selection"),
+                        .selection = json.at("selection"),
                         .passing = Integer<int64_t>(json, "passing", 0, report.listed_cases),
                         .example = Integer<size_t>(json, "example")};
-  for (const Json& entry : List(json, "cases")) {
+  for (const Json& entry : json.at("cases").get_ref<JsonList>()) {
     const size_t index = group.cases.emplace_back(Integer<size_t>(entry, "cases"));
     Require(index < report.cases.size(), "it names a case past the end of 'cases'");
     Require(IsFailure(report.cases[index].verdicts[group.target].status),
@@ -124,11 +127,11 @@ FailureGroup ReadGroup(const Json& json, const Report& report) {
   Require(std::ranges::count(group.cases, group.example) > 0, "its example is none of its cases");
   if (json.contains("confirmed")) {
     group.confirmation =
-        Field<bool>(json, "confirmed") ? Confirmation::kConfirmed : Confirmation::kNotReproduced;
+        json.at("confirmed").get<bool>() ? Confirmation::kConfirmed : Confirmation::kNotReproduced;
   }
   if (json.contains("shrunk")) {
-    group.shrunk_case = Field(json.at("shrunk"), "case");
-    group.shrunk_message = Field(json.at("shrunk"), "message");
+    group.shrunk_case = json.at("shrunk").at("case");
+    group.shrunk_message = json.at("shrunk").at("message");
   }
   group.matches = ReadMatches(json);
   return group;
@@ -161,7 +164,7 @@ class ReportParser {
 
   Report TakeReport() {
     PlaceResults();
-    for (const Json& json : List(head_, "groups")) {
+    for (const Json& json : head_.at("groups").get_ref<JsonList>()) {
       Append(report_.groups, "groups", [&] { return ReadGroup(json, report_); });
     }
     return std::move(report_);
@@ -194,26 +197,27 @@ class ReportParser {
     RequireKnownFormat(head);
     Require(head.value("command", Json()) == "check", "not a report of `check` or `merge`");
     Require(first_problem_.empty(), first_problem_);
-    Require(List(head, "cases").empty() && List(head, "results").empty(),
+    Require(head.at("cases").get_ref<JsonList>().empty() &&
+                head.at("results").get_ref<JsonList>().empty(),
             "'cases' and 'results' must hold objects");
-    Read(head, "suite", report_.suite);
-    Read(head, "seed", report_.seed);
-    Read(head, "filter", report_.filter);
-    Read(head, "paths", report_.paths);
-    ReadIfThere(head, "exported", report_.exported);
-    Read(head, "listed_cases", report_.listed_cases);
-    Read(head, "stopped_early", report_.stopped_early);
-    Read(head, "replay_arguments", report_.replay_arguments);
-    report_.shard = Shard::Parse(Field(head, "shard"));
-    for (const Json& json : List(head, "targets")) {
+    head.at("suite").get_to(report_.suite);
+    report_.seed = Integer<uint64_t>(head, "seed");
+    head.at("filter").get_to(report_.filter);
+    head.at("paths").get_to(report_.paths);
+    report_.exported = head.value("exported", report_.exported);
+    report_.listed_cases = Integer<int64_t>(head, "listed_cases");
+    head.at("stopped_early").get_to(report_.stopped_early);
+    head.at("replay_arguments").get_to(report_.replay_arguments);
+    report_.shard = Shard::Parse(head.at("shard").get<std::string>());
+    for (const Json& json : head.at("targets").get_ref<JsonList>()) {
       Append(report_.targets, "targets", [&] { return ReadTarget(json); });
     }
     Require(!report_.targets.empty(), "it has no target");
-    ReadIfThere(head, "listed_digest", report_.listed_digest);
-    ReadIfThere(head, "left_out", report_.left_out);
-    ReadIfThere(head, "unfinished", report_.unfinished);
+    report_.listed_digest = head.value("listed_digest", report_.listed_digest);
+    report_.left_out = head.value("left_out", report_.left_out);
+    report_.unfinished = head.value("unfinished", report_.unfinished);
     if (!head.contains("models")) return;
-    for (const Json& json : List(head, "models"))
+    for (const Json& json : head.at("models").get_ref<JsonList>())
       Append(report_.models, "models", [&] { return ReadModel(json); });
   }
 
@@ -252,10 +256,10 @@ class ReportParser {
 
 std::vector<Match> ReadMatches(const Json& json) {
   std::vector<std::string> names;
-  ReadIfThere(json, "matches", names);
+  names = json.value("matches", names);
   std::vector<Match> matches;
   for (const std::string& name : names)
-    matches.push_back({name, Field(json.at("summaries"), name.c_str())});
+    matches.push_back({name, json.at("summaries").at(name.c_str()).get<std::string>()});
   return matches;
 }
 

@@ -77,7 +77,7 @@ int64_t Count(const Json& object, const char* key) {
 }
 
 Finding ReadFinding(const Json& json) {
-  const Recipe recipe = ParseRecipe(Field(json, "case"));
+  const Recipe recipe = ParseRecipe(json.at("case").get<std::string>());
   BugSigns bug = {.mode = recipe.mode,
                   .kind = Choice<FailureKind>(json, "kind", kFailureKindNames),
                   .symptom = json.at("symptom"),
@@ -118,10 +118,10 @@ Results ReadResults(const Json& json, const Plan& plan) {
     if (!json.at("unconfirmed").contains(planned.name)) continue;
     const Json& unconfirmed = json["unconfirmed"][planned.name];
     target.unconfirmed = Count(unconfirmed, "failures");
-    target.unconfirmed_case = RecipeText(ParseRecipe(Field(unconfirmed, "case")));
+    target.unconfirmed_case = RecipeText(ParseRecipe(unconfirmed.at("case").get<std::string>()));
     target.unconfirmed_message = unconfirmed.at("message");
   }
-  for (const Json& entry : List(json, "variants")) {
+  for (const Json& entry : json.at("variants").get_ref<JsonList>()) {
     const Finding finding = ReadFinding(entry);
     Require(results.targets.contains(finding.target), "'target' has a wrong value");
     results.findings.Add(finding);
@@ -141,7 +141,7 @@ Position ReadPosition(const Json& json, const Plan& plan) {
     Require(!name.empty() && name.find_first_of("./") == name.npos && name.find('\0') == name.npos,
             "'folders' has a wrong value");
   }
-  for (const Json& entry : List(json, "open")) {
+  for (const Json& entry : json.at("open").get_ref<JsonList>()) {
     const int64_t block = Count(entry, "block");
     const BlockProgress& progress =
         position.open[block] = {entry.at("fates"), ReadResults(entry, plan)};
@@ -159,19 +159,19 @@ Campaign ReadCampaign(const Json& json) {
   Require(json.at("command") == "fuzz", "'command' has a wrong value");
   Campaign campaign = {
       .plan = {.version = json.at("lockstep"),
-               .seed = Field<uint64_t>(json, "seed"),
+               .seed = Integer<uint64_t>(json, "seed"),
                .filter = json.at("filter")},
-      .shard = Shard::Parse(Field(json, "shard")),
+      .shard = Shard::Parse(json.at("shard").get<std::string>()),
       .quota = {Count(json.at("limits"), "cases"), json.at("limits").at("seconds")},
       .replay_arguments = json.at("replay_arguments"),
       .out = json.at("out"),
       .finished = json.at("finished")};
-  for (const Json& target : List(json, "targets")) {
+  for (const Json& target : json.at("targets").get_ref<JsonList>()) {
     campaign.plan.targets.push_back({target.at("name"), target.at("profile"), target.at("terms"),
                                      target.at("identity"), target.value("loosened", false)});
   }
   Require(!campaign.plan.targets.empty(), "'targets' has a wrong value");
-  ReadIfThere(json, "trouble", campaign.trouble);
+  campaign.trouble = json.value("trouble", campaign.trouble);
   campaign.results = ReadResults(json, campaign.plan);
   if (json.contains("resume")) campaign.position = ReadPosition(json["resume"], campaign.plan);
   return campaign;
@@ -217,8 +217,8 @@ Campaign LoadCampaign(const std::string& path) {
 
 Heading ReadHeading(const std::string& path) {
   const auto read = [](const Json& json) {
-    return Heading{Field(json, "command") == "fuzz",
-                   json.contains("baseline") ? Field(json["baseline"], "file") : ""};
+    return Heading{json.at("command").get<std::string>() == "fuzz",
+                   json.contains("baseline") ? json["baseline"].at("file").get<std::string>() : ""};
   };
   return ReadJson(path, "report", kMaxFileBytes, read,
                   [](int depth, Json::parse_event_t event, Json& key) {

@@ -20,11 +20,12 @@ StoredRun::StoredRun(const std::string& path, const std::string& target)
   ReadJson(path, "result of `bench`", kMaxBytes, [&](const Json& json) {
     Require(json.is_object() && json.contains("speeds"), "not a result of `bench`");
     RequireKnownFormat(json);
-    for (const Json& result : List(json, "results")) {
-      Time& time = times_[Field(result, "case")][Field(result, "target")];
-      Read(result, "ns", time.nanoseconds);
+    for (const Json& result : json.at("results").get_ref<JsonList>()) {
+      Time& time =
+          times_[result.at("case").get<std::string>()][result.at("target").get<std::string>()];
+      result.at("ns").get_to(time.nanoseconds);
       Require(time.nanoseconds > 0, "'ns' must be above 0");
-      ReadIfThere(result, "version", time.version);
+      time.version = result.value("version", time.version);
     }
     Require(
         std::ranges::any_of(times_, [&](const auto& row) { return row.second.contains(target_); }),
