@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/digest.h"
+#include "base/words.h"
 
 namespace lockstep {
 
@@ -14,6 +15,16 @@ Checksums ChecksumsOf(const std::string& dir) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(dir)) {
     if (!entry.is_directory())
       checksums.emplace(entry.path().lexically_relative(dir), Sha256OfFile(entry.path()));
+  }
+  return checksums;
+}
+
+Checksums ParseChecksums(std::string_view text) {
+  Checksums checksums;
+  for (const std::string_view line : Split(text, "\r\n")) {
+    const std::vector<std::string_view> words = Split(line, " *");
+    checksums.emplace(std::filesystem::path(words.size() == 2 ? words[1] : line).lexically_normal(),
+                      line.substr(0, 64));
   }
   return checksums;
 }

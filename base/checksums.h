@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
 namespace lockstep {
 
@@ -12,6 +13,9 @@ using Checksums = std::multimap<std::string, std::string>;
 
 // Of every file in and below the folder.
 Checksums ChecksumsOf(const std::string& dir);
+
+// A file as sha256sum writes it. Another kind of line is listed under its own text.
+Checksums ParseChecksums(std::string_view text);
 
 // Such as "it already holds notes.txt", for the first file that is not as listed, or else nothing.
 // The entry `except` is passed over.

@@ -176,17 +176,20 @@ TEST_F(Certificates, ACaseLeftOutOfTheListAndTheOutputsIsMissed) {
 TEST_F(Certificates, NoEditOfADocumentGoesUnseen) {
   Make();
   const char* const edits[][4] = {
-      {kTextFile, "M55", "M85", "certificate.txt, line"},
-      {kJsonFile, "M55", "M85", "certificate.txt, line"},
-      {kJsonFile, "\"certified\": true", "\"certified\": false", "certificate.json, line"},
+      {kTextFile, "M55", "M85", "certificate.txt does not say 'Identity chip: M55'"},
+      {kTextFile, "3 of 3 modes", "4 of 3 of 3 modes", "does not say 'Verdict 3 of 3"},
+      {kTextFile, "complete     ", "core         ", "does not say 'add int32 complete"},
+      {kJsonFile, "M55", "M85", "does not say 'Identity chip: M85'"},
+      {kJsonFile, "\"failed\": 0", "\"failed\": 1", "/modes/add int32/failed must be 0"},
+      {kJsonFile, "\"certified\": true", "\"certified\": false", "/certified must be true"},
       {kJsonFile, "\"limits\": []", "\"limits\": [\"add\"]", "not in the scope"},
       {kJsonFile, "\"suite_digest\": \"", "\"suite_digest\": \"0", "suite_digest"},
       {kJsonFile, "gate@1", "gate", "no version"},
       {kJsonFile, "{", "[", "certificate.json is damaged"},
       {kResultsFile, "\n", "\nadd int8 a=9 b=9\tpass\t0\n", "not in the suite"},
-      {kProfileFile, "float_bits = 24", "float_bits = 23", "on a loosened profile"},
+      {kProfileFile, "float_bits = 24", "float_bits = 23", "/loosened must be true"},
       {kProfileFile, "\n", " # strict\n", "profile_sha256"},
-      {kWaiversFile, "\n", "\n[[waiver]]\nreason = 'none'\ncases = 'add'\n", "unused: #1"}};
+      {kWaiversFile, "\n", "\n[[waiver]]\nreason = 'none'\ncases = 'add'\n", "waivers_sha256"}};
   for (const auto& [file, from, to, cause] : edits) {
     const std::string original = Text(file);
     Replace(file, from, to);
@@ -195,19 +198,52 @@ TEST_F(Certificates, NoEditOfADocumentGoesUnseen) {
   }
 }
 
-TEST_F(Certificates, EachEditionVerifiesByItsOwnRulesAndWordingUntilForged) {
+TEST_F(Certificates, OtherWordsAndMarginsAreNoForgery) {
+  Make();
+  Replace(kTextFile, "modes in scope are certified", "modes have a level");
+  Replace(kTextFile, "It cannot prove", "Nobody can prove");
+  Replace(kJsonFile, "\"margin\": \"", "\"margin\": \"1");
+  Rehash();
+  EXPECT_EQ(Join(Check().problems, "\n"), "");
+}
+
+TEST_F(Certificates, ABetterBoundRejectsNoHonestOneButAPassMustStillPass) {
+  const JudgedRun today = Make().run;
+  const auto name_of = [&](Status status) {
+    const auto has = [&](const CaseResults& one) { return one.verdicts[0].status == status; };
+    return std::ranges::find_if(today.report.cases, has)->name;
+  };
+  const JudgedRun earlier =
+      JudgeRun(claim_, SmallSuite(claim_), dir_, {.inconclusive = {name_of(Status::kPass)}});
+  ASSERT_NE(Documents(claim_, earlier), Documents(claim_, today));
+  for (const auto& [file, text] : Documents(claim_, earlier)) WriteFile(dir_ / file, text);
+  Rehash();
+  EXPECT_EQ(Join(Check().problems, "\n"), "");
+
+  const std::string doubtful = name_of(Status::kInconclusive);
+  Replace(kResultsFile, doubtful + "\tinconclusive", doubtful + "\tpass");
+  EXPECT_TRUE(RejectedAfterRehash("listed as pass, but its outputs give inconclusive"));
+}
+
+TEST_F(Certificates, AFailureCannotHideAsInconclusive) {
+  Make(SpoilIn("add int8 !empty"));
+  Replace(kResultsFile, "\tfail\t", "\tinconclusive\t");
+  EXPECT_TRUE(RejectedAfterRehash("listed as inconclusive, but its outputs give fail"));
+}
+
+TEST_F(Certificates, ALevelOnMostlyWaivedCasesHoldsOnlyInEdition1) {
   claim_.waivers_toml = "[[waiver]]\nreason = 'nearly all'\ncases = 'int32'";
-  for (claim_.edition = 1; claim_.edition <= kEdition; ++claim_.edition) {
-    Make(SpoilIn("int32 elements>3"));
-    const Verification verification = Check();
-    const ModeResult& mode = verification.certificate->run.modes[LOCKSTEP_ADD_INT32];
-    EXPECT_EQ(Join(verification.problems, "\n"), "");
-    EXPECT_EQ(mode.level() != Level::kNone, claim_.edition == 1);
-    EXPECT_EQ(mode.IsOverrated(), claim_.edition == 1);
-    EXPECT_EQ(Says(*verification.certificate, "NO EVIDENCE  add int32"), claim_.edition > 1);
-    Replace(kTextFile, "M55", "M85");
-    EXPECT_TRUE(RejectedAfterRehash("says 'Identity     chip: M85'"));
-    fs::remove_all(dir_);
+  claim_.edition = 1;
+  Make(SpoilIn("int32 elements>3"));
+  const Verification verification = Check();
+  EXPECT_EQ(Join(verification.problems, "\n"), "");
+  EXPECT_TRUE(verification.certificate->run.Holds());
+  EXPECT_TRUE(verification.certificate->run.modes[LOCKSTEP_ADD_INT32].IsOverrated());
+  for (int edition = 2; edition <= kEdition; ++edition) {
+    Replace(kJsonFile, fmt::format("\"edition\": {}", edition - 1),
+            fmt::format("\"edition\": {}", edition));
+    EXPECT_TRUE(RejectedAfterRehash("/certified must be false"));
+    EXPECT_TRUE(Says(*Check().certificate, "NO EVIDENCE  add int32"));
   }
 }
 

@@ -1,5 +1,4 @@
-// The readable certificate. What weakens the verdict comes before the table of modes. New wording
-// goes behind a test of the edition.
+// The readable certificate. What weakens the verdict comes before the table of modes.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,9 +15,39 @@ namespace {
 constexpr const char* kLevelPhrases[] = {"out of scope", "NOT CERTIFIED", "core", "complete"};
 constexpr std::string_view kFallbackWords[] = {"fallback", "fall back", "reference", "scalar"};
 
-// One line, however the text was laid out.
-std::string Line(std::string_view label, std::string_view text) {
-  return fmt::format("{:<13}{}\n", label, Printable(Join(Split(text, kWhitespace), " ")));
+constexpr std::string_view kDigits = "0123456789";
+
+using Facts = std::vector<std::string>;
+
+std::string OneLine(std::string_view text) {
+  return Printable(Join(Split(text, kWhitespace), " "));
+}
+
+// `verify` wants each line that has facts, with its label and those facts. Its other words may
+// change, as may a line without facts.
+void AddLine(CertificateText& page, std::string_view label, std::string_view text,
+             const Facts& facts) {
+  page.text += fmt::format("{:<13}{}\n", label, OneLine(text));
+  if (!facts.empty()) page.lines.push_back({std::string(label), OneLine(text), facts});
+}
+
+template <typename... Values>
+void State(CertificateText& page, std::string_view label,
+           fmt::format_string<const Values&...> format, const Values&... facts) {
+  AddLine(page, label, fmt::format(format, facts...), {fmt::format("{}", facts)...});
+}
+
+// No other number may come between the facts.
+bool States(std::string_view line, const CertificateText::Line& wanted) {
+  if (!line.starts_with(wanted.label)) return false;
+  line.remove_prefix(wanted.label.size());
+  return std::ranges::all_of(wanted.facts, [&](const std::string& raw) {
+    const std::string fact = OneLine(raw);
+    const size_t start = line.find(fact);
+    if (start == line.npos || line.find_first_of(kDigits) < start) return false;
+    line.remove_prefix(start + fact.size());
+    return fact.empty() || line.empty() || !std::isalnum(static_cast<uint8_t>(line[0]));
+  });
 }
 
 int64_t ValidCases(const JudgedRun& run) {
@@ -27,42 +56,40 @@ int64_t ValidCases(const JudgedRun& run) {
   return cases;
 }
 
-std::string ScopeLines(const Claim& claim, const JudgedRun& run) {
-  const int64_t in_suite = ValidCases(run);
-  const int64_t in_scope = std::ssize(run.report.cases);
-  std::string text =
-      in_scope == in_suite
-          ? Line("Scope", fmt::format("all {} valid cases of the suite", in_suite))
-          : Line("SCOPE", fmt::format("only {} of the suite's {} valid cases", in_scope, in_suite));
-  if (claim.target.scope) text += Line("", "declared by the target: " + *claim.target.scope);
+void AddScope(CertificateText& page, const Claim& claim, const JudgedRun& run) {
+  const int64_t in_suite = ValidCases(run), in_scope = std::ssize(run.report.cases);
+  if (in_scope == in_suite) {
+    State(page, "Scope", "all {} valid cases of the suite", in_suite);
+  } else {
+    State(page, "SCOPE", "only {} of the suite's {} valid cases", in_scope, in_suite);
+  }
+  if (claim.target.scope) State(page, "", "declared by the target: {}", *claim.target.scope);
   for (const std::string& narrowing : claim.narrowings)
-    text += Line("", "narrowed to: " + narrowing);
-  return text;
+    State(page, "", "narrowed to: {}", narrowing);
 }
 
 // A name proves nothing, so the settings that differ from the default are spelled out.
-std::string ProfileLines(const Profile& profile) {
+void AddProfile(CertificateText& page, const Profile& profile) {
   const std::string given = ProfileText(profile), usual = ProfileText({.name = profile.name});
   const std::vector<std::string_view> usual_settings = Split(usual, "\n");
   std::vector<std::string_view> settings = Split(given, "\n");
   std::erase_if(settings, [&](std::string_view setting) {
     return std::ranges::count(usual_settings, setting) > 0;
   });
-  std::string text =
-      Line("Profile", profile.name + (settings.empty() ? ": the default arithmetic and bounds"
-                                                       : ": " + Join(settings, ", ")));
-  for (const std::string& phrase : Loosenings(profile)) text += Line("LOOSENED", phrase);
-  return text;
+  if (settings.empty()) {
+    State(page, "Profile", "{}: the default arithmetic and bounds", profile.name);
+  } else {
+    State(page, "Profile", "{}: {}", profile.name, Join(settings, ", "));
+  }
+  for (const std::string& phrase : Loosenings(profile)) AddLine(page, "LOOSENED", phrase, {""});
 }
 
-std::string WaiverLines(int edition, const std::vector<Waiver>& waivers,
-                        const TargetSummary& summary) {
-  if (waivers.empty()) return Line("Waivers", "none");
-  std::string text;
+void AddWaivers(CertificateText& page, const std::vector<Waiver>& waivers,
+                const TargetSummary& summary) {
   std::vector<std::string> unused;
   for (const Waiver& waiver : waivers) {
     const int64_t used = summary.WaivedBy(waiver.id);
-    if (edition >= 3 && used == 0) {
+    if (used == 0) {
       unused.push_back(waiver.id);
       continue;
     }
@@ -72,12 +99,15 @@ std::string WaiverLines(int edition, const std::vector<Waiver>& waivers,
     }
     if (!waiver.message.empty()) covers += fmt::format(", message '{}'", waiver.message);
     if (!std::isinf(waiver.max_error)) covers += fmt::format(", max_error {}", waiver.max_error);
-    std::string head = fmt::format("{} failures are excused by {}", used, waiver.id);
-    if (edition >= 3)
-      head += fmt::format("; passing cases that it covers: {}", summary.passes_under.at(waiver.id));
-    text += Line("WAIVER", head) + Line("", covers) + Line("", "reason: " + waiver.reason);
+    AddLine(page, "WAIVER",
+            fmt::format("{} failures are excused by {}; passing cases that it covers: {}", used,
+                        waiver.id, summary.passes_under.at(waiver.id)),
+            {std::to_string(used), waiver.id});
+    AddLine(page, "", covers, {waiver.cases.text()});
+    State(page, "", "reason: {}", waiver.reason);
   }
-  return unused.empty() ? text : text + Line("Waivers", "unused: " + Join(unused, ", "));
+  if (waivers.empty()) State(page, "Waivers", "none");
+  if (!unused.empty()) AddLine(page, "Waivers", "unused: " + Join(unused, ", "), {});
 }
 
 bool MayBeFallback(const std::string& path) {
@@ -86,13 +116,12 @@ bool MayBeFallback(const std::string& path) {
   });
 }
 
-std::string PathLines(const Report& report) {
+void AddPaths(CertificateText& page, const Report& report) {
   std::map<std::string, std::map<Mode, int64_t>> paths;
   for (const CaseResults& results : report.cases) {
     for (const std::string& path : results.verdicts[0].paths) ++paths[path][*results.mode];
   }
-  if (paths.empty()) return Line("Code paths", "not labelled, so a fallback would not show");
-  std::string text;
+  if (paths.empty()) State(page, "Code paths", "not labelled, so a fallback would not show");
   std::vector<std::string> others;
   for (const auto& [path, by_mode] : paths) {
     int64_t cases = 0;
@@ -102,54 +131,54 @@ std::string PathLines(const Report& report) {
       modes.push_back(fmt::format("{} ({})", ModeName(mode), count));
     }
     if (MayBeFallback(path)) {
-      text += Line("FALLBACK", fmt::format("'{}' ran in {}", path, Join(modes, ", ")));
+      State(page, "FALLBACK", "'{}' ran in {}", path, Join(modes, ", "));
     } else {
       others.push_back(fmt::format("{} ({})", path, cases));
     }
   }
-  return others.empty() ? text : text + Line("Code paths", Join(others, ", "));
+  if (!others.empty()) State(page, "Code paths", "{}", Join(others, ", "));
 }
 
-std::string EvidenceLines(const Claim& claim, const JudgedRun& run) {
-  std::string text;
+void AddLackOfEvidence(CertificateText& page, const JudgedRun& run) {
   for (const ModeInfo& info : kModes) {
     const ModeResult& mode = run.modes[info.mode];
     if (mode.in_scope() == 0 || mode.level() == Level::kComplete ||
         2 * mode.evidence() > mode.in_scope())
       continue;
-    text += Line("NO EVIDENCE", fmt::format("{}: only {} of {} cases are passes that judged values",
-                                            ModeName(info.mode), mode.evidence(), mode.in_scope()));
+    AddLine(page, "NO EVIDENCE",
+            fmt::format("{}: only {} of {} cases are passes that judged values",
+                        ModeName(info.mode), mode.evidence(), mode.in_scope()),
+            {});
   }
-  if (claim.resumed_cases == 0) return text;
-  return text + Line("RESUMED",
-                     fmt::format("the outputs of {} cases come from an earlier, interrupted run",
-                                 claim.resumed_cases));
 }
 
-std::string ModeTable(const JudgedRun& run) {
+void AddModes(CertificateText& page, const JudgedRun& run) {
   size_t width = 21;
   for (const ModeInfo& info : kModes) {
     if (run.modes[info.mode].in_suite > 0) width = std::max(width, ModeName(info.mode).size() + 2);
   }
-  const auto row = [&](const std::string& mode, const auto&... cells) {
-    return fmt::format("{:<{}}{:<24}{:>11}{:>8}{:>14}{:>8}{:>10}{:>8}\n", mode, width, cells...);
+  const auto add_row = [&](const std::string& mode, const auto&... cells) {
+    page.text +=
+        fmt::format("{:<{}}{:<24}{:>11}{:>8}{:>14}{:>8}{:>10}{:>8}\n", mode, width, cells...);
+    return Facts{fmt::format("{}", cells)...};
   };
-  std::string text =
-      row("mode", "level", "in scope", "passed", "inconclusive", "waived", "declined", "failed");
+  add_row("mode", "level", "in scope", "passed", "inconclusive", "waived", "declined", "failed");
   for (const ModeInfo& info : kModes) {
     const ModeResult& mode = run.modes[info.mode];
     if (mode.in_suite == 0) continue;
+    const std::string name = ModeName(info.mode);
     std::string level = kLevelPhrases[static_cast<int>(mode.level())];
-    if (mode.level() == Level::kOutOfScope) {
-      text += fmt::format("{:<{}}{}\n", ModeName(info.mode), width, level);
-      continue;
-    }
     if (mode.level() >= Level::kCore && mode[Status::kWaived] > 0) level += ", WITH WAIVERS";
-    text += row(ModeName(info.mode), level, fmt::format("{}/{}", mode.in_scope(), mode.in_suite),
-                mode[Status::kPass], mode[Status::kInconclusive], mode[Status::kWaived],
-                mode[Status::kUnsupported], mode.failures());
+    Facts facts = {level};
+    if (mode.level() == Level::kOutOfScope) {
+      page.text += fmt::format("{:<{}}{}\n", name, width, level);
+    } else {
+      facts = add_row(name, level, fmt::format("{}/{}", mode.in_scope(), mode.in_suite),
+                      mode[Status::kPass], mode[Status::kInconclusive], mode[Status::kWaived],
+                      mode[Status::kUnsupported], mode.failures());
+    }
+    page.lines.push_back({name + ' ', Join(facts, " "), facts});
   }
-  return text;
 }
 
 std::string AccuracyTable(const TargetSummary& summary) {
@@ -163,6 +192,14 @@ std::string AccuracyTable(const TargetSummary& summary) {
   return Aligned(rows) +
          "\nmargin: the bound over the largest error, in the median passing case.\n"
          "precision: the median case's root-mean-square error. Other modes had none.\n\n";
+}
+
+Facts NumbersIn(std::string_view text) {
+  Facts numbers;
+  for (const std::string_view word : Split(text, " (),")) {
+    if (word.find_first_not_of(kDigits) == word.npos) numbers.emplace_back(word);
+  }
+  return numbers;
 }
 
 }  // namespace
@@ -185,38 +222,58 @@ std::string VerdictLine(const JudgedRun& run) {
   return text;
 }
 
-std::string CertificateText(const Claim& claim, const JudgedRun& run) {
+CertificateText::CertificateText(const Claim& claim, const JudgedRun& run) {
+  CertificateText& page = *this;
   const TargetRecord& target = run.report.targets[0];
   const TargetSummary summary = Summarize(run.report, 0);
-  std::string text = "Lockstep certificate\n\n";
-  text += Line("Target", claim.target.name) + Line("Suite", claim.suite);
-  text += Line("Verdict", VerdictLine(run)) + '\n';
-
-  text += ScopeLines(claim, run) + ProfileLines(target.profile);
-  text += WaiverLines(claim.edition, target.waivers, summary) + PathLines(run.report);
-  for (const auto& [check, cases] : summary.skipped_checks) {
-    text += Line("NOT CHECKED", fmt::format("{}, in {} cases", check, cases));
-  }
-  if (claim.target.emulated) text += Line("EMULATED", "the outputs come from an emulator");
-
-  if (claim.edition >= 3 && !BiasText(summary).empty()) text += Line("BIAS", BiasText(summary));
-  if (claim.edition >= 2) text += EvidenceLines(claim, run);
-  text += '\n' + ModeTable(run) +
-          "\ncomplete: no case in scope failed, was declined or is missing, waivers aside.\n"
-          "core: the same, but for the unusual cases, which no converter would write.\n";
-  if (claim.edition >= 2)
-    text += "Either needs most of its cases to be passes that judged output values.\n";
+  text = "Lockstep certificate\n\n";
+  State(page, "Target", "{}", claim.target.name);
+  State(page, "Suite", "{}", claim.suite);
+  AddLine(page, "Verdict", VerdictLine(run), NumbersIn(VerdictLine(run)));
   text += '\n';
-  if (claim.edition >= 3) text += AccuracyTable(summary);
 
-  if (!claim.target.identity.contains("sha256")) text += Line("Identity", "sha256: not known");
+  AddScope(page, claim, run);
+  AddProfile(page, target.profile);
+  AddWaivers(page, target.waivers, summary);
+  AddPaths(page, run.report);
+  for (const auto& [check, cases] : summary.skipped_checks)
+    State(page, "NOT CHECKED", "{}, in {} cases", check, cases);
+  if (claim.target.emulated) AddLine(page, "EMULATED", "the outputs come from an emulator", {""});
+  if (!BiasText(summary).empty()) AddLine(page, "BIAS", BiasText(summary), {});
+  AddLackOfEvidence(page, run);
+  if (claim.resumed_cases > 0) {
+    State(page, "RESUMED", "the outputs of {} cases come from an earlier, interrupted run",
+          claim.resumed_cases);
+  }
+
+  text += '\n';
+  AddModes(page, run);
+  text +=
+      "\ncomplete: no case in scope failed, was declined or is missing, waivers aside.\n"
+      "core: the same, but for the unusual cases, which no converter would write.\n";
+  if (!RulesOf(claim.edition).one_pass_earns_a_level)
+    text += "Either needs most of its cases to be passes that judged output values.\n";
+  text += '\n' + AccuracyTable(summary);
+
+  if (!claim.target.identity.contains("sha256")) State(page, "Identity", "sha256: not known");
   for (const auto& [key, value] : claim.target.identity)
-    text += Line("Identity", key + ": " + value);
-  text += Line("Made by", "Lockstep " + claim.lockstep);
-  text += Line("Suite digest", run.suite_digest) + Line("Outputs", run.OutputsDigest());
-  return text +
-         "\n`lockstep verify` judges the stored outputs again. It cannot prove which hardware or\n"
-         "program produced them, so the target and its identity are the word of whoever ran it.\n";
+    State(page, "Identity", "{}: {}", key, value);
+  State(page, "Made by", "Lockstep {}", claim.lockstep);
+  State(page, "Suite digest", "{}", run.suite_digest);
+  State(page, "Outputs", "{}", run.OutputsDigest());
+  text +=
+      "\n`lockstep verify` judges the stored outputs again. It cannot prove which hardware or\n"
+      "program produced them, so the target and its identity are the word of whoever ran it.\n";
+}
+
+std::string CertificateText::LineMissingFrom(std::string_view other) const {
+  std::vector<std::string> stated;
+  for (const std::string_view line : Split(other, "\n")) stated.push_back(OneLine(line));
+  for (const Line& line : lines) {
+    if (std::ranges::none_of(stated, [&](const std::string& one) { return States(one, line); }))
+      return OneLine(line.label + ' ' + line.sentence);
+  }
+  return "";
 }
 
 }  // namespace lockstep

@@ -45,10 +45,7 @@ void RequireOurs(const fs::path& dir) {
   for (const fs::path& list : {dir / kChecksumsFile, work / kChecksumsFile}) {
     if (!fs::exists(list) || !(was_moving || HoldsClaim(dir / kJsonFile))) continue;
     ours.emplace(kChecksumsFile, "");
-    const std::string text = ReadTextFile(list, kMaxFileBytes);
-    for (const std::string_view line : Split(text, "\r\n")) {
-      if (const auto words = Split(line, " *"); words.size() == 2) ours.emplace(words[1], words[0]);
-    }
+    ours.merge(ParseChecksums(ReadTextFile(list, kMaxFileBytes)));
   }
   if (const std::string reason = FindForeignFile(dir, ours, kUnfinishedFolder); !reason.empty())
     throw InputError(fmt::format("{}: {}. That is no part of a certificate, so name a new folder",

@@ -17,20 +17,19 @@ Json ClaimObject(const Claim& claim) {
                  {"emulated", claim.target.emulated},
                  {"identity", claim.target.identity}};
   if (claim.target.scope) target["scope"] = *claim.target.scope;
-  Json json = {{"format", kFormat},
-               {"command", "certify"},
-               {"lockstep", claim.lockstep},
-               {"suite", claim.suite},
-               {"target", std::move(target)},
-               {"limits", claim.narrowings},
-               {"profile_sha256", Sha256(claim.profile_toml)},
-               {"waivers_sha256", Sha256(claim.waivers_toml)}};
-  if (claim.edition >= 2)
-    json.update({{"edition", claim.edition}, {"resumed_cases", claim.resumed_cases}});
-  return json;
+  return {{"format", kFormat},
+          {"command", "certify"},
+          {"lockstep", claim.lockstep},
+          {"suite", claim.suite},
+          {"target", std::move(target)},
+          {"limits", claim.narrowings},
+          {"edition", claim.edition},
+          {"resumed_cases", claim.resumed_cases},
+          {"profile_sha256", Sha256(claim.profile_toml)},
+          {"waivers_sha256", Sha256(claim.waivers_toml)}};
 }
 
-std::string CertificateJson(const Claim& claim, const JudgedRun& run) {
+Json CertificateJson(const Claim& claim, const JudgedRun& run) {
   Json json = ClaimObject(claim);
   json["suite_digest"] = run.suite_digest;
   json["outputs_digest"] = run.OutputsDigest();
@@ -47,14 +46,14 @@ std::string CertificateJson(const Claim& claim, const JudgedRun& run) {
                                           {"inconclusive", mode[Status::kInconclusive]},
                                           {"waived", mode[Status::kWaived]},
                                           {"declined", mode[Status::kUnsupported]},
-                                          {"failed", mode.failures()}};
-    if (claim.edition >= 2) json["modes"][ModeName(info.mode)]["evidence"] = mode.evidence();
-    if (const auto& accuracy = summary.accuracy[info.mode]; accuracy && claim.edition >= 3) {
+                                          {"failed", mode.failures()},
+                                          {"evidence", mode.evidence()}};
+    if (const auto& accuracy = summary.accuracy[info.mode]) {
       json["modes"][ModeName(info.mode)].update(
           {{"margin", accuracy->MarginText()}, {"precision", accuracy->PrecisionText(info.mode)}});
     }
   }
-  return Dump(json, 2);
+  return json;
 }
 
 std::string ResultsText(const JudgedRun& run) {
@@ -73,11 +72,32 @@ std::string ResultsText(const JudgedRun& run) {
 }  // namespace
 
 std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun& run) {
-  return {{kTextFile, CertificateText(claim, run)},
-          {kJsonFile, CertificateJson(claim, run)},
+  return {{kTextFile, CertificateText(claim, run).text},
+          {kJsonFile, Dump(CertificateJson(claim, run), 2)},
           {kResultsFile, ResultsText(run)},
           {kProfileFile, claim.profile_toml},
           {kWaiversFile, claim.waivers_toml}};
+}
+
+std::string WrongFactInJson(const std::string& stored, const Claim& claim, const JudgedRun& run) {
+  const auto facts_of = [](Json json) {
+    json["loosened"] = !json["loosened"].empty();
+    for (Json& mode : json["modes"]) {
+      // These follow the bounds, which may improve.
+      if (mode.is_object()) mode.erase("margin"), mode.erase("precision");
+    }
+    return json;
+  };
+  const Json said = facts_of(ParseJson(stored, [](auto&&...) { return true; }));
+  for (const Json& change : Json::diff(said, facts_of(CertificateJson(claim, run)))) {
+    const std::string path = change["path"];
+    const bool is_newer_key =
+        path == "/edition" || path == "/resumed_cases" || path.ends_with("/evidence");
+    if (change["op"] == "add" && is_newer_key) continue;
+    return fmt::format("{} must {}", path,
+                       change.contains("value") ? "be " + Dump(change["value"]) : "not be there");
+  }
+  return "";
 }
 
 std::string ClaimJson(const Claim& claim) { return Dump(ClaimObject(claim), 2); }
@@ -95,7 +115,7 @@ Claim ParseClaim(const std::string& text) {
     target.at("identity").get_to(claim.target.identity);
     if (target.contains("scope")) claim.target.scope = target.at("scope").get<std::string>();
     json.at("limits").get_to(claim.narrowings);
-    claim.edition = json.contains("edition") ? Integer(json, "edition", 2) : 1;
+    claim.edition = json.contains("edition") ? Integer(json, "edition", 1) : 1;
     if (claim.edition > kEdition) throw LaterFormat{fmt::format("edition {}", claim.edition)};
     ReadInteger(json, "resumed_cases", claim.resumed_cases);
     return claim;

@@ -1,5 +1,4 @@
-// The files of a certificate that a person or a program reads. `verify` makes them again and
-// compares the bytes, so any change to them needs a new edition.
+// The files of a certificate that a person or a program reads.
 #pragma once
 
 #include <map>
@@ -21,7 +20,24 @@ std::map<std::string, std::string> Documents(const Claim& claim, const JudgedRun
 // "21 of 21 modes in scope are certified (20 complete, 1 core)"
 std::string VerdictLine(const JudgedRun& run);
 
-std::string CertificateText(const Claim& claim, const JudgedRun& run);
+// The readable certificate.
+struct CertificateText {
+  CertificateText(const Claim& claim, const JudgedRun& run);
+
+  // Its first line whose facts `other` does not state, in whatever words. Or else nothing.
+  std::string LineMissingFrom(std::string_view other) const;
+
+  struct Line {
+    std::string label, sentence;
+    std::vector<std::string> facts;  // the names and numbers in the sentence, in their order
+  };
+
+  std::string text;
+  std::vector<Line> lines;  // those that state facts
+};
+
+// The first fact of kJsonFile that `stored` has otherwise, or nothing. Throws InputError.
+std::string WrongFactInJson(const std::string& stored, const Claim& claim, const JudgedRun& run);
 
 // The part of kJsonFile that is known before any case has run.
 std::string ClaimJson(const Claim& claim);

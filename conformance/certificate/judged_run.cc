@@ -108,10 +108,10 @@ class CaseJudge {
  public:
   CaseJudge(const Claim& claim, const RunOptions& options)
       : options_(options),
-        edition_(claim.edition),
+        rules_(RulesOf(claim.edition)),
         target_(claim.target, ParseProfile(claim.profile_toml, "profile.toml"),
                 ParseWaivers(claim.waivers_toml, "waivers.toml")) {
-    target_.profile.as_in_edition_3 = edition_ <= 3;
+    target_.profile.as_in_edition_3 = rules_.a_row_excuses_its_case;
     try {
       for (const std::string& narrowing : claim.narrowings) narrowings_.emplace_back(narrowing);
     } catch (const InputError& error) {
@@ -144,17 +144,19 @@ class CaseJudge {
       Outcome outcome = DecodeRecord(*record);
       NoteHiddenStates(solved->test(), outcome);
       verdict = solved->Assess(target_, outcome);
-      if (edition_ < 4 && verdict.note.starts_with(kFellBack)) {
+      if (rules_.fallbacks_pass && verdict.note.starts_with(kFellBack)) {
         verdict.status = Status::kPass;
         verdict.note.clear();
       }
-      if (edition_ == 1 && verdict.failure)
-        entry.waiver_lapsed = WaiveAsInEdition1(solved->traits(), verdict);
+      if (rules_.waivers_bound_the_first_call && verdict.failure)
+        entry.waiver_lapsed = WaiveByFirstError(solved->traits(), verdict);
       if (target_.profile.as_in_edition_3 && verdict.status == Status::kInconclusive) {
         TargetRecord today = target_;
         today.profile.as_in_edition_3 = false;
         entry.excuse_lapsed = IsFailure(solved->Assess(today, outcome).status);
       }
+      if (verdict.status == Status::kPass && options_.inconclusive.contains(name))
+        verdict.status = Status::kInconclusive;
       if (!entry.resumed) crash_streak_.Note(verdict, solved->traits());
     }
     entry.results = {
@@ -184,7 +186,7 @@ class CaseJudge {
   }
 
   // Returns whether that excuses a failure that would count today.
-  bool WaiveAsInEdition1(const Traits& traits, Verdict& verdict) const {
+  bool WaiveByFirstError(const Traits& traits, Verdict& verdict) const {
     Failure first = *verdict.failure;
     first.max_error = first.first_error;
     const auto covers = [&](const Waiver& waiver) { return waiver.Covers(traits, first); };
@@ -195,7 +197,7 @@ class CaseJudge {
   }
 
   const RunOptions& options_;
-  const int edition_;
+  const Edition rules_;
   CrashStreak crash_streak_;
   TargetRecord target_;
   std::vector<Selection> narrowings_;
@@ -225,16 +227,17 @@ void Collect(std::vector<Entry>& entries, JudgedRun& run) {
 
 }  // namespace
 
-Level ModeResult::LevelIn(int rules) const {
+Level ModeResult::LevelIn(int of_edition) const {
+  const bool one_pass = RulesOf(of_edition).one_pass_earns_a_level;
   if (in_scope() == 0) return Level::kOutOfScope;
   const auto clean = [](const Counts& counts) {
     return counts.failures() == 0 && counts[Status::kUnsupported] == 0;
   };
   // Waivers, inconclusive cases and empty outputs prove nothing.
   const bool has_core = in_suite > unusual_in_suite;
-  const bool core_shown = rules == 1 ? core[Status::kPass] > 0 : 2 * core.evidence > core.total();
+  const bool core_shown = one_pass ? core[Status::kPass] > 0 : 2 * core.evidence > core.total();
   const bool unusual_shown =
-      rules == 1 ? unusual[Status::kPass] > 0 : unusual.evidence > 0 && 2 * evidence() > in_scope();
+      one_pass ? unusual[Status::kPass] > 0 : unusual.evidence > 0 && 2 * evidence() > in_scope();
   if (!clean(core) || (has_core && !core_shown)) return Level::kNone;
   if (clean(unusual) && (unusual_in_suite == 0 || unusual_shown)) return Level::kComplete;
   return has_core ? Level::kCore : Level::kNone;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,7 @@ struct ModeResult {
   int64_t in_scope() const { return core.total() + unusual.total(); }
   int64_t evidence() const { return core.evidence + unusual.evidence; }
   Level level() const { return LevelIn(edition); }
-  Level LevelIn(int rules) const;
+  Level LevelIn(int of_edition) const;
   // Whether today's edition would give it less.
   bool IsOverrated() const {
     return level() > Level::kNone &&
@@ -58,6 +59,8 @@ struct RunOptions {
   std::function<Outcome(int job, const Case& test)> run;
   // Called after each case, by one thread at a time.
   std::function<void(int64_t done, int64_t total)> progress;
+  // Cases that stay so although they pass, since a certificate may be older than a better bound.
+  std::set<std::string, std::less<>> inconclusive;
 };
 
 inline constexpr char kOutputsFolder[] = "outputs";

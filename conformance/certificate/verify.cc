@@ -1,10 +1,12 @@
-// Trusts nothing in the folder but as a claim: it makes every document again, and compares.
+// Trusts nothing in the folder but as a claim: it judges the outputs again, and holds the facts
+// that the documents state against that.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
 
+#include "base/checksums.h"
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/files.h"
@@ -17,31 +19,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int64_t kMaxClaimBytes = 1 << 20, kMaxDocumentBytes = 1 << 26;
+constexpr int64_t kMaxClaimBytes = 1 << 20, kMaxTextBytes = 1 << 22, kMaxResultsBytes = 1 << 27;
 
 std::string Read(const fs::path& path, int64_t max_bytes) {
   const Bytes bytes = ReadFile(path, max_bytes);
   return {bytes.begin(), bytes.end()};
 }
 
-std::string FirstDifference(const std::string& file, std::string_view stored,
-                            std::string_view right) {
-  const size_t at = std::ranges::mismatch(stored, right).in1 - stored.begin();
-  const size_t start = stored.substr(0, at).rfind('\n') + 1;
-  const auto line = [&](std::string_view text) {
-    return text.substr(start, std::min<size_t>(text.find('\n', start) - start, 200));
-  };
-  return fmt::format("{}, line {}, says '{}' where the rest of the folder gives '{}'", file,
-                     std::ranges::count(stored.substr(0, at), '\n') + 1, line(stored), line(right));
-}
-
 // A status and a digest, by case.
-std::map<std::string_view, std::vector<std::string_view>> Rows(std::string_view results) {
-  std::map<std::string_view, std::vector<std::string_view>> rows;
+using Rows = std::multimap<std::string, std::pair<std::string, std::string>>;
+
+Rows RowsOf(std::string_view results) {
+  Rows rows;
   for (const std::string_view line : Split(results, "\r\n")) {
     std::vector<std::string_view> cells = Split(line.substr(0, 1000), "\t", /*keep_empty=*/true);
     cells.resize(3);
-    rows[cells[0]] = {cells[1], cells[2]};
+    rows.emplace(cells[0], std::pair(cells[1], cells[2]));
   }
   return rows;
 }
@@ -50,25 +43,29 @@ class Verifier {
  public:
   explicit Verifier(const std::string& dir) : dir_(dir) {}
 
-  Verification Verify(const RunOptions& options, const SuiteLookup& lookup) && {
+  Verification Verify(RunOptions options, const SuiteLookup& lookup) && {
     result_.has_unfinished_run = fs::exists(dir_ / kUnfinishedFolder);
     Claim claim;
     if (!Try([&] { claim = ReadClaim(); })) return std::move(result_);
     const std::vector<CaseSource> sources = lookup(claim);
+    Rows listed;
+    const bool has_list =
+        Try([&] { listed = RowsOf(Read(dir_ / kResultsFile, kMaxResultsBytes)); });
+    for (const auto& [name, row] : listed) {
+      if (row.first == StatusName(Status::kInconclusive)) options.inconclusive.insert(name);
+    }
     JudgedRun run;
     if (!Try([&] { run = JudgeRun(claim, sources, dir_, options); })) {
       return std::move(result_);
     }
 
-    result_.problems = run.problems;
+    std::ranges::copy(run.problems, std::back_inserter(result_.problems));
     const auto documents = Documents(claim, run);
     std::set<std::string> files(run.files.begin(), run.files.end());
     // The results first, since they name the cases.
-    Try([&] { CompareResults(documents.at(kResultsFile)); });
-    for (const auto& document : documents) {
-      files.insert(document.first);
-      if (document.first != kResultsFile) Try([&] { Compare(document.first, document.second); });
-    }
+    if (has_list) CompareResults(std::move(listed), RowsOf(documents.at(kResultsFile)));
+    Try([&] { CompareDocuments(claim, run); });
+    for (const auto& [name, text] : documents) files.insert(name);
     std::string checksums;
     Try([&] {
       checksums = Read(dir_ / kChecksumsFile, kMaxClaimBytes);
@@ -105,47 +102,44 @@ class Verifier {
     return claim;
   }
 
-  void Compare(const std::string& file, const std::string& right) {
-    const std::string stored = Read(dir_ / file, kMaxDocumentBytes);
-    if (stored == right) return;
-    if (stored.find('\r') != stored.npos) {
-      Problem("{} has CRLF line ends: copy the folder again, without converting them", file);
-    } else {
-      Problem("{}", FirstDifference(file, stored, right));
-    }
+  void CompareDocuments(const Claim& claim, const JudgedRun& run) {
+    const std::string wrong = WrongFactInJson(Read(dir_ / kJsonFile, kMaxClaimBytes), claim, run);
+    if (!wrong.empty()) Problem("in {}, {:.200}", kJsonFile, wrong);
+    const std::string missing =
+        CertificateText(claim, run).LineMissingFrom(Read(dir_ / kTextFile, kMaxTextBytes));
+    if (!missing.empty()) Problem("{} does not say '{:.200}'", kTextFile, missing);
   }
 
-  void CompareResults(const std::string& right) {
-    const std::string stored = Read(dir_ / kResultsFile, kMaxDocumentBytes);
-    const size_t earlier = result_.problems.size();
-    auto listed = Rows(stored);
-    for (const auto& [name, cells] : Rows(right)) {
+  void CompareResults(Rows listed, const Rows& right) {
+    for (const auto& [name, row] : right) {
       const auto node = listed.extract(name);
-      if (cells[0] == "missing") {
+      if (row.first == "missing") {
         Problem("missing: no outputs are stored for {}", name);
       } else if (!node) {
         Problem("missing: {} leaves out {}", kResultsFile, name);
-      } else if (node.mapped()[0] != cells[0]) {
-        Problem("wrong verdict: listed as {}, but its outputs give {}: {}", node.mapped()[0],
-                cells[0], name);
-      } else if (node.mapped()[1] != cells[1]) {
+      } else if (node.mapped().first != row.first) {
+        Problem("wrong verdict: listed as {}, but its outputs give {}: {}", node.mapped().first,
+                row.first, name);
+      } else if (node.mapped().second != row.second) {
         Problem("changed: the outputs are not those listed for {}", name);
       }
     }
-    for (const auto& [name, cells] : listed) {
-      Problem("{} lists a case that is not in the suite or the scope: {}", kResultsFile, name);
+    for (const auto& [name, row] : listed) {
+      Problem("{} lists a case twice, or one that is not in the suite or the scope: {}",
+              kResultsFile, name);
     }
-    if (result_.problems.size() == earlier) Compare(kResultsFile, right);
   }
 
   void CompareChecksums(std::string_view checksums, std::set<std::string> files) {
-    for (const std::string_view line : Split(checksums, "\r\n")) {
-      const std::vector<std::string_view> words = Split(line, " *");
-      const std::string file = words.size() == 2 ? fs::path(words[1]).lexically_normal() : "";
+    for (const auto& [file, digest] : ParseChecksums(checksums)) {
       if (files.erase(file) == 0) {
-        Problem("{} has a line that does not belong: {:.200}", kChecksumsFile, line);
-      } else if (fs::is_regular_file(dir_ / file) && Sha256OfFile(dir_ / file) != words[0]) {
-        Problem("changed: {} does not match {}", file, kChecksumsFile);
+        Problem("{} has a line that does not belong: {:.200}", kChecksumsFile, file);
+      } else if (fs::is_regular_file(dir_ / file) && Sha256OfFile(dir_ / file) != digest) {
+        const bool is_converted = !file.starts_with(kOutputsFolder) &&
+                                  Read(dir_ / file, kMaxResultsBytes).ends_with("\r\n");
+        Problem(
+            "changed: {} does not match {}{}", file, kChecksumsFile,
+            is_converted ? ". It has CRLF line ends: copy the folder without converting them" : "");
       }
     }
     for (const std::string& file : files) Problem("{} leaves out {}", kChecksumsFile, file);
