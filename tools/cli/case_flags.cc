@@ -14,13 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<CaseSource> PathCases(const std::string& path, const CaseFlags& flags) {
+std::vector<CaseSource> PathCases(const std::string& path, const CaseFlags& flags,
+                                  CaseTerms terms) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) {
     if (flags.inputs.empty()) return FolderCases(path);
     throw InputError(path + ": --input is for a model, and a folder's cases have their own inputs");
   }
-  return flags.inputs.empty() ? ModelCases(path, flags.seed, flags.micro_lstm)
+  return flags.inputs.empty() ? ModelCases(path, flags.seed, terms.micro_lstm)
                               : ModelCasesWithInputs(path, flags.inputs);
 }
 
@@ -29,17 +30,24 @@ bool IsFile(const std::string& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-std::vector<CaseSource> NamedCases(const std::string& name, const CaseFlags& flags,
+std::vector<CaseSource> NamedCases(const std::string& name, const CaseFlags& flags, CaseTerms terms,
                                    Captures& captures) {
   std::error_code ignored;
-  if (fs::exists(name, ignored)) return PathCases(name, flags);
+  if (fs::exists(name, ignored)) return PathCases(name, flags, terms);
   if (Captures::IsCaseName(name)) return {captures.Named(name)};
   if (IsModelCaseName(name)) return {ModelCaseNamed(name)};
-  if (!LooksLikeRecipe(name) && name.find('/') != name.npos) return PathCases(name, flags);
+  if (!LooksLikeRecipe(name) && name.find('/') != name.npos) return PathCases(name, flags, terms);
   return {RecipeSource(ParseRecipe(name))};
 }
 
 }  // namespace
+
+CaseTerms CaseTerms::For(std::span<const TargetRecord> targets, const Selection& filter) {
+  const auto has_micro_lstm = [](const TargetRecord& target) {
+    return target.profile.arithmetic.micro_lstm;
+  };
+  return {WantsFullWeightRange(targets, filter), std::ranges::any_of(targets, has_micro_lstm)};
+}
 
 std::vector<Flag> CaseFlags::With(const std::vector<Flag>& own) {
   std::vector<Flag> flags = {
@@ -86,7 +94,15 @@ std::vector<ModelCoverage> CaseFlags::Models(const std::vector<CaseSource>& sour
   return models;
 }
 
-std::vector<CaseSource> CaseFlags::Sources(Captures& captures) const {
+void CaseFlags::RequireNamesExist() const {
+  SuiteName();
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    if (!fs::exists(path, ignored) && model_inputs.empty()) PathCases(path, *this, {});
+  }
+}
+
+std::vector<CaseSource> CaseFlags::Sources(Captures& captures, CaseTerms terms) const {
   if (!inputs.empty() && paths.empty()) throw InputError("--input needs a model before it");
   if (!model_inputs.empty()) {
     for (const std::string& name : paths.empty() ? cases : paths) {
@@ -112,11 +128,11 @@ std::vector<CaseSource> CaseFlags::Sources(Captures& captures) const {
     Say("lockstep: --seed has no effect here, since these cases have their own values");
   }
   if (!model_inputs.empty()) return captures.Of(paths[0], model_inputs).sources;
-  for (const std::string& path : paths) add(PathCases(path, *this));
-  for (const std::string& name : cases) add(NamedCases(name, *this, captures));
+  for (const std::string& path : paths) add(PathCases(path, *this, terms));
+  for (const std::string& name : cases) add(NamedCases(name, *this, terms, captures));
   if (const std::string name = SuiteName(); !name.empty()) {
     SuiteId id = SuiteId::Parse(name);
-    id.full_weight_range = full_weight_range;
+    id.full_weight_range = terms.full_weight_range;
     if (sources.empty()) return SuiteCases(id, seed);
     add(SuiteCases(id, seed));
   }

@@ -6,19 +6,26 @@
 
 #include "conformance/cases/capture/captured_cases.h"
 #include "conformance/cases/suites/suite.h"
+#include "conformance/judge/target_record.h"
 #include "models/formats/coverage.h"
 #include "models/ops/case_source.h"
 #include "tools/cli/command.h"
 
 namespace lockstep {
 
+// What the profiles decide about the cases. The members are as in a Profile.
+struct CaseTerms {
+  static CaseTerms For(std::span<const TargetRecord> targets, const Selection& filter);
+
+  bool full_weight_range = false, micro_lstm = false;
+};
+
 struct CaseFlags {
   std::vector<std::string> paths, cases, inputs, model_inputs;
   std::string suite;
   std::string filter;
   uint64_t seed = 0;
-  int suite_version = kLatestSuiteVersion;             // unless --suite names one
-  bool full_weight_range = false, micro_lstm = false;  // as in the profiles
+  int suite_version = kLatestSuiteVersion;  // unless --suite names one
 
   // MODEL, --case, --input, --model-input, --suite, --filter and --seed, before `own`.
   std::vector<Flag> With(const std::vector<Flag>& own);
@@ -30,8 +37,10 @@ struct CaseFlags {
   bool NamesAnExport() const;
   std::vector<ModelCoverage> Models(const std::vector<CaseSource>& sources,
                                     Captures& captures) const;
+  // Throws the InputError of a mistyped name, which should not wait for the targets to start.
+  void RequireNamesExist() const;
   // Distinct, and not yet filtered. Throws InputError.
-  std::vector<CaseSource> Sources(Captures& captures) const;
+  std::vector<CaseSource> Sources(Captures& captures, CaseTerms terms = {}) const;
 };
 
 }  // namespace lockstep

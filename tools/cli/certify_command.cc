@@ -13,9 +13,8 @@
 #include "conformance/report/groups.h"
 #include "conformance/report/terminal.h"
 #include "conformance/run/check.h"
-#include "conformance/run/shrink/shrink_groups.h"
 #include "conformance/version.h"
-#include "faults/explain/planted_suspects.h"
+#include "tools/cli/failures.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
@@ -28,7 +27,7 @@ class CertifyCommand : public Command {
  public:
   std::vector<Flag> Flags() override {
     std::vector<Flag> flags = targets_.With(
-        {{"--out", &out_, "DIR", "The certificate's folder; an interrupted run resumes", true},
+        {OutFolderFlag(&out_, "The certificate's folder; an interrupted run resumes", true),
          {"--suite", &suite_, "gate|full[@N]", "The suite (default: gate)"},
          {"--scope", &narrowings_, "SELECTION", "Narrow the target's scope, as in '!unusual'"},
          OutputFlag("--json", &report_.json, "Also write every result as JSON"),
@@ -68,8 +67,9 @@ class CertifyCommand : public Command {
       return code;
     }
     Report& report = certificate.run.report;
-    Explain(report, pool, environment);
-    line.Clear();
+    MakeReplayable(report, pool);
+    ExplainFailures(PublishedSuite(ClaimOf(pool.records()[0])), pool, environment, /*out=*/"", line,
+                    report);
 
     std::string text = certificate.text + '\n';
     for (const FailureGroup& group : report.groups) {
@@ -126,18 +126,6 @@ class CertifyCommand : public Command {
   void MakeReplayable(Report& report, const TargetPool& pool) const {
     report.targets[0].info = pool.records()[0].info;
     report.replay_arguments = targets_.ReplayArguments();
-  }
-
-  void Explain(Report& report, TargetPool& pool, const Environment& environment) const {
-    MakeReplayable(report, pool);
-    if (Summarize(report, 0).all.failures() == 0) return;
-    const std::vector<CaseSource> sources = PublishedSuite(ClaimOf(pool.records()[0]));
-    try {
-      faults::PlantedSuspects suspects(environment.share, pool.jobs(), Interrupted);
-      GroupByCause(sources, pool, suspects, /*out=*/"", report);
-    } catch (const InputError& error) {
-      Say(fmt::format("lockstep: not all failures were confirmed and shrunk: {}", error.what()));
-    }
   }
 
   TargetFlags targets_;

@@ -4,9 +4,8 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "conformance/run/check.h"
-#include "conformance/run/shrink/shrink_groups.h"
-#include "faults/explain/planted_suspects.h"
 #include "tools/cli/case_flags.h"
+#include "tools/cli/failures.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/report_flags.h"
@@ -21,7 +20,7 @@ class CheckCommand : public Command {
     return report_.With(targets_.With(cases_.With(
         {{"--shard", &shard_, "I/N", "Only the Ith of N equal parts, from 1"},
          {"--fail-fast", &fail_fast_, "", "Stop at the first failure"},
-         {"--out", &out_, "DIR", "Write each group's smallest failing case as a folder"}})));
+         OutFolderFlag(&out_, "Write each group's smallest failing case as a folder")})));
   }
 
   int Run(const Environment& environment) override {
@@ -36,18 +35,13 @@ class CheckCommand : public Command {
     // What was stored with an earlier version of the suite goes on serving after an upgrade.
     cases_.suite_version = stored && !stored->head.suite.empty() ? VersionOf(stored->head.suite)
                                                                  : targets_.SuiteVersion();
-    Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
-    std::vector<CaseSource> sources = cases_.Sources(captures);
+    cases_.RequireNamesExist();
+    targets_.RequireSuiteFor(cases_.SuiteName());
     TargetPool pool = targets_.Open(environment);
-    if (const std::string suite = cases_.SuiteName(); !suite.empty()) {
-      targets_.RequireSuiteFor(suite);
-      cases_.full_weight_range = WantsFullWeightRange(pool.records(), options.filter);
-    }
-    cases_.micro_lstm = !cases_.WholePaths().empty() &&
-                        std::ranges::any_of(pool.records(), [](const TargetRecord& target) {
-                          return target.profile.arithmetic.micro_lstm;
-                        });
-    if (cases_.full_weight_range || cases_.micro_lstm) sources = cases_.Sources(captures);
+    Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
+    const std::vector<CaseSource> sources =
+        cases_.Sources(captures, CaseTerms::For(pool.records(), options.filter));
+
     std::optional<Baseline> baseline;
     if (stored) {
       baseline.emplace(
@@ -73,18 +67,7 @@ class CheckCommand : public Command {
     report.paths = cases_.WholePaths();
     report.models = std::move(models);
     if (baseline) report.baseline = baseline->Compare(report, sources);
-    try {
-      if (std::ranges::any_of(report.cases, [&](const CaseResults& results) {
-            return Failed(results, options.baseline);
-          }))
-        line.Show("shrinking the failures");
-      faults::PlantedSuspects suspects(environment.share, pool.jobs(), Interrupted);
-      GroupByCause(sources, pool, suspects, out_, report);
-      line.Clear();
-    } catch (const InputError& error) {
-      line.Clear();
-      Say(fmt::format("lockstep: not all failures were confirmed and shrunk: {}", error.what()));
-    }
+    ExplainFailures(sources, pool, environment, out_, line, report);
     if (report.unproven.empty()) report.unproven = trouble;
     report_.for_terminal = targets_.ForTerminal(pool);
     return report_.Publish(report, environment);

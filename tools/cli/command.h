@@ -31,11 +31,21 @@ struct Flag {
   bool required = false;
   bool never_empty = false;       // since the run would quietly check something else
   std::optional<Product> writes;  // to the file that it names
+  bool makes_folder = false;
 };
 
 inline Flag OutputFlag(std::string name, std::string* path, std::string help,
                        Product product = Product::kReport, bool required = false) {
   return {std::move(name), path, "FILE", std::move(help), required, required, product};
+}
+
+inline Flag OutFolderFlag(std::string* dir, std::string help, bool required = false) {
+  return {.name = "--out",
+          .value = dir,
+          .value_name = "DIR",
+          .help = std::move(help),
+          .required = required,
+          .makes_folder = true};
 }
 
 struct Environment {

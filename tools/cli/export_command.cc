@@ -45,7 +45,7 @@ class ExportCommand : public Command {
          {"--arena", &arena_kib_, "KIB", "With --format c: the memory for a case (default: 16)"},
          {"--trace", &trace_, "",
           "Also write the derived parameters, and each step's inner values"},
-         {"--out", &out_, "DIR", "The folder to create", /*required=*/true}});
+         OutFolderFlag(&out_, "The folder to create", /*required=*/true)});
   }
 
   int Run(const Environment& environment) override {
@@ -55,11 +55,10 @@ class ExportCommand : public Command {
       throw InputError("--flash and --arena go with --format c, and --trace does not");
     const Profile profile = LoadProfile(profile_.empty() ? "litert" : profile_, environment.share);
     const Selection filter(cases_.filter);
-    cases_.full_weight_range = profile.full_weight_range || filter.NamesMinus128();
-    cases_.micro_lstm = profile.arithmetic.micro_lstm;
     const bool alone = SortArguments();
     Captures captures(environment.share);
-    const std::vector<CaseSource> sources = cases_.Sources(captures);
+    const std::vector<CaseSource> sources =
+        cases_.Sources(captures, CaseTerms::For({{TargetRecord({}, profile)}}, filter));
     for (const ModelCoverage& model : cases_.Models(sources, captures)) {
       for (const std::string& line : CoverageLines(model)) Say(line);
     }

@@ -36,7 +36,7 @@ class FuzzCommand : public Command {
          {"--cases", &cases_, "N", "Stop after this many cases, over all shards"},
          {"--seed", &seed_, "N", "Chooses the cases (default: 0)"},
          {"--filter", &filter_, "SELECTION", "Only these cases, such as 'lstm int8 !peephole'"},
-         {"--out", &out_, "DIR", "For the findings, and to resume from (default: findings)"},
+         OutFolderFlag(&out_, "For the findings, and to resume from (default: findings)"),
          {"--shard", &shard_, "I/N", "Only the Ith of N equal parts, from 1"},
          {"--slurm", &slurm_shards_, "N", "Submit N shards and their merge to Slurm"},
          {"--sbatch", &sbatch_options_, "OPTION", "For sbatch, as in --sbatch=--partition=long"}}));

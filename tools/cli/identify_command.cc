@@ -30,9 +30,8 @@ class IdentifyCommand : public Command {
       cases_.paths.push_back(std::move(path));
     CheckOptions options = {.filter = Selection(cases_.filter), .shard = Shard::Parse(shard_)};
     cases_.suite_version = targets_.SuiteVersion();
-    cases_.micro_lstm = true;
     Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
-    const std::vector<CaseSource> sources = cases_.Sources(captures);
+    const std::vector<CaseSource> sources = cases_.Sources(captures, {.micro_lstm = true});
     for (const CaseSource& source : sources) {
       if (!source.problem.empty()) throw InputError(source.name + ": " + source.problem);
     }

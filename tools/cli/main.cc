@@ -62,7 +62,7 @@ void Declare(const Flag& flag, CLI::App& app) {
 Outputs OutputsOf(Command& command, const CLI::App& parser) {
   Outputs outputs;
   for (const Flag& flag : command.Flags()) {
-    if (flag.name == "--out" && !flag.writes) outputs.folder = *std::get<std::string*>(flag.value);
+    if (flag.makes_folder) outputs.folder = *std::get<std::string*>(flag.value);
     for (const std::string& value : parser.get_option(flag.name)->results()) {
       if (flag.writes && !value.empty()) outputs.files.emplace_back(value, *flag.writes);
     }

@@ -50,7 +50,7 @@ class MergeCommand : public Command {
   std::vector<Flag> Flags() override {
     return report_.With(
         {{"INPUT", &inputs_, "PATH", "Each shard's JSON file, or a campaign's folder", true},
-         {"--out", &out_, "DIR", "Copy a campaign's distinct findings there"}});
+         OutFolderFlag(&out_, "Copy a campaign's distinct findings there")});
   }
 
   // The shards' baseline. The first that can be read speaks for all.

@@ -78,7 +78,7 @@ int TargetFlags::SuiteVersion() const {
 }
 
 void TargetFlags::RequireSuiteFor(const std::string& suite) const {
-  if (reentrant && SuiteId::Parse(suite).version == 1)
+  if (reentrant && !suite.empty() && SuiteId::Parse(suite).version == 1)
     throw InputError(fmt::format("--reentrant needs a suite of version 2 or later, not {}", suite));
 }
 
