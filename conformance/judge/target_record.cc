@@ -16,7 +16,7 @@
 namespace lockstep {
 namespace {
 
-// A file of that name comes first, since release 0.1.0 took only files.
+// A file of that name comes first.
 std::string WaiverFile(const std::string& name, const std::string& share) {
   const std::string shipped = fmt::format("{}/waivers/{}.toml", share, Folded(name));
   std::error_code ignored;

@@ -4,15 +4,15 @@ source tools/e2e/harness.sh
 cp -RL "$root"/tools/release/testdata/0.2.0/. .
 chmod -R u+w .
 ln -s "$root/tools/share/workers" workers
-clang-19 -O2 -shared -fPIC "$root/tools/release/testdata/port.c" -o port.so -lm
 
 # The second would not be granted today, but keeps the rules of its edition.
 for certificate in certificate certificate-lax; do expect 0 VERIFIED verify $certificate; done
 
 # Reports, as baselines and as shards.
 check=(check --filter 'add int8 elements=17; rnn float c=3 i<5; lstm float c=3 i<5' --baseline whole.json)
-expect 0 'failed as in the baseline' "${check[@]}" --target 'exec:BUGS=tail workers/library_worker ./port.so'
-expect 1 'was pass, is now fail' "${check[@]}" --target 'exec:BUGS=tail,cell workers/library_worker ./port.so'
+expect 0 '0 worse' "${check[@]}" --target 'exec:workers/fault_worker none'
+expect 1 'was pass, is now fail' "${check[@]}" --target 'exec:workers/fault_worker clip-never-read+state-wiped-per-call'
+expect 0 'failed as in the baseline' merge shard-{1,2}.json --baseline whole.json
 expect 1 FAILED merge shard-{1,2}.json --json merged.json
 same 'the merged results' "$(query merged.json 'j["results"]')" "$(query whole.json 'j["results"]')"
 # What LiteRT's own kernels ran in XNNPACK's place counted as passed, and is no loss now.
@@ -20,8 +20,8 @@ expect 0 '0 worse' check --target litert-xnnpack --filter 'add float32 elements=
   --baseline xnnpack.json
 
 # Findings.
-BUGS=tail,relu6 expect 1 'FAILED: 2 of 2' check findings --target port:port.so
-expect 0 'OK: 2 passed' check findings --target port:port.so
+expect 1 'FAILED: 1 of 2' check findings --target fault:relu6-as-relu
+expect 0 'OK: 2 passed' check findings --target reference
 expect 1 '2 findings' merge findings --out gathered
 
 # An export, whose operators have lower versions than today's, filled in as a device would.

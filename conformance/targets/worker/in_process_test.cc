@@ -222,5 +222,21 @@ TEST(InProcess, AnAbsurdWorkspaceIsRefused) {
   EXPECT_TRUE(Ends(RunOn(port, kAdd), Ending::kError, "bytes of scratch memory"));
 }
 
+// Ports are compiled against a copy of the header, so what version 1 had stays where it was.
+TEST(PortHeader, APortOfVersion1StillFits) {
+  const std::vector<size_t> layout = {
+      sizeof(lockstep_tensor),    sizeof(lockstep_gate),         offsetof(lockstep_op, sequence),
+      offsetof(lockstep_op, rnn), offsetof(lockstep_op, lstm),   offsetof(lockstep_op, derived),
+      sizeof(lockstep_derived),   offsetof(lockstep_port, reset)};
+  EXPECT_EQ(layout, (std::vector<size_t>{72, 368, 224, 464, 832, 2544, 232, 104}));
+
+  lockstep_port port = *reference::Port();
+  port.version = 1;
+  port.reentrant = 1;  // whatever lies behind its shorter struct
+  const std::unique_ptr<Target> target = InProcessTarget(port);
+  EXPECT_EQ(target->info().capabilities().reentrancy, Reentrancy::kNone);
+  EXPECT_EQ(target->Run(RecipeCase(ParseRecipe("lstm float c=3"))).ending, Ending::kCompleted);
+}
+
 }  // namespace
 }  // namespace lockstep
