@@ -4,20 +4,20 @@ source tools/e2e/harness.sh
 
 expect 0 "; 0 false alarms" selftest --each-mode --no-baseline --json all.json
 holds all.json '{r["suite"]["status"] for r in j["results"]} == {"caught", "quiet"}'
-holds all.json 'len({r["fault"] for r in j["results"] if r["origin"] == "real"}) >= 43'
-holds all.json 'len({r["fault"] for r in j["results"] if r["origin"] == "subtle"}) >= 40'
+same "the bugs that were not planted" "$(comm -3 <(query all.json '*sorted({r["fault"] for r in j["results"]}), sep="\n"' | sort) \
+  <("$lockstep" selftest --list | awk '$2 != "conforming" || $1 == "none" { print $1 }' | sort))" ''
 # In each of the 42 modes, the judge rejects a subtle fault by its values alone.
 holds all.json 'len({r["modes"][0] for r in j["results"]
                     if r["origin"] == "subtle" and r["suite"]["kind"] == "value"}) == 42'
 
-# A port may hide its state, and version 1 is not asked for what came after it.
+# A port may hide its state.
 hidden=(update-not-saturated wide-clip-only-at-store stored-cell-in-fixed-point shut-output-skips-cell
   latched-vector-skipped steady-step-skipped cell-winds-up)
 expect 0 "fault:cell-winds-up+hidden" selftest "${hidden[@]}" --hide-state --no-baseline
 expect 1 "MISSED warm-state-ignored" selftest warm-state-ignored --hide-state --cases 2000 --no-baseline
-expect 0 "gate@1: caught 202 of 202" selftest --suite gate@1 --no-baseline
 
 # A suite that is too weak fails the self-test.
+expect 1 "MISSED scales-of-last-prepare" selftest scales-of-last-prepare --suite gate@1 --no-baseline
 expect 1 "MISSED stride-in-16-bits" selftest stride-in-16-bits --cases 20 --no-baseline
 
 # A tolerance of one step hides a tie that the gate finds.
