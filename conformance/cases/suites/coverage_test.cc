@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "conformance/cases/suites/sections.h"
 #include "conformance/cases/suites/suite.h"
 #include "conformance/cases/suites/testing.h"
 #include "models/recipe/recipe_sizes.h"
@@ -171,18 +170,6 @@ TEST(Coverage, GateHoldsEveryThreeWayCombinationInEachMode) {
   EXPECT_EQ(conflicts, (std::set<std::string>{"calls const", "calls fed_weights", "calls in_place",
                                               "const form", "const in_place", "form in_place",
                                               "inputs20 layer_norm", "proj_bias projection"}));
-}
-
-TEST(Coverage, ANewBinaryModeWouldGetEveryThreeWayCombination) {
-  std::map<Mode, Coverage> by_mode;
-  for (const Recipe& recipe : GeneratedRecipes(/*full=*/false, /*published_modes=*/0)) {
-    ASSERT_EQ(RecipeProblem(recipe), "") << RecipeText(recipe);
-    if (IsBinary(recipe.mode)) by_mode[recipe.mode].Add(recipe);
-  }
-  int64_t wanted = 0;
-  for (const auto& [mode, coverage] : by_mode)
-    EXPECT_EQ(coverage.MissingTriples(wanted), std::vector<std::string>()) << ModeName(mode);
-  EXPECT_GT(wanted, 20'000);
 }
 
 TEST(Coverage, TheMeasureFindsTheGapsOfVersion1) {

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/words.h"
+#include "conformance/cases/suites/next_version.h"
 #include "conformance/cases/suites/published.h"
-#include "conformance/cases/suites/sections.h"
 
 namespace lockstep {
 namespace {
@@ -14,11 +14,8 @@ namespace {
 std::vector<std::string> NamesIn(SuiteId suite) {
   std::vector<std::string> names = PublishedList(
       {suite.full, std::min(suite.version, kPublishedVersions), suite.full_weight_range});
-  if (suite.version <= kPublishedVersions) return names;
-  for (const Recipe& recipe : GeneratedRecipes(suite.full, kPublishedModes)) {
-    if (suite.full_weight_range || recipe.values != ValuePattern::kMinus128)
-      names.push_back(RecipeText(recipe));
-  }
+  if (suite.version > kPublishedVersions)
+    std::ranges::move(AddedCases(names, suite.full), std::back_inserter(names));
   return names;
 }
 

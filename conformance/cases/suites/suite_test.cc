@@ -9,7 +9,7 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "conformance/cases/select/selection.h"
-#include "conformance/cases/suites/sections.h"
+#include "conformance/cases/suites/next_version.h"
 #include "conformance/cases/suites/suite_digest.h"
 #include "conformance/cases/suites/testing.h"
 #include "conformance/judge/judge.h"
@@ -72,6 +72,12 @@ TEST(Suite, Version2WithWeightsOfMinus128IsFrozen) {
             "74d83ccc9662bde28fff7396d5dca59a8f452a10a44a6427b8c6ae2b1e8447dd");
   EXPECT_EQ(digest_of_names(true),
             "e4736d1dc9d53445a5d0d0a572dbe4a8c1da98c1093f4937b4f1ff7895386aef");
+}
+
+TEST(Suite, ANewBinaryModeTakesTheCasesOfItsArithmetic) {
+  const std::vector<std::string> published = {"add int8 a=3 b=3 seed=1", "add int16 a=3 b=3 seed=2",
+                                              "add int16-shift a=3 b=3 seed=3"};
+  EXPECT_EQ(CasesLikeThoseOfAdd(published, LOCKSTEP_ADD_INT16), std::vector{published[1]});
 }
 
 // Or else a filter would drop cases that it selects.
