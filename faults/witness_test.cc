@@ -300,7 +300,8 @@ constexpr Witness kImpreciseResults[] = {
 lockstep_port PortOf(std::string_view fault) { return PlantedPort(FindFault(fault)); }
 
 Case CaseOf(const Witness& witness) {
-  const auto mode = static_cast<Mode>(std::countr_zero(FindFault(witness.fault).modes));
+  const auto& modes = FindFault(witness.fault).modes.members;
+  const auto mode = static_cast<Mode>(std::ranges::find(modes, true) - modes.begin());
   Case test = RecipeCase(ParseRecipe(ModeName(mode) + " " + witness.words));
   if (witness.edit) witness.edit(test);
   return test;

@@ -36,21 +36,21 @@ void Edit(const Chooser& choose, Case& test) {
 }
 
 void Run(Input input) {
-  Require(optimized::avx2::Port() != nullptr, "this fuzzer needs a processor with AVX2");
+  AbortUnless(optimized::avx2::Port() != nullptr, "this fuzzer needs a processor with AVX2");
   static const std::unique_ptr<Target> target = InProcessTarget(*optimized::avx2::Port());
   FuzzedDataProvider bytes(input.data(), input.size());
   const Chooser choose = {
       [&](int low, int high) { return bytes.ConsumeIntegralInRange(low, high); }};
   const Recipe recipe =
       RandomRecipe(choose, static_cast<Mode>(choose.Between(0, kModeCount - 1)), 5 * kDefaultWork);
-  Require(RecipeProblem(recipe).empty(), RecipeText(recipe));
+  AbortUnless(RecipeProblem(recipe).empty(), RecipeText(recipe));
   Case test = RecipeCase(recipe);
   Edit(choose, test);
   const Verdict verdict =
       Judge(test, Expect(test, {}), target->Run(test), {.full_weight_range = true});
-  Require(verdict.status != Status::kUnsupported, test.name + ": declined");
-  Require(verdict.status != Status::kAccepted, test.name + ": accepted although invalid");
-  if (verdict.failure) Require(false, test.name + ", edited: " + verdict.failure->message);
+  AbortUnless(verdict.status != Status::kUnsupported, test.name + ": declined");
+  AbortUnless(verdict.status != Status::kAccepted, test.name + ": accepted although invalid");
+  if (verdict.failure) AbortUnless(false, test.name + ", edited: " + verdict.failure->message);
 }
 
 std::vector<Bytes> Seeds() {

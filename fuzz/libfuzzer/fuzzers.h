@@ -21,6 +21,6 @@ Fuzzer DifferentialFuzzer();
 std::vector<Fuzzer> ParserFuzzers();
 std::vector<Fuzzer> RunnerFuzzers();
 
-void Require(bool holds, std::string_view otherwise);
+void AbortUnless(bool holds, std::string_view otherwise);
 
 }  // namespace lockstep

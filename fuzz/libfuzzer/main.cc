@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-void Require(bool holds, std::string_view otherwise) {
+void AbortUnless(bool holds, std::string_view otherwise) {
   if (holds) return;
   fmt::print(stderr, "BUG: {}\n", otherwise);
   std::abort();
@@ -21,7 +21,7 @@ void (*run)(Input) = nullptr;
 
 // libFuzzer passes over a flag that starts with two dashes.
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
-  Require(*argc >= 3, "usage: fuzzer --NAME CORPUS_FOLDER [FLAG...]");
+  AbortUnless(*argc >= 3, "usage: fuzzer --NAME CORPUS_FOLDER [FLAG...]");
   std::vector<Fuzzer> fuzzers = ParserFuzzers();
   fuzzers.push_back(DifferentialFuzzer());
   for (const Fuzzer& fuzzer : RunnerFuzzers()) fuzzers.push_back(fuzzer);
@@ -33,7 +33,7 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
       WriteFile(fmt::format("{}/seed-{}", (*argv)[2], count++), seed);
     }
   }
-  Require(run != nullptr, "no such fuzzer");
+  AbortUnless(run != nullptr, "no such fuzzer");
   return 0;
 }
 
@@ -41,7 +41,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     run({data, size});
   } catch (const InputError& error) {
-    Require(*error.what() != '\0', "a refusal must name its cause");
+    AbortUnless(*error.what() != '\0', "a refusal must name its cause");
   }
   return 0;
 }

@@ -54,7 +54,7 @@ void UseModel(const Model& model) {
 
 void RunModel(Input input) {
   static const int file = memfd_create("model", 0);
-  Require(ftruncate(file, 0) == 0 && pwrite(file, input.data(), input.size(), 0) >= 0, "memfd");
+  AbortUnless(ftruncate(file, 0) == 0 && pwrite(file, input.data(), input.size(), 0) >= 0, "memfd");
   const ModelFile whole("/proc/self/fd/" + std::to_string(file));
   for (int index = 0; index < std::ssize(whole.operators()); ++index) {
     const FileOperator& op = whole.operators()[index];
@@ -76,12 +76,12 @@ void RunRecipe(Input input) {
   const Recipe recipe = ParseRecipe({reinterpret_cast<const char*>(input.data()), input.size()});
   const std::string text = RecipeText(recipe);
   try {
-    Require(ParseRecipe(text) == recipe, text + " does not round-trip");
+    AbortUnless(ParseRecipe(text) == recipe, text + " does not round-trip");
     if (Work(recipe) > 10 * kQuickElements) return;
     const bool valid = Expect(RecipeCase(recipe), {}).valid;
-    Require(valid == recipe.invalid.empty(), text + " is not as valid as it says");
+    AbortUnless(valid == recipe.invalid.empty(), text + " is not as valid as it says");
   } catch (const InputError& error) {
-    Require(false, text + " was taken and then refused: " + error.what());
+    AbortUnless(false, text + " was taken and then refused: " + error.what());
   }
 }
 
@@ -93,8 +93,8 @@ std::vector<Bytes> RecipeSeeds() {
 
 void RunNpy(Input input) {
   const Array array = DecodeNpy(input);
-  Require(array.size() * TypeSize(array.type) == std::ssize(array.bytes), "the size is wrong");
-  Require(DecodeNpy(EncodeNpy(array)) == array, "it does not round-trip");
+  AbortUnless(array.size() * TypeSize(array.type) == std::ssize(array.bytes), "the size is wrong");
+  AbortUnless(DecodeNpy(EncodeNpy(array)) == array, "it does not round-trip");
 }
 
 std::vector<Bytes> NpySeeds() {

@@ -65,14 +65,14 @@ std::vector<Frame> Serve(Input line) {
       .arena_size = arena.size(),
       .guard =
           [](int, const void* start) {
-            Require(reinterpret_cast<uintptr_t>(start) % LOCKSTEP_GUARD_BYTES == 0,
-                    "a guard is aligned");
+            AbortUnless(reinterpret_cast<uintptr_t>(start) % LOCKSTEP_GUARD_BYTES == 0,
+                        "a guard is aligned");
           },
       .guard_count = 4};
   lockstep_serve(&device, &kPort);
   FrameReader reader;
   std::vector<Frame> frames = reader.Read(sent);
-  Require(reader.TakeNoise().empty(), "the runner sends only whole frames");
+  AbortUnless(reader.TakeNoise().empty(), "the runner sends only whole frames");
   return frames;
 }
 

@@ -20,7 +20,8 @@ bool IsMisfit(const RecipeWord& word, const Recipe& recipe) {
 }
 
 // A canonical text has its words in the table's order, so the search starts after the last.
-const RecipeWord& FindWord(std::string_view name, std::span<const RecipeWord> words, size_t& next) {
+const RecipeWord& FindWord(std::string_view text, std::span<const RecipeWord> words, size_t& next) {
+  const std::string_view name = text.substr(0, text.find('='));
   for (size_t tried = 0; tried < words.size(); ++tried) {
     const RecipeWord& word = words[next++ % words.size()];
     if (word.name == name && word.spelled) return word;
@@ -29,11 +30,12 @@ const RecipeWord& FindWord(std::string_view name, std::span<const RecipeWord> wo
   for (const RecipeKind* kind : kRecipeKinds) {
     for (const RecipeWord& word : kind->words) {
       if (!word.spelled) continue;
-      if (word.name == name) throw InputError(fmt::format("it needs {}", word.condition.text));
+      if (word.name == name)
+        throw InputError(fmt::format("{} needs {}", text, word.condition.text));
       names.insert(word.name);
     }
   }
-  throw InputError(fmt::format("unknown word; the words are {}", Join(names, ", ")));
+  throw InputError(fmt::format("{}: unknown word; the words are {}", text, Join(names, ", ")));
 }
 
 Mode ReadMode(std::span<const std::string_view> words) {
@@ -50,12 +52,11 @@ Recipe ReadWords(std::span<const std::string_view> words) {
   std::vector<std::string_view> given;
   given.reserve(words.size());
   for (size_t next = 0; const std::string_view text : words.subspan(2)) {
-    const std::string_view name = text.substr(0, text.find('='));
+    const RecipeWord& word = FindWord(text, kind.words, next);
     try {
-      if (std::ranges::count(given, name) > 0) throw InputError("it is given twice");
-      given.push_back(name);
-      FindWord(name, kind.words, next)
-          .read(text.substr(std::min(name.size() + 1, text.size())), recipe);
+      if (std::ranges::count(given, word.name) > 0) throw InputError("it is given twice");
+      given.push_back(word.name);
+      word.read(text.substr(std::min(word.name.size() + 1, text.size())), recipe);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", text, error.what()));
     }
