@@ -134,8 +134,9 @@ bool HaveOneCause(Suspected one, Suspected other) {
     return false;
   if (one.cause.shrunk->recipe == other.cause.shrunk->recipe) return true;
   const BugSigns &a = one.cause.bug, &b = other.cause.bug;
-  // A case that there was no time to shrink says too little to give up its group.
-  const bool are_known = std::max(a.recurrence, b.recurrence) != Recurrence::kUnknown;
+  // What a rare failure needs is a guess. Here the passing cases tell more, through the headings.
+  const bool are_known =
+      std::max(a.recurrence, b.recurrence) <= Recurrence::kOften || a.has == b.has;
   return one.group.matches == other.group.matches &&
          ((are_known && AreOneBug(a, b)) ||
           (one.group.selection == other.group.selection && AreAlike(a, b)));
