@@ -18,9 +18,9 @@ has_counts() {
 expect 0 'OK: ' check --json gate.json
 same "the table's rows for RNNs" "$(grep -c '^rnn ' log)" 1
 holds gate.json "len(j['results']) == $(wc -w <<<"$OPTIMIZED_TARGETS") * 45484"
-for target in $OPTIMIZED_TARGETS; do has_counts "$target" 44545 384 555; done
+for target in $OPTIMIZED_TARGETS; do has_counts "$target" 44562 367 555; done
 expect 0 'OK: ' check --target eigen --seed 1 --filter 'float|float32' --json gate.json
-has_counts eigen 4411 28 28
+has_counts eigen 4410 29 28
 
 expect 0 'rnn hybrid-asym' check --target avx2 --filter 'rnn c=5' --modes
 expect 1 'rnn hybrid-asym' check --target fault:relu6-as-relu --filter 'rnn c=5'

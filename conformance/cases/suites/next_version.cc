@@ -19,9 +19,9 @@ Recipe NonFiniteNeighbours(Mode mode, bool time_major, Random& random) {
                   .cells = random.Between(1, 12),
                   .time_major = time_major,
                   .merge_outputs = random.OneIn(3),
-                  .aux = random.OneIn(4)};
-  // From a reset state, one step would leave R unseen.
-  recipe.calls = {random.Pick({CallKind::kRun, CallKind::kWarm}), CallKind::kRun};
+                  .aux = random.OneIn(2) && !time_major};
+  // One call, since the state keeps a NaN, and soon no row would be left to judge.
+  recipe.calls = {random.Pick({CallKind::kRun, CallKind::kWarm})};
   recipe.memory = random.Pick({Placement::kEnd, Placement::kStart, Placement::kOdd});
   recipe.host = random.Pick({Host::kTwin, Host::kDecoy, Host::kArena, Host::kMoving});
   recipe.seed = random.Between(0, kSeedsPerSuiteSeed - 1);

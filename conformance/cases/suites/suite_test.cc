@@ -146,7 +146,7 @@ TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
     passing += entry.status == Status::kPass;
     recurrent += entry.status == Status::kPass && !IsBinary(entry.recipe.mode);
   }
-  EXPECT_EQ(passing, 44543);
+  EXPECT_EQ(passing, 44560);
   EXPECT_GE(2 * recurrent, names.size());
 }
 
