@@ -30,14 +30,22 @@ bool IsFile(const std::string& path) {
   return fs::is_regular_file(path, ignored);
 }
 
+bool IsMissing(const std::string& path) {
+  std::error_code ignored;
+  return !fs::exists(path, ignored);
+}
+
+// For a name that is no file's and no model's case.
+Recipe RecipeNamed(const std::string& name) {
+  if (!LooksLikeRecipe(name) && name.find('/') != name.npos) ModelCases(name, 0);  // throws
+  return ParseRecipe(name);
+}
+
 std::vector<CaseSource> NamedCases(const std::string& name, const CaseFlags& flags, CaseTerms terms,
                                    Captures& captures) {
-  std::error_code ignored;
-  if (fs::exists(name, ignored)) return PathCases(name, flags, terms);
+  if (!IsMissing(name)) return PathCases(name, flags, terms);
   if (Captures::IsCaseName(name)) return {captures.Named(name)};
-  if (IsModelCaseName(name)) return {ModelCaseNamed(name)};
-  if (!LooksLikeRecipe(name) && name.find('/') != name.npos) return PathCases(name, flags, terms);
-  return {RecipeSource(ParseRecipe(name))};
+  return {IsModelCaseName(name) ? ModelCaseNamed(name) : RecipeSource(RecipeNamed(name))};
 }
 
 }  // namespace
@@ -97,8 +105,10 @@ std::vector<ModelCoverage> CaseFlags::Models(const std::vector<CaseSource>& sour
 void CaseFlags::RequireNamesExist() const {
   SuiteName();
   for (const std::string& path : paths) {
-    std::error_code ignored;
-    if (!fs::exists(path, ignored) && model_inputs.empty()) PathCases(path, *this, {});
+    if (IsMissing(path) && model_inputs.empty()) PathCases(path, *this, {});
+  }
+  for (const std::string& name : cases) {
+    if (IsMissing(name) && !Captures::IsCaseName(name) && !IsModelCaseName(name)) RecipeNamed(name);
   }
 }
 
