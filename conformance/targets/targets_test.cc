@@ -12,19 +12,19 @@ CommandLine Shell(const char* script) { return {{"sh", "-c", script}}; }
 
 TEST(Process, TakesMoreThanAPipeHoldsInBothDirections) {
   const Bytes input(1 << 20, 'x');
-  EXPECT_EQ(OutputOf("cat", {{"cat"}}, 600, input), std::string(input.size(), 'x'));
+  EXPECT_EQ(OutputOf("head", Shell("head -c 1048576"), 60, input), std::string(input.size(), 'x'));
 }
 
 TEST(Process, AFailureNamesTheStatusAndTheLastWords) {
-  const auto fail = [] { OutputOf("it", Shell("echo why >&2; exit 3"), 600); };
+  const auto fail = [] { OutputOf("it", Shell("echo why >&2; exit 3"), 60); };
   EXPECT_TRUE(Refuses(fail, "status 3"));
   EXPECT_TRUE(Refuses(fail, "why"));
   EXPECT_TRUE(Refuses([] { Process({{"no-such-program"}}); }, "no-such-program"));
 }
 
 TEST(Process, AKillIsToldFromACrash) {
-  EXPECT_TRUE(WasEndedFromOutside(Process(Shell("kill -KILL $$")).Finish(After(600))));
-  const std::string crash = Process(Shell("kill -SEGV $$")).Finish(After(600));
+  EXPECT_TRUE(WasEndedFromOutside(Process(Shell("kill -KILL $$")).Finish(After(60))));
+  const std::string crash = Process(Shell("kill -SEGV $$")).Finish(After(60));
   EXPECT_NE(crash.find("SIGSEGV"), crash.npos);
   EXPECT_FALSE(WasEndedFromOutside(crash));
 }
@@ -34,7 +34,7 @@ TEST(Process, AWaitEndsAtItsDeadlineOrOnRequest) {
   std::span<const uint8_t> input;
   Bytes output;
   EXPECT_EQ(silent.Pump(input, output, After(0)), Process::Event::kTimedOut);
-  EXPECT_EQ(silent.Pump(input, output, After(600), [] { return true; }), Process::Event::kStopped);
+  EXPECT_EQ(silent.Pump(input, output, After(60), [] { return true; }), Process::Event::kStopped);
 }
 
 TEST(LiteRtBuild, ItsProfileFollowsItsProcessorAndInterface) {

@@ -51,7 +51,9 @@ expect 1 "folder: merged/" merge moved --out merged --json merged.json
 same_campaign whole merged
 
 expect 2 "another command" merge f1.json 1.json
-expect 2 "only --json" merge moved --html page.html
+expect 1 "2 findings" merge moved --markdown page.md
+grep -q "tanh-12-bits" page.md || fail "the merged page lacks a finding"
+expect 2 "takes no --baseline" merge moved --baseline 1.json
 expect 0 "" "${campaign[@]}" --seed 1 --shard 5/5 --json other.json
 expect 2 "another seed" merge f{1,2,3,4}.json other.json
 sed 's/"finished": true/"finished": false/' f5.json >other.json

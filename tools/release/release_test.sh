@@ -43,12 +43,22 @@ checks() {
   holds r.json "[r['failure']['kind'] if r['status'] == 'fail' else r['status'] for r in j['results']] == '$2'.split()"
 }
 
+# Usage: fill_in FOLDER  Stores the right answers as a device's outputs.
+fill_in() {
+  find "$1" -name 'call?_expected*.npy' | while read -r file; do
+    cp "$file" "$(sed -E 's/call(.)_expected/output\1/' <<<"$file")"
+  done
+}
+
 cp "$root/tools/release/port.so" .
 port=(--target port:port.so)
 
 # Waivers and a profile, with every key.
-checks 0 'pass waived' --target fault:stored-cell-in-fixed-point --waivers waivers.toml \
-  --case 'add int8 a=3' 'lstm float c=3'
+exits 0 export 'add int8 a=3' 'lstm float c=3' --out wrong-cell
+fill_in wrong-cell
+cp wrong-cell/000002-lstm/output0_{h,c}.npy
+checks 1 'pass state' wrong-cell --target files:wrong-cell
+checks 0 'pass waived' wrong-cell --target files:wrong-cell --waivers waivers.toml
 checks 0 pass "${port[@]}" --waivers waivers.toml --case 'add int8 a=17'
 holds r.json 'column(j["targets"][0]["waivers"], "id", "passing") == ["tail 1", "cell 0"]'
 ties=(--target fault:add-ties-up --case 'add int8 a=99 values=ties')
@@ -111,9 +121,7 @@ for file in export/index.json export/*/manifest.json circle/manifest.json; do
   holds "fresh/$file" "keeps(j, load('$file'))"
 done
 checks 0 'pass pass pass pass pass pass refused pass' export circle --target reference
-for file in export/*/call?_expected*.npy; do
-  cp "$file" "$(sed -E 's/call(.)_expected/output\1/' <<<"$file")"
-done
+fill_in export
 echo 'an invalid model' >export/000007-add/unsupported.txt
 echo '{"format": 1, "scope": "add; rnn; lstm", "profile": "litert", "emulated": false, "name": "board",
   "chip": "Cortex-M55", "compiler": "gcc 13", "flags": "-O2", "version": "1.2"}' >export/target.json
