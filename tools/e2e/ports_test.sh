@@ -72,7 +72,7 @@ expect 2 "--reentrant" check --target "$port" --suite gate@1 --reentrant
 # The version is byte 28 of this greeting, which has no entries.
 greeting() { printf '%s' "\\54\\0\\0\\0\\24\\0\\0\\0LKST\\12\\0\\20\\0\\4\\0\\10\\0\\14\\0\\0\\0\\14\\0\\0\\0\\$1\\0\\0\\0\\10\\0\\0\\0\\10\\0\\0\\0\\0\\0\\0\\0\\0\\0\\0\\0"; }
 expect_statuses 2 "" "protocol version 7" "exec:printf '$(greeting 7)'; cat >/dev/null"
-expect_statuses 2 "" '"Welcome to my board' "exec:echo Welcome to my board; cat >/dev/null"
+expect_statuses 2 "" '"Welcome to my board' "exec:echo Welcome to my board"
 expect_statuses 2 unsupported "does not speak Lockstep's protocol" "exec:printf '$(greeting 1)'; head -c 1 >/dev/null; yes"
 expect_statuses 2 "" "claims to have 4294967299 bytes" "exec:printf '\\377\\377\\377\\377\\0\\0\\0\\0LKST'"
 expect_statuses 2 "" "no-such-command: not found" exec:no-such-command
@@ -92,5 +92,5 @@ expect 0 "$(sha256sum <"$here/faulty_worker_aarch64" | cut -d' ' -f1)" targets "
 # As ssh does, this exits with 255 whatever ends the worker. Only what recurs is the kernel's crash.
 remote="$root/tools/share/workers/library_worker $here/faulty_port.so || exit 255"
 FAULT=aborts expect_statuses 1 crash 'status 255' "exec:$remote"
-expect 2 'its link seems to have been lost' check --case "$one_case" \
+FAULT=none expect 2 'its link seems to have been lost' check --case "$one_case" \
   --target "exec:mkdir lost 2>/dev/null && export FAULT=aborts; $remote"
