@@ -50,7 +50,9 @@ expect 0 "$found" identify --target "$TARGET" --jobs 1 --case "${some[@]}" \
 case $TARGET in
   litert)
     expect 1 'int8 peephole' "${check[@]}" --shard "$SHARD" --waivers none
-    holds report.json 'all(len(g["selection"].split()) > 1 or g["selection"].startswith("invalid=") for g in j["groups"])'
+    # What a stray read gives depends on the heap, and a failure that does not recur has no cause to name.
+    holds report.json 'all(len(g["selection"].split()) > 1 or g["selection"].startswith("invalid=")
+      for g in j["groups"] if g.get("confirmed", True))'
     # An error of one step is not shrunk to the sum that wraps.
     expect 1 "shrunk" "${check[@]}" --profile litert --waivers none --case 'add int8 a=99 act=relu6 scales=multiples seed=761'
     holds report.json '(lambda words: abs(int(words[-1]) - int(words[-4][:-1])) == 1)(j["groups"][0]["shrunk"]["message"].split())'
