@@ -50,7 +50,7 @@ def record(lockstep: str, pins: Path, package: str, resolver: str, export: Path)
     recipes = [line for line in pins.read_text().splitlines() if line[:1].isalpha()]
     subprocess.run([lockstep, "export", *recipes, "--out", export], check=True)
     if resolver:
-        loop = HERE.parent / "folder" / "run_export.py"
+        loop = HERE.parents[1] / "folder" / "run_export.py"
         subprocess.run([python_for(lockstep, pins), loop, export, resolver], check=True)
     source = f"{package} {version(package)} {resolver}".strip()
     lines = [f"# Each call's output, recorded by record.py from {source}."]
