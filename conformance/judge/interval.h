@@ -113,9 +113,9 @@ class IntervalMath {
   double flushed_below() const { return flushed_below_; }
 
   // A value that a kernel may or may not round to the format of values.
-  Interval Stored(Interval v) { return narrow() ? MaybeNarrowed(v) : v; }
+  Interval Stored(Interval v) { return narrow() ? MaybeNarrowed(v) : MaybeFlushed(v); }
   // A value that it has loaded, as a matrix meets it.
-  Interval Loaded(Interval v) { return narrow() ? Narrowed(v) : v; }
+  Interval Loaded(Interval v) { return narrow() ? Narrowed(v) : MaybeFlushed(v); }
   // A number of the model that it may keep in float32: a bias, a clip or a weight in a vector.
   Interval Parameter(double value) { return Stored(Interval::Exactly(value)); }
   // In a narrow format, notes a part of the sum, whose terms it has or will get.
@@ -156,6 +156,12 @@ class IntervalMath {
   Moments MomentsOf(const Intervals& v) const;
   void AddStatistics(const Intervals& v, Moments& moments) const;
   Interval Narrowed(Interval v);
+  // A subnormal operand may count as zero, and a large factor makes more of that than a rounding.
+  static Interval MaybeFlushed(Interval v) {
+    if (v.low > 0 && v.low < FLT_MIN) v.low = 0;
+    if (v.high < 0 && v.high > -FLT_MIN) v.high = 0;
+    return v;
+  }
   Interval MaybeNarrowed(Interval v);
   void AddNarrowPart(Interval part, Sum& sum, int roundings) const;
   Interval Clamp(Interval v, double low, double high);
