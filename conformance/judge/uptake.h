@@ -22,17 +22,20 @@ struct Uptake {
   }
 
   void Add(const Verdict& verdict, const Traits& traits) {
-    if (traits.Has("unusual") || traits.Has("invalid") || traits.Has("in_place")) return;
-    if (ShowsChoice(verdict)) ++(verdict.status == Status::kUnsupported ? declined : taken);
+    if (traits.Has("invalid") || !ShowsChoice(verdict)) return;
+    const bool takes = verdict.status != Status::kUnsupported;
+    runs |= takes;
+    if (!traits.Has("unusual") && !traits.Has("in_place")) ++(takes ? taken : declined);
   }
   // It runs the mode, but declines most cases. Fewer than `least` may be chance.
-  bool IsPoor(int64_t least) const { return taken > 0 && declined > taken && declined >= least; }
+  bool IsPoor(int64_t least) const { return runs && declined > taken && declined >= least; }
   std::string Complaint(const std::string& target, const std::string& mode) const {
     return fmt::format("{} has no scope, and declined {} of {} ordinary cases of {}", target,
                        declined, declined + taken, mode);
   }
 
   int64_t taken = 0, declined = 0;
+  bool runs = false;  // any case, if only one that is not ordinary
 };
 
 }  // namespace lockstep

@@ -183,6 +183,7 @@ void TargetResults::Add(const TargetResults& other) {
   for (const auto& [mode, uptake] : other.uptakes) {
     uptakes[mode].taken += uptake.taken;
     uptakes[mode].declined += uptake.declined;
+    uptakes[mode].runs |= uptake.runs;
   }
 }
 

@@ -39,7 +39,8 @@ Json ResultsJson(const Results& results) {
     }
     json["evidence"][name] = target.counts.evidence;
     for (const auto& [mode, uptake] : target.uptakes)
-      json["uptake"][name][mode] = {{"taken", uptake.taken}, {"declined", uptake.declined}};
+      json["uptake"][name][mode] = {
+          {"taken", uptake.taken}, {"declined", uptake.declined}, {"runs", uptake.runs}};
     if (target.unconfirmed == 0) continue;
     json["unconfirmed"][name] = {{"failures", target.unconfirmed},
                                  {"case", target.unconfirmed_case},
@@ -113,7 +114,8 @@ Results ReadResults(const Json& json, const Plan& plan) {
                                  : target.counts[Status::kPass];
     if (json.contains("uptake") && json["uptake"].contains(planned.name)) {
       for (const auto& [mode, uptake] : json["uptake"][planned.name].items())
-        target.uptakes[mode] = {Count(uptake, "taken"), Count(uptake, "declined")};
+        target.uptakes[mode] = {Count(uptake, "taken"), Count(uptake, "declined"),
+                                uptake.value("runs", false)};
     }
     if (!json.at("unconfirmed").contains(planned.name)) continue;
     const Json& unconfirmed = json["unconfirmed"][planned.name];
