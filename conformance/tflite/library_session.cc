@@ -63,8 +63,10 @@ void LibrarySession::Write(const wire::Item& value) {
 
 const char* LibrarySession::Invoke() {
   ResizeInputs();
-  for (const int output : model_.outputs)
-    Fill(interpreter_.BytesOf(output), wire::kPoison[options_.pass]);
+  // With nothing fed, a runtime may compute its output once and leave it there.
+  for (const int output : model_.outputs) {
+    if (!inputs_.empty()) Fill(interpreter_.BytesOf(output), wire::kPoison[options_.pass]);
+  }
   for (const auto& [tensor, value] : inputs_) Put(tensor, value.bytes);
   interpreter_.Invoke();
   state_is_initial_ = false;
