@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LOCKSTEP_PORT_VERSION 2
+#define LOCKSTEP_PORT_VERSION 3
 #define LOCKSTEP_MAX_RANK 8
 #define LOCKSTEP_WORKSPACE_ALIGNMENT 64 /* of persistent and scratch memory */
 
@@ -38,7 +38,7 @@ enum lockstep_activation LOCKSTEP_ENUM_BASE {
   LOCKSTEP_RELU = 1,
   LOCKSTEP_RELU_N1_TO_1 = 2,
   LOCKSTEP_RELU6 = 3,
-  LOCKSTEP_TANH = 4,    /* ADD ignores this one */
+  LOCKSTEP_TANH = 4,    /* ADD, SUB and MUL ignore this one */
   LOCKSTEP_SIGN_BIT = 5 /* and this one */
 };
 
@@ -86,7 +86,40 @@ enum lockstep_mode LOCKSTEP_ENUM_BASE {
   LOCKSTEP_LSTM_STEP_HYBRID_ASYM,
   LOCKSTEP_LSTM_STEP_HYBRID_U8_SYM,
   LOCKSTEP_LSTM_STEP_HYBRID_U8_ASYM,
-  LOCKSTEP_LSTM_STEP_INT8
+  LOCKSTEP_LSTM_STEP_INT8,
+  /* From version 3, and likewise. */
+  LOCKSTEP_FC_FLOAT,
+  LOCKSTEP_FC_HYBRID_SYM,
+  LOCKSTEP_FC_HYBRID_ASYM,
+  LOCKSTEP_FC_UINT8,
+  LOCKSTEP_FC_INT8,
+  LOCKSTEP_FC_16X8,
+  LOCKSTEP_MUL_FLOAT32,
+  LOCKSTEP_MUL_INT32,
+  LOCKSTEP_MUL_UINT8,
+  LOCKSTEP_MUL_INT8,
+  LOCKSTEP_MUL_INT16,
+  LOCKSTEP_SUB_FLOAT32,
+  LOCKSTEP_SUB_INT32,
+  LOCKSTEP_SUB_UINT8,
+  LOCKSTEP_SUB_INT8,
+  LOCKSTEP_SUB_INT16,
+  LOCKSTEP_SUB_INT16_SHIFT,
+  LOCKSTEP_LOGISTIC_FLOAT32,
+  LOCKSTEP_LOGISTIC_UINT8,
+  LOCKSTEP_LOGISTIC_INT8,
+  LOCKSTEP_LOGISTIC_INT16,
+  LOCKSTEP_TANH_FLOAT32,
+  LOCKSTEP_TANH_UINT8,
+  LOCKSTEP_TANH_INT8,
+  LOCKSTEP_TANH_INT16,
+  LOCKSTEP_QUANTIZE_UINT8, /* named by the type of y */
+  LOCKSTEP_QUANTIZE_INT8,
+  LOCKSTEP_QUANTIZE_INT16,
+  LOCKSTEP_DEQUANTIZE_UINT8, /* named by the type of a */
+  LOCKSTEP_DEQUANTIZE_INT8,
+  LOCKSTEP_DEQUANTIZE_INT16,
+  LOCKSTEP_DEQUANTIZE_FLOAT16
 };
 
 enum lockstep_status LOCKSTEP_ENUM_BASE {
@@ -110,10 +143,38 @@ typedef struct lockstep_tensor {
   int32_t zero_point;
 } lockstep_tensor;
 
-/* y = activation(a + b), with NumPy's broadcasting. Any two may share their data. */
+/* y = activation(a + b), a - b or a * b, with NumPy's broadcasting. Any two may share data. */
 typedef struct lockstep_add {
   lockstep_tensor a, b, y;
 } lockstep_add;
+
+/* FULLY_CONNECTED: y = activation(w * x + bias) for each row of x, whatever the shape of x. */
+typedef struct lockstep_dense {
+  int32_t rows; /* may be 0 */
+  int32_t inputs, outputs;
+  int32_t sum_bits;      /* of an integer sum with its bias: 32, or for 16x8 also 64 */
+  int32_t has_bias_type; /* the option quantized_bias_type is set; sum_bits takes it into account */
+  lockstep_tensor x;     /* rows * inputs */
+  lockstep_tensor w;     /* [outputs, inputs] */
+  lockstep_tensor bias;  /* [outputs], optional */
+  lockstep_tensor y;     /* rows * outputs */
+} lockstep_dense;
+
+/* LOGISTIC, TANH, QUANTIZE and DEQUANTIZE: y = f(a), element by element. */
+typedef struct lockstep_unary {
+  lockstep_tensor a, y;
+} lockstep_unary;
+
+/* Per-channel quantization of dense.w, of QUANTIZE's y or of DEQUANTIZE's a. That tensor's own
+ * scale and zero point are then 0. The arrays have `count` entries, and are there from prepare on.
+ */
+typedef struct lockstep_channels {
+  int32_t count; /* the size of that axis, or 0 if the quantization is per-tensor */
+  int32_t axis;
+  const float* scales;
+  const int32_t* zero_points;
+  const int32_t *multipliers, *shifts; /* integer FULLY_CONNECTED: derived->dense.y by channel */
+} lockstep_channels;
 
 /* What RNN and LSTM have in common. */
 typedef struct lockstep_sequence {
@@ -156,7 +217,7 @@ typedef struct lockstep_multiplier {
 
 typedef struct lockstep_derived_add {
   int32_t left_shift;          /* general path: 20, or 15 for int16 */
-  lockstep_multiplier a, b, y; /* general path */
+  lockstep_multiplier a, b, y; /* general path. MUL has only y, for a * b. */
   int32_t a_shift, b_shift;    /* shift path: to the right */
   int32_t min, max;            /* the activation's range in output codes */
 } lockstep_derived_add;
@@ -174,10 +235,24 @@ typedef struct lockstep_derived_lstm {
   int32_t cell_clip, proj_clip; /* in codes; -1 is off */
 } lockstep_derived_lstm;
 
-/* Integer parameters worked out from the scales, for quantized ADD and integer LSTM. */
+typedef struct lockstep_derived_dense {
+  lockstep_multiplier y; /* from the sum to y, if w has one scale */
+  int32_t min, max;      /* the activation's range in output codes */
+} lockstep_derived_dense;
+
+typedef struct lockstep_derived_unary {
+  lockstep_multiplier y; /* QUANTIZE from an integer type */
+  /* int16 LOGISTIC and TANH: the place in the table is a * table_factor / 2^table_shift. */
+  int32_t table_factor, table_shift;
+} lockstep_derived_unary;
+
+/* Integer parameters worked out from the scales, in the quantized modes. */
 typedef struct lockstep_derived {
   lockstep_derived_add add;
   lockstep_derived_lstm lstm;
+  /* From version 3. */
+  lockstep_derived_dense dense;
+  lockstep_derived_unary unary;
 } lockstep_derived;
 
 /* How a part of a bidirectional operator departs from the unidirectional one. Elsewhere all 0. */
@@ -192,7 +267,7 @@ typedef struct lockstep_direction {
 typedef struct lockstep_op {
   lockstep_mode mode;
   lockstep_activation activation;
-  lockstep_add add;
+  lockstep_add add;           /* ADD, SUB and MUL */
   lockstep_sequence sequence; /* RNN and LSTM */
   lockstep_gate rnn;          /* w, r and bias */
   lockstep_lstm lstm;
@@ -204,6 +279,11 @@ typedef struct lockstep_op {
   int32_t part_count;
   const struct lockstep_op* parts[2];
   lockstep_direction direction; /* of a part */
+
+  /* From version 3. */
+  lockstep_dense dense;
+  lockstep_unary unary;
+  lockstep_channels channels;
 } lockstep_op;
 
 typedef struct lockstep_sizes {

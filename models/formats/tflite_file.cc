@@ -12,6 +12,7 @@
 #include "base/words.h"
 #include "models/formats/builtin_names.h"
 #include "models/ops/operator.h"
+#include "models/ops/size_limits.h"
 
 namespace lockstep {
 namespace {
@@ -31,10 +32,13 @@ Activation ActivationOf(int8_t stored) {
 template <typename Table>
 Options OptionsIn(const Table* table) {
   Options options = {.activation = ActivationOf(table->activation())};
-  if constexpr (requires { table->pot_scale_int16(); }) {
+  if constexpr (requires { table->pot_scale_int16(); })
     options.pot_scale_int16 = table->pot_scale_int16();
-  } else {
+  if constexpr (requires { table->asymmetric_quantize_inputs(); })
     options.asymmetric_quantize_inputs = table->asymmetric_quantize_inputs();
+  if constexpr (requires { table->keep_num_dims(); }) {
+    options.keep_num_dims = table->keep_num_dims();
+    options.quantized_bias_type = Type{table->quantized_bias_type()};
   }
   if constexpr (requires { table->time_major(); }) options.time_major = table->time_major();
   if constexpr (requires { table->merge_outputs(); })
@@ -65,7 +69,13 @@ Options ReadOptions(const OperatorRow& row, const schema::Operator& stored) {
       return OptionsIn(stored.options_as_RnnStepOptions());
     case schema::Options::LstmStepOptions:
       return OptionsIn(stored.options_as_LstmStepOptions());
-    default:  // The binary operators' tables are alike.
+    case schema::Options::DenseOptions:
+      return OptionsIn(stored.options_as_DenseOptions());
+    case schema::Options::MulOptions:
+      return OptionsIn(stored.options_as_MulOptions());
+    case schema::Options::NONE:
+      return {};
+    default:  // ADD's and SUB's tables are alike.
       return OptionsIn(static_cast<const schema::AddOptions*>(table));
   }
 }
@@ -102,19 +112,19 @@ TfliteFile::TfliteFile(std::span<const uint8_t> bytes)
   if (SizeOf(root_->subgraphs()) == 0) throw InputError("the model has no subgraph");
 }
 
-schema::Code TfliteFile::CodeOf(const schema::Operator& op) const {
+int TfliteFile::CodeOf(const schema::Operator& op) const {
   if (op.opcode_index() >= static_cast<uint32_t>(SizeOf(root_->operator_codes()))) {
     throw InputError(fmt::format("operator code {} does not exist", op.opcode_index()));
   }
   const schema::OperatorCode& code = *root_->operator_codes()->Get(op.opcode_index());
   // Circle's own operators are negative, in either field, and the other may be left at ADD's 0.
   const auto [low, high] = std::minmax<int32_t>({code.short_code(), code.code()});
-  return schema::Code{low < 0 ? low : high};
+  return low < 0 ? low : high;
 }
 
 std::string TfliteFile::NameOf(const schema::Operator& op) const {
   static const std::vector<std::string_view> names = Split(kBuiltinNames, " ");
-  const auto code = static_cast<int>(CodeOf(op));
+  const int code = CodeOf(op);
   if (code < 0 || code >= std::ssize(names)) return fmt::format("operator {}", code);
   const flatbuffers::String* custom =
       root_->operator_codes()->Get(op.opcode_index())->custom_code();
@@ -124,7 +134,7 @@ std::string TfliteFile::NameOf(const schema::Operator& op) const {
 
 std::optional<Op> TfliteFile::OpOf(const schema::Operator& op) const {
   for (const OperatorRow& info : kOperators) {
-    if (CodeOf(op) == schema::Code{info.schema_code}) return info.op;
+    if (CodeOf(op) == info.schema_code) return info.op;
   }
   return std::nullopt;
 }
@@ -143,6 +153,39 @@ const char* TfliteFile::UncheckedForm(const schema::Subgraph& subgraph,
                        TensorAt(subgraph, op.inputs()->Get(0)).type() == LOCKSTEP_INT8;
   return integer && SizeOf(op.intermediates()) == kIntermediatesOf8x8To8 ? "in 8x8->8 integers"
                                                                          : nullptr;
+}
+
+bool TfliteFile::IsChecked(const schema::Subgraph& subgraph, const schema::Operator& op) const {
+  const std::optional<Op> ours = OpOf(op);
+  if (!ours || UncheckedForm(subgraph, op)) return false;
+  if (RowOf(*ours).since < 3) return true;
+  // LiteRT has these in many more types and layouts than a recurrent layer needs.
+  const schema::DenseOptions* dense = op.options_as_DenseOptions();
+  if (dense && dense->weights_format() != 0) return false;
+  if (SizeOf(op.inputs()) > std::ssize(Info(*ours).inputs) || SizeOf(op.outputs()) != 1)
+    return true;  // so that it is called invalid
+  Model types = {.op = *ours, .options = ReadOptions(RowOf(*ours), op)};
+  bool readable = true;
+  const auto add = [&](int index) {
+    if (index == kAbsent) return kAbsent;
+    const schema::Tensor& stored = TensorAt(subgraph, index);
+    Tensor tensor = {.type = Type{stored.type()}};
+    if (const auto* quantization = stored.quantization();
+        quantization && SizeOf(quantization->scale()))
+      tensor.scales = {quantization->scale()->Get(0)};
+    readable &= !SpecialStorage(stored) && SizeOf(stored.shape()) <= kMaxRank;
+    if (readable && stored.shape()) {
+      const Shape shape(stored.shape()->begin(), stored.shape()->end());
+      const bool is_matrix = ours == Op::kFc && types.inputs.size() == 1 && !shape.empty();
+      readable =
+          ElementCount(shape) <= kMaxTensorElements && (!is_matrix || shape.back() <= kMaxRowWidth);
+    }
+    return types.Add(std::move(tensor));
+  };
+  for (int position = 0; position < SizeOf(op.inputs()); ++position)
+    types.inputs.push_back(add(op.inputs()->Get(position)));
+  types.outputs = {add(op.outputs()->Get(0))};
+  return readable && ModeOf(types);
 }
 
 Model TfliteFile::ReadOperator(const schema::Operator& op) {
@@ -165,6 +208,7 @@ Tensor TfliteFile::ReadTensor(const schema::Tensor& stored) {
   if (const schema::Quantization* quantization = stored.quantization()) {
     tensor.scales = Copy(quantization->scale());
     tensor.zero_points = Copy(quantization->zero_point());
+    if (tensor.is_per_channel()) tensor.channel_axis = quantization->quantized_dimension();
   }
   std::span<const uint8_t> data = DataOf(stored);
   if (data.empty() || SpecialStorage(stored)) return tensor;

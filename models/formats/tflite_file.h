@@ -27,14 +27,16 @@ class TfliteFile {
 
   const schema::Model& root() const { return *root_; }
 
-  // Any builtin code, not only those that the schema names.
-  schema::Code CodeOf(const schema::Operator& op) const;
+  int CodeOf(const schema::Operator& op) const;
   // As the schema has it, or for a custom operator "CUSTOM" and its own.
   std::string NameOf(const schema::Operator& op) const;
   // Empty if the operator is none of ours.
   std::optional<Op> OpOf(const schema::Operator& op) const;
   // For a form of one of ours that Lockstep does not check, what sets it apart. Otherwise null.
   const char* UncheckedForm(const schema::Subgraph& subgraph, const schema::Operator& op) const;
+
+  // Whether it is one of ours, in a form and with operands that a check of the file can take.
+  bool IsChecked(const schema::Subgraph& subgraph, const schema::Operator& op) const;
 
   // The operator's options, indices and version, with no tensors yet.
   Model ReadOperator(const schema::Operator& op);

@@ -14,7 +14,7 @@ Model ReadSingleOperator(std::span<const uint8_t> file) {
   }
   const schema::Operator& op = *subgraph.operators()->Get(0);
   if (!source.OpOf(op) || source.UncheckedForm(subgraph, op))
-    throw InputError("the operator is no ADD, RNN or LSTM that Lockstep checks");
+    throw InputError("the operator is none that Lockstep checks");
 
   Model model = source.ReadOperator(op);
   model.tensors.reserve(SizeOf(subgraph.tensors()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/formats/schema_generated.h"
+#include "models/ops/decode.h"
 #include "models/ops/operator.h"
 
 namespace lockstep {
@@ -20,13 +21,10 @@ Offset<flatbuffers::Vector<T>> UnlessEmpty(FlatBufferBuilder& builder,
 }
 
 Offset<schema::Quantization> WriteQuantization(FlatBufferBuilder& builder, const Tensor& tensor) {
-  // Per-channel scales only get past a loader along a dimension of their own number.
-  const auto axis = std::find(tensor.shape.begin(), tensor.shape.end(), std::ssize(tensor.scales));
-  const bool per_channel = tensor.scales.size() > 1 && axis != tensor.shape.end();
   const auto scales = UnlessEmpty(builder, tensor.scales);
   const auto zero_points = UnlessEmpty(builder, tensor.zero_points);
   return schema::CreateQuantization(builder, scales, zero_points, /*details_tag=*/0,
-                                    per_channel ? axis - tensor.shape.begin() : 0);
+                                    tensor.channel_axis);
 }
 
 Offset<schema::Tensor> WriteTensor(FlatBufferBuilder& builder, const Tensor& tensor,
@@ -67,7 +65,16 @@ Offset<void> WriteOptions(FlatBufferBuilder& builder, schema::Options tag, const
       return schema::CreateLstmStepOptions(builder, activation, options.cell_clip,
                                            options.proj_clip, schema::LstmKernel::Full, asymmetric)
           .Union();
-    default:  // The binary operators' tables are alike.
+    case schema::Options::DenseOptions:
+      return schema::CreateDenseOptions(builder, activation, /*weights_format=*/0,
+                                        options.keep_num_dims, asymmetric,
+                                        static_cast<int8_t>(options.quantized_bias_type))
+          .Union();
+    case schema::Options::MulOptions:
+      return schema::CreateMulOptions(builder, activation).Union();
+    case schema::Options::NONE:
+      return 0;
+    default:  // ADD's and SUB's tables are alike.
       return schema::CreateAddOptions(builder, activation, options.pot_scale_int16).Union();
   }
 }
@@ -80,6 +87,31 @@ Offset<schema::Operator> WriteOperator(FlatBufferBuilder& builder, const Model& 
   const auto options = WriteOptions(builder, tag, model.options);
   return schema::CreateOperator(builder, /*opcode_index=*/0, inputs, outputs, tag, options,
                                 intermediates);
+}
+
+// The version that an option calls for, whatever the arithmetic; or 0.
+int VersionOfOptions(const Model& model, Mode mode) {
+  if (!model.Output()) return 0;
+  const Tensor &first = *model.Input(0), &y = *model.Output();
+  const bool per_channel = PerChannelTensor(model) != nullptr;
+  switch (model.op) {
+    case Op::kFc:
+      if (per_channel && IsHybrid(mode)) return 12;
+      if (mode == LOCKSTEP_FC_16X8) return model.options.quantized_bias_type ? 11 : 0;
+      return model.inputs.size() == 2 ? 6 : model.options.keep_num_dims ? 5 : 0;
+    case Op::kMul:
+      return TypeSize(y.type) == 1 && first.scale() * model.Input(1)->scale() >= y.scale() ? 3 : 0;
+    case Op::kSub:
+      return y.shape.size() > 4 && first.shape != model.Input(1)->shape && y.type != LOCKSTEP_INT16
+                 ? 3
+                 : 0;
+    case Op::kQuantize:
+      return per_channel ? 3 : y.type == LOCKSTEP_INT16 ? 2 : 1;
+    case Op::kDequantize:
+      return per_channel && first.type == LOCKSTEP_INT8 ? 5 : 0;
+    default:
+      return 0;
+  }
 }
 
 // Enough that the builder never has to grow and copy.
@@ -95,6 +127,7 @@ int ConverterVersion(const Model& model) {
   const std::optional<Mode> mode = ModeOf(model);
   if (model.options.diagonal_recurrent_tensors && mode != LOCKSTEP_LSTM_16X8) return 4;
   if (!mode || (model.options.pot_scale_int16 && Info(*mode).name == "int16")) return 1;
+  if (const int version = VersionOfOptions(model, *mode)) return version;
   const int version = Info(*mode).version;
   // The single-step LSTM spent version 2 on its BASIC kernel.
   return model.op == Op::kLstmStep && version > 1 ? version + 1 : version;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "models/ops/infer.h"
 
@@ -23,6 +24,20 @@ void Cut(Array& array, size_t axis, int first, int end) {
   }
   array.shape[axis] = end - first;
   array.bytes = std::move(kept);
+}
+
+// For a tensor whose shape has been cut along that axis.
+void CutChannels(Tensor& tensor, size_t axis, int first) {
+  if (!tensor.is_per_channel() || std::cmp_not_equal(axis, tensor.channel_axis) ||
+      axis >= tensor.shape.size() || tensor.zero_points.size() != tensor.scales.size())
+    return;
+  const auto keep = [&](auto& values) {
+    const int64_t count = std::min<int64_t>(tensor.shape[axis], std::ssize(values));
+    const auto start = values.begin() + std::min<int64_t>(first, std::ssize(values) - count);
+    values = {start, start + count};
+  };
+  keep(tensor.scales);
+  keep(tensor.zero_points);
 }
 
 // Calls visit(tensor index, axis) for every input's axis with this name.
@@ -62,6 +77,7 @@ Case CutAxis(const Case& whole, char name, int first, int end) {
     Cut(array, axis, first, end);
     tensor.shape = array.shape;
     if (tensor.data) tensor.data = std::move(array.bytes);
+    CutChannels(tensor, axis, first);
     if (!tensor.signature.empty() && tensor.signature[axis] != kUnknown) {
       tensor.signature[axis] = tensor.shape[axis];
     }
@@ -71,7 +87,10 @@ Case CutAxis(const Case& whole, char name, int first, int end) {
       }
     }
   });
-  return SizeOutputs(test.model) ? test : whole;
+  if (!SizeOutputs(test.model)) return whole;
+  Tensor& y = test.model.tensors[test.model.outputs[0]];
+  CutChannels(y, y.channel_axis, first);
+  return test;
 }
 
 }  // namespace lockstep

@@ -23,7 +23,8 @@ void CheckShiftPath(Checker& check, const Operand& a, const Operand& b, const Sh
         a_shift, b_shift);
   }
   const int64_t count = ElementCount(output);
-  if (ElementCount(a->shape) != count || ElementCount(b->shape) != count) {
+  if (check.model().op == Op::kAdd &&
+      (ElementCount(a->shape) != count || ElementCount(b->shape) != count)) {
     check.Problem("the int16 shift path cannot broadcast {} and {}: LiteRT aborts",
                   ShapeText(a->shape), ShapeText(b->shape));
   }
@@ -64,9 +65,9 @@ void ValidateBinary(Checker& check) {
   if (!IsQuantized(mode)) return;
   for (const Operand& operand : {a, b, check.Output()}) check.IsQuantizedAs(operand, a->type);
   if (!check.clean()) return;
-  if (mode == LOCKSTEP_ADD_INT16_SHIFT) {
+  if (IsShiftPath(mode)) {
     CheckShiftPath(check, a, b, *output);
-  } else {
+  } else if (IsSum(mode)) {
     CheckOutputRatio(check, a, b);
   }
 }
@@ -74,8 +75,10 @@ void ValidateBinary(Checker& check) {
 std::optional<Mode> BinaryMode(const Model& model) {
   const Tensor* a = model.Input(binary_input::kA);
   const Tensor* b = model.Input(binary_input::kB);
-  const Tensor* y = model.outputs.empty() ? nullptr : model.Find(model.outputs[0]);
+  const Tensor* y = model.Output();
   if (!a || !b || !y || a->type != b->type) return std::nullopt;
+  // MUL goes by the type of y, where the others overrule it.
+  if (model.op == Op::kMul && y->type != a->type) return std::nullopt;
   if (a->type != LOCKSTEP_INT16) return FindMode(model.op, a->type, a->type, false);
   if (a->scales.empty() && b->scales.empty() && y->scales.empty())
     return FindMode(model.op, "int16-plain");

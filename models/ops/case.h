@@ -52,11 +52,15 @@ inline constexpr std::string_view kHostNames[] = {"plain", "strict", "twin",
                                                   "decoy", "arena",  "moving"};
 constexpr bool HasDecoy(Host host) { return host == Host::kTwin || host == Host::kDecoy; }
 
+// The label of an operator that a model has as part of a lowered recurrent layer.
+inline constexpr std::string_view kLoweredTrait = "lowered";
+
 struct Case {
   std::string name;  // what `--case` takes to replay it
   Model model;
   std::vector<Call> calls;
-  // The position of the ADD input whose buffer the output replaces. Every call writes that input.
+  // The position of the binary operator's input whose buffer the output replaces. Every call writes
+  // that input.
   int in_place = kAbsent;
   Placement placement = Placement::kEnd;
   Host host = Host::kPlain;

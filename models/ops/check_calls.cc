@@ -49,7 +49,9 @@ void CheckInPlace(const Call& call, const Model& model, int position) {
   if (Info(model.op).kind != OperatorKind::kBinary || position > binary_input::kB ||
       !Writes(call, model.inputs[position]) ||
       model.Input(position)->shape != model.tensors[model.outputs[0]].shape) {
-    throw InputError("in_place must name an ADD input that has the output's shape and is written");
+    throw InputError(
+        "in_place must name an input of ADD, SUB or MUL that has the output's shape and is "
+        "written");
   }
 }
 

@@ -69,6 +69,23 @@ bool Checker::IsQuantizedAs(const Operand& operand, Type type) {
                  TypeName(type));
 }
 
+bool Checker::IsQuantizedByChannel(const Operand& operand) {
+  if (!operand->is_per_channel()) return IsQuantizedAs(operand, operand->type);
+  const auto axis = static_cast<size_t>(operand->channel_axis);
+  if (axis >= operand->shape.size() ||
+      operand->declared_shape()[axis] != std::ssize(operand->scales)) {
+    return Problem("{} has {} scales along axis {} of the shape {}", operand.name,
+                   operand->scales.size(), operand->channel_axis,
+                   ShapeText(operand->declared_shape()));
+  }
+  for (size_t at = 0; at < operand->scales.size(); ++at) {
+    const Tensor channel = {.scales = {operand->scales[at]},
+                            .zero_points = {operand->zero_points[at]}};
+    if (!IsQuantizedAs({&channel, operand.name}, operand->type)) return false;
+  }
+  return true;
+}
+
 bool Checker::WithinLimits(std::string_view name, const Shape& shape) {
   if (shape.size() > kMaxRank) {
     return Problem("{} has rank {}; the limit is {}", name, shape.size(), kMaxRank);

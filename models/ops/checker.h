@@ -54,6 +54,8 @@ class Checker {
   bool HasScale(const Operand& operand);
   // A scale, and a zero point that `type` can hold. For int16 it must be 0.
   bool IsQuantizedAs(const Operand& operand, Type type);
+  // The same with one scale, or with one for each place along its channel axis.
+  bool IsQuantizedByChannel(const Operand& operand);
   bool WithinLimits(std::string_view name, const Shape& shape);
 
   std::vector<std::string> warnings;

@@ -22,8 +22,10 @@ struct Tensor {
   std::vector<int64_t> zero_points;
   bool is_variable = false;
   std::optional<Bytes> data;  // for a constant
+  int channel_axis = 0;       // along which several scales lie
 
   const Shape& declared_shape() const { return signature.empty() ? shape : signature; }
+  bool is_per_channel() const { return scales.size() > 1; }
   float scale() const { return scales.size() == 1 ? scales[0] : 0; }
   int64_t zero_point() const { return scale() != 0 && !zero_points.empty() ? zero_points[0] : 0; }
 
@@ -37,6 +39,8 @@ struct Options {
   bool asymmetric_quantize_inputs = false;
   bool diagonal_recurrent_tensors = false;
   bool merge_outputs = false;
+  bool keep_num_dims = false;
+  Type quantized_bias_type = LOCKSTEP_FLOAT32;  // which stands for none
   float cell_clip = 0;
   float proj_clip = 0;
 
@@ -60,6 +64,9 @@ struct Model {
     return position >= 0 && position < std::ssize(inputs) ? Find(inputs[position]) : nullptr;
   }
   Tensor* Input(int position) { return const_cast<Tensor*>(std::as_const(*this).Input(position)); }
+  // The first output, or null.
+  const Tensor* Output() const { return outputs.empty() ? nullptr : Find(outputs[0]); }
+
   // Appends a tensor and returns its index.
   int Add(Tensor tensor);
 

@@ -9,7 +9,8 @@ const OperatorInfo& Info(Op op) {
   static const auto table = [] {
     std::vector<OperatorInfo> infos;
     for (const OperatorRow& row : kOperators) {
-      const KindRules rules = ForKindOf(row.first_mode, kBinaryRules, kRecurrentRules);
+      const KindRules rules =
+          ForKindOf(row.first_mode, kBinaryRules, kUnaryRules, kDenseRules, kRecurrentRules);
       infos.push_back({row, rules.operands(row), rules});
     }
     return infos;

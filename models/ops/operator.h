@@ -59,7 +59,7 @@ struct KindRules {
   bool (*may_resize)(const Model&, int position, int axis, std::span<const Inferred> declared);
 };
 
-extern const KindRules kBinaryRules, kRecurrentRules;
+extern const KindRules kBinaryRules, kUnaryRules, kDenseRules, kRecurrentRules;
 
 struct OperatorInfo : OperatorRow, Operands, KindRules {};
 

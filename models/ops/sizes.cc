@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "models/ops/decode.h"
 #include "models/ops/infer.h"
 
 namespace lockstep {
@@ -16,6 +17,8 @@ int64_t Footprint(const Case& test) {
   Model sized = {test.model.op, test.model.options, {}, test.model.inputs, test.model.outputs};
   for (const Tensor& tensor : test.model.tensors) {
     if (tensor.data || tensor.is_variable) add(ByteCount(tensor));
+    if (&tensor == PerChannelTensor(test.model))
+      bytes += 4 * (4 * std::ssize(tensor.scales) + kPerBuffer);
     sized.tensors.push_back({.type = tensor.type, .shape = tensor.shape});
   }
   for (const Call& call : test.calls) {

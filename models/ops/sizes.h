@@ -34,7 +34,9 @@ inline int64_t ProductsPerCall(const Model& model) {
     if (input && input->shape.size() == 2) per_row += ElementCount(input->shape);
   }
   const Shape& x = model.Input(0)->shape;
-  return per_row == 0 ? 0 : per_row * ElementCount(Shape(x.begin(), x.end() - 1));
+  if (per_row == 0) return 0;
+  if (model.op == Op::kFc) return ElementCount(x) * model.Input(1)->shape[0];
+  return per_row * ElementCount(Shape(x.begin(), x.end() - 1));
 }
 
 // About the bytes that a valid case takes in a device's arena, without the port's own memory. Its

@@ -60,6 +60,11 @@ bool OneIn(const Chooser& choose) {
   return choose.OneIn(count);
 }
 
+inline bool ActivationFits(R r) {
+  if (r.mode == LOCKSTEP_LSTM_16X8) return r.activation == LOCKSTEP_TANH;
+  return !IsDense(r.mode) || IsHybrid(r.mode) || r.activation < LOCKSTEP_TANH;
+}
+
 inline bool CallsFit(R r) {
   return std::ranges::all_of(r.calls, [&](CallKind call) { return Fits(call, r); });
 }
@@ -79,15 +84,24 @@ inline Dimensions DimensionsOf(C test, int position) {
   return dimensions;
 }
 
+inline bool HasFedWeights(C test) {
+  return std::ranges::any_of(PositionsOf(test.model.op, InputRole::kWeight), [&](int position) {
+    return Has(test, position) && !IsConstant(test, position);
+  });
+}
+
 // The member and how it is drawn; its name, its kind and where it fits; how a case shows it.
 // clang-format off
 inline constexpr RecipeWord
     kActivation = Word<&Recipe::activation, draws::AnyActivation>("act", kSetting,
-        {nullptr, "a mode other than 16x8",
-         [](R r) { return r.mode != LOCKSTEP_LSTM_16X8 || r.activation == LOCKSTEP_TANH; }},
+        {nullptr, "a mode that has this activation", ActivationFits},
         [](C t) { return t.model.options.activation; }),
     kValuePattern = Word<&Recipe::values, draws::Values>("values", kValues,
         {nullptr, "another mode", [](R r) { return Fits(r.values, r.mode); }}),
+    kWeights = Word<&Recipe::weights, draws::Weights>("weights", kValues,
+        {nullptr, "an operator with weights, and for float16 a float one", [](R r) { return Fits(r.weights, r.mode); }}),
+    kFedWeights = Word<&LayerWords::fed_weights, OneIn<6>>("fed_weights", kUse, {nullptr, "an operator with weights"},
+        [](C t) { return HasFedWeights(t); }),
     kScales = Word<&Recipe::scales, draws::Scales>("scales", kValues,
         {nullptr, "another mode", [](R r) { return Fits(r.scales, r.mode); }}),
     kZeros = Word<&Recipe::zeros, draws::Zeros>("zeros", kValues,

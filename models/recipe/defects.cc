@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/ops/binary.h"
+#include "models/ops/dense.h"
 
 namespace lockstep {
 namespace {
@@ -12,8 +13,7 @@ constexpr int kInput = LOCKSTEP_INPUT_GATE, kForget = LOCKSTEP_FORGET_GATE;
 bool IsStep(Mode mode) { return OperatorOf(mode).single_step; }
 bool IsSequence(Mode mode) { return IsRecurrent(mode) && !IsStep(mode); }
 bool IsBidirectional(Mode mode) { return OperatorOf(mode).is_bidirectional(); }
-bool IsShiftAdd(Mode mode) { return mode == LOCKSTEP_ADD_INT16_SHIFT; }
-bool IsGeneralAdd(Mode mode) { return IsBinary(mode) && IsQuantized(mode) && !IsShiftAdd(mode); }
+bool IsGeneralSum(Mode mode) { return IsSum(mode) && IsQuantized(mode) && !IsShiftPath(mode); }
 bool IsInt8Add(Mode mode) { return mode == LOCKSTEP_ADD_INT8; }
 bool IsIntegerLstm(Mode mode) { return IsLstm(mode) && IsQuantized(mode); }
 
@@ -102,6 +102,22 @@ Tensor& SetAux(Model& model, size_t directions) {
   return *model.Input(info.aux);
 }
 
+bool HasFixedOutputScale(Mode mode) {
+  return IsQuantized(mode) && (OpOf(mode) == Op::kLogistic || mode == LOCKSTEP_TANH_INT16);
+}
+
+void WidenKeptWeights(Model& model) {
+  model.options.keep_num_dims = true;
+  Grow(*model.Input(dense_input::kW), 1);
+}
+
+Tensor& DenseBias(Model& model) {
+  if (Tensor* bias = model.Input(dense_input::kBias)) return *bias;
+  model.inputs.resize(dense_input::kBias + 1);
+  model.inputs.back() = model.Add({.name = "b", .shape = {model.Input(dense_input::kW)->shape[0]}});
+  return model.tensors.back();
+}
+
 struct Defect {
   std::string_view name;
   bool (*fits)(Mode);
@@ -117,13 +133,29 @@ constexpr Defect kDefects[] = {
        for (Tensor& tensor : m.tensors) tensor.scales = {}, tensor.zero_points = {};
      }},
     {"per-channel", IsInt8Add, [](Model& m) { MakePerChannel(*m.Input(binary_input::kA)); }},
-    {"output-ratio", IsGeneralAdd, [](Model& m) { SetScales(m, 1.5f, 1.5f, 1e-6f); }},
-    {"zero-point", [](Mode mode) { return mode == LOCKSTEP_ADD_INT16; },
+    {"output-ratio", IsGeneralSum, [](Model& m) { SetScales(m, 1.5f, 1.5f, 1e-6f); }},
+    {"zero-point",
+     [](Mode mode) {
+       return (Info(mode).name == "int16" && OpOf(mode) != Op::kQuantize) ||
+              mode == LOCKSTEP_FC_16X8;
+     },
      [](Model& m) { m.Input(binary_input::kA)->zero_points = {3}; }},
-    {"shift-broadcast", IsShiftAdd, [](Model& m) { SetShapes(m, {2, 3}, {3}); }},
-    {"shift-both", IsShiftAdd, [](Model& m) { SetScales(m, 0.5f, 0.25f, 1); }},
-    {"shift-left", IsShiftAdd, [](Model& m) { SetScales(m, 1, 2, 1); }},
-    {"input-count", [](Mode) { return true; }, [](Model& m) { m.inputs.pop_back(); }},
+    {"shift-broadcast", [](Mode mode) { return mode == LOCKSTEP_ADD_INT16_SHIFT; },
+     [](Model& m) { SetShapes(m, {2, 3}, {3}); }},
+    {"shift-both", IsShiftPath, [](Model& m) { SetScales(m, 0.5f, 0.25f, 1); }},
+    {"shift-left", IsShiftPath, [](Model& m) { SetScales(m, 1, 2, 1); }},
+    {"input-count", [](Mode) { return true; },
+     [](Model& m) { m.inputs.resize(m.op == Op::kFc ? 1 : m.inputs.size() - 1); }},
+
+    {"output-type", IsActivation, [](Model& m) { Retype(m.tensors[m.outputs[0]]); }},
+    {"output-scale", HasFixedOutputScale,
+     [](Model& m) { m.tensors[m.outputs[0]].scales[0] *= 1.5f; }},
+
+    {"w-rank", IsDense, [](Model& m) { AppendAxis(*m.Input(dense_input::kW), 1); }},
+    {"w-width", IsDense, WidenKeptWeights},
+    {"bias-size", IsDense, [](Model& m) { Grow(DenseBias(m), 0); }},
+    {"activation", [](Mode mode) { return IsDense(mode) && !IsHybrid(mode); },
+     [](Model& m) { m.options.activation = LOCKSTEP_TANH; }},
     {"rank-2-input", IsSequence,
      [](Model& m) { Reshape(*m.Input(0), {m.Input(0)->shape[1], m.Input(0)->shape[2]}); }},
     {"rank-4-input", IsSequence, [](Model& m) { AppendAxis(*m.Input(0), 1); }},
@@ -133,7 +165,8 @@ constexpr Defect kDefects[] = {
     {"bias-size", IsRecurrent, [](Model& m) { Grow(Bias(m), 0); }},
     {"state-size", IsRecurrent, [](Model& m) { Grow(State(m), 0); }},
     {"state-not-variable", IsRecurrent, [](Model& m) { State(m).is_variable = false; }},
-    {"per-channel", [](Mode mode) { return IsHybrid(mode) || IsIntegerLstm(mode); },
+    {"per-channel",
+     [](Mode mode) { return IsRecurrent(mode) && (IsHybrid(mode) || IsIntegerLstm(mode)); },
      [](Model& m) { MakePerChannel(InputWeights(m)); }},
     {"w-type", IsLstm, [](Model& m) { Retype(InputWeights(m)); }},
     {"bias-type", IsLstm, [](Model& m) { Retype(Bias(m)); }},

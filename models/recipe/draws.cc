@@ -26,7 +26,8 @@ Dimension Rows(const Chooser& choose, int largest, int unknown_one_in) {
 
 void Shapes(Recipe& recipe, const Chooser& choose) {
   const int rank = choose.Pick({1, 1, 2, 3, 4, choose.Between(0, kMaxRank)});
-  const bool broadcasts = recipe.mode != LOCKSTEP_ADD_INT16_SHIFT && choose.OneIn(2);
+  const bool broadcasts =
+      IsBinary(recipe.mode) && recipe.mode != LOCKSTEP_ADD_INT16_SHIFT && choose.OneIn(2);
   const bool resizable = choose.OneIn(6);
   const int long_axis = choose.OneIn(4) ? choose.Between(0, std::max(rank - 1, 0)) : rank - 1;
   recipe.binary.a = recipe.binary.b = {};
@@ -40,10 +41,26 @@ void Shapes(Recipe& recipe, const Chooser& choose) {
     recipe.binary.a.push_back(spread == Side::kA ? one : full);
     recipe.binary.b.push_back(spread == Side::kB ? one : full);
   }
+  if (IsUnary(recipe.mode)) recipe.binary.b = {};
   if (broadcasts && choose.OneIn(3)) {
     Dimensions& shorter = choose.OneIn(2) ? recipe.binary.a : recipe.binary.b;
     shorter.erase(shorter.begin(), shorter.begin() + choose.Between(0, rank));
   }
+}
+
+void DenseRows(Recipe& recipe, const Chooser& choose) {
+  Dimensions& rows = recipe.dense.rows = {};
+  for (int axes = choose.Pick({1, 1, 1, 2, choose.Between(0, 4)}); axes > 0; --axes)
+    rows.push_back(Rows(choose, axes == 1 ? 128 : 4, 8));
+}
+
+void ChannelAxis(Recipe& recipe, const Chooser& choose) {
+  const int rank = static_cast<int>(recipe.binary.a.size());
+  recipe.unary.channel_axis = rank > 0 && choose.OneIn(3) ? choose.Between(0, rank - 1) : -1;
+}
+
+From AnyFrom(const Chooser& choose) {
+  return choose.OneIn(2) ? choose.Pick({From::kUint8, From::kInt8, From::kInt16}) : From::kFloat32;
 }
 
 void Batch(Recipe& recipe, const Chooser& choose) { recipe.layer.batch = Rows(choose, 16, 16); }

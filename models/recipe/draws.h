@@ -7,6 +7,8 @@
 namespace lockstep::draws {
 
 void Shapes(Recipe& recipe, const Chooser& choose);  // a and b
+void DenseRows(Recipe& recipe, const Chooser& choose);
+void ChannelAxis(Recipe& recipe, const Chooser& choose);
 void Batch(Recipe& recipe, const Chooser& choose);
 void Steps(Recipe& recipe, const Chooser& choose);
 void Outputs(Recipe& recipe, const Chooser& choose);
@@ -19,6 +21,7 @@ void Calls(Recipe& recipe, const Chooser& choose);
 int Width(const Chooser& choose);
 int RareWidth(const Chooser& choose);
 Directions RareDirection(const Chooser& choose);
+From AnyFrom(const Chooser& choose);
 Side RareSide(const Chooser& choose);
 float Clip(const Chooser& choose);
 WeightPattern Weights(const Chooser& choose);

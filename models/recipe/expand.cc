@@ -66,6 +66,13 @@ int DrawOtherSize(int first, int present, Random& random) {
   return size;
 }
 
+void DrawOtherSizes(const Dimensions& dimensions, Random random, Shape& shape) {
+  for (size_t axis = 0; axis < dimensions.size(); ++axis) {
+    if (dimensions[axis].unknown)
+      shape[axis] = DrawOtherSize(dimensions[axis].size, shape[axis], random);
+  }
+}
+
 std::vector<std::string> RecipeLabels(const Recipe& recipe) {
   if (!recipe.invalid.empty()) return {"invalid=" + recipe.invalid};
   std::vector<std::string> labels = {"values=" + spelling::Text(recipe.values)};
@@ -92,7 +99,8 @@ Case RecipeCase(const Recipe& recipe) {
   test.constant_on_purpose =
       recipe.values == ValuePattern::kSaturate || recipe.values == ValuePattern::kLatch ||
       recipe.values == ValuePattern::kHold || recipe.values == ValuePattern::kCount ||
-      recipe.values == ValuePattern::kZero;
+      recipe.values == ValuePattern::kZero ||
+      (OpOf(recipe.mode) == Op::kSub && (recipe.binary.same || recipe.shared));
   test.labels = RecipeLabels(recipe);
   if (!recipe.invalid.empty()) PlantDefect(recipe, test);
   return test;

@@ -12,10 +12,6 @@
 namespace lockstep {
 namespace {
 
-double PowerOfTwoBelow(double value) {
-  return std::bit_cast<double>(std::bit_cast<uint64_t>(value) >> 52 << 52);
-}
-
 // How a tensor's units become its values.
 struct Source {
   Part part;

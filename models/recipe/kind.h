@@ -36,11 +36,13 @@ struct RecipeKind {
   std::vector<Edit> (*shape_edits)(const Recipe&);
 };
 
-extern const RecipeKind kBinaryRecipes, kRecurrentRecipes;
-inline constexpr const RecipeKind* kRecipeKinds[] = {&kBinaryRecipes, &kRecurrentRecipes};
+extern const RecipeKind kBinaryRecipes, kUnaryRecipes, kDenseRecipes, kRecurrentRecipes;
+inline constexpr const RecipeKind* kRecipeKinds[] = {&kBinaryRecipes, &kRecurrentRecipes,
+                                                     &kUnaryRecipes, &kDenseRecipes};
 
 inline const RecipeKind& KindOf(const Recipe& recipe) {
-  return *ForKindOf(recipe.mode, &kBinaryRecipes, &kRecurrentRecipes);
+  return *ForKindOf(recipe.mode, &kBinaryRecipes, &kUnaryRecipes, &kDenseRecipes,
+                    &kRecurrentRecipes);
 }
 
 // A recipe with all that the case shows of its options. It may have a problem.

@@ -89,6 +89,13 @@ enum class CallKind : uint8_t { kRun, kAgain, kReset, kWarm, kWeights, kResize, 
 inline constexpr std::string_view kCallKindNames[] = {"run",     "again",  "reset", "warm",
                                                       "weights", "resize", "quiet"};
 
+// What QUANTIZE starts from.
+enum class From : uint8_t { kFloat32, kUint8, kInt8, kInt16 };
+inline constexpr std::string_view kFromNames[] = {"float32", "uint8", "int8", "int16"};
+inline constexpr Type kFromTypes[] = {LOCKSTEP_FLOAT32, LOCKSTEP_UINT8, LOCKSTEP_INT8,
+                                      LOCKSTEP_INT16};
+
+// A unary operator has those of a.
 struct BinaryWords {
   Dimensions a, b;
   bool same = false;  // one tensor is both operands
@@ -98,6 +105,28 @@ struct BinaryWords {
   int skip_a = 0, skip_b = 0;  // values of the operand's pattern that are left out at its start
 
   bool operator==(const BinaryWords&) const = default;
+};
+
+struct UnaryWords {
+  From from = From::kFloat32;
+  int channel_axis = -1;  // below 0 is per-tensor
+
+  bool operator==(const UnaryWords&) const = default;
+};
+
+// Of FULLY_CONNECTED, besides `inputs`, `cells` and `fed_weights` below.
+struct DenseWords {
+  Dimensions rows = {{}};  // the axes of x before its last
+  bool keep_num_dims = false;
+  bool folded = false;  // a row of x has two axes
+  bool per_channel = false;
+  bool weight_zero = false;  // int8 weights have a zero point
+  bool no_bias = false;
+  bool inputs2 = false;  // the bias is not even listed as absent
+  bool sum32 = false;    // 16x8 sums in 32 bits
+  bool untyped = false;  // 16x8 has no quantized_bias_type
+
+  bool operator==(const DenseWords&) const = default;
 };
 
 // Of the recurrent kind.
@@ -143,6 +172,8 @@ struct Recipe {
   Mode mode;
   Activation activation;
   BinaryWords binary;
+  UnaryWords unary;
+  DenseWords dense;
   LayerWords layer;
   bool shared = false;  // some operands have the same bytes
   ValuePattern values = ValuePattern::kUniform;
@@ -163,6 +194,10 @@ template <typename Value, typename Part>
 constexpr auto& At(auto& recipe, Value Part::* member) {
   if constexpr (std::is_same_v<Part, BinaryWords>) {
     return recipe.binary.*member;
+  } else if constexpr (std::is_same_v<Part, UnaryWords>) {
+    return recipe.unary.*member;
+  } else if constexpr (std::is_same_v<Part, DenseWords>) {
+    return recipe.dense.*member;
   } else if constexpr (std::is_same_v<Part, LayerWords>) {
     return recipe.layer.*member;
   } else {

@@ -92,12 +92,6 @@ bool HasIgnoredInputs(C test) {
          (IsCoupled(test, cell) && Has(test, cell.peephole[0]));
 }
 
-bool HasFedWeights(C test) {
-  return std::ranges::any_of(PositionsOf(test.model.op, InputRole::kWeight), [&](int position) {
-    return Has(test, position) && !IsConstant(test, position);
-  });
-}
-
 int CellExponent(C test) {
   const Tensor* c = test.model.Input(Cells(test)[0].c);
   const bool scaled = c && c->type == LOCKSTEP_INT16 && c->scale() > 0;
@@ -176,8 +170,7 @@ constexpr RecipeWord kLayerWords[] = {
         [](C t) { return HasIgnoredInputs(t); }),
     Word<&LayerWords::flat_state, OneIn<12>>("flat_state", kOddity, kInFullLstm,
         [](C t) { return InAnyCell(t, HasFlatState); }),
-    Word<&LayerWords::fed_weights, OneIn<6>>("fed_weights", kUse, kInRecurrent,
-        [](C t) { return HasFedWeights(t); }),
+    kFedWeights,
     Word<&Recipe::shared, OneIn<12>>("shared", kUse,
         {nullptr, "constant weights", [](R r) { return !r.layer.fed_weights; }}),
     kActivation,
@@ -193,10 +186,7 @@ constexpr RecipeWord kLayerWords[] = {
          }},
         [](C t) { return CellExponent(t); }),
 
-    kValuePattern,
-    Word<&Recipe::weights, draws::Weights>("weights", kValues,
-        {nullptr, "an RNN or an LSTM, and for float16 a float one", [](R r) { return Fits(r.weights, r.mode); }}),
-    kScales, kZeros, kCalls, kMemory, kHost, kInvalid, kSeed};
+    kValuePattern, kWeights, kScales, kZeros, kCalls, kMemory, kHost, kInvalid, kSeed};
 // clang-format on
 
 void CompleteLayer(Recipe& recipe, std::span<const std::string_view> given) {

@@ -6,9 +6,23 @@
 
 namespace lockstep {
 
+namespace {
+
+bool FitsUnary(ScalePattern scales, Mode mode) {
+  using enum ScalePattern;
+  if (scales == kTypical || !IsQuantized(mode)) return scales == kTypical;
+  if (scales == kCoarse) return IsActivation(mode);
+  if (scales == kUnlike) return IsActivation(mode) && Info(mode).values != LOCKSTEP_INT16;
+  if (scales == kExtreme) return IsConversion(mode);
+  if (scales == kEqual) return OpOf(mode) == Op::kQuantize;
+  return scales == kPot || scales == kNearPot || scales == kNarrow || scales == kWide;
+}
+
+}  // namespace
+
 bool Fits(ValuePattern values, Mode mode) {
   using enum ValuePattern;
-  const bool add = IsBinary(mode), recurrent = HasState(OpOf(mode));
+  const bool recurrent = IsRecurrent(mode), has_weights = !IsElementwise(mode);
   switch (values) {
     case kUniform:
     case kTies:
@@ -17,11 +31,13 @@ bool Fits(ValuePattern values, Mode mode) {
     case kSpread:
       return true;
     case kNonFinite:
-      return IsFloat(Info(mode).values);
+      return IsFloat(Info(mode).values) || OpOf(mode) == Op::kQuantize;
     case kBounds:
+      return IsSum(mode) || mode == LOCKSTEP_MUL_FLOAT32;
     case kCancel:
+      return IsSum(mode);
     case kSweep:
-      return add;
+      return IsElementwise(mode);
     case kHalves:
       return Info(mode).numerics == Numerics::kPlainInteger;
     case kPlateau:
@@ -29,7 +45,16 @@ bool Fits(ValuePattern values, Mode mode) {
     case kCount:
       return IsLstm(mode);
     case kMinus128:
-      return recurrent && !IsFloat(Info(mode).weights);
+      return has_weights && !IsFloat(Info(mode).weights) && mode != LOCKSTEP_FC_UINT8;
+    case kSparse:
+    case kRows:
+    case kZero:
+    case kAligned:
+    case kStructured:
+    case kPositive:
+      return has_weights;
+    case kHuge:
+      return recurrent || (has_weights && IsQuantized(mode));
     default:
       return recurrent;
   }
@@ -41,15 +66,15 @@ bool Fits(WeightPattern weights, Mode mode) {
 
 bool Fits(ScalePattern scales, Mode mode) {
   using enum ScalePattern;
-  const bool add = IsBinary(mode);
-  const bool shift = mode == LOCKSTEP_ADD_INT16_SHIFT;
+  if (IsUnary(mode)) return FitsUnary(scales, mode);
+  const bool shift = IsShiftPath(mode);
   switch (scales) {
     case kTypical:
       return true;
     case kExtreme:
-      return IsQuantized(mode) || HasState(OpOf(mode));
+      return IsQuantized(mode) || !IsBinary(mode);
     case kEqual:
-      return IsQuantized(mode) || IsHybrid(mode);
+      return (IsQuantized(mode) || IsHybrid(mode)) && !IsDense(mode);
     case kPot:
       return (IsQuantized(mode) && !shift) || IsHybrid(mode);
     case kNearPot:
@@ -58,13 +83,15 @@ bool Fits(ScalePattern scales, Mode mode) {
     case kNarrow:
       return IsQuantized(mode) && !shift;
     case kDyadic:
-      return IsQuantized(mode) && !shift && PartMode(mode) != LOCKSTEP_LSTM_INT8;
+      return (IsSum(mode) && IsQuantized(mode) && !shift) || mode == LOCKSTEP_LSTM_16X8;
     case kUnlike:
       return PartMode(mode) == LOCKSTEP_LSTM_INT8;
     case kFar:
       return shift;
+    case kMultiples:
+      return IsSum(mode) && IsQuantized(mode) && !shift;
     default:
-      return add && IsQuantized(mode) && !shift;
+      return IsBinary(mode) && IsQuantized(mode) && !shift;
   }
 }
 
@@ -78,7 +105,7 @@ bool Fits(CallKind call, const Recipe& recipe) {
       return recipe.layer.fed_weights;
     case CallKind::kResize:
       return !SignatureOf(recipe.binary.a).empty() || !SignatureOf(recipe.binary.b).empty() ||
-             recipe.layer.steps.unknown;
+             !SignatureOf(recipe.dense.rows).empty() || recipe.layer.steps.unknown;
     default:
       return true;
   }

@@ -16,6 +16,10 @@ inline bool HasRoomForIgnoredNorm(const Recipe& recipe) {
   return OpOf(recipe.mode) == Op::kLstm && !recipe.layer.layer_norm && !recipe.layer.inputs20;
 }
 
+inline bool HasOperandB(const Recipe& recipe) {
+  return IsBinary(recipe.mode) && !recipe.binary.same;
+}
+
 // Legal, but no converter would write it.
 bool IsUnusual(const Recipe& recipe);
 

@@ -18,6 +18,7 @@ inline constexpr std::string_view kDirectionNames[] = {"both", "fw", "bw"};
 
 constexpr Names NamesOf(Directions) { return kDirectionNames; }
 constexpr Names NamesOf(Activation) { return kActivationNames; }
+constexpr Names NamesOf(From) { return kFromNames; }
 constexpr Names NamesOf(Side) { return kSideNames; }
 constexpr Names NamesOf(Placement) { return kPlacementNames; }
 constexpr Names NamesOf(Host) { return kHostNames; }

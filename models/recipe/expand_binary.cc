@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <cmath>
 
 #include "models/ops/binary.h"
-#include "models/recipe/add_values.h"
 #include "models/recipe/expand.h"
+#include "models/recipe/operand_values.h"
 #include "models/recipe/rules.h"
 
 namespace lockstep {
@@ -59,15 +60,47 @@ Scales GeneralPathScales(ScalePattern pattern, double power, int headroom, Rando
   }
 }
 
+// `full` is the ratio that takes a product of full-size codes to the end of y's range.
+Scales ProductScales(ScalePattern pattern, double power, double full, Random& random) {
+  const bool powers = pattern == kPot || pattern == kNearPot;
+  const double coarse = powers ? power : power * random.Uniform(1.01, 1.99);
+  const double fine = powers ? power / 2 : coarse * random.Uniform(0.3, 1);
+  const auto with_ratio = [&](double ratio) { return Scales{coarse, fine, coarse * fine / ratio}; };
+  const double usual = full * random.Uniform(0.8, 2.5);
+  switch (pattern) {
+    case kEqual:
+      return {usual, usual, usual};
+    case kHalf:
+      return {power / std::sqrt(2 * full), power / std::sqrt(2 * full), power * power / full};
+    case kPot:
+    case kNearPot:
+      return with_ratio(full * PowerOfTwo(random.Between(0, 4)));
+    case kExtreme:
+      return {coarse * 0x1p20, fine * 0x1p-30, coarse * fine / usual * 0x1p-10};
+    // Small products stay in range, and large ones pass 16 bits. A finer y would do that too, but
+    // would put the activations' bounds beyond 32 bits.
+    case kNarrow: {
+      const double factor =
+          std::sqrt(PowerOfTwo(full > 0x1p-10 ? random.Between(-2, 3) : -2) / full);
+      return {coarse * factor, fine * factor, coarse * fine / usual};
+    }
+    case kWide:
+      return with_ratio(usual / PowerOfTwo(random.Between(2, 4)));
+    default:
+      return with_ratio(usual);
+  }
+}
+
 // The activation's upper bound lies half-way between two codes.
 Scales CoarseScales(const Recipe& recipe, Random& random) {
   const bool relu6 = recipe.activation == LOCKSTEP_RELU6;
-  if (recipe.mode == LOCKSTEP_ADD_INT16_SHIFT) {
+  if (IsShiftPath(recipe.mode)) {
     return ShiftPathScales(kTypical, relu6 ? 4 : 2, random);
   }
   const double y = (relu6 ? 6 : 1) / (2 * random.Between(0, 30) + 0.5);
   const double coarse = y * random.Uniform(0.4, 0.9);
-  return {coarse, coarse * random.Uniform(0.1, 1), y};
+  if (IsSum(recipe.mode)) return {coarse, coarse * random.Uniform(0.1, 1), y};
+  return {coarse, PowerOfTwo(2 - 8 * TypeSize(Info(recipe.mode).values)), y};
 }
 
 void Quantize(const Recipe& recipe, Random random, Tensor& a, Tensor& b, Tensor& y) {
@@ -77,10 +110,11 @@ void Quantize(const Recipe& recipe, Random random, Tensor& a, Tensor& b, Tensor&
   // Sums then span about twice the activation's range.
   const double power = PowerOfTwo((bytes ? 0 : -8) + random.Between(-6, -5) -
                                   (recipe.activation == LOCKSTEP_RELU_N1_TO_1 ? 2 : 0));
-  Scales scales = pattern == kCoarse ? CoarseScales(recipe, random)
-                  : recipe.mode == LOCKSTEP_ADD_INT16_SHIFT
-                      ? ShiftPathScales(pattern, 2 * power, random)
-                      : GeneralPathScales(pattern, power, bytes ? 20 : 15, random);
+  Scales scales =
+      pattern == kCoarse         ? CoarseScales(recipe, random)
+      : !IsSum(recipe.mode)      ? ProductScales(pattern, power, bytes ? 0x1p-7 : 0x1p-15, random)
+      : IsShiftPath(recipe.mode) ? ShiftPathScales(pattern, 2 * power, random)
+                                 : GeneralPathScales(pattern, power, bytes ? 20 : 15, random);
   const bool a_is_coarse = random.OneIn(2) || recipe.binary.same;
   const std::pair<Tensor*, double> assignments[] = {{&a, a_is_coarse ? scales.coarse : scales.fine},
                                                     {&b, a_is_coarse ? scales.fine : scales.coarse},
@@ -95,6 +129,10 @@ void Quantize(const Recipe& recipe, Random random, Tensor& a, Tensor& b, Tensor&
     tensor->scales = {static_cast<float>(scale)};
     tensor->zero_points = {bytes ? DrawZeroPoint(recipe.zeros, a.type, own) : 0};
   }
+  // With no code above zero, y would be constant after RELU or for a product of two negatives.
+  const bool is_positive = recipe.activation != LOCKSTEP_NONE || !IsSum(recipe.mode);
+  if (OpOf(recipe.mode) != Op::kAdd && is_positive && y.zero_point() == RangeOf(y.type).max)
+    y.zero_points[0] -= 100;
 }
 
 // Gives each unknown dimension another size that still broadcasts.
@@ -128,12 +166,13 @@ Model MakeModel(const Recipe& recipe, Random random) {
   if (recipe.binary.constant != Side::kNeither) {
     Tensor& constant = recipe.binary.constant == Side::kA ? a : b;
     constant.data =
-        AddOperand(recipe, recipe.binary.constant, constant, constant.shape, random.Fork(0)).bytes;
+        OperandValues(recipe, recipe.binary.constant, constant, constant.shape, random.Fork(0))
+            .bytes;
   }
-  Model model = {.op = OpOf(recipe.mode),
-                 .options = {.activation = recipe.activation,
-                             .pot_scale_int16 = recipe.binary.pot_flag ||
-                                                recipe.mode == LOCKSTEP_ADD_INT16_SHIFT}};
+  Model model = {
+      .op = OpOf(recipe.mode),
+      .options = {.activation = recipe.activation,
+                  .pot_scale_int16 = recipe.binary.pot_flag || IsShiftPath(recipe.mode)}};
   model.inputs = {model.Add(std::move(a))};
   model.inputs.push_back(recipe.binary.same ? 0 : model.Add(std::move(b)));
   AddOutput(model, std::move(y));
@@ -142,7 +181,7 @@ Model MakeModel(const Recipe& recipe, Random random) {
 
 }  // namespace
 
-Case ExpandAdd(const Recipe& recipe) {
+Case ExpandBinary(const Recipe& recipe) {
   const Random random = Random(recipe.seed).Fork("add");
   Case test = {.model = MakeModel(recipe, random)};
   if (recipe.binary.in_place != Side::kNeither) {
@@ -157,8 +196,8 @@ Case ExpandAdd(const Recipe& recipe) {
     if (kind != CallKind::kAgain || test.calls.empty()) {
       for (const int index : test.model.FedTensors()) {
         call.writes.push_back(
-            {index, AddOperand(recipe, index == 0 ? Side::kA : Side::kB, test.model.tensors[index],
-                               shapes[index], values)});
+            {index, OperandValues(recipe, index == 0 ? Side::kA : Side::kB,
+                                  test.model.tensors[index], shapes[index], values)});
       }
     } else if (test.in_place != kAbsent) {
       call = test.calls.back();  // the output has replaced an input

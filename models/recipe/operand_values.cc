@@ -1,4 +1,4 @@
-#include "models/recipe/add_values.h"
+#include "models/recipe/operand_values.h"
 
 #include <algorithm>
 #include <cfloat>
@@ -11,6 +11,13 @@ using enum ValuePattern;
 
 // One element's place and its sources of chance.
 struct Element {
+  // Only a sum shows anything if all of its operands are tiny, or all are huge.
+  bool IsLeftPlain() const { return op != Op::kAdd && op != Op::kSub && own.OneIn(2); }
+  // Odd, so that 65,536 elements have every value. A large one keeps a short sweep out of a corner.
+  int64_t SweepStride() const { return !is_a ? 40503 : op == Op::kAdd ? 1 : 25173; }
+  int CancellingSign() const { return op == Op::kSub ? 1 : -1; }
+
+  Op op;
   bool is_a;
   int64_t index;
   Random& own;
@@ -28,6 +35,7 @@ double FloatMagnitude(ValuePattern values, const FloatLayout& format, const Elem
   Random& own = element.own;
   const double ulp = PowerOfTwo(1 - format.digits);  // of 1
   const double plain = own.Uniform(0, 5);
+  if (values != kTies && element.IsLeftPlain()) return plain;
   switch (values) {
     case kTies:  // b is an odd number of halves of a's last place
       return element.is_a ? 1 + plain / 5 : (own.Between(0, 7) + 0.5) * ulp;
@@ -56,13 +64,16 @@ double FloatValue(ValuePattern values, const FloatLayout& format, const Element&
                        plain, plain});
     }
     case kBounds:
+      if (element.op == Op::kMul)  // by the factors that a compiler has a short cut for
+        return element.is_a ? own.Uniform(-8, 8) : own.Pick({1.0, 1.0, -1.0, 0.0, 0.5, 2.0});
       return element.is_a ? own.Pick({-1, 0, 1, 6}) : own.Pick({0, 0, 1, -1, 4, -4}) * ulp;
     case kCancel: {
       const double value = element.shared.Uniform(-5, 5);
-      return element.is_a ? value : -value * (1 + own.Between(-2, 2) * ulp);
+      return element.is_a ? value
+                          : element.CancellingSign() * value * (1 + own.Between(-2, 2) * ulp);
     }
     case kSweep: {  // the bit patterns of finite halves, in two orders
-      const auto bits = static_cast<uint16_t>(element.index * (element.is_a ? 1 : 40503));
+      const auto bits = static_cast<uint16_t>(element.index * element.SweepStride());
       return HalfToFloat((bits & 0x7c00) == 0x7c00 ? bits & 0xbfff : bits);
     }
     default:
@@ -94,14 +105,14 @@ int64_t IntegerValue(ValuePattern values, const Tensor& tensor, IntegerRange ran
   Random& own = element.own;
   const auto [min, max] = range;
   const int64_t zero = tensor.zero_point();
-  const bool quantized = tensor.scale() != 0;
+  const bool quantized = !tensor.scales.empty();
   const int64_t any = DrawBits(own, bits) + (tensor.type == LOCKSTEP_UINT8 ? 128 : 0);
   const int64_t small = own.Between(-4, 4);
   switch (values) {
     case kExtremes:
       return own.Pick({min, min, min + 1, max - 1, max, max, zero + small, any});
     case kTiny:
-      return zero + small;
+      return element.IsLeftPlain() ? any : zero + small;
     case kHalves:
       return DrawHalves(own, bits);
     case kSpread:
@@ -112,12 +123,13 @@ int64_t IntegerValue(ValuePattern values, const Tensor& tensor, IntegerRange ran
     }
     case kCancel: {
       const int64_t value = DrawBits(element.shared, element.shared.Between(3, bits - 1));
-      return zero + (element.is_a ? value : small / 4 - value);
+      return zero + (element.is_a ? value : small / 4 + element.CancellingSign() * value);
     }
     case kSweep: {  // 65,536 elements hold every 8-bit pair, or every 16-bit value
       const int64_t index = element.index;
-      if (bits == 8) return min + (element.is_a ? index : index + index / 256) % 256;
-      return (element.is_a ? index : index * 40503) % 65536 - 32768;
+      const int64_t place = index * element.SweepStride();
+      if (bits == 8) return min + (element.is_a ? place : index + index / 256) % 256;
+      return place % 65536 - 32768;
     }
     default:  // Plain sums stay in range, and some stay within an activation's bounds.
       if (quantized) return any;
@@ -127,8 +139,8 @@ int64_t IntegerValue(ValuePattern values, const Tensor& tensor, IntegerRange ran
 
 }  // namespace
 
-Array AddOperand(const Recipe& recipe, Side side, const Tensor& tensor, const Shape& shape,
-                 Random random) {
+Array OperandValues(const Recipe& recipe, Side side, const Tensor& tensor, const Shape& shape,
+                    Random random) {
   Array operand = Array::Zeros(tensor.type, shape);
   Random own = random.Fork(static_cast<uint64_t>(side));
   const FloatLayout& format = tensor.type == LOCKSTEP_FLOAT16 ? kHalfFloat : kSingle;
@@ -137,7 +149,7 @@ Array AddOperand(const Recipe& recipe, Side side, const Tensor& tensor, const Sh
   const int bits = 8 * TypeSize(tensor.type);
   const int64_t skip = side == Side::kA ? recipe.binary.skip_a : recipe.binary.skip_b;
   for (int64_t index = 0; count > 0 && index < skip + count; ++index) {
-    const Element element = {side == Side::kA, index, own, random};
+    const Element element = {OpOf(recipe.mode), side == Side::kA, index, own, random};
     const int64_t at = std::max<int64_t>(index - skip, 0);
     if (IsFloat(tensor.type)) {
       operand.Set(at, FloatValue(recipe.values, format, element));
