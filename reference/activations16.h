@@ -15,5 +15,8 @@ int64_t Tanh16(int64_t x, int integer_bits);
 const std::array<int64_t, 256>& SigmoidTable();
 int64_t TableSigmoid16(int64_t x);
 int64_t TableTanh16(int64_t x, int integer_bits);
+// The same for any scale: u is 12288 times the real input.
+int64_t SigmoidAtPlace(int64_t u);
+int64_t TanhAtPlace(int64_t u);
 
 }  // namespace lockstep::reference

@@ -1,8 +1,10 @@
 // From scales to multipliers. Whether a ratio is worked out in float or in double decides the
 // multiplier's last bits, so the types here are part of the definition.
 #include <cmath>
+#include <optional>
 
 #include "base/array.h"
+#include "models/ops/checker.h"
 #include "models/ops/mode.h"
 #include "reference/integer_math.h"
 #include "reference/kernels.h"
@@ -22,7 +24,10 @@ lockstep_derived_add DeriveAdd(const lockstep_op& op) {
   const int left_shift = y.type == LOCKSTEP_INT16 ? 15 : 20;
   const double common = 2.0 * std::max(a.scale, b.scale);
   const auto [low, high] = ActivationRange(op.activation);
-  const bool shifts = op.mode == LOCKSTEP_ADD_INT16_SHIFT;
+  if (!IsSum(op.mode))
+    return {
+        .y = Split(double{a.scale} * b.scale / y.scale), .min = Code(low, y), .max = Code(high, y)};
+  const bool shifts = IsShiftPath(op.mode);
   return {.left_shift = left_shift,
           .a = Split(a.scale / common),
           .b = Split(b.scale / common),
@@ -31,6 +36,29 @@ lockstep_derived_add DeriveAdd(const lockstep_op& op) {
           .b_shift = shifts ? Log2(y.scale) - Log2(b.scale) : 0,
           .min = Code(low, y),
           .max = Code(high, y)};
+}
+
+Multiplier DenseMultiplier(const lockstep_dense& dense, float w_scale) {
+  return Split(double{dense.x.scale} * w_scale / dense.y.scale);
+}
+
+lockstep_derived_dense DeriveDense(const lockstep_op& op) {
+  const auto [low, high] = ActivationRange(op.activation);
+  return {DenseMultiplier(op.dense, op.dense.w.scale), Code(low, op.dense.y),
+          Code(high, op.dense.y)};
+}
+
+// The table's index is 24 times the real input, and has 9 fraction bits: 12288 = 24 * 2^9.
+lockstep_derived_unary DeriveUnary(const lockstep_op& op) {
+  const auto& [a, y] = op.unary;
+  if (OpOf(op.mode) == Op::kQuantize && !IsFloat(a.type))
+    return {.y = Split(double{a.scale} / y.scale)};
+  if (!IsActivation(op.mode) || a.type != LOCKSTEP_INT16) return {};
+  if (const int bits = IntegerBitsOfPolynomial(op)) return {.table_factor = 3 << (bits - 3)};
+  double factor = 12288.0 * a.scale;
+  int shift = 0;
+  for (; factor <= 16383.5 && shift < 31; ++shift) factor *= 2;
+  return {.table_factor = static_cast<int32_t>(std::min(factor, 2e9)), .table_shift = shift};
 }
 
 int32_t OffIfZero(int32_t clip) { return clip == 0 ? -1 : clip; }
@@ -62,10 +90,28 @@ lockstep_derived_lstm DeriveLiteRtLstm(const lockstep_op& op) {
 
 }  // namespace
 
+int IntegerBitsOfPolynomial(const lockstep_op& op) {
+  const std::optional<int> exponent = PowerOfTwoExponent(op.unary.a.scale);
+  return exponent == -12 ? 3 : exponent == -11 && OpOf(op.mode) == Op::kTanh ? 4 : 0;
+}
+
+void DeriveChannels(Decoded& view) {
+  if (!IsDense(view.op.mode) || !IsQuantized(view.op.mode) || view.channel_scales.empty()) return;
+  for (const float scale : view.channel_scales) {
+    const Multiplier ratio = DenseMultiplier(view.op.dense, scale);
+    view.channel_multipliers.push_back(ratio.multiplier);
+    view.channel_shifts.push_back(ratio.shift);
+  }
+  view.op.channels.multipliers = view.channel_multipliers.data();
+  view.op.channels.shifts = view.channel_shifts.data();
+}
+
 lockstep_derived Derive(const lockstep_op& op, const Arithmetic& arithmetic) {
   if (!IsQuantized(op.mode)) return {};
   if (op.part_count > 0) return Derive(*op.parts[0], arithmetic);
   if (IsBinary(op.mode)) return {.add = DeriveAdd(op)};
+  if (IsUnary(op.mode)) return {.unary = DeriveUnary(op)};
+  if (IsDense(op.mode)) return {.dense = DeriveDense(op)};
   return {.lstm = UsesMicroLstm(op, arithmetic) ? DeriveMicroLstm(op) : DeriveLiteRtLstm(op)};
 }
 

@@ -65,7 +65,7 @@ class IntegerMath {
     return Clamp(site, x, -Pow2(bits - 1), Pow2(bits - 1) - 1);
   }
 
-  // Saturates ADD's sum. It is far out near where a kernel that narrows in two steps would wrap.
+  // Saturates a result. It is far out near where a kernel that narrows in two steps would wrap.
   template <typename T>
   int64_t Narrow(Site site, int64_t x) const {
     const int64_t far = sizeof(T) == 1 ? Pow2(15) - 256 : Pow2(23);
@@ -73,11 +73,22 @@ class IntegerMath {
     return Clamp(site, x, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
   }
 
+  // `bits` is the result modulo 2^64, and `rough` the same without wrapping, as a double.
   template <typename T>
-  T WrappingSum(Site site, T a, T b) const {
-    T sum = 0;
-    seen_.NoteIf(__builtin_add_overflow(a, b, &sum), site, a > 0 ? kAbove : kBelow);
-    return sum;
+  T Wrap(Site site, uint64_t bits, double rough) const {
+    const auto wrapped = static_cast<T>(bits);
+    const double lost = std::fabs(rough - static_cast<double>(wrapped));
+    seen_.NoteIf(lost > static_cast<double>(std::numeric_limits<T>::max()), site,
+                 rough > 0 ? kAbove : kBelow);
+    return wrapped;
+  }
+
+  // To the nearest integer, which must fit 32 bits: with ties away from zero, or to the even one.
+  int64_t Round(Site site, double x) const { return Nearest(site, x, std::round(x)); }
+  int64_t Even(Site site, double x) const { return Nearest(site, x, std::nearbyint(x)); }
+
+  void NoteExact(double code, int64_t low, int64_t high) const {
+    trace_.Add(kExact, std::clamp(code, static_cast<double>(low), static_cast<double>(high)));
   }
 
   // A limit below zero turns clipping off.
@@ -106,6 +117,13 @@ class IntegerMath {
   Trace& trace() const { return trace_; }
 
  private:
+  int64_t Nearest(Site site, double x, double nearest) const {
+    // There is room left for a zero point.
+    if (!(std::fabs(x) < 0x1p31 - 256)) return Overflow(site);
+    seen_.NoteIf(std::fabs(x - nearest) == 0.5, site, x > 0 ? kTiePositive : kTieNegative);
+    return static_cast<int64_t>(nearest);
+  }
+
   void NoteTie(Site site, int64_t x, int n, Event positive, Event negative) const {
     seen_.NoteIf(n > 0 && (x & (Pow2(n) - 1)) == Pow2(n - 1), site, x > 0 ? positive : negative);
   }

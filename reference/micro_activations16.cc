@@ -35,16 +35,21 @@ const std::array<int64_t, 256>& SigmoidTable() {
 
 // 3x in Q3.12 is the index 24x with 9 fraction bits, so v is Q0.25. Its 1 is 2^25, and its last
 // 10 bits are rounded off. A negative x gives 1 - v, whose ties go down.
-int64_t TableSigmoid16(int64_t x) {
-  const int64_t v = Interpolate(3 * x, 9, 32767 * Pow2(10));  // 1 - 2^-15
-  return x >= 0 ? (v + 512) >> 10 : (Pow2(25) - v + 511) >> 10;
+int64_t TableSigmoid16(int64_t x) { return SigmoidAtPlace(3 * x); }
+
+int64_t SigmoidAtPlace(int64_t u) {
+  const int64_t v = Interpolate(u, 9, 32767 * Pow2(10));  // 1 - 2^-15
+  return u >= 0 ? (v + 512) >> 10 : (Pow2(25) - v + 511) >> 10;
 }
 
 // tanh(x) = 2 sigmoid(2x) - 1. With 8 fraction bits the same u is the index of 2x, and the Q0.24 v
 // is twice the sigmoid in Q1.23. Its 1 is 2^23, and its last 8 bits are rounded off.
 int64_t TableTanh16(int64_t x, int integer_bits) {
-  const int64_t u =
-      integer_bits >= 3 ? 3 * x * Pow2(integer_bits - 3) : ShiftUp(3 * x, 3 - integer_bits);
+  return TanhAtPlace(integer_bits >= 3 ? 3 * x * Pow2(integer_bits - 3)
+                                       : ShiftUp(3 * x, 3 - integer_bits));
+}
+
+int64_t TanhAtPlace(int64_t u) {
   const int64_t v = Interpolate(u, 8, 65535 * Pow2(8));  // 1 - 2^-16
   return u >= 0 ? (v - Pow2(23) + 128) >> 8 : (Pow2(23) - v + 127) >> 8;
 }

@@ -26,14 +26,25 @@ void NoteWeights(const lockstep_tensor& matrix, Situations& seen) {
 }
 
 template <typename T>
-void NoteIntegerInput(const lockstep_sequence& sequence, Situations& seen) {
-  const int zero = sequence.x.zero_point;
-  for (int row = 0; row < sequence.batch * sequence.steps; ++row) {
-    const auto [low, high] = RangeWith(zero, Row<T>(sequence.x, row, sequence.inputs));
+void NoteIntegerRows(const lockstep_tensor& x, int width, Situations& seen) {
+  const int zero = x.zero_point;
+  for (int row = 0; row < x.count / width; ++row) {
+    const auto [low, high] = RangeWith(zero, Row<T>(x, row, width));
     NoteRowKind(Site::kXRow, low - zero, high - zero, seen);
     seen.NoteIf(low == std::numeric_limits<T>::min(), Site::kOperand, kMin);
     seen.NoteIf(high == std::numeric_limits<T>::max(), Site::kOperand, kMax);
   }
+}
+
+void NoteIntegerInput(const lockstep_tensor& x, int width, Situations& seen) {
+  if (x.type == LOCKSTEP_UINT8) NoteIntegerRows<uint8_t>(x, width, seen);
+  if (x.type == LOCKSTEP_INT8) NoteIntegerRows<int8_t>(x, width, seen);
+  if (x.type == LOCKSTEP_INT16) NoteIntegerRows<int16_t>(x, width, seen);
+}
+
+void NoteDenseOperands(const lockstep_dense& dense, Situations& seen) {
+  if (dense.w.type == LOCKSTEP_INT8) NoteWeights(dense.w, seen);
+  NoteIntegerInput(dense.x, dense.inputs, seen);
 }
 
 }  // namespace
@@ -44,20 +55,30 @@ void NoteScales(std::initializer_list<float> scales, Situations& seen) {
   seen.NoteIf(largest >= smallest * 0x1p10, Site::kScales, kExtreme);
 }
 
+void NoteFloatOperand(FloatFormat in, float operand, Situations& seen) {
+  const FloatLimits format = LimitsOf(in);
+  seen.NoteIf(std::fabs(operand) == format.max, Site::kOperand, operand > 0 ? kMax : kMin);
+  seen.NoteIf(std::isinf(operand), Site::kOperand, kInfinite);
+  seen.NoteIf(std::isnan(operand), Site::kOperand, kNan);
+  seen.NoteIf(operand != 0 && std::fabs(operand) < format.min_normal, Site::kOperand, kTiny);
+}
+
+int64_t NoteCode(const lockstep_tensor& tensor, int64_t code, Situations& seen) {
+  seen.NoteIf(code == RangeOf(tensor.type).max, Site::kOperand, kMax);
+  seen.NoteIf(code == RangeOf(tensor.type).min, Site::kOperand, kMin);
+  return code;
+}
+
 void NoteFloatSum(const lockstep_op& op, FloatFormat in, float a, float b, float sum,
                   Situations& seen) {
   const FloatLimits format = LimitsOf(in);
-  for (const float operand : {a, b}) {
-    seen.NoteIf(std::fabs(operand) == format.max, Site::kOperand, operand > 0 ? kMax : kMin);
-    seen.NoteIf(std::isinf(operand), Site::kOperand, kInfinite);
-    seen.NoteIf(std::isnan(operand), Site::kOperand, kNan);
-    seen.NoteIf(operand != 0 && std::fabs(operand) < format.min_normal, Site::kOperand, kTiny);
-  }
+  NoteFloatOperand(in, a, seen);
+  NoteFloatOperand(in, b, seen);
   seen.NoteOutside<double>(Site::kSum, sum, -format.max, format.max);
   seen.NoteIf(sum == 0 && a != 0, Site::kSum, kZero);
   seen.NoteIf(sum != 0 && std::fabs(sum) < format.min_normal, Site::kSum, kTiny);
   // At a tie, the number as far from the exact sum on its other side is representable too.
-  const double mirrored = 2 * (double{a} + b) - sum;
+  const double mirrored = 2 * Combine<double>(op.mode, a, b) - sum;
   const bool tie = mirrored != sum && std::fabs(mirrored) <= format.max &&
                    RoundTo(in, static_cast<float>(mirrored)) == mirrored;
   seen.NoteIf(tie, Site::kSum, sum > 0 ? kTiePositive : kTieNegative);
@@ -104,14 +125,11 @@ void NoteOperands(const lockstep_op& op, Situations& seen) {
     NoteWeights(gate->r, seen);
   }
   NoteWeights(op.lstm.projection, seen);
+  if (IsDense(op.mode)) return NoteDenseOperands(op.dense, seen);
   for (const lockstep_tensor& matrix : op.direction.aux_w) NoteWeights(matrix, seen);
   if (!IsQuantized(op.mode)) return;
 
-  if (op.sequence.x.type == LOCKSTEP_INT8) {
-    NoteIntegerInput<int8_t>(op.sequence, seen);
-  } else {
-    NoteIntegerInput<int16_t>(op.sequence, seen);
-  }
+  NoteIntegerInput(op.sequence.x, op.sequence.inputs, seen);
   NoteScales(
       {gates[1].w.scale, gates[2].w.scale, gates[3].w.scale, gates[1].r.scale, gates[3].r.scale},
       seen);

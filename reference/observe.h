@@ -16,7 +16,7 @@ namespace lockstep::reference {
 // Scales that are all equal, or far apart.
 void NoteScales(std::initializer_list<float> scales, Situations& seen);
 
-// The scales and extreme operands of an integer ADD.
+// The scales and extreme operands of an integer binary operator.
 template <typename T>
 void NoteAddOperands(const lockstep_op& op, Situations& seen) {
   const auto& [a, b, y] = op.add;
@@ -28,7 +28,12 @@ void NoteAddOperands(const lockstep_op& op, Situations& seen) {
   }
 }
 
-// Special operands of a float ADD, and where their rounded sum lies.
+void NoteFloatOperand(FloatFormat in, float operand, Situations& seen);
+
+// Returns an element of the tensor, after noting whether it is at an end of the type.
+int64_t NoteCode(const lockstep_tensor& tensor, int64_t code, Situations& seen);
+
+// Special operands of a float binary operator, and where their rounded sum lies.
 void NoteFloatSum(const lockstep_op& op, FloatFormat in, float a, float b, float sum,
                   Situations& seen);
 
@@ -46,7 +51,7 @@ void NoteSquares(std::span<const int64_t> v, Situations& seen);
 // A row that is all zero or of one sign. `low` and `high` are its range, widened to hold 0.
 void NoteRowKind(Site site, double low, double high, Situations& seen);
 
-// A sequence's extreme 8-bit weights and, for an integer LSTM, its scales and kinds of input row.
+// Extreme 8-bit weights and, in integers, the kinds of input row and an LSTM's scales.
 void NoteOperands(const lockstep_op& op, Situations& seen);
 
 // Notes when one unit's tanh stays saturated step after step.

@@ -19,7 +19,7 @@ void Recurrent(const lockstep_op& op, const Arithmetic& arithmetic, Situations& 
 void Invoke(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
   for (const lockstep_op& part : PartsOf(op)) {
     trace.BeginPart(part.direction.backward);
-    ForKindOf(op.mode, Binary, Recurrent)(part, arithmetic, seen, trace);
+    ForKindOf(op.mode, Binary, Unary, Dense, Recurrent)(part, arithmetic, seen, trace);
   }
 }
 

@@ -54,12 +54,32 @@ void RequireForBinary(Mode mode, Situations& required) {
     required.Note(Site::kOperand, kInfinite | kNan | kTiny);
     required.Note(Site::kSum, kTies | kZero | kTiny);
   } else if (IsQuantized(mode)) {
-    const bool general = mode != LOCKSTEP_ADD_INT16_SHIFT;
+    const bool general = !IsShiftPath(mode);
     required.Note(Site::kScales, kEqual | kExtreme);
+    if (general) required.Note(Site::kSum, kAllTies | kFarOutside);
+    if (!IsSum(mode)) return;
     required.Note(Site::kA, general ? kAllTies : kTies);
     required.Note(Site::kB, general ? kAllTies : kTies);
-    if (general) required.Note(Site::kSum, kAllTies | kFarOutside);
   }
+}
+
+void RequireForUnary(Mode mode, Situations& required) {
+  const bool floats = IsFloat(Info(mode).values);
+  required.Note(Site::kOperand, kExtremes | (floats ? kInfinite | kNan | kTiny : 0u));
+  if (OpOf(mode) == Op::kQuantize) required.Note(Site::kSum, kAllTies | kFarOutside);
+  if (IsActivation(mode))
+    required.Note(OpOf(mode) == Op::kTanh ? Site::kTanh : Site::kSigmoid, kFarOutside | kZero);
+}
+
+void RequireForDense(Mode mode, Situations& required) {
+  required.Note(Site::kXRow, kRowKinds | (IsHybrid(mode) ? kTies : 0u));
+  required.Note(Site::kActivation, kOutside);
+  if (Info(mode).weights == LOCKSTEP_INT8) required.Note(Site::kWeight, kMax);
+  if (IsAsymmetric(mode)) required.Note(Site::kZeroPoint, kTies);
+  if (!IsQuantized(mode)) return;
+  required.Note(Site::kOperand, kExtremes);
+  required.Note(Site::kSum, kTies | kFarOutside);
+  if (mode == LOCKSTEP_FC_16X8) required.Note(Site::kWProduct, kOutside);
 }
 
 uint32_t LongRunIn(Mode mode) { return OperatorOf(mode).single_step ? 0u : kLongRun; }
@@ -140,7 +160,8 @@ std::vector<std::string> Situations::Names() const {
 
 Situations RequiredSituations(lockstep_mode mode) {
   Situations required;
-  ForKindOf(mode, RequireForBinary, RequireForRecurrent)(mode, required);
+  ForKindOf(mode, RequireForBinary, RequireForUnary, RequireForDense, RequireForRecurrent)(
+      mode, required);
   return required;
 }
 

@@ -7,6 +7,12 @@
 
 namespace lockstep::reference {
 
+// The result of a quantized element before its rounding, as a code of y, or else that of a float
+// LOGISTIC or TANH. Every operator but ADD and SUB traces it for each element.
+inline constexpr std::string_view kExact = "exact";
+// How far from that a FULLY_CONNECTED may be that sums in float32. Only that method traces it.
+inline constexpr std::string_view kDoubt = "doubt";
+
 class Trace {
  public:
   // One quantity's values in the order of computing: by batch row, then step, then element.
@@ -27,6 +33,8 @@ class Trace {
 
   void BeginPart(bool backward) { place_.backward = backward; }
   void BeginStep(int row, int steps_done) { place_ = {place_.backward, row, steps_done}; }
+  // Where there is no state, each element counts as a row.
+  void BeginElement(int index) { BeginStep(index, 0); }
   // This step has no defined result.
   void NoteUndefined();
   template <typename T>

@@ -22,12 +22,11 @@ std::vector<int64_t> VectorLoopSums(const lockstep_op& op, const lockstep_derive
                                     int index, int64_t a, int64_t b) {
   const int count = op.add.y.count, left = derived.left_shift;
   const bool broadcast = op.add.a.count != count || op.add.b.count != count;
-  const bool in_loop = op.mode == LOCKSTEP_ADD_INT16
-                           ? !broadcast && index < count / 16 * 16
-                           : op.mode != LOCKSTEP_ADD_INT16_SHIFT && count >= 8;
-  if (!in_loop) return {};
+  const bool in_loop = op.add.y.type == LOCKSTEP_INT16 ? !broadcast && index < count / 16 * 16
+                                                       : OpOf(op.mode) == Op::kAdd && count >= 8;
+  if (!in_loop || IsShiftPath(op.mode)) return {};
   const auto sum = [&](auto term) {
-    const int64_t terms = term(a, left, derived.a) + term(b, left, derived.b);
+    const int64_t terms = Combine(op.mode, term(a, left, derived.a), term(b, left, derived.b));
     return ShiftAway(Mul32(terms, derived.y.multiplier), -derived.y.shift);
   };
   if (op.mode == LOCKSTEP_ADD_UINT8) return {sum(ShiftedLast)};
