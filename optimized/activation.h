@@ -1,6 +1,8 @@
 // Float activations of the RNN and LSTM.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "models/lockstep_port.h"
@@ -55,6 +57,18 @@ Range<T> ActivationRange(lockstep_activation activation, Range<T> widest) {
     default:
       return widest;
   }
+}
+
+// The activation's bounds as codes of y.
+template <typename T>
+Range<T> CodeRange(lockstep_activation activation, const lockstep_tensor& y) {
+  const auto code = [&](float bound) {
+    const double unbounded = y.zero_point + std::round(double{bound / y.scale});
+    return static_cast<T>(std::clamp<double>(unbounded, std::numeric_limits<T>::min(),
+                                             std::numeric_limits<T>::max()));
+  };
+  const Range real = ActivationRange<float>(activation, {-kInfinity, kInfinity});
+  return {code(real.low), code(real.high)};
 }
 
 // `count` is rounded up to whole vectors.

@@ -25,8 +25,8 @@ class ActivationTable {
 
   // For x in Q3.12, u is the index 24x with 9 fraction bits, and v is in Q0.25: 1 is 1 << 25, and
   // 512 is half of what is shifted out. Beyond the table, v is 1 - 2^-15.
-  I32 Sigmoid(I32 x) const {
-    const I32 u = x * 3;
+  I32 Sigmoid(I32 x) const { return SigmoidAt(x * 3); }
+  I32 SigmoidAt(I32 u) const {
     const I32 v = Interpolate<9>(Abs(u), 32767 << 10);
     return (u < 0 ? (1 << 25) + 511 - v : v + 512) >> 10;
   }
@@ -36,7 +36,9 @@ class ActivationTable {
   I32 Tanh(I32 x, int integer_bits) const {
     const int left = integer_bits > 3 ? integer_bits - 3 : 0;
     const int right = integer_bits < 3 ? 3 - integer_bits : 0;
-    const I32 u = (((x * 3) << left) + ((1 << right) >> 1)) >> right;
+    return TanhAt((((x * 3) << left) + ((1 << right) >> 1)) >> right);
+  }
+  I32 TanhAt(I32 u) const {
     const I32 v = Interpolate<8>(Abs(u), 65535 << 8) - (1 << 23);
     return (u < 0 ? 127 - v : v + 128) >> 8;
   }
@@ -46,7 +48,7 @@ class ActivationTable {
 
   template <int kFractionBits>
   I32 Interpolate(I32 position, int32_t beyond_table) const {
-    const I32 index = Min(position >> kFractionBits, Splat<I32>(kLast));
+    const I32 index = Min(As<I32>(As<U32>(position) >> kFractionBits), Splat<I32>(kLast));
     const I32 entry = Gather(entries_, index);
     const I32 fraction = position & ((1 << kFractionBits) - 1);
     const I32 value = ((entry & 0xFFFF) << kFractionBits) + fraction * (entry >> 16);

@@ -1,4 +1,4 @@
-// Quantized ADD, bit for bit as in LiteRT's reference kernel.
+// Quantized ADD and SUB, bit for bit as in LiteRT's reference kernel.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -12,18 +12,6 @@
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
 
-// The activation's bounds as codes of y.
-template <typename T>
-Range<T> CodeRange(const lockstep_op& op) {
-  const auto code = [&y = op.add.y](float bound) {
-    const double unbounded = y.zero_point + std::round(double{bound / y.scale});
-    return static_cast<T>(std::clamp<double>(unbounded, std::numeric_limits<T>::min(),
-                                             std::numeric_limits<T>::max()));
-  };
-  const Range real = ActivationRange<float>(op.activation, {-kInfinity, kInfinity});
-  return {code(real.low), code(real.high)};
-}
-
 // Whether b has the larger scale. The sums below take that operand, the coarse one, first.
 bool Swaps(const lockstep_add& add) { return add.b.scale > add.a.scale; }
 const lockstep_tensor& Coarse(const lockstep_add& add) { return Swaps(add) ? add.b : add.a; }
@@ -31,10 +19,11 @@ const lockstep_tensor& Fine(const lockstep_add& add) { return Swaps(add) ? add.a
 
 // The general path: both inputs go to a common finer scale, and their sum to that of y.
 // The coarse input's ratio is exactly 1/2, so it needs no multiplication.
-template <int kHeadroom>
+// SUB gives it -b, but LiteRT rounds b itself, which is not the same at a tie.
+template <int kHeadroom, Op kOp>
 class RescaledSum {
  public:
-  explicit RescaledSum(const lockstep_add& add) {
+  explicit RescaledSum(const lockstep_add& add) : fine_is_b_(Swaps(add) ? 0 : -1) {
     const double common = 2.0 * Coarse(add).scale;
     fine_ = Rescaler(Fine(add).scale / common);
     y_ = Rescaler(common / (double{1 << kHeadroom} * add.y.scale));
@@ -42,11 +31,13 @@ class RescaledSum {
 
   // The arguments and the result are without their zero points.
   I32 operator()(I32 coarse, I32 fine) const {
-    return y_.BelowOne((coarse << (kHeadroom - 1)) + fine_.BelowOne(fine << kHeadroom));
+    const auto flip = [&](I32 v) { return kOp == Op::kSub ? (v ^ fine_is_b_) - fine_is_b_ : v; };
+    return y_.BelowOne((coarse << (kHeadroom - 1)) + flip(fine_.BelowOne(flip(fine) << kHeadroom)));
   }
 
  private:
   Rescaler fine_, y_;
+  int32_t fine_is_b_;  // a mask
 };
 
 // The int16 shift path, in which the coarse input has the scale of y. A shift of 17 gives 0, as
@@ -62,16 +53,19 @@ class ShiftedSum {
   int shift_;
 };
 
-template <typename Sum>
+template <typename Sum, Op kOp>
 struct Int16Adder {
   using Element = int16_t;
 
   explicit Int16Adder(const lockstep_op& op)
-      : sum(op.add), range(CodeRange<int16_t>(op)), swaps(Swaps(op.add)) {}
+      : sum(op.add), range(CodeRange<int16_t>(op.activation, op.add.y)), swaps(Swaps(op.add)) {}
 
   I16 operator()(const int16_t* a, const int16_t* b) const {
-    const auto coarse = LoadWide(swaps ? b : a);
-    const auto fine = LoadWide(swaps ? a : b);
+    auto coarse = LoadWide(swaps ? b : a), fine = LoadWide(swaps ? a : b);
+    if constexpr (kOp == Op::kSub) {
+      const int32_t sign = swaps ? -1 : 1;
+      for (int half = 0; half < 2; ++half) coarse[half] *= sign, fine[half] *= -sign;
+    }
     return Clamp(Narrow(sum(coarse[0], fine[0]), sum(coarse[1], fine[1])), range.low, range.high);
   }
 
@@ -83,7 +77,7 @@ struct Int16Adder {
 // 8-bit ADD takes the general path only for a vector in which the linear formula leaves a doubt.
 // Scales such as 1/2 make real ties common. If trying all 65,536 pairs shows that every doubt is a
 // tie that goes away from zero, the general path is never needed.
-template <typename T>
+template <typename T, Op kOp>
 class ByteAdder {
  public:
   using Element = T;
@@ -92,10 +86,10 @@ class ByteAdder {
       : exact_(op.add),
         swaps_(Swaps(op.add)),
         a_(Signed(op.add.a)),
-        b_(Signed(op.add.b)),
+        b_{op.add.b.scale, Signed(op.add.b).zero_point ^ kNegation},
         y_(Signed(op.add.y)),
         linear_(a_, b_, y_) {
-    const Range range = CodeRange<T>(op);
+    const Range range = CodeRange<T>(op.activation, op.add.y);
     range_ = {static_cast<int8_t>(range.low - kBias), static_cast<int8_t>(range.high - kBias)};
     if (op.add.y.count < kWorthAProof) return;
     doubts_are_ties_ = DoubtsAreCommonTies();
@@ -107,7 +101,7 @@ class ByteAdder {
   void WithFunction(Loop loop) const {
     const auto with_sum = [&](auto sum) {
       const auto add = [=](const T* a, const T* b) {
-        return sum(Rebiased(LoadAs<I8>(a)), Rebiased(LoadAs<I8>(b)));
+        return sum(Rebiased(LoadAs<I8>(a)), Rebiased(LoadAs<I8>(b)) ^ kNegation);
       };
       if (range_.low == INT8_MIN && range_.high == INT8_MAX) {
         return loop([=](const T* a, const T* b) { return Rebiased(add(a, b)); });
@@ -130,8 +124,9 @@ class ByteAdder {
   }
 
  private:
-  static constexpr int kBias = std::is_signed_v<T> ? 0 : 128;  // makes the codes signed
-  static constexpr int kWorthAProof = 512;                     // elements
+  static constexpr int kBias = std::is_signed_v<T> ? 0 : 128;    // makes the codes signed
+  static constexpr int8_t kNegation = kOp == Op::kSub ? -1 : 0;  // ~b - ~z is z - b
+  static constexpr int kWorthAProof = 512;                       // elements
 
   static I8 Rebiased(I8 codes) { return codes ^ static_cast<int8_t>(kBias); }
   static Codes Signed(const lockstep_tensor& t) { return {t.scale, t.zero_point - kBias}; }
@@ -176,26 +171,27 @@ class ByteAdder {
     while (narrower.HalveMargin() && HoldsInEveryDoubt(is_right)) linear_ = narrower;
   }
 
-  RescaledSum<20> exact_;
+  RescaledSum<20, kOp> exact_;
   bool swaps_, doubts_are_ties_ = false;
   Codes a_, b_, y_;
   LinearSum linear_;
   Range<int8_t> range_;
 };
 
+template <Op kOp>
+void PerformSum(Request& request) {
+  const lockstep_type type = request.op.add.y.type;
+  if (type == LOCKSTEP_UINT8) return Perform<BinaryKernel<ByteAdder<uint8_t, kOp>>>(request);
+  if (type == LOCKSTEP_INT8) return Perform<BinaryKernel<ByteAdder<int8_t, kOp>>>(request);
+  if (IsShiftPath(request.op.mode))
+    return Perform<BinaryKernel<Int16Adder<ShiftedSum, kOp>>>(request);
+  Perform<BinaryKernel<Int16Adder<RescaledSum<15, kOp>, kOp>>>(request);
+}
+
 }  // namespace
 
 void QuantizedAdd(Request& request) {
-  switch (request.op.mode) {
-    case LOCKSTEP_ADD_UINT8:
-      return Perform<AddKernel<ByteAdder<uint8_t>>>(request);
-    case LOCKSTEP_ADD_INT8:
-      return Perform<AddKernel<ByteAdder<int8_t>>>(request);
-    case LOCKSTEP_ADD_INT16:
-      return Perform<AddKernel<Int16Adder<RescaledSum<15>>>>(request);
-    default:
-      return Perform<AddKernel<Int16Adder<ShiftedSum>>>(request);
-  }
+  OpOf(request.op.mode) == Op::kAdd ? PerformSum<Op::kAdd>(request) : PerformSum<Op::kSub>(request);
 }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

@@ -1,4 +1,4 @@
-// Turns any broadcast into runs over which both operands are contiguous, so that each mode of ADD
+// Turns any broadcast into runs over which both operands are contiguous, so that each binary mode
 // needs only one flat loop.
 //
 // The output is cut into blocks of a few kilobytes. An operand that repeats within a block is
@@ -41,12 +41,13 @@ class Broadcaster {
   std::byte* expanded_[2];
 };
 
-// The kernel of every ADD. An Adder is made from the operator. Given the addresses of Elements of a
-// and b, it returns a vector of y. One with several such functions has WithFunction instead.
+// The kernel of every binary operator. An Adder is made from the operator. Given the addresses of
+// Elements of a and b, it returns a vector of y. One with several such functions has WithFunction
+// instead.
 template <typename Adder>
-class AddKernel {
+class BinaryKernel {
  public:
-  AddKernel(const lockstep_op& op, Memory& memory)
+  BinaryKernel(const lockstep_op& op, Memory& memory)
       : op_(op),
         adder_(memory.persistent.Take<Adder>()),
         broadcaster_(op.add, sizeof(typename Adder::Element), memory) {}

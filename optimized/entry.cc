@@ -7,7 +7,8 @@ namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
 
 void Binary(Request& request) {
-  IsQuantized(request.op.mode) ? QuantizedAdd(request) : PlainAdd(request);
+  if (!IsQuantized(request.op.mode)) return PlainBinary(request);
+  IsSum(request.op.mode) ? QuantizedAdd(request) : QuantizedMul(request);
 }
 
 void Recurrent(Request& request) {
@@ -34,7 +35,7 @@ void Dispatch(Request& request) {
   for (const lockstep_op& op : PartsOf(request.op)) {
     if (&op == other) break;
     Request part{op, request.stage, {request.memory.persistent, scratch}, other};
-    ForKindOf(op.mode, Binary, Recurrent)(part);
+    ForKindOf(op.mode, Binary, Unary, Dense, Recurrent)(part);
     request.memory.persistent = part.memory.persistent;
     if (part.memory.scratch.used() > request.memory.scratch.used())
       request.memory.scratch = part.memory.scratch;

@@ -27,7 +27,7 @@ inline bool ParametersVary(const lockstep_op& op) {
   for (const lockstep_tensor& matrix : op.direction.aux_w) {
     if (varies(matrix)) return true;
   }
-  if (!IsLstm(op.mode)) return varies(op.rnn.w, op.rnn.r, op.rnn.bias);
+  if (!IsLstm(op.mode)) return varies(op.rnn.w, op.rnn.r, op.rnn.bias, op.dense.w, op.dense.bias);
   for (const lockstep_gate& gate : op.lstm.gates) {
     if (varies(gate.w, gate.r, gate.bias, gate.peephole, gate.norm)) return true;
   }
@@ -49,8 +49,11 @@ void Perform(Request& request) {
   if (request.stage == Stage::kInvoke) request.path = kernel.Run();
 }
 
-void PlainAdd(Request& request);      // add_plain.cc
-void QuantizedAdd(Request& request);  // add_quantized.cc
+void PlainBinary(Request& request);   // binary_plain.cc
+void QuantizedAdd(Request& request);  // add_quantized.cc, with SUB
+void QuantizedMul(Request& request);  // mul_quantized.cc
+void Unary(Request& request);         // unary.cc
+void Dense(Request& request);         // dense.cc
 void Rnn(Request& request);           // rnn.cc
 void FloatLstm(Request& request);     // lstm_float.cc, with hybrid
 void Int8Lstm(Request& request);      // lstm_int8.cc

@@ -22,8 +22,6 @@ void StoreCells(int16_t* to, I32 a) {
   Store(to, __builtin_convertvector(a, Vector<int16_t, kLanes>));
 }
 
-// Multiplies 16-bit rows as two 8-bit rows each, their high and their low bytes. So the 8-bit
-// tiles serve, and their 32-bit sums cannot overflow.
 class Int16Product {
  public:
   Int16Product(const MatrixShape& shape, Memory& memory)
@@ -49,20 +47,7 @@ class Int16Product {
     }
   }
 
-  void Multiply(const int16_t* const* rows, int count) {
-    for (int r = 0; r < count; ++r) {
-      const RowGroups groups(rows[r], matrix_.shape());
-      const auto set_bytes = [&](int row, int32_t zero_point, auto byte_of) {
-        matrix_.SetRow(row, zero_point, [&](int k) {
-          const auto v = LoadAs<Parts<I16, 2>>(groups.At(k));
-          return Narrow(byte_of(v[0]), byte_of(v[1]));
-        });
-      };
-      set_bytes(2 * r, 0, [](I16 v) -> I16 { return v >> 8; });
-      set_bytes(2 * r + 1, -128, [](I16 v) -> I16 { return (v & 255) - 128; });
-    }
-    matrix_.Multiply(2 * count, sums_);
-  }
+  void Multiply(const int16_t* const* rows, int count) { matrix_.Multiply(rows, count, sums_); }
 
   // The product plus the bias in Q3.12, saturated, for a vector of cells from j on.
   I32 Rescaled(int row, int gate, int j) const {

@@ -29,8 +29,9 @@ class Int8Matrix {
 
   const MatrixShape& shape() const { return shape_; }
 
-  // Every block must be packed, in any order, before the matrix is used.
-  void Pack(int block, const lockstep_tensor& weights);
+  // Every block must be packed, in any order, before the matrix is used. Each weight is XORed with
+  // `flip`.
+  void Pack(int block, const lockstep_tensor& weights, uint8_t flip = 0);
 
   // `vector_at(k)` gives the row's elements from k on, as an I8.
   template <typename VectorAt>
@@ -44,6 +45,10 @@ class Int8Matrix {
   void Multiply(int count, Rows<int32_t> sums);
   // The same for rows that lie in memory.
   void Multiply(const int8_t* const* rows, int count, int32_t zero_point, Rows<int32_t> sums);
+
+  // Takes each 16-bit row as two 8-bit rows, its high and then its low bytes. So the 8-bit tiles
+  // serve, and their 32-bit sums cannot overflow.
+  void Multiply(const int16_t* const* rows, int count, Rows<int32_t> sums);
 
  private:
   struct RowTerms {
@@ -90,7 +95,13 @@ class HybridMatrix {
   }
   void Multiply(const float* const* rows, int count, Rows<float> start, Rows<float> sums);
 
+  // For one block with a scale for each output, padded as the sums are.
+  void Multiply(const float* const* rows, int count, Rows<float> start, const float* scales,
+                Rows<float> sums);
+
  private:
+  // The integer sums take the place of the floats that they become.
+  void MultiplyLevels(const float* const* rows, int count, Rows<float> sums);
   void Quantize(int row, const float* values);
 
   Int8Matrix matrix_;

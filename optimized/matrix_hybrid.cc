@@ -62,11 +62,25 @@ void HybridMatrix::Quantize(int row, const float* values) {
   });
 }
 
+void HybridMatrix::MultiplyLevels(const float* const* rows, int count, Rows<float> sums) {
+  for (int r = 0; r < count; ++r) Quantize(r, rows[r]);
+  matrix_.Multiply(count, sums.As<int32_t>());
+}
+
+void HybridMatrix::Multiply(const float* const* rows, int count, Rows<float> start,
+                            const float* scales, Rows<float> sums) {
+  MultiplyLevels(rows, count, sums);
+  for (int r = 0; r < count; ++r) {
+    for (int j = 0; j < matrix_.shape().block_width; j += kLanes) {
+      const F32 scale = Load(scales + j) * row_scales_[r];
+      Store(sums[r] + j, MulAdd(ToFloat(LoadAs<I32>(sums[r] + j)), scale, Load(start[r] + j)));
+    }
+  }
+}
+
 void HybridMatrix::Multiply(const float* const* rows, int count, Rows<float> start,
                             Rows<float> sums) {
-  for (int r = 0; r < count; ++r) Quantize(r, rows[r]);
-  // The integer sums take the place of the floats that they become.
-  matrix_.Multiply(count, sums.As<int32_t>());
+  MultiplyLevels(rows, count, sums);
   const int width = matrix_.shape().block_width;
   for (int r = 0; r < count; ++r) {
     const float* addend = start[r];

@@ -37,7 +37,7 @@ Int8Matrix::Int8Matrix(const MatrixShape& shape, Memory& memory)
       terms_(memory.scratch.Take<RowTerms>(shape.max_rows)),
       set_aside_(shape, memory) {}
 
-void Int8Matrix::Pack(int block, const lockstep_tensor& weights) {
+void Int8Matrix::Pack(int block, const lockstep_tensor& weights, uint8_t flip) {
   const auto* values = static_cast<const int8_t*>(weights.data);
   const int padded_depth = RoundUp(shape_.depth, kQuad);
   for (int i = 0; i < shape_.Extent(block); ++i) {
@@ -45,11 +45,13 @@ void Int8Matrix::Pack(int block, const lockstep_tensor& weights) {
     int8_t* column = reinterpret_cast<int8_t*>(panels_[output / kPanel]) + output % kPanel * kQuad;
     const int depth = i < shape_.height ? shape_.depth : 0;
     const int whole = depth - depth % kQuad;
-    for (int k = 0; k < whole; k += kQuad) std::memcpy(column + k * kPanel, values + k, kQuad);
+    for (int k = 0; k < whole; k += kQuad)
+      Store(column + k * kPanel, LoadAs<uint32_t>(values + k) ^ flip * 0x01010101u);
     for (int k = whole; k < padded_depth; k += kQuad) Store(column + k * kPanel, int32_t{0});
-    for (int k = whole; k < depth; ++k) column[whole * kPanel + k - whole] = values[k];
+    for (int k = whole; k < depth; ++k)
+      column[whole * kPanel + k - whole] = static_cast<int8_t>(values[k] ^ flip);
     int32_t sum = 0;
-    for (int k = 0; k < depth; ++k) sum += values[k];
+    for (int k = 0; k < depth; ++k) sum += static_cast<int8_t>(values[k] ^ flip);
     weight_sums_[output] = sum;
     values += depth;
   }
@@ -80,6 +82,21 @@ void Int8Matrix::Multiply(const int8_t* const* rows, int count, int32_t zero_poi
     SetRow(r, zero_point, [&](int k) { return Load(groups.At(k)); });
   }
   Multiply(count, sums);
+}
+
+void Int8Matrix::Multiply(const int16_t* const* rows, int count, Rows<int32_t> sums) {
+  for (int r = 0; r < count; ++r) {
+    const RowGroups groups(rows[r], shape_);
+    const auto set_bytes = [&](int row, int32_t zero_point, auto byte_of) {
+      SetRow(row, zero_point, [&](int k) {
+        const auto v = LoadAs<Parts<I16, 2>>(groups.At(k));
+        return Narrow(byte_of(v[0]), byte_of(v[1]));
+      });
+    };
+    set_bytes(2 * r, 0, [](I16 v) -> I16 { return v >> 8; });
+    set_bytes(2 * r + 1, -128, [](I16 v) -> I16 { return (v & 255) - 128; });
+  }
+  Multiply(2 * count, sums);
 }
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

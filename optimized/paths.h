@@ -9,6 +9,7 @@ inline constexpr const char* kFlat = "flat";
 inline constexpr const char* kByRows = "broadcast by rows";
 inline constexpr const char* kByBlocks = "broadcast by blocks";
 
+inline constexpr const char* kByChannels = "by channels";
 inline constexpr const char* kOneChunk = "one chunk";
 inline constexpr const char* kStepChunks = "steps in chunks";
 inline constexpr const char* kBatchBlocks = "batch in blocks";

@@ -228,6 +228,7 @@ void ExpectByteAddOfAllPairs(float a_scale, float b_scale, float y_scale, Random
   const auto tensor = [&](T* data, int rows, int columns, float scale) {
     return lockstep_tensor{.data = data,
                            .present = 1,
+                           .type = std::is_signed_v<T> ? LOCKSTEP_INT8 : LOCKSTEP_UINT8,
                            .rank = 2,
                            .shape = {rows, columns},
                            .count = rows * columns,

@@ -16,7 +16,13 @@ std::set<std::string> LabelsOf(Mode mode) {
   // The shift path cannot broadcast.
   if (mode == LOCKSTEP_ADD_INT16_SHIFT) return {path::kEmpty, path::kFlat};
   if (IsBinary(mode)) return {path::kEmpty, path::kFlat, path::kByRows, path::kByBlocks};
-  if (OperatorOf(mode).single_step) return {path::kEmpty, path::kOneChunk, path::kBatchBlocks};
+  if (IsUnary(mode)) {
+    const bool has_channels =
+        OpOf(mode) == Op::kQuantize || (IsConversion(mode) && TypeSize(Info(mode).values) == 1);
+    return {path::kEmpty, path::kFlat, has_channels ? path::kByChannels : path::kFlat};
+  }
+  if (IsDense(mode) || OperatorOf(mode).single_step)
+    return {path::kEmpty, path::kOneChunk, path::kBatchBlocks};
   return {path::kEmpty, path::kOneChunk, path::kStepChunks, path::kBatchBlocks};
 }
 

@@ -1,4 +1,4 @@
-// ADD of floats and of integers without quantization.
+// ADD, SUB and MUL of floats and of integers without quantization.
 #include <limits>
 
 #include "optimized/activation.h"
@@ -9,7 +9,7 @@ namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
 
 // Integers wrap before the clamp, and infinite floats become the largest finite ones.
-template <typename T>
+template <typename T, Op kOp = Op::kAdd>
 struct PlainAdder {
   using Element = T;
 
@@ -17,7 +17,8 @@ struct PlainAdder {
       : range(ActivationRange<T>(
             op.activation, {std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()})) {}
   Vector<T> operator()(const T* a, const T* b) const {
-    return Clamp(Load(a) + Load(b), range.low, range.high);
+    const Vector<T> x = Load(a), z = Load(b);
+    return Clamp(kOp == Op::kAdd ? x + z : kOp == Op::kSub ? x - z : x * z, range.low, range.high);
   }
 
   Range<T> range;
@@ -40,18 +41,26 @@ struct HalfAdder {
 
 }  // namespace
 
-void PlainAdd(Request& request) {
+void PlainBinary(Request& request) {
   switch (request.op.mode) {
     case LOCKSTEP_ADD_FLOAT32:
-      return Perform<AddKernel<PlainAdder<float>>>(request);
+      return Perform<BinaryKernel<PlainAdder<float>>>(request);
     case LOCKSTEP_ADD_FLOAT16:
-      return Perform<AddKernel<HalfAdder>>(request);
+      return Perform<BinaryKernel<HalfAdder>>(request);
     case LOCKSTEP_ADD_INT32:
-      return Perform<AddKernel<PlainAdder<int32_t>>>(request);
+      return Perform<BinaryKernel<PlainAdder<int32_t>>>(request);
     case LOCKSTEP_ADD_INT64:
-      return Perform<AddKernel<PlainAdder<int64_t>>>(request);
+      return Perform<BinaryKernel<PlainAdder<int64_t>>>(request);
+    case LOCKSTEP_SUB_FLOAT32:
+      return Perform<BinaryKernel<PlainAdder<float, Op::kSub>>>(request);
+    case LOCKSTEP_SUB_INT32:
+      return Perform<BinaryKernel<PlainAdder<int32_t, Op::kSub>>>(request);
+    case LOCKSTEP_MUL_FLOAT32:
+      return Perform<BinaryKernel<PlainAdder<float, Op::kMul>>>(request);
+    case LOCKSTEP_MUL_INT32:
+      return Perform<BinaryKernel<PlainAdder<int32_t, Op::kMul>>>(request);
     default:
-      return Perform<AddKernel<PlainAdder<int16_t>>>(request);
+      return Perform<BinaryKernel<PlainAdder<int16_t>>>(request);
   }
 }
 
