@@ -55,13 +55,6 @@ std::vector<float> MlasCodes(const lockstep_add& add, int64_t a, int64_t b) {
   return codes;
 }
 
-// XNNPACK adds the zero point before it rounds.
-double EvenCode(const lockstep_tensor& y, float real) {
-  const IntegerRange type = RangeOf(y.type);
-  return std::clamp<double>(std::nearbyint(real / y.scale + static_cast<float>(y.zero_point)),
-                            static_cast<double>(type.min), static_cast<double>(type.max));
-}
-
 }  // namespace
 
 AddAllowance::AddAllowance(const lockstep_op& op, const Profile& profile)
@@ -74,7 +67,7 @@ bool AddAllowance::Applies(Mode mode, const Profile& profile) {
   return allowances != Profile{.name = "", .full_weight_range = profile.full_weight_range};
 }
 
-AddAllowance::Element AddAllowance::At(int index, double expected) const {
+Allowed AddAllowance::At(int index, double expected) const {
   const double a = Operand(op_.add.a, index), b = Operand(op_.add.b, index);
   if (!IsQuantized(op_.mode))
     return FloatAt(static_cast<float>(a), static_cast<float>(b), expected);
@@ -84,37 +77,30 @@ AddAllowance::Element AddAllowance::At(int index, double expected) const {
 
 double AddAllowance::Operand(const lockstep_tensor& operand, int index) const {
   const int source = reference::SourceIndex(operand, op_.add.y, index);
-  switch (operand.type) {
-    case LOCKSTEP_FLOAT32:
-      return Values<float>(operand)[source];
-    case LOCKSTEP_FLOAT16:
-      return HalfToFloat(Values<uint16_t>(operand)[source]);
-    case LOCKSTEP_UINT8:
-      return Values<uint8_t>(operand)[source];
-    case LOCKSTEP_INT8:
-      return Values<int8_t>(operand)[source];
-    default:
-      return Values<int16_t>(operand)[source];
-  }
+  if (operand.type == LOCKSTEP_FLOAT32) return Values<float>(operand)[source];
+  return operand.type == LOCKSTEP_FLOAT16 ? HalfToFloat(Values<uint16_t>(operand)[source])
+                                          : static_cast<double>(CodeAt(operand, source));
 }
 
-AddAllowance::Element AddAllowance::FloatAt(float a, float b, double expected) const {
+Allowed AddAllowance::FloatAt(float a, float b, double expected) const {
   const FloatFormat format = reference::FormatOf(op_.add, profile_.arithmetic);
   const bool narrowed = format != reference::FormatOf(op_.add);
   const auto activated = [&](float sum) {
     return reference::ActivatedSum(op_, profile_.arithmetic, sum);
   };
+  const float unrounded = reference::Combine(op_.mode, a, b);
   const auto flushed = [&](double v) {
     return std::fabs(v) < LimitsOf(format).min_normal ? 0 : static_cast<float>(v);
   };
-  Element element;
+  Allowed element;
   if (narrowed) {
-    element.in_range = !std::isinf(a) && !std::isinf(b) && !std::isinf(RoundTo(format, a + b));
-    element.exact = activated(a + b);
+    element.in_range = !std::isinf(a) && !std::isinf(b) && !std::isinf(RoundTo(format, unrounded));
+    element.exact = activated(unrounded);
     if (profile_.sum_format == FloatFormat::kFloat32) element.others.push_back(*element.exact);
   }
   if (profile_.flush_subnormals) {
-    const float of_flushed = activated(RoundTo(format, flushed(a) + flushed(b)));
+    const float of_flushed =
+        activated(RoundTo(format, reference::Combine(op_.mode, flushed(a), flushed(b))));
     element.others.insert(element.others.end(),
                           {of_flushed, flushed(of_flushed), flushed(expected)});
   }
@@ -123,24 +109,25 @@ AddAllowance::Element AddAllowance::FloatAt(float a, float b, double expected) c
     // It may be put together from several operations in that format.
     element.range =
         Interval::Around(expected, profile_.activation_error + 4 * LimitsOf(format).unit);
-  } else if (op_.mode == LOCKSTEP_ADD_FLOAT32 && profile_.float_bits < FLT_MANT_DIG) {
+  } else if (op_.add.y.type == LOCKSTEP_FLOAT32 && profile_.float_bits < FLT_MANT_DIG) {
     // Each operand and the sum may be rounded.
-    const double magnitudes = std::min(std::fabs(a) + std::fabs(b), FLT_MAX);
+    const double magnitudes =
+        std::min(IsSum(op_.mode) ? std::fabs(a) + std::fabs(b) : 2 * std::fabs(unrounded), FLT_MAX);
     element.range = Interval::Around(expected, std::ldexp(magnitudes, 1 - profile_.float_bits));
   }
   return element;
 }
 
 // a and b are without their zero points.
-AddAllowance::Element AddAllowance::QuantizedAt(int index, int64_t a, int64_t b,
-                                                double expected) const {
+Allowed AddAllowance::QuantizedAt(int index, int64_t a, int64_t b, double expected) const {
   const lockstep_tensor& y = op_.add.y;
   const auto code = [&](double steps) {
     return std::min<double>(std::max<double>(y.zero_point + steps, derived_.min), derived_.max);
   };
-  Element element;
+  Allowed element;
+  const int64_t addend = OpOf(op_.mode) == Op::kSub ? -b : b;
   const double a_real = static_cast<double>(a) * op_.add.a.scale,
-               b_real = static_cast<double>(b) * op_.add.b.scale;
+               b_real = static_cast<double>(addend) * op_.add.b.scale;
   if (AppliesTanh()) {
     const double error =
         profile_.activation_error + 0x1p-22 * (std::fabs(a_real) + std::fabs(b_real));
@@ -150,9 +137,9 @@ AddAllowance::Element AddAllowance::QuantizedAt(int index, int64_t a, int64_t b,
     return {.range = Interval{code(nearest.low) - steps, code(nearest.high) + steps}};
   }
   if (profile_.even_bounds && reference::UsesXnnpackAdd(op_, profile_.arithmetic)) {
-    const auto [low, high] = reference::ActivationRange(op_.activation);
-    const auto sum = static_cast<double>(y.zero_point + reference::XnnpackSum(op_.add, a, b));
-    element.others.push_back(std::clamp(sum, EvenCode(y, low), EvenCode(y, high)));
+    const auto [low, high] = reference::EvenBounds(op_.activation, y);
+    element.others.push_back(static_cast<double>(
+        std::clamp<int64_t>(y.zero_point + reference::XnnpackSum(op_, a, b), low, high)));
   }
   if (profile_.vector_add) {
     for (const int64_t sum : reference::VectorLoopSums(op_, derived_, index, a, b))
@@ -163,7 +150,7 @@ AddAllowance::Element AddAllowance::QuantizedAt(int index, int64_t a, int64_t b,
   if (profile_.add_in_float) {
     const auto [low, high] = reference::ActivationRange(op_.activation);
     const IntegerRange type = RangeOf(y.type);
-    for (const double steps : FloatSums(op_.add, a, b)) {
+    for (const double steps : FloatSums(op_.add, a, addend)) {
       // The activation may come before the rounding, which then decides a tie at its bound.
       const double activated =
           std::nearbyint(std::clamp<double>(steps, low / y.scale, high / y.scale));
@@ -173,7 +160,7 @@ AddAllowance::Element AddAllowance::QuantizedAt(int index, int64_t a, int64_t b,
                                         static_cast<double>(type.max))});
     }
   }
-  if (profile_.mlas_add) {
+  if (profile_.mlas_add && OpOf(op_.mode) == Op::kAdd) {
     for (const double unrounded : MlasCodes(op_.add, a, b))
       element.others.push_back(code(std::nearbyint(unrounded) - y.zero_point));
   }

@@ -3,12 +3,38 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/ops/operator.h"
 #include "models/ops/view.h"
+#include "reference/kernels.h"
 
 namespace lockstep {
 
+namespace {
+
+// One step of an RNN that has no R and no state, with a batch entry for each row of x.
+lockstep_op AsLayer(lockstep_op op, const reference::Arithmetic& arithmetic) {
+  const lockstep_dense& dense = op.dense;
+  op.mode = reference::DenseModeUnder(arithmetic, op.mode);
+  op.rnn = {.w = dense.w, .bias = dense.bias};
+  op.sequence = {dense.rows, 1, dense.inputs, dense.outputs, dense.outputs, 0, dense.x, dense.y};
+  op.sequence.x.shape[2] = dense.inputs;
+  op.sequence.y.shape[2] = dense.outputs;
+  return op;
+}
+
+Profile InEffectFor(const Model& model, Profile profile) {
+  if (profile.arithmetic.MethodOf(*ModeOf(model)) == reference::Method::kNarrowSums)
+    profile.sum_format = profile.arithmetic.value_format;
+  return profile;
+}
+
+}  // namespace
+
 CaseBounds::CaseBounds(const Model& model, const Profile& profile, Basis basis)
-    : profile_(profile), basis_(basis), state_tensors_(model.StateTensors()), instance_(model) {
+    : profile_(InEffectFor(model, profile)),
+      basis_(basis),
+      state_tensors_(model.StateTensors()),
+      instance_(model) {
   states.resize(state_tensors_.size());
 }
 
@@ -23,6 +49,7 @@ const lockstep_op& CaseBounds::Apply(const Call& call) {
   }
   started_ = true;
   op_ = &instance_.View();
+  if (IsDense(op_->mode)) op_ = &(dense_ = AsLayer(*op_, profile_.arithmetic));
   return *op_;
 }
 
@@ -70,13 +97,14 @@ bool CaseBounds::WalkPart(const lockstep_op& part, std::span<Intervals> own_stat
       longest_sum_ = std::max(longest_sum_, step_bounds.longest_sum());
       for (int j = 0; j < sequence.outputs; ++j) {
         const int element = part.direction.y_offset + j;
-        h[j] = visit({first.direction,
-                      {step, row, element, part.direction.backward != 0},
-                      first.output,
-                      int64_t{y_row} * sequence.y.shape[2] + element,
-                      first.column + j,
-                      step_bounds.largest_argument()},
-                     y[j]);
+        const Interval next = visit({first.direction,
+                                     {step, row, element, part.direction.backward != 0},
+                                     first.output,
+                                     int64_t{y_row} * sequence.y.shape[2] + element,
+                                     first.column + j,
+                                     step_bounds.largest_argument()},
+                                    y[j]);
+        if (!h.empty()) h[j] = next;
       }
     }
   }

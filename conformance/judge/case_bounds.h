@@ -1,4 +1,4 @@
-// Follows the calls of a float or hybrid recurrent case, step by step, in intervals.
+// Follows the calls of a float or hybrid case, step by step, in intervals.
 #pragma once
 
 #include <functional>
@@ -46,12 +46,13 @@ class CaseBounds {
   bool WalkPart(const lockstep_op& part, std::span<Intervals> own_states, Element first,
                 const Visit& visit);
 
-  const Profile& profile_;
+  const Profile profile_;
   const Basis basis_;
   double longest_sum_ = 0;
   const std::vector<int> state_tensors_;
   Instance instance_;
   const lockstep_op* op_ = nullptr;
+  lockstep_op dense_ = {};
   bool started_ = false, met_tie_ = false;
 };
 

@@ -7,14 +7,14 @@
 
 namespace lockstep {
 
-Verdict CompareAdd(const Case& test, const Expectation& expected, const Outcome& outcome,
-                   const Profile& profile);
+Verdict CompareElements(const Case& test, const Expectation& expected, const Outcome& outcome,
+                        const Profile& profile);
 // An integer LSTM, bit for bit.
 Verdict CompareExactly(const Case& test, const Expectation& expected, const Outcome& outcome);
 // An integer LSTM, to one step.
 Verdict CompareToOneStep(const Case& test, const UndefinedSteps& undefined, const Outcome& outcome,
                          const Profile& profile);
-// A float or hybrid RNN or LSTM.
+// A float or hybrid RNN, LSTM or FULLY_CONNECTED.
 Verdict CompareAnchored(const Case& test, const UndefinedSteps& undefined, const Outcome& outcome,
                         const Profile& profile);
 

@@ -35,7 +35,7 @@ class AnchoredJudge {
       const lockstep_sequence& sequence = parts[0].sequence;
       int columns = 0;
       for (const lockstep_op& part : parts) columns += part.sequence.outputs;
-      tally_.BeginCall(call, sequence.steps, columns);
+      tally_.BeginCall(call, has_steps_ ? sequence.steps : sequence.batch, columns);
       ErrorSpread spreads[2];
       bounded &= bounds_.Walk([&](const CaseBounds::Element& element, Interval bound) {
         const float y = outcome.calls[call].outputs[element.output].As<float>()[element.index];
@@ -66,6 +66,11 @@ class AnchoredJudge {
   }
 
  private:
+  std::string Place(Position position, std::string_view name) const {
+    return has_steps_ ? PlaceText(position, name)
+                      : fmt::format("row {}, element {}", position.row, position.element);
+  }
+
   bool HasResult(int call, Position position, Interval bound) const {
     return profile_.as_in_edition_3 ||
            (std::isfinite(bound.radius()) && !undefined_.Has(call, position));
@@ -78,9 +83,10 @@ class AnchoredJudge {
     ++tally_.elements;
     tally_.weak += weak;
     common_ = {std::max(common_.low, bound.low), std::min(common_.high, bound.high)};
-    tally_.Picture(element.position.step, element.column, ratio);
+    tally_.Picture(has_steps_ ? element.position.step : element.position.row, element.column,
+                   ratio);
     // A NaN or an infinity usually comes from an activation that was given too much.
-    const bool explains = !std::isfinite(y) && !test_.of_version_1;
+    const bool explains = !std::isfinite(y) && has_steps_ && !test_.of_version_1;
     Compare(FailureKind::kValue, element.position, element.direction, y, bound,
             explains ? element.largest_argument : 0);
     if (weak) return;
@@ -100,7 +106,7 @@ class AnchoredJudge {
       if (basis_ == Basis::kStatistical) allowed += " by the statistical bound";
       if (argument > 8)
         allowed += fmt::format("; an activation's argument is {:.3g} here", argument);
-      return fmt::format("{}: got {:.9g}, allowed {}", PlaceText(position, name), value, allowed);
+      return fmt::format("{}: got {:.9g}, allowed {}", Place(position, name), value, allowed);
     });
   }
 
@@ -110,7 +116,7 @@ class AnchoredJudge {
     const ErrorSpread::Worst& worst = spread.worst();
     tally_.Wrong(FailureKind::kValue, worst.position, worst.error, Deviation::kOther, [&] {
       return fmt::format("{}: got {:.9g} for {:.9g}. Over the whole call, {}",
-                         PlaceText(worst.position, direction), worst.y, worst.exact, excess);
+                         Place(worst.position, direction), worst.y, worst.exact, excess);
     });
   }
 
@@ -139,6 +145,7 @@ class AnchoredJudge {
   const Profile& profile_;
   const FloatFormat format_;
   const Basis basis_;
+  const bool has_steps_ = HasState(test_.model.op);
   CaseBounds bounds_;
   Interval common_ = {-INFINITY, INFINITY};  // the values that every output's bound holds
   Tally tally_;

@@ -15,6 +15,10 @@ class Parameters {
     const lockstep_derived derived = reference::Derive(op, arithmetic);
     if (IsBinary(op.mode)) {
       AddOfAdd(op, arithmetic, derived.add);
+    } else if (IsUnary(op.mode)) {
+      AddOfUnary(op, derived.unary);
+    } else if (IsDense(op.mode)) {
+      AddOfDense(op, derived.dense);
     } else {
       AddOfLstm(op, reference::UsesMicroLstm(op, arithmetic), derived.lstm);
     }
@@ -31,7 +35,9 @@ class Parameters {
 
   void AddOfAdd(const lockstep_op& op, const reference::Arithmetic& arithmetic,
                 const lockstep_derived_add& derived) {
-    if (op.mode == LOCKSTEP_ADD_INT16_SHIFT && arithmetic.int16_shift_path) {
+    if (!IsSum(op.mode)) {
+      Add("y", derived.y);
+    } else if (IsShiftPath(op.mode) && arithmetic.int16_shift_path) {
       Add("a_right_shift", derived.a_shift);
       Add("b_right_shift", derived.b_shift);
     } else if (!reference::UsesXnnpackAdd(op, arithmetic)) {
@@ -43,6 +49,25 @@ class Parameters {
     Add("a_zero_point", op.add.a.zero_point);
     Add("b_zero_point", op.add.b.zero_point);
     Add("y_zero_point", op.add.y.zero_point);
+    Add("min", derived.min);
+    Add("max", derived.max);
+  }
+
+  void AddOfUnary(const lockstep_op& op, const lockstep_derived_unary& derived) {
+    if (derived.y.multiplier != 0) Add("y", derived.y);
+    if (derived.table_factor != 0) {
+      Add("table_factor", derived.table_factor);
+      Add("table_shift", derived.table_shift);
+    }
+    if (op.unary.a.scale != 0) Add("a_zero_point", op.unary.a.zero_point);
+    if (op.unary.y.scale != 0) Add("y_zero_point", op.unary.y.zero_point);
+  }
+
+  void AddOfDense(const lockstep_op& op, const lockstep_derived_dense& derived) {
+    if (op.channels.count == 0) Add("y", derived.y);
+    Add("x_zero_point", op.dense.x.zero_point);
+    Add("w_zero_point", op.dense.w.zero_point);
+    Add("y_zero_point", op.dense.y.zero_point);
     Add("min", derived.min);
     Add("max", derived.max);
   }
@@ -77,14 +102,19 @@ class Parameters {
 
 // The backward direction's steps are put in the order of time.
 Array ArrayOf(const reference::Trace::Series& series, const lockstep_op& op) {
-  const bool floats = IsFloat(Info(op.mode).values) && !series.name.ends_with("_level");
+  const bool floats =
+      series.name == reference::kExact || series.name == reference::kDoubt ||
+      (IsUnary(op.mode) ? IsFloat((series.name == "a" ? op.unary.a : op.unary.y).type)
+                        : IsFloat(Info(op.mode).values) && !series.name.ends_with("_level"));
   const auto count = static_cast<int32_t>(series.values.size());
   const int32_t steps = op.sequence.steps;
-  const bool add = IsBinary(op.mode);
-  const int32_t width = add ? count : count / (op.sequence.batch * steps);
+  const int32_t rows = IsDense(op.mode) ? op.dense.rows : op.sequence.batch * steps;
+  const int32_t width = IsElementwise(op.mode) ? count : count / rows;
+  const lockstep_tensor& y = OutputOf(op);
   Array array = Array::Zeros(floats ? LOCKSTEP_FLOAT32 : LOCKSTEP_INT64,
-                             add ? Shape(op.add.y.shape, op.add.y.shape + op.add.y.rank)
-                                 : Shape{op.sequence.batch, steps, width});
+                             IsElementwise(op.mode) ? Shape(y.shape, y.shape + y.rank)
+                             : IsDense(op.mode)     ? Shape{rows, width}
+                                                    : Shape{op.sequence.batch, steps, width});
   for (int32_t index = 0; index < count; ++index) {
     const int32_t to =
         series.backward ? index + (steps - 1 - 2 * (index / width % steps)) * width : index;

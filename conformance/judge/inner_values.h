@@ -14,7 +14,7 @@ struct InnerValues {
   struct Quantity {
     std::string name;
     bool backward = false;
-    // As ADD's output, or else [batch, steps, width]. Int64 in an integer mode, or else float32.
+    // As an elementwise output, or [rows, width], or [batch, steps, width]. Int64 or float32.
     Array values;
 
     bool operator==(const Quantity&) const = default;

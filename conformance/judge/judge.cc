@@ -126,7 +126,7 @@ Verdict Compare(const Case& test, const Expectation& expected, const Outcome& ou
                 const Profile& profile) {
   switch (CriterionOf(*ModeOf(test.model))) {
     case Criterion::kByElement:
-      return CompareAdd(test, expected, outcome, profile);
+      return CompareElements(test, expected, outcome, profile);
     case Criterion::kByStep:
       return profile.one_step_lstm
                  ? CompareToOneStep(test, expected.undefined_steps, outcome, profile)
@@ -181,7 +181,8 @@ Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome&
 }  // namespace
 
 Criterion CriterionOf(Mode mode) {
-  return ForKindOf(mode, Criterion::kByElement,
+  return ForKindOf(mode, Criterion::kByElement, Criterion::kByElement,
+                   IsQuantized(mode) ? Criterion::kByElement : Criterion::kByBounds,
                    IsQuantized(mode) ? Criterion::kByStep : Criterion::kByBounds);
 }
 

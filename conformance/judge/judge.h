@@ -18,6 +18,11 @@ enum class Criterion : uint8_t {
 };
 Criterion CriterionOf(Mode mode);
 
+// Whether right results differ even under the tightest profile.
+inline bool HasBounds(Mode mode) {
+  return CriterionOf(mode) == Criterion::kByBounds || (IsActivation(mode) && !IsQuantized(mode));
+}
+
 // What the reference makes of a case, whichever target runs it.
 struct Expectation {
   bool valid = false;     // if not, nothing is set but `undefined`

@@ -38,12 +38,13 @@ struct Judged {
 
 std::string SmallRecipe(const ModeInfo& info) {
   if (Info(info.op).single_step) return ModeName(info.mode) + " b=6 i=4 c=5";
-  return ModeName(info.mode) + (info.op == Op::kAdd ? " a=2x3x5" : " b=2 t=3 i=4 c=5");
+  if (IsDense(info.mode)) return ModeName(info.mode) + " b=6 i=4 c=5";
+  return ModeName(info.mode) + (IsElementwise(info.mode) ? " a=2x3x5" : " b=2 t=3 i=4 c=5");
 }
 
 // The last bit where results are exact; otherwise as much as LiteRT's own tests let through.
 void Nudge(const ModeInfo& info, Array& array, int64_t index) {
-  if (info.op != Op::kAdd && IsFloat(array.type)) return array.Set(index, array.Get(index) + 1e-5);
+  if (HasBounds(info.mode)) return array.Set(index, array.Get(index) + 1e-5);
   array.bytes[index * TypeSize(array.type)] ^= 1;
 }
 
@@ -96,7 +97,8 @@ TEST(Judge, StillBoundsASumWhoseBiasIsTheLargestFloat) {
 void ExpectJudgedByRows(Judged judged) {
   judged.Solve();
   for (CallResult& call : judged.outcome.calls) {
-    for (Array* array : {&call.outputs[0], &*call.states[0]}) {
+    for (Array* array :
+         {&call.outputs[0], call.states.empty() ? &call.outputs[0] : &*call.states[0]}) {
       for (int64_t i = 0; i < array->size() / 3; ++i)
         array->Set(i, IsFloat(array->type) ? NAN : 99);
     }
@@ -105,6 +107,7 @@ void ExpectJudgedByRows(Judged judged) {
   Array& y = judged.output();
   y.Set(y.size() - 1, y.Get(y.size() - 1) > 0 ? -99 : 99);
   EXPECT_EQ(judged.failure().row, 2);
+  if (!HasState(judged.test.model.op)) return;
   judged.profile.as_in_edition_3 = true;
   EXPECT_EQ(judged.status(), Status::kInconclusive);
 }
@@ -116,7 +119,7 @@ TEST(Judge, JudgesTheRowsBesideOneThatIsNotFiniteOrMinuteOrOutOfRange) {
       if (trouble == 1e-35f && !IsHybrid(info.mode)) continue;
       SCOPED_TRACE(ModeName(info.mode) + " with " + std::to_string(trouble));
       Judged judged(ModeName(info.mode) + " b=3 i=4 c=5" +
-                    (Info(info.op).single_step ? "" : " t=2"));
+                    (Info(info.op).single_step || IsDense(info.mode) ? "" : " t=2"));
       if (trouble == 1e6f) {
         judged.profile.arithmetic.value_format = FloatFormat::kFloat16;
         judged.profile.weak_width = 0.1;
@@ -179,9 +182,9 @@ TEST(Judge, FindsOneSlightlyWrongElementInEachMode) {
     EXPECT_EQ(failure.kind, FailureKind::kValue);
     const std::vector<int64_t> place = {failure.step, failure.row, failure.element};
     const std::vector<int64_t> in_add = {-1, -1, 23}, in_sequence = {1, 1, 3}, in_step = {0, 4, 3};
-    EXPECT_EQ(place, info.op == Op::kAdd         ? in_add
-                     : Info(info.op).single_step ? in_step
-                                                 : in_sequence);
+    EXPECT_EQ(place, CriterionOf(info.mode) == Criterion::kByElement   ? in_add
+                     : Info(info.op).single_step || IsDense(info.mode) ? in_step
+                                                                       : in_sequence);
   }
 }
 
@@ -290,6 +293,53 @@ TEST(Judge, AProfileLoosensOnlyWhatItNames) {
   EXPECT_EQ(tiny.status(), Status::kFail);
   tiny.profile.flush_subnormals = true;
   EXPECT_EQ(tiny.status(), Status::kPass);
+}
+
+TEST(Judge, TellsTheFiveRoundingsOfFullyConnectedApart) {
+  using enum reference::Method;
+  const Judged ties("fc int8 b=40 i=9 c=40 values=ties"), near("fc 16x8 b=40 i=9 c=999 sum32");
+  const auto profile_of = [](reference::Method method) {
+    Profile profile;
+    MethodChoice{.op = Op::kFc, .method = method}.MakeIn(profile);
+    return profile;
+  };
+  for (const reference::Method own : {kDefined, kTwice, kTiesUp, kOnce, kFloat}) {
+    for (const reference::Method stated : {kDefined, kTwice, kTiesUp, kOnce, kFloat, kOneStep}) {
+      const auto fails = [&](Judged judged) {
+        judged.profile = profile_of(stated);
+        judged.Solve();
+        judged.outcome.calls = Expect(judged.test, profile_of(own).arithmetic).calls;
+        return judged.status() == Status::kFail;
+      };
+      EXPECT_EQ(fails(ties) || fails(near), stated != own && stated != kOneStep)
+          << int(own) << " as " << int(stated);
+    }
+  }
+}
+
+TEST(Judge, LetsASubnormalOperandCountAsZeroBesideALargeWeight) {
+  for (const char* recipe : {"fc float no_bias", "rnn float act=none weights=initial"}) {
+    Judged judged(recipe);
+    Array w = {LOCKSTEP_FLOAT32, {1}, Bytes(4)};
+    w.Set(0, 1000);
+    judged.test.model.Input(1)->data = w.bytes;
+    judged.x().Set(0, 0);
+    judged.Solve();
+    judged.x().Set(0, 1e-38);
+    EXPECT_FALSE(judged.verdict().failure) << recipe;
+    judged.x().Set(0, 2e-38);
+    EXPECT_TRUE(judged.verdict().failure) << recipe;
+  }
+}
+
+TEST(Judge, ExcusesOnlyTheElementThatHasNoResult) {
+  Judged judged("quantize int8 a=3");
+  judged.x().Set(1, NAN);
+  judged.Solve();
+  judged.output().bytes[1] ^= 0x55;
+  EXPECT_FALSE(judged.verdict().failure);
+  judged.output().bytes[2] ^= 1;
+  EXPECT_EQ(judged.failure().element, 2);
 }
 
 TEST(Judge, OnlyACrashOrAHangFailsOnAnInvalidModel) {

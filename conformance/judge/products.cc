@@ -1,6 +1,7 @@
 #include "conformance/judge/products.h"
 
 #include <Eigen/Core>
+#include <cfloat>
 
 #include "models/ops/view.h"
 
@@ -51,9 +52,7 @@ Interval Quantize(bool asymmetric, const IntervalMath& math, Intervals& row) {
 
 RowBounds::RowBounds(Mode mode, IntervalMath& math, const Intervals& row) {
   Intervals operand = row;
-  if (math.narrow()) {
-    for (Interval& v : operand) v = math.Loaded(v);
-  }
+  for (Interval& v : operand) v = math.Loaded(v);
   if (IsHybrid(mode)) {
     for (Interval& v : operand) v = v.WithItsNoise();
     step = Quantize(IsAsymmetric(mode), math, operand);
@@ -81,8 +80,10 @@ struct WeightMatrix::Matrices {
   std::vector<double> alike_pairs;  // by row; empty but for the statistical bound of float weights
 };
 
-WeightMatrix::WeightMatrix(Mode mode, const IntervalMath& math, const lockstep_tensor& weights)
-    : hybrid_scale_(IsHybrid(mode) ? weights.scale : 0) {
+WeightMatrix::WeightMatrix(Mode mode, const IntervalMath& math, const lockstep_tensor& weights,
+                           const float* row_scales) {
+  for (int j = 0; IsHybrid(mode) && j < weights.shape[0]; ++j)
+    hybrid_scales_.push_back(row_scales ? row_scales[j] : weights.scale);
   auto matrices = std::make_unique<Matrices>();
   matrices->values.resize(weights.shape[0], weights.shape[1]);
   if (IsHybrid(mode)) {
@@ -97,10 +98,10 @@ WeightMatrix::WeightMatrix(Mode mode, const IntervalMath& math, const lockstep_t
     }
   }
   matrices->magnitudes = matrices->values.cwiseAbs();
-  if (math.flushed_below() > 0 && !IsHybrid(mode)) {
-    const auto magnitudes = matrices->magnitudes.array();
-    matrices->flushable = (magnitudes < math.flushed_below()).select(magnitudes, 0);
-  }
+  const auto magnitudes = matrices->magnitudes.array();
+  const double least = std::max<double>(math.flushed_below(), FLT_MIN);
+  if (!IsHybrid(mode) && (magnitudes < least && magnitudes > 0).any())
+    matrices->flushable = (magnitudes < least).select(magnitudes, 0);
   matrices_ = std::move(matrices);
 }
 
@@ -113,10 +114,10 @@ void WeightMatrix::AddProducts(const IntervalMath& math, const RowBounds& row,
   const Vector middle = Times(matrices_->values, middles);
   Vector radius =
       radii.isZero(0) ? Vector::Zero(middle.size()) : Times(matrices_->magnitudes, radii);
-  if (hybrid_scale_ != 0) {
+  if (!hybrid_scales_.empty()) {
     // The integer sum is exact; converting and scaling it are four roundings.
-    const Interval scale = row.step * Interval::Exactly(hybrid_scale_);
     for (int j = 0; j < middle.size(); ++j) {
+      const Interval scale = row.step * Interval::Exactly(hybrid_scales_[j]);
       math.AddPart(Interval::Around(middle[j], radius[j]) * scale, sums[j], 4);
     }
     return;

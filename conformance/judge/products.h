@@ -19,7 +19,8 @@ struct RowBounds {
 
 class WeightMatrix {
  public:
-  WeightMatrix(Mode mode, const IntervalMath& math, const lockstep_tensor& weights);
+  WeightMatrix(Mode mode, const IntervalMath& math, const lockstep_tensor& weights,
+               const float* row_scales = nullptr);
   ~WeightMatrix();
 
   // Adds the terms of each row's product to that row's sum.
@@ -32,7 +33,7 @@ class WeightMatrix {
 
   struct Matrices;
   std::unique_ptr<const Matrices> matrices_;
-  double hybrid_scale_;  // 0 for float weights
+  std::vector<double> hybrid_scales_;  // by row; empty for float weights
 };
 
 }  // namespace lockstep

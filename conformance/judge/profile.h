@@ -1,6 +1,7 @@
 // A profile names an arithmetic, and how far a result may stray from it. See docs/judging.md.
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,6 +53,27 @@ struct Switch {
   void Flip(Profile& profile) const { of(profile) = !of(profile); }
 };
 std::span<const Switch> Switches();
+
+// One value of an operator's key, as in fc = "twice".
+struct MethodChoice {
+  Op op;
+  std::string_view name;
+  reference::Method method;
+  std::string_view meaning;  // empty for the default
+  Switch::Effect effect = Switch::kOther;
+  bool (*matters)(Mode) = IsQuantized;
+
+  bool IsMadeIn(const Profile& profile) const {
+    return profile.arithmetic.methods[static_cast<int>(op)] == method;
+  }
+  void MakeIn(Profile& profile) const { profile.arithmetic.methods[static_cast<int>(op)] = method; }
+};
+
+// By operator: its default, and then from the tightest on.
+std::span<const MethodChoice> Choices();
+
+// With the default choice for every other operator than these.
+Profile WithChoicesOnlyFor(const std::set<Op>& ops, Profile profile);
 
 // With no name, and the default for each key that changes no verdict in that mode.
 Profile AsItMattersIn(Mode mode, Profile profile);

@@ -17,20 +17,41 @@ namespace fs = std::filesystem;
 
 constexpr int kMaxExtensions = 16;
 
-void ReadFormat(TomlTable& table, std::string_view key, FloatFormat& format) {
-  std::string name(FormatName(format));
+// Returns the index among the names, which is `usual` if the key is not there.
+size_t ReadOneOf(TomlTable& table, std::string_view key, std::span<const std::string_view> names,
+                 size_t usual) {
+  std::string name(names[usual]);
   table.Read(key, name);
   try {
-    format = static_cast<FloatFormat>(Choose(Folded(name), kFloatFormatNames));
+    return Choose(Folded(name), names);
   } catch (const InputError& error) {
     table.Fail(key, fmt::format("is wrong: {}", error.what()));
   }
+}
+
+void ReadFormat(TomlTable& table, std::string_view key, FloatFormat& format) {
+  format = static_cast<FloatFormat>(
+      ReadOneOf(table, key, kFloatFormatNames, static_cast<size_t>(format)));
+}
+
+void ReadChoice(TomlTable& table, const OperatorRow& op, Profile& profile) {
+  std::vector<const MethodChoice*> choices;
+  std::vector<std::string_view> names;
+  size_t made = 0;
+  for (const MethodChoice& choice : Choices()) {
+    if (choice.op != op.op) continue;
+    if (choice.IsMadeIn(profile)) made = choices.size();
+    choices.push_back(&choice);
+    names.push_back(choice.name);
+  }
+  if (!choices.empty()) choices[ReadOneOf(table, op.name, names, made)]->MakeIn(profile);
 }
 
 Profile ReadKeys(TomlTable& table, const std::string& origin, Profile profile) {
   profile.name = fs::path(origin).stem();
   table.Read("name", profile.name);
   for (const Switch& key : Switches()) table.Read(key.key, key.of(profile));
+  for (const OperatorRow& op : kOperators) ReadChoice(table, op, profile);
   table.Read("add_tolerance", profile.add_tolerance, 0, 1);
   ReadFormat(table, "value_format", profile.arithmetic.value_format);
   ReadFormat(table, "sum_format", profile.sum_format);
@@ -105,6 +126,9 @@ std::vector<std::string> KeyLines(const Profile& profile) {
   };
   Profile switches = profile;
   for (const Switch& key : Switches()) add(key.key, key.of(switches));
+  for (const MethodChoice& choice : Choices()) {
+    if (choice.IsMadeIn(profile)) add(RowOf(choice.op).name, TomlString(std::string(choice.name)));
+  }
   add("full_weight_range", profile.full_weight_range);
   add("add_tolerance", profile.add_tolerance);
   add("value_format", TomlString(std::string(FormatName(profile.arithmetic.value_format))));

@@ -6,7 +6,7 @@ namespace lockstep {
 
 StepBounds::StepBounds(const lockstep_op& op, const Profile& profile, Basis basis)
     : op_(op), math_(profile, basis) {
-  if (IsRnn(op.mode)) {
+  if (!IsLstm(op.mode)) {
     Load(0, op.rnn);
     return;
   }
@@ -24,16 +24,16 @@ Interval StepBounds::Element(const lockstep_tensor& vector, int j) {
 RowBounds StepBounds::Bounds(const Intervals& row) {
   for (const Interval& v : row) math_.InRange(v);  // quantizing would hide a NaN
   RowBounds bounds(op_.mode, math_, row);
-  met_tie_ |= IsHybrid(op_.mode) && std::ranges::max(bounds.radii) > 0;
+  met_tie_ |= IsHybrid(op_.mode) && !row.empty() && std::ranges::max(bounds.radii) > 0;
   return bounds;
 }
 
 void StepBounds::Load(int index, const lockstep_gate& tensors) {
   Gate& gate = gates_[index];
   gate.tensors = &tensors;
-  gate.w.emplace(op_.mode, math_, tensors.w);
+  gate.w.emplace(op_.mode, math_, tensors.w, op_.channels.scales);
   if (op_.direction.aux.present) gate.aux_w.emplace(op_.mode, math_, op_.direction.aux_w[index]);
-  if (!IsDiagonal(tensors)) gate.r.emplace(op_.mode, math_, tensors.r);
+  if (tensors.r.rank == 2) gate.r.emplace(op_.mode, math_, tensors.r);
 }
 
 Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
@@ -44,10 +44,12 @@ Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
   if (gate.aux_w) gate.aux_w->AddProducts(math_, *operands.aux_row, sums);
   if (gate.r) gate.r->AddProducts(math_, operands.h_row, sums);
   for (int j = 0; j < cells; ++j) {
-    if (!gate.r) math_.AddPart(Element(tensors.r, j) * math_.Stored(operands.h[j]), sums[j]);
+    if (IsDiagonal(tensors))
+      math_.AddPart(Element(tensors.r, j) * math_.Stored(operands.h[j]), sums[j]);
     if (tensors.peephole.present)
       math_.AddPart(Element(tensors.peephole, j) * operands.c[j], sums[j]);
-    if (!tensors.norm.present) math_.AddPart(Element(tensors.bias, j), sums[j]);
+    if (tensors.bias.present && !tensors.norm.present)
+      math_.AddPart(Element(tensors.bias, j), sums[j]);
   }
   gate.w->CountAbsorbed(math_, operands.x_row, sums);
   if (gate.aux_w) gate.aux_w->CountAbsorbed(math_, *operands.aux_row, sums);
@@ -86,7 +88,10 @@ Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
   const lockstep_tensor& aux = op_.direction.aux;
   const Operands operands = {h, row_of(op_.sequence.x), Bounds(h),
                              aux.present ? std::optional(row_of(aux)) : std::nullopt, c};
-  if (IsRnn(op_.mode)) {
+  // XNNPACK multiplies a hybrid sum by the row's step first, and then by the weights' scale.
+  if (IsDense(op_.mode))
+    math_.InRange(operands.x_row.step * Interval::Exactly(128.0 * 255 * op_.sequence.inputs));
+  if (!IsLstm(op_.mode)) {
     Intervals next = Argument(gates_[0], operands);
     for (Interval& v : next) v = math_.Activate(op_.activation, v);
     return next;

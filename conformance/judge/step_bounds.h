@@ -1,4 +1,4 @@
-// One step of a float or hybrid RNN or LSTM, in intervals.
+// One step of a float or hybrid RNN, LSTM or FULLY_CONNECTED, in intervals.
 #pragma once
 
 #include <optional>

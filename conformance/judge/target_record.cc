@@ -74,7 +74,7 @@ bool TargetRecord::Takes(const Traits& traits) const {
   // A port or an adapter may be older than such an operator, and then would mistake it for another.
   std::string_view to_name;
   for (const OperatorRow& op : kOperators) {
-    if (!op.on_request || !traits.Has(op.name)) continue;
+    if (!op.on_request() || !traits.Has(op.name)) continue;
     if (!Knows(op)) return false;
     to_name = op.name;
   }

@@ -28,7 +28,7 @@ struct TargetRecord {
   // Whether the case may be sent to the target.
   bool Takes(const Traits& traits) const;
   bool Knows(const OperatorRow& op) const {
-    return !op.on_request ||
+    return !op.on_request() ||
            (scope ? scope->Names(op.name) : info.capabilities().knows_every_operator);
   }
 

@@ -1,5 +1,6 @@
 // The steps of a recurrent case for which the reference has no result: those with an integer
 // overflow or a minute hybrid row, and all that follow in the same row until its state is set anew.
+// Where elements are judged one by one, each counts as a row.
 #pragma once
 
 #include <map>

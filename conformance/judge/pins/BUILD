@@ -8,6 +8,7 @@ cc_test(
         "micro.txt",
         "neon.txt",
         "xnnpack.txt",
+        "//conformance/judge:profiles",
     ],
     visibility = ["//tools/e2e:__pkg__"],
     deps = [

@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/words.h"
 #include "conformance/judge/judge.h"
+#include "conformance/judge/profile_file.h"
 #include "models/formats/model_file.h"
 #include "models/recipe/recipe.h"
 
@@ -33,10 +34,10 @@ Array Parse(std::string_view text, const Array& like) {
   return array;
 }
 
-void ExpectSame(Op op, const Array& ours, const Array& theirs) {
+void ExpectSame(Mode mode, const Array& ours, const Array& theirs) {
   if (!IsFloat(ours.type)) {
     EXPECT_EQ(ours.bytes, theirs.bytes);
-  } else if (op != Op::kAdd) {
+  } else if (HasBounds(mode)) {
     for (int64_t at = 0; at < ours.size(); ++at) {
       EXPECT_NEAR(ours.Get(at), theirs.Get(at), 2e-6 * std::max(1.0, std::fabs(ours.Get(at))));
     }
@@ -55,11 +56,13 @@ void CheckPin(const Recipe& recipe, std::span<const std::string_view> outputs,
   for (const CallResult& call : expected.calls) {
     std::vector<Array>& theirs = recorded.calls.emplace_back().outputs;
     for (const Array& ours : call.outputs)
-      ExpectSame(test.model.op, ours, theirs.emplace_back(Parse(*line++, ours)));
+      ExpectSame(recipe.mode, ours, theirs.emplace_back(Parse(*line++, ours)));
   }
   const Verdict verdict = Judge(test, expected, recorded, profile);
   EXPECT_FALSE(verdict.failure) << verdict.failure->message;
 }
+
+Profile BuiltIn(const std::string& name) { return LoadProfile(name, "conformance/judge"); }
 
 // Returns the modes that the file pins.
 std::set<Mode> CheckPins(const std::string& file, const Profile& profile) {
@@ -83,8 +86,9 @@ TEST(Pins, LiteRtInEveryModeThatItRuns) {
 }
 
 TEST(Pins, LiteRtOnAArch64) {
-  EXPECT_THAT(CheckPins("neon.txt", {.arithmetic = {.neon_lstm = true}}),
-              testing::ElementsAre(LOCKSTEP_LSTM_INT8, LOCKSTEP_LSTM_STEP_INT8));
+  EXPECT_THAT(
+      CheckPins("neon.txt", BuiltIn("litert-neon")),
+      testing::IsSupersetOf({LOCKSTEP_LSTM_INT8, LOCKSTEP_LSTM_STEP_INT8, LOCKSTEP_FC_INT8}));
   // Each pin shows a rounding that is NEON's own.
   const std::string text = ReadTextFile("conformance/judge/pins/neon.txt", kMaxBytes);
   for (const std::string_view line : Split(text, "\r\n")) {
@@ -100,14 +104,11 @@ TEST(Pins, LiteRtOnAArch64) {
 }
 
 TEST(Pins, Micro) {
-  const Profile micro = {.arithmetic = {.micro_lstm = true, .int16_shift_path = false}};
-  EXPECT_TRUE(CheckPins("micro.txt", micro).contains(LOCKSTEP_LSTM_16X8));
+  EXPECT_TRUE(CheckPins("micro.txt", BuiltIn("micro")).contains(LOCKSTEP_LSTM_16X8));
 }
 
 TEST(Pins, Xnnpack) {
-  const Profile xnnpack = {.arithmetic = {.xnnpack_add = true, .keep_infinity = true},
-                           .flush_subnormals = true};
-  EXPECT_TRUE(CheckPins("xnnpack.txt", xnnpack).contains(LOCKSTEP_ADD_INT8));
+  EXPECT_TRUE(CheckPins("xnnpack.txt", BuiltIn("xnnpack")).contains(LOCKSTEP_ADD_INT8));
 }
 
 TEST(Pins, SeanetGoldenFiles) {
