@@ -23,6 +23,7 @@ std::set<std::string, std::less<>> MakeVocabulary() {
   add("", OpNames());
   add("", FlagTraits());
   add("act=", kActivationNames);
+  add("from=", kFromNames);
   add("values=", kValuePatternNames);
   add("scales=", kScalePatternNames);
   add("zeros=", kZeroPatternNames);

@@ -45,22 +45,37 @@ void AddOptionTraits(const Recipe& options, Traits& traits) {
 
 bool NeedsTensors(std::string_view key) {
   constexpr std::string_view kKeys[] = {
-      "broadcast",   "scalar",    "carry",           "reset",          "warm",
-      "new_weights", "resize",    "unknown",         "empty",          "diagonal",
-      "bytes",       "footprint", "shift",           "const_rank",     "const_rows",
-      "const_block", "fed_rank",  "cell_clip_codes", "proj_clip_codes"};
+      "broadcast",   "scalar",      "carry",     "reset",           "warm",
+      "new_weights", "resize",      "unknown",   "empty",           "partly_empty",
+      "diagonal",    "bytes",       "footprint", "shift",           "const_rank",
+      "const_rows",  "const_block", "fed_rank",  "cell_clip_codes", "proj_clip_codes"};
   return IsSituation(key) || std::ranges::count(kKeys, key) > 0;
 }
 
 bool NeedsResizedTensors(std::string_view key) {
-  return key == "t" || key == "elements" || NeedsTensors(key);
+  return key == "b" || key == "t" || key == "elements" || NeedsTensors(key);
 }
 
-void AddBinarySizes(const Recipe& recipe, Traits& traits) {
+void AddElementwiseSizes(const Recipe& recipe, Traits& traits) {
   const BinaryWords& words = recipe.binary;
   const Shape y = *BroadcastShapes(SizesOf(words.a), SizesOf(words.b));
   traits.Add("rank", std::ssize(y));
   traits.Add("elements", ElementCount(y));
+}
+
+void AddProductSizes(int64_t rows, int inputs, int outputs, Traits& traits) {
+  traits.Add("b", rows);
+  traits.Add("i", inputs);
+  traits.Add("c", outputs);
+  traits.Add("o", outputs);
+}
+
+void AddDenseSizes(const Recipe& recipe, Traits& traits) {
+  const int64_t rows = ElementCount(SizesOf(recipe.dense.rows));
+  AddProductSizes(rows, recipe.layer.inputs, recipe.layer.cells, traits);
+  traits.Add("rank", recipe.dense.keep_num_dims ? std::ssize(recipe.dense.rows) + 1 : 2);
+  traits.Add("x_rank", std::ssize(recipe.dense.rows) + 1 + recipe.dense.folded);
+  traits.Add("elements", rows * recipe.layer.cells);
 }
 
 void AddLayerSizes(const Recipe& recipe, Traits& traits) {
@@ -113,8 +128,8 @@ class Describer {
     DescribeCalls();
     AddOptionTraits(OptionsOf(test_), traits_);
     const Decoded decoded = Decode(largest_, std::vector<void*>(model_.tensors.size()));
-    (this->*ForKindOf(decoded.op.mode, &Describer::DescribeBinary, &Describer::DescribeSequence))(
-        decoded.op);
+    (this->*ForKindOf(decoded.op.mode, &Describer::DescribeBinary, &Describer::DescribeUnary,
+                      &Describer::DescribeDense, &Describer::DescribeSequence))(decoded.op);
   }
 
   // Also finds the model as it is in the call with the most bytes, which sizes are taken from.
@@ -125,6 +140,7 @@ class Describer {
     }
     bool carry = false, reset = false, warm = false, weights = false, resize = false;
     bool broadcast = false;
+    bool some_empty = ElementCount(InferConcrete(model).at(0).shape) == 0;  // as it is stored
     int64_t most_bytes = -1;
     for (const Call& call : test_.calls) {
       const bool later = &call != &test_.calls.front();
@@ -143,6 +159,7 @@ class Describer {
       SizeOutputs(model);
       int64_t bytes = 0;
       for (const Tensor& tensor : model.tensors) bytes += static_cast<int64_t>(ByteCount(tensor));
+      some_empty |= ElementCount(model.tensors[model.outputs[0]].shape) == 0;
       if (bytes > most_bytes) most_bytes = bytes, largest_ = model;
     }
     const Shape& output = largest_.tensors[model.outputs[0]].shape;
@@ -156,6 +173,7 @@ class Describer {
            return std::ranges::count(tensor.signature, kUnknown) > 0;
          }));
     Flag("empty", ElementCount(output) == 0);
+    Flag("partly_empty", some_empty && ElementCount(output) > 0);
     traits_.Add("calls", std::ssize(test_.calls));
     traits_.Add("rank", std::ssize(output));
     traits_.Add("elements", ElementCount(output));
@@ -185,9 +203,16 @@ class Describer {
       }
       block *= size(a);
     }
-    if (op.mode == LOCKSTEP_ADD_INT16_SHIFT) {
+    if (IsShiftPath(op.mode)) {
       traits_.Add("shift", std::lround(std::log2(double{y.scale} / std::min(a.scale, b.scale))));
     }
+  }
+
+  void DescribeUnary(const lockstep_op& op) { Flag("scalar", op.unary.a.rank == 0); }
+
+  void DescribeDense(const lockstep_op& op) {
+    AddProductSizes(op.dense.rows, op.dense.inputs, op.dense.outputs, traits_);
+    traits_.Add("x_rank", op.dense.x.rank);
   }
 
   // Of two directions the larger size counts, so that a limit in a scope holds for both.
@@ -272,7 +297,7 @@ const std::vector<std::string_view>& FlagTraits() {
       }
     }
     names.insert(names.end(), {"carry", "reset", "warm", "new_weights", "resize", "unknown",
-                               "empty", "unusual", "invalid"});
+                               "empty", "partly_empty", "unusual", "invalid"});
     return names;
   }();
   return flags;
@@ -290,7 +315,8 @@ Traits TraitsOf(const Recipe& recipe) {
   traits.is_unknown = resizes ? NeedsResizedTensors : NeedsTensors;
   AddModeTraits(recipe.mode, traits);
   AddOptionTraits(recipe, traits);
-  ForKindOf(recipe.mode, AddBinarySizes, AddLayerSizes)(recipe, traits);
+  ForKindOf(recipe.mode, AddElementwiseSizes, AddElementwiseSizes, AddDenseSizes, AddLayerSizes)(
+      recipe, traits);
   traits.Add("calls", std::ssize(recipe.calls));
   for (const std::string& label : RecipeLabels(recipe)) traits.Add(label);
   return traits;

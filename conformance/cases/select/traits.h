@@ -75,6 +75,7 @@ inline constexpr std::string_view kNumberTraits[] = {"b",
                                                      "const_rows",
                                                      "const_block",
                                                      "fed_rank",
+                                                     "x_rank",
                                                      "footprint",
                                                      "cell_clip_codes",
                                                      "proj_clip_codes"};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/words.h"
 
 namespace lockstep {
 
@@ -20,21 +21,18 @@ std::optional<Recipe> CanonicalRecipe(const std::string& name) {
 }
 
 std::string KernelFamily(Mode mode) {
-  switch (mode) {
-    case LOCKSTEP_ADD_FLOAT32:
-    case LOCKSTEP_ADD_FLOAT16:
-      return "add float32|float16";
-    case LOCKSTEP_ADD_INT32:
-    case LOCKSTEP_ADD_INT64:
-    case LOCKSTEP_ADD_INT16_PLAIN:
-      return "add int32|int64|int16-plain";
-    case LOCKSTEP_ADD_UINT8:
-    case LOCKSTEP_ADD_INT8:
-      return "add int8|uint8";
-    default:
-      return IsQuantized(mode) ? ModeName(mode)
-                               : fmt::format("{} !quantized", Info(OpOf(mode)).name);
+  const OperatorRow& op = OperatorOf(mode);
+  if (!IsElementwise(mode))
+    return IsQuantized(mode) ? ModeName(mode) : fmt::format("{} !quantized", op.name);
+  std::vector<std::string_view> names;
+  for (const ArithmeticRow& other : op.arithmetics) {
+    const bool alike = other.numerics == Info(mode).numerics &&
+                       (!IsQuantized(mode) || other.name == Info(mode).name ||
+                        TypeSize(other.values) + TypeSize(Info(mode).values) == 2);
+    // int8 stands before uint8.
+    if (alike) names.insert(other.name == "int8" ? names.begin() : names.end(), other.name);
   }
+  return fmt::format("{} {}", op.name, Join(names, "|"));
 }
 
 Words OptionWords(const Recipe& recipe, const Traits& traits) {
@@ -50,6 +48,7 @@ Words OptionWords(const Recipe& recipe, const Traits& traits) {
   };
   add(!recipe.invalid.empty(), "invalid");
   add(recipe.activation != defaults.activation, "act");
+  add(recipe.unary.from != defaults.unary.from, "from");
   add(recipe.memory != defaults.memory, "memory");
   add(recipe.host != defaults.host, "host");
   // These give values that no other pattern does.

@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include "models/ops/decode.h"
 #include "models/ops/operator.h"
 
 namespace lockstep {
@@ -60,6 +61,8 @@ Bytes CaseBytes(const Case& test) {
              options.asymmetric_quantize_inputs, options.diagonal_recurrent_tensors,
              options.cell_clip, options.proj_clip);
   if (Info(model.op).is_bidirectional()) writer.Put(options.merge_outputs);
+  if (model.op == Op::kFc) writer.Put(options.keep_num_dims, options.quantized_bias_type);
+  if (const Tensor* tensor = PerChannelTensor(model)) writer.Put(tensor->channel_axis);
   writer.Put(model.tensors, model.inputs, model.outputs, model.intermediates);
   writer.Put(test.calls, test.in_place, test.placement, test.constant_on_purpose);
   if (test.host != Host::kPlain) writer.Put(test.host);

@@ -68,11 +68,28 @@ Levels SequenceLevels(const Recipe& r) {
       {"weights", !counts ? "" : std::string(kWeightPatternNames[static_cast<int>(r.weights)])}};
 }
 
+Levels DenseLevels(const Recipe& r) {
+  return {{"b", SizeClass(ElementCount(SizesOf(r.dense.rows)), {1, 2, 5})},
+          {"i", SizeClass(r.layer.inputs, {2, 8, 33})},
+          {"c", SizeClass(r.layer.cells, {2, 8, 33})},
+          {"fed_weights", Flag(r.layer.fed_weights)},
+          {"keep_num_dims", Flag(r.dense.keep_num_dims)},
+          {"per_channel", Flag(r.dense.per_channel)},
+          {"no_bias", Flag(r.dense.no_bias)},
+          {"sum32", Flag(r.dense.sum32)},
+          {"untyped", Flag(r.dense.untyped)},
+          {"act", std::to_string(r.activation)}};
+}
+
 Levels LevelsOf(const Recipe& r) {
   using enum ValuePattern;
   const bool add = IsBinary(r.mode);
-  Levels levels = add ? AddLevels(r) : SequenceLevels(r);
-  if (levels.empty() || !r.invalid.empty()) return {};
+  Levels levels = add ? AddLevels(r) : IsDense(r.mode) ? DenseLevels(r) : SequenceLevels(r);
+  if (levels.empty() || !r.invalid.empty() || IsUnary(r.mode)) return {};
+  if (IsLowered(r.mode)) {
+    std::erase_if(levels, [](const auto& level) { return level.second.empty(); });
+    return levels;
+  }
   if (r.activation != LOCKSTEP_SIGN_BIT || !IsLstm(r.mode))
     levels["act"] = std::to_string(r.activation);
   if (add) levels["calls"] = Flag(r.calls.size() > 1);
@@ -154,12 +171,21 @@ std::map<Mode, Coverage> CoverageOf(SuiteId suite) {
   return by_mode;
 }
 
-TEST(Coverage, GateHoldsEveryThreeWayCombinationInEachMode) {
+TEST(Coverage, GateHoldsEveryPairOfShapesAndOptionsInSubMulAndFullyConnected) {
+  std::set<std::string> conflicts;
+  for (const auto& [mode, coverage] : CoverageOf({})) {
+    if (IsLowered(mode)) coverage.AddMissingPairs(conflicts);
+  }
+  EXPECT_EQ(conflicts, (std::set<std::string>{"const form", "const in_place", "form in_place"}));
+}
+
+TEST(Coverage, GateHoldsEveryThreeWayCombinationInAddAndTheRecurrentModes) {
   const std::map<Mode, Coverage> by_mode = CoverageOf({});
   ASSERT_EQ(by_mode.size(), kModeCount);
   std::set<std::string> conflicts;
   int64_t wanted = 0;
   for (const auto& [mode, coverage] : by_mode) {
+    if (IsLowered(mode)) continue;
     const std::vector<std::string> missing = coverage.MissingTriples(wanted);
     EXPECT_EQ(missing.size(), 0) << ModeName(mode) << ": " << testing::PrintToString(missing);
     coverage.AddMissingPairs(conflicts);

@@ -1,8 +1,11 @@
 #include "conformance/cases/suites/next_version.h"
 
 #include <algorithm>
+#include <unordered_set>
+#include <utility>
 
 #include "base/random.h"
+#include "conformance/cases/suites/lowered_cases.h"
 #include "conformance/cases/suites/published.h"
 
 namespace lockstep {
@@ -30,28 +33,28 @@ Recipe NonFiniteNeighbours(Mode mode, bool time_major, Random& random) {
 
 }  // namespace
 
-std::vector<std::string> CasesLikeThoseOfAdd(const std::vector<std::string>& published, Mode mode) {
-  const std::string start = std::string("add ").append(Info(mode).name).append(" ");
-  std::vector<std::string> names;
-  for (const std::string& name : published) {
-    if (!name.starts_with(start)) continue;
-    Recipe recipe = ParseRecipe(name);
-    recipe.mode = mode;
-    if (RecipeProblem(recipe).empty()) names.push_back(RecipeText(recipe));
-  }
-  return names;
-}
-
-std::vector<std::string> AddedCases(const std::vector<std::string>& published, bool full) {
+std::vector<std::string> AddedCases(const std::vector<std::string>& published, SuiteId suite) {
   constexpr int kDrawsInGate = 2, kDrawsInFull = 12;  // the same stream, so full holds the gate
+  constexpr int kRoundsInFull = 4;
   std::vector<std::string> names;
+  std::unordered_set<std::string> known;
+  const auto add = [&](Recipe recipe) {
+    if (recipe.values == ValuePattern::kMinus128 && !suite.full_weight_range)
+      recipe.values = ValuePattern::kExtremes;
+    if (std::string name = RecipeText(recipe); known.insert(name).second)
+      names.push_back(std::move(name));
+  };
   for (const ModeInfo& info : kModes) {
-    if (IsBinary(info.mode) && info.mode >= kPublishedModes)
-      std::ranges::move(CasesLikeThoseOfAdd(published, info.mode), std::back_inserter(names));
+    if (OperatorOf(info.mode).since > kPublishedVersions) {
+      if (IsBinary(info.mode))
+        std::ranges::for_each(CasesLikeThoseOfAdd(published, info.mode), add);
+      for (int round = 0; round < (suite.full ? kRoundsInFull : 1); ++round)
+        std::ranges::for_each(AimedCases(info.mode, round), add);
+    }
     if (!IsRecurrent(info.mode) || IsQuantized(info.mode)) continue;
     Random random = Random(0).Fork(ModeName(info.mode));
-    for (int draw = 0; draw < (full ? kDrawsInFull : kDrawsInGate); ++draw)
-      names.push_back(RecipeText(NonFiniteNeighbours(info.mode, draw % 2 == 1, random)));
+    for (int draw = 0; draw < (suite.full ? kDrawsInFull : kDrawsInGate); ++draw)
+      add(NonFiniteNeighbours(info.mode, draw % 2 == 1, random));
   }
   return names;
 }

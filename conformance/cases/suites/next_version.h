@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/cases/suites/suite.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {
@@ -12,10 +13,6 @@ namespace lockstep {
 inline constexpr int kSeedsPerSuiteSeed = 1000;
 
 // Distinct recipes' texts, none of them among the `published` ones.
-std::vector<std::string> AddedCases(const std::vector<std::string>& published, bool full);
-
-// For a mode of another binary operator: the published cases of ADD in the same arithmetic, as far
-// as their words fit it.
-std::vector<std::string> CasesLikeThoseOfAdd(const std::vector<std::string>& published, Mode mode);
+std::vector<std::string> AddedCases(const std::vector<std::string>& published, SuiteId suite);
 
 }  // namespace lockstep

@@ -9,7 +9,6 @@
 namespace lockstep {
 
 inline constexpr int kPublishedVersions = 2;
-inline constexpr int kPublishedModes = 42;  // the first so many have cases in the last of them
 
 // The recipes' texts, in the suite's order.
 std::vector<std::string> PublishedList(SuiteId suite);

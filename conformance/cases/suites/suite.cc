@@ -15,7 +15,7 @@ std::vector<std::string> NamesIn(SuiteId suite) {
   std::vector<std::string> names = PublishedList(
       {suite.full, std::min(suite.version, kPublishedVersions), suite.full_weight_range});
   if (suite.version > kPublishedVersions)
-    std::ranges::move(AddedCases(names, suite.full), std::back_inserter(names));
+    std::ranges::move(AddedCases(names, suite), std::back_inserter(names));
   return names;
 }
 

@@ -9,6 +9,7 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "conformance/cases/select/selection.h"
+#include "conformance/cases/suites/lowered_cases.h"
 #include "conformance/cases/suites/next_version.h"
 #include "conformance/cases/suites/suite_digest.h"
 #include "conformance/cases/suites/testing.h"
@@ -75,9 +76,11 @@ TEST(Suite, Version2WithWeightsOfMinus128IsFrozen) {
 }
 
 TEST(Suite, ANewBinaryModeTakesTheCasesOfItsArithmetic) {
-  const std::vector<std::string> published = {"add int8 a=3 b=3 seed=1", "add int16 a=3 b=3 seed=2",
-                                              "add int16-shift a=3 b=3 seed=3"};
-  EXPECT_EQ(CasesLikeThoseOfAdd(published, LOCKSTEP_ADD_INT16), std::vector{published[1]});
+  const std::string published[] = {"add int8 a=3 b=3 values=sweep seed=1",
+                                   "add int16 a=3 b=3 values=sweep seed=2",
+                                   "add int16-shift a=3 b=3 values=sweep seed=3"};
+  EXPECT_EQ(CasesLikeThoseOfAdd(published, LOCKSTEP_MUL_INT16),
+            std::vector{ParseRecipe("mul int16 a=3 values=sweep seed=2")});
 }
 
 // Or else a filter would drop cases that it selects.
@@ -111,7 +114,7 @@ TEST(Suite, ANanThatSpreadsToEveryRowFailsInEachFloatAndHybridMode) {
     if (Judge(test, expected, leaked, {}).failure) caught.insert(recipe.mode);
   }
   for (const ModeInfo& info : kModes)
-    EXPECT_EQ(caught.contains(info.mode), CriterionOf(info.mode) == Criterion::kByBounds)
+    EXPECT_EQ(caught.contains(info.mode), IsRecurrent(info.mode) && !IsQuantized(info.mode))
         << ModeName(info.mode);
 }
 
@@ -144,9 +147,9 @@ TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
     EXPECT_EQ(entry.traits.Has("invalid"), !entry.recipe.invalid.empty()) << name;
     EXPECT_FALSE(IsFailure(entry.status)) << name;
     passing += entry.status == Status::kPass;
-    recurrent += entry.status == Status::kPass && !IsBinary(entry.recipe.mode);
+    recurrent += entry.status == Status::kPass && IsRecurrent(entry.recipe.mode);
   }
-  EXPECT_EQ(passing, 44560);
+  EXPECT_EQ(passing, 57404);
   EXPECT_GE(2 * recurrent, names.size());
 }
 
@@ -204,7 +207,7 @@ TEST(Suite, GateHoldsEveryCombinationOfStructuralOptions) {
     return kLayouts * kCell * kNormOrInputCount * (IsQuantized(info.mode) ? 1 : 2);  // diagonal
   };
   for (const ModeInfo& info : kModes) {
-    if (IsSparedInGate(info.mode)) continue;
+    if (IsSparedInGate(info.mode) || IsLowered(info.mode)) continue;
     EXPECT_EQ(combinations[info.mode].size(), wanted(info)) << ModeName(info.mode);
   }
 }
@@ -217,8 +220,14 @@ TEST(Suite, GateReachesTheSizesAndCallsInEveryMode) {
                                              "i>8192", "t>4096", "b>256", "calls>500"};
   const std::vector<const char*> spared = {"i>1024",    "c>256", "b>64",  "b=0",
                                            "calls>256", "warm",  "reset", "new_weights"};
+  const std::vector<const char*> elementwise = {"rank=0", "rank>4", "empty", "elements>65536",
+                                                "resize"};
+  const std::vector<const char*> dense = {"i>4096", "c>256",  "b>128",
+                                          "b=0",    "resize", "new_weights"};
   for (const ModeInfo& info : kModes) {
     for (const char* text : info.op == Op::kAdd         ? add
+                            : IsElementwise(info.mode)  ? elementwise
+                            : IsDense(info.mode)        ? dense
                             : IsSparedInGate(info.mode) ? spared
                                                         : sequence) {
       const Selection selection(text);
@@ -229,6 +238,23 @@ TEST(Suite, GateReachesTheSizesAndCallsInEveryMode) {
                                       }))
           << ModeName(info.mode) << ": " << text;
     }
+  }
+}
+
+TEST(Suite, GateSweepsEveryCodeOfEachActivation) {
+  std::set<Mode> swept;
+  for (const Surveyed& entry : Gate()) {
+    if (!IsActivation(entry.recipe.mode) || !entry.traits.Has("values=sweep")) continue;
+    const Case test = RecipeCase(entry.recipe);
+    if (entry.status != Status::kPass || test.calls[0].writes.empty()) continue;
+    const Array& a = test.calls[0].writes[0].value;
+    std::set<double> codes;
+    for (int64_t at = 0; at < a.size() && !IsFloat(a.type); ++at) codes.insert(a.Get(at));
+    if (std::ssize(codes) == int64_t{1} << 8 * TypeSize(a.type)) swept.insert(entry.recipe.mode);
+  }
+  for (const ModeInfo& info : kModes) {
+    EXPECT_EQ(swept.contains(info.mode), IsActivation(info.mode) && IsQuantized(info.mode))
+        << ModeName(info.mode);
   }
 }
 

@@ -10,4 +10,7 @@ inline bool IsSparedInGate(Mode mode) {
   return PartMode(mode) != mode || (IsRecurrent(mode) && Info(mode).weights == LOCKSTEP_UINT8);
 }
 
+// Of an operator that lowered layers are made of, other than ADD.
+inline bool IsLowered(Mode mode) { return !IsRecurrent(mode) && OpOf(mode) != Op::kAdd; }
+
 }  // namespace lockstep
