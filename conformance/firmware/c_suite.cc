@@ -15,6 +15,7 @@
 #include "conformance/firmware/runner/lockstep_wire.h"
 #include "conformance/firmware/suite/lockstep_suite.h"
 #include "conformance/folder/export.h"
+#include "conformance/judge/leeway.h"
 #include "models/ops/sizes.h"
 
 namespace lockstep {
@@ -25,15 +26,35 @@ constexpr int kMostKib = 1 << 16;
 constexpr int64_t kBytesPerRow = 28;       // of lockstep_cases, with the name's end and padding
 constexpr double kWorthOfASituation = 20;  // in options
 
+// As near a tie of an 8-bit LOGISTIC, or where a profile's method has several ways.
+bool HasOtherRightResults(const Case& test, const Expectation& expected, const Profile& profile) {
+  if (!Leeway::IsFor(*ModeOf(test.model))) return false;
+  const Leeway leeway(test, profile);
+  for (int call = 0; call < std::ssize(expected.calls); ++call) {
+    const Array& right = expected.calls[call].outputs[0];
+    for (int index = 0; index < right.size(); ++index) {
+      const Allowed allowed = leeway.At(call, index);
+      const auto differs = [&](double other) {
+        return other < right.Get(index) || other > right.Get(index);
+      };
+      if (std::ranges::any_of(allowed.others, differs) ||
+          (allowed.range && allowed.range->radius() > 0))
+        return true;
+    }
+  }
+  return false;
+}
+
 // The right results in the order of Program::results, or nothing if no simple rule decides them.
 std::optional<Bytes> Answers(const Case& test, const Expectation& expected,
                              const Profile& profile) {
   const Mode mode = *ModeOf(test.model);
-  const bool by_bounds = CriterionOf(mode) == Criterion::kByBounds;
+  const bool by_bounds = HasBounds(mode);
   const FolderExtras right = RightAnswers(test, expected, profile);
   if (by_bounds ? right.bounds.empty() : !Loosenings(AsItMattersIn(mode, profile)).empty())
     return std::nullopt;
-  if (!right.explanation.empty()) return std::nullopt;
+  if (!right.explanation.empty() || (!by_bounds && HasOtherRightResults(test, expected, profile)))
+    return std::nullopt;
   Bytes answers;
   const auto append = [&](const Array& array) {
     answers.insert(answers.end(), array.bytes.begin(), array.bytes.end());

@@ -65,11 +65,17 @@ class Compiler {
   // Of the tensor's present size.
   int AddBuffer(int index, int flags, std::span<const uint8_t> bytes = {}) {
     const Tensor& tensor = model_.tensors[index];
-    const size_t size = ByteCount(tensor);
-    program_.buffers.push_back(
-        {TensorName(model_, index), size, data_.size(), tensor.data.has_value()});
+    return AddBuffer(
+        {TensorName(model_, index), ByteCount(tensor), data_.size(), tensor.data.has_value()},
+        tensor.type, flags, bytes);
+  }
+
+  int AddBuffer(const Program::Buffer& buffer, Type type, int flags,
+                std::span<const uint8_t> bytes) {
+    const size_t size = buffer.size;
+    program_.buffers.push_back(buffer);
     AppendNumber(size, data_);
-    AppendNumber(flags | std::countr_zero(static_cast<unsigned>(TypeSize(tensor.type))), data_);
+    AppendNumber(flags | std::countr_zero(static_cast<unsigned>(TypeSize(type))), data_);
     if (!(flags & LOCKSTEP_WRITTEN)) data_.insert(data_.end(), bytes.begin(), bytes.begin() + size);
     return static_cast<int>(program_.buffers.size()) - 1;
   }
@@ -112,6 +118,22 @@ class Compiler {
     }
   }
 
+  void PointChannels() {
+    constexpr const char* kNames[] = {"the scales", "the zero points", "the multipliers",
+                                      "the shifts"};
+    reference::DeriveChannels(view_);
+    const size_t size = sizeof(int32_t) * view_.op.channels.count;
+    for (int place = 0; place < LOCKSTEP_ARRAY_PLACES; ++place) {
+      const auto* array = MemberAt<const uint8_t*>(&view_.op, lockstep_array_places[place]);
+      if (!array) continue;
+      int& buffer = channel_buffers_[place];
+      if (!buffer)
+        buffer =
+            AddBuffer({kNames[place], size, data_.size(), true}, LOCKSTEP_INT32, 0, {array, size});
+      Emit(LOCKSTEP_POINT_ARRAY, place, buffer);
+    }
+  }
+
   void Prepare() {
     SizeOutputs(model_);
     view_ = Decode(model_, pointers_);
@@ -122,6 +144,7 @@ class Compiler {
     for (int index = 0; index < std::ssize(model_.tensors); ++index) {
       if (model_.tensors[index].data) Point(index);
     }
+    PointChannels();
     Emit(LOCKSTEP_PREPARE);
     for (const int state : model_.StateTensors()) Point(state);
     is_first_call_ = true;
@@ -197,6 +220,7 @@ class Compiler {
   Model model_;                  // with the shapes of the call in hand
   std::vector<int> buffer_of_;   // by tensor; 0 while it has none
   std::vector<void*> pointers_;  // that only tell the tensors apart in the view
+  int channel_buffers_[LOCKSTEP_ARRAY_PLACES] = {};
   Decoded view_;
   bool is_first_call_ = true;  // since it was last prepared
   bool state_is_initial_ = true;

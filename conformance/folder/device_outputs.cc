@@ -52,7 +52,8 @@ std::vector<Result> ResultsOf(const Case& test) {
     Slot& slot = results[i].slot.emplace(
         Slot{{OutputName(model.op, i)}, type, shape, BatchAxis(model, shape)});
     // Where ADD broadcasts a rank, losing the first axis is a bug that runtimes have had.
-    if (!HasState(model.op) && model.Input(0)->shape.size() != model.Input(1)->shape.size())
+    if (Info(model.op).kind == OperatorKind::kBinary &&
+        model.Input(0)->shape.size() != model.Input(1)->shape.size())
       slot.batch_axis.reset();
   }
   const std::vector<int> states = model.StateTensors();

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/words.h"
 #include "conformance/judge/case_bounds.h"
+#include "conformance/judge/leeway.h"
 
 namespace lockstep {
 namespace {
@@ -43,6 +44,23 @@ std::vector<OutputBounds> PlainBounds(const Case& test, const Expectation& expec
   return result;
 }
 
+// Of a float LOGISTIC or TANH. None if a NaN is among the results.
+std::vector<OutputBounds> ActivationBounds(const Case& test, const Expectation& expected,
+                                           const Profile& profile) {
+  const Leeway leeway(test, profile);
+  std::vector<OutputBounds> result;
+  for (int call = 0; call < std::ssize(expected.calls); ++call) {
+    const std::vector<Array>& outputs = expected.calls[call].outputs;
+    OutputBounds& bounds = result.emplace_back(OutputBounds{outputs, outputs});
+    for (int index = 0; index < outputs[0].size(); ++index) {
+      const std::optional<Interval> range = leeway.At(call, index).range;
+      if (!range) return {};
+      Store(*range, {.output = 0, .index = index}, bounds);
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 FolderExtras RightAnswers(const Case& test, const Expectation& expected, const Profile& profile) {
@@ -58,6 +76,8 @@ FolderExtras RightAnswers(const Case& test, const Expectation& expected, const P
     extras.explanation = "Values prove little here: a row is too small to be quantized.";
   } else if (CriterionOf(*ModeOf(test.model)) == Criterion::kByBounds) {
     extras.bounds = PlainBounds(expected.loaded ? *expected.loaded : test, expected, profile);
+  } else if (HasBounds(*ModeOf(test.model))) {
+    extras.bounds = ActivationBounds(expected.loaded ? *expected.loaded : test, expected, profile);
   }
   if (const std::vector<std::string> more = Loosenings(profile); !more.empty()) {
     extras.details["loosened"] = Join(more, "; ");

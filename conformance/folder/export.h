@@ -11,7 +11,7 @@
 
 namespace lockstep {
 
-// The profile, the expected results and, for a short float or hybrid RNN or LSTM, plain bounds.
+// The profile, the expected results and, where right results differ, plain bounds if there are any.
 FolderExtras RightAnswers(const Case& test, const Expectation& expected, const Profile& profile);
 
 // A folder of numbered case folders, with an index. Nothing appears until Finish.

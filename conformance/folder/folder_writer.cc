@@ -52,10 +52,10 @@ std::string HowToCompare(const Case& test, const FolderExtras& extras) {
   if (!extras.bounds.empty()) {
     return "Every element must lie between those in \"lower\" and \"upper\", both included.";
   }
-  if (CriterionOf(*ModeOf(test.model)) != Criterion::kByBounds) {
+  if (!HasBounds(*ModeOf(test.model))) {
     return "It should equal \"expected\", but for a NaN's payload and the sign of a zero.";
   }
-  return "\"expected\" is one right answer. Others differ from it by rounding, which feeds back.";
+  return "\"expected\" is one right answer. Others differ from it by rounding.";
 }
 
 std::string Readme(const Case& test, const Manifest& manifest, const FolderExtras& extras) {

@@ -12,7 +12,6 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType  # type: ignore
 
 STATE_SUFFIXES = {
-    "ADD": [],
     "RNN": ["_h"],
     "LSTM": ["_h", "_c"],
     "UNIDIRECTIONAL_SEQUENCE_RNN": ["_h"],
@@ -24,7 +23,7 @@ STATE_SUFFIXES = {
 
 def run_case(folder: Path, resolver: str) -> None:
     manifest = json.loads((folder / "manifest.json").read_text())
-    if not manifest["valid"] or manifest["mode"] == "16x8":
+    if not manifest["valid"] or (manifest["mode"] == "16x8" and manifest["states"]):
         (folder / "unsupported.txt").write_text("LiteRT may abort on this model")
         return
     interpreter = Interpreter(
@@ -47,7 +46,7 @@ def run_case(folder: Path, resolver: str) -> None:
                 interpreter.set_tensor(tensor, value)
         interpreter.invoke()
         outputs = [manifest["output"], *manifest.get("more_outputs", [])]
-        suffixes = ["", "_y_bw"][: len(outputs)] + STATE_SUFFIXES[manifest["operator"]]
+        suffixes = ["", "_y_bw"][: len(outputs)] + STATE_SUFFIXES.get(manifest["operator"], [])
         for suffix, tensor in zip(suffixes, outputs + manifest["states"], strict=True):
             np.save(folder / f"output{number}{suffix}.npy", interpreter.get_tensor(tensor))
 

@@ -1,4 +1,4 @@
-/* A small port: int8 ADD from derived multipliers, and the float RNN. See docs/targets.md. */
+/* A small port: int8 ADD and FULLY_CONNECTED, and the float RNN. See docs/targets.md. */
 #include <math.h>
 
 #include "lockstep_port.h"
@@ -35,6 +35,28 @@ static void add_int8(const lockstep_add* add, const lockstep_derived_add* derive
     const int32_t b = (broadcast(&add->b, &add->y, i) - add->b.zero_point) * headroom;
     const int32_t sum = rescale(rescale(a, derived->a) + rescale(b, derived->b), derived->y);
     y[i] = (int8_t)clamp(sum + add->y.zero_point, derived->min, derived->max);
+  }
+}
+
+/* This rounds as LiteRT's reference does. A kernel without doubles takes derived->dense.y, or
+ * channels.multipliers and channels.shifts, and names a profile that says how it rounds. */
+static void fc_int8(const lockstep_op* op) {
+  const lockstep_dense* const d = &op->dense;
+  const int8_t *const x = d->x.data, *const w = d->w.data;
+  for (int32_t row = 0; row < d->rows; ++row) {
+    for (int32_t j = 0; j < d->outputs; ++j) {
+      int64_t sum = d->bias.present ? ((const int32_t*)d->bias.data)[j] : 0;
+      for (int32_t k = 0; k < d->inputs; ++k) {
+        const int32_t product =
+            (x[row * d->inputs + k] - d->x.zero_point) * (w[j * d->inputs + k] - d->w.zero_point);
+        sum += product;
+      }
+      const double w_scale = op->channels.count > 0 ? op->channels.scales[j] : d->w.scale;
+      const double code =
+          d->y.zero_point + round((double)sum * (d->x.scale * w_scale / d->y.scale));
+      ((int8_t*)d->y.data)[row * d->outputs + j] =
+          (int8_t)fmin(fmax(code, op->derived->dense.min), op->derived->dense.max);
+    }
   }
 }
 
@@ -81,7 +103,9 @@ static void rnn_float(const lockstep_op* op, float* sums) {
 }
 
 static lockstep_status query(const lockstep_op* op, lockstep_sizes* sizes) {
-  if (op->mode != LOCKSTEP_ADD_INT8 && op->mode != LOCKSTEP_RNN_FLOAT) return LOCKSTEP_UNSUPPORTED;
+  if (op->mode != LOCKSTEP_ADD_INT8 && op->mode != LOCKSTEP_FC_INT8 &&
+      op->mode != LOCKSTEP_RNN_FLOAT)
+    return LOCKSTEP_UNSUPPORTED;
   sizes->persistent = 0;
   sizes->scratch = op->mode == LOCKSTEP_RNN_FLOAT ? op->sequence.cells * sizeof(float) : 0;
   return LOCKSTEP_OK;
@@ -93,6 +117,8 @@ static lockstep_status invoke(const lockstep_op* op, void* persistent, void* scr
   *path = "plain C";
   if (op->mode == LOCKSTEP_ADD_INT8) {
     add_int8(&op->add, &op->derived->add);
+  } else if (op->mode == LOCKSTEP_FC_INT8) {
+    fc_int8(op);
   } else {
     rnn_float(op, scratch);
   }
@@ -104,7 +130,7 @@ const lockstep_port* lockstep_get_port(void) {
       .version = LOCKSTEP_PORT_VERSION,
       .name = "example",
       .compiler = __VERSION__,
-      .scope = "add int8; rnn float",
+      .scope = "add int8; fc int8; rnn float",
       .query = query,
       .invoke = invoke,
   };

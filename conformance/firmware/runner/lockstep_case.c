@@ -308,6 +308,9 @@ static void step(uint32_t command) {
     lockstep_op* const op = op_at(below(run.part_count + 1));
     lockstep_tensor* const tensor = tensor_at(op, below(LOCKSTEP_TENSOR_PLACES));
     tensor->data = named_buffer()->data;
+  } else if (command == LOCKSTEP_POINT_ARRAY) {
+    uint8_t* const place = (uint8_t*)&run.op + lockstep_array_places[below(LOCKSTEP_ARRAY_PLACES)];
+    memcpy(place, (const void*)&named_buffer()->data, sizeof(void*));
   } else if (command == LOCKSTEP_PREPARE) {
     prepare();
   } else if (command == LOCKSTEP_RESET) {

@@ -69,8 +69,9 @@ enum {
   LOCKSTEP_COPY,       /* to a buffer, from a buffer */
   LOCKSTEP_OPEN_STATE, /* declines the case if the port hides its state */
   LOCKSTEP_INVOKE,
-  LOCKSTEP_SEND,      /* a buffer, as the next result */
-  LOCKSTEP_SEND_STATE /* likewise, unless the port hides its state */
+  LOCKSTEP_SEND,       /* a buffer, as the next result */
+  LOCKSTEP_SEND_STATE, /* likewise, unless the port hides its state */
+  LOCKSTEP_POINT_ARRAY /* the place of one of the channels' arrays, a buffer */
 };
 
 /* The answer has an entry for each result of each pass, and then the end. */
@@ -131,7 +132,17 @@ static const uint16_t lockstep_tensor_places[] = {LOCKSTEP_AT(add.a),
                                                   LOCKSTEP_AT(direction.aux_w[0]),
                                                   LOCKSTEP_AT(direction.aux_w[1]),
                                                   LOCKSTEP_AT(direction.aux_w[2]),
-                                                  LOCKSTEP_AT(direction.aux_w[3])};
+                                                  LOCKSTEP_AT(direction.aux_w[3]),
+                                                  LOCKSTEP_AT(dense.x),
+                                                  LOCKSTEP_AT(dense.w),
+                                                  LOCKSTEP_AT(dense.bias),
+                                                  LOCKSTEP_AT(dense.y),
+                                                  LOCKSTEP_AT(unary.a),
+                                                  LOCKSTEP_AT(unary.y)};
+
+static const uint16_t lockstep_array_places[] = {
+    LOCKSTEP_AT(channels.scales), LOCKSTEP_AT(channels.zero_points),
+    LOCKSTEP_AT(channels.multipliers), LOCKSTEP_AT(channels.shifts)};
 static const uint16_t lockstep_word_places[] = {LOCKSTEP_AT(mode),
                                                 LOCKSTEP_AT(activation),
                                                 LOCKSTEP_AT(sequence.batch),
@@ -151,9 +162,17 @@ static const uint16_t lockstep_word_places[] = {LOCKSTEP_AT(mode),
                                                 LOCKSTEP_AT(lstm.hidden_scale),
                                                 LOCKSTEP_AT(lstm.hidden_zero_point),
                                                 LOCKSTEP_AT(direction.backward),
-                                                LOCKSTEP_AT(direction.y_offset)};
+                                                LOCKSTEP_AT(direction.y_offset),
+                                                LOCKSTEP_AT(dense.rows),
+                                                LOCKSTEP_AT(dense.inputs),
+                                                LOCKSTEP_AT(dense.outputs),
+                                                LOCKSTEP_AT(dense.sum_bits),
+                                                LOCKSTEP_AT(dense.has_bias_type),
+                                                LOCKSTEP_AT(channels.count),
+                                                LOCKSTEP_AT(channels.axis)};
 enum {
   LOCKSTEP_TENSOR_PLACES = sizeof lockstep_tensor_places / sizeof(uint16_t),
+  LOCKSTEP_ARRAY_PLACES = sizeof lockstep_array_places / sizeof(uint16_t),
   LOCKSTEP_WORD_PLACES = sizeof lockstep_word_places / sizeof(uint16_t),
   LOCKSTEP_DERIVED_PLACES = sizeof(lockstep_derived) / sizeof(int32_t)
 };

@@ -12,15 +12,16 @@ constexpr char kChip[] = "AArch64 with NEON", kFlags[] = "-O2";
 #endif
 
 const lockstep_port* EigenPort() {
-  static constexpr lockstep_port kPort = {.version = LOCKSTEP_PORT_VERSION,
-                                          .name = "eigen",
-                                          .chip = kChip,
-                                          .compiler = __VERSION__,
-                                          .flags = kFlags,
-                                          .scope = "add float32; rnn float; lstm float",
-                                          .query = eigen::Query,
-                                          .prepare = eigen::Prepare,
-                                          .invoke = eigen::Invoke};
+  static constexpr lockstep_port kPort = {
+      .version = LOCKSTEP_PORT_VERSION,
+      .name = "eigen",
+      .chip = kChip,
+      .compiler = __VERSION__,
+      .flags = kFlags,
+      .scope = "add|sub|mul|logistic|tanh float32; rnn|lstm|fc float",
+      .query = eigen::Query,
+      .prepare = eigen::Prepare,
+      .invoke = eigen::Invoke};
   return optimized::host::RunsHere() ? &kPort : nullptr;
 }
 

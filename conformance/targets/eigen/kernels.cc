@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <functional>
 #include <span>
 
 #include "models/ops/view.h"
@@ -67,26 +68,30 @@ std::span<Axis> MergeAxes(const lockstep_add& add, std::span<Axis> axes) {
   return axes.first(count);
 }
 
-void AddOver(std::span<const Axis> axes, float* a, float* b, float* y, Bounds bounds) {
+template <typename Combine>
+void CombineOver(std::span<const Axis> axes, float* a, float* b, float* y, Bounds bounds,
+                 Combine combine) {
   const auto [size, a_stride, b_stride, y_stride] = axes.back();
   if (axes.size() > 1) {
     for (Index i = 0; i < size; ++i) {
-      AddOver(axes.first(axes.size() - 1), a + i * a_stride, b + i * b_stride, y + i * y_stride,
-              bounds);
+      CombineOver(axes.first(axes.size() - 1), a + i * a_stride, b + i * b_stride, y + i * y_stride,
+                  bounds, combine);
     }
   } else if (a_stride == b_stride) {
-    Vector(y, size) = (Vector(a, size) + Vector(b, size)).max(bounds.low).min(bounds.high);
+    Vector(y, size) = combine(Vector(a, size), Vector(b, size)).max(bounds.low).min(bounds.high);
+  } else if (a_stride == 0) {
+    Vector(y, size) = combine(*a, Vector(b, size)).max(bounds.low).min(bounds.high);
   } else {
-    if (a_stride == 0) std::swap(a, b);
-    Vector(y, size) = (Vector(a, size) + *b).max(bounds.low).min(bounds.high);
+    Vector(y, size) = combine(Vector(a, size), *b).max(bounds.low).min(bounds.high);
   }
 }
 
-void Add(const lockstep_op& op) {
+template <typename Combine>
+void Binary(const lockstep_op& op) {
   if (op.add.y.count == 0) return;
   Axis axes[LOCKSTEP_MAX_RANK];
-  AddOver(MergeAxes(op.add, axes), Data(op.add.a), Data(op.add.b), Data(op.add.y),
-          BoundsOf(op.activation, FLT_MAX));
+  CombineOver(MergeAxes(op.add, axes), Data(op.add.a), Data(op.add.b), Data(op.add.y),
+              BoundsOf(op.activation, FLT_MAX), Combine());
 }
 
 // Eigen's min and max return their first operand for NaN, which here becomes the lower bound.
@@ -110,6 +115,39 @@ void Activate(lockstep_activation activation, Vector v) {
 
 void MultiplyAdd(const Weights& weights, const Columns& values, Columns sums) {
   sums.noalias() += weights * values;
+}
+
+void FullyConnected(const lockstep_op& op) {
+  const lockstep_dense& dense = op.dense;
+  if (dense.rows == 0) return;
+  Columns y = Dense(Data(dense.y), dense.outputs, dense.rows);
+  y.setZero();
+  MultiplyAdd({Data(dense.w), dense.outputs, dense.inputs},
+              Dense(Data(dense.x), dense.inputs, dense.rows), y);
+  if (dense.bias.present) y.colwise() += VectorOf(dense.bias).matrix();
+  Activate(op.activation, VectorOf(dense.y));
+}
+
+using Kernel = void (*)(const lockstep_op&);
+
+// Of the operators without a state; or null.
+Kernel KernelOf(lockstep_mode mode) {
+  switch (mode) {
+    case LOCKSTEP_ADD_FLOAT32:
+      return Binary<std::plus<>>;
+    case LOCKSTEP_SUB_FLOAT32:
+      return Binary<std::minus<>>;
+    case LOCKSTEP_MUL_FLOAT32:
+      return Binary<std::multiplies<>>;
+    case LOCKSTEP_LOGISTIC_FLOAT32:
+      return [](const lockstep_op& op) { VectorOf(op.unary.y) = VectorOf(op.unary.a).logistic(); };
+    case LOCKSTEP_TANH_FLOAT32:
+      return [](const lockstep_op& op) { VectorOf(op.unary.y) = VectorOf(op.unary.a).tanh(); };
+    case LOCKSTEP_FC_FLOAT:
+      return FullyConnected;
+    default:
+      return nullptr;
+  }
 }
 
 std::span<const lockstep_gate> GatesOf(const lockstep_op& op) {
@@ -258,7 +296,7 @@ bool IsSequence(const lockstep_op& op) { return !GatesOf(op).empty(); }
 
 lockstep_status Query(const lockstep_op* op, lockstep_sizes* sizes) {
   *sizes = IsSequence(*op) ? Sequence(*op, nullptr).Sizes() : lockstep_sizes{};
-  return IsSequence(*op) || op->mode == LOCKSTEP_ADD_FLOAT32 ? LOCKSTEP_OK : LOCKSTEP_UNSUPPORTED;
+  return IsSequence(*op) || KernelOf(op->mode) ? LOCKSTEP_OK : LOCKSTEP_UNSUPPORTED;
 }
 
 lockstep_status Prepare(const lockstep_op* op, void* persistent) {
@@ -272,8 +310,8 @@ lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch,
     const Sequence sequence(*op, persistent);
     sequence.Stack(/*constants=*/false);
     sequence.Run(static_cast<float*>(scratch));
-  } else if (op->mode == LOCKSTEP_ADD_FLOAT32) {
-    Add(*op);
+  } else if (const Kernel kernel = KernelOf(op->mode)) {
+    kernel(*op);
   }
   return LOCKSTEP_OK;
 }

@@ -77,6 +77,11 @@ bool IsPoison(const Array& array, int64_t element, int pass) {
   return true;
 }
 
+// In floats: by the order of a sum, or by which elements a vector loop leaves to the C library.
+bool MayFollowTheAlignment(Op op) {
+  return !IsElementwise(RowOf(op).first_mode) || IsActivation(RowOf(op).first_mode);
+}
+
 std::string_view SecondPass(Host host, bool two_threads) {
   switch (host) {
     case Host::kTwin:
@@ -256,7 +261,8 @@ void Conversation::CompareThePasses(std::span<const Item* const> answers, Outcom
     const auto difference =
         Difference(*answers[i], *answers[per_pass + i], SecondPass(host_, options_.two_threads));
     if (!difference) continue;
-    if (host_ == Host::kArena && HasState(test_.model.op) && IsFloat(answers[0]->type)) {
+    if (host_ == Host::kArena && MayFollowTheAlignment(test_.model.op) &&
+        IsFloat(answers[0]->type)) {
       outcome.second_calls = CallsIn(answers.subspan(per_pass));
     } else {
       outcome.ending = Ending::kNotRepeatable;

@@ -38,6 +38,16 @@ Case WithOtherScales(Case decoy) {
     Tensor& tensor = model.tensors[index];
     if (TypeSize(tensor.type) == 1 && !tensor.zero_points.empty()) tensor.zero_points[0] ^= 1;
   }
+  // A weight's scale has to stay in step with its bias's, and an activation's y has a fixed one.
+  if (!IsSum(mode) && !IsRecurrent(mode)) {
+    for (float& value :
+         model
+             .tensors[IsActivation(mode) || model.op == Op::kDequantize ? model.inputs[0]
+                                                                        : model.outputs[0]]
+             .scales)
+      value *= 2;
+    return decoy;
+  }
   for (const auto& [spared, factor] : {std::pair{0, 2.0f}, {0, 0.5f}, {1, 2.0f}}) {
     scale(spared, factor);
     if (ValidateStrictly(model).empty() && ModeOf(model) == mode) break;
@@ -58,7 +68,7 @@ Case WithOtherShapes(Case decoy) {
 Case WithOtherOptions(Case decoy) {
   Options& options = decoy.model.options;
   const Activation usual = Info(decoy.model.op).usual_activation;
-  if (ModeOf(decoy.model) != LOCKSTEP_LSTM_16X8)
+  if (const Mode mode = *ModeOf(decoy.model); mode != LOCKSTEP_LSTM_16X8 && !IsUnary(mode))
     options.activation = options.activation == usual ? LOCKSTEP_RELU6 : usual;
   options.cell_clip /= 2;
   options.proj_clip /= 2;

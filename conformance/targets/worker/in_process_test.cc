@@ -225,9 +225,10 @@ TEST(InProcess, AnAbsurdWorkspaceIsRefused) {
 // Ports are compiled against a copy of the header, so what version 1 had stays where it was.
 TEST(PortHeader, APortOfVersion1StillFits) {
   const std::vector<size_t> layout = {
-      sizeof(lockstep_tensor),    sizeof(lockstep_gate),         offsetof(lockstep_op, sequence),
-      offsetof(lockstep_op, rnn), offsetof(lockstep_op, lstm),   offsetof(lockstep_op, derived),
-      sizeof(lockstep_derived),   offsetof(lockstep_port, reset)};
+      sizeof(lockstep_tensor),           sizeof(lockstep_gate),
+      offsetof(lockstep_op, sequence),   offsetof(lockstep_op, rnn),
+      offsetof(lockstep_op, lstm),       offsetof(lockstep_op, derived),
+      offsetof(lockstep_derived, dense), offsetof(lockstep_port, reset)};
   EXPECT_EQ(layout, (std::vector<size_t>{72, 368, 224, 464, 832, 2544, 232, 104}));
 
   lockstep_port port = *reference::Port();

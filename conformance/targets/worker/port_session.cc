@@ -230,9 +230,12 @@ const lockstep_op* PortSession::View(Stage stage) {
   const bool apart = IsSecondPass(Host::kMoving) && stage != Stage::kInvoke;
   Decoded& view = apart ? view_before_invoke_ : view_;
   view = Decode(model(), data);
-  if (stage == Stage::kQuery)
+  if (stage == Stage::kQuery) {
     derived_ = reference::Derive(view.op, ArithmeticOf(port_, options_.settings));
+    reference::DeriveChannels(channels_ = Decode(model(), data));
+  }
   view.SetDerived(&derived_);
+  view.op.channels = channels_.op.channels;
   return &view.op;
 }
 

@@ -72,6 +72,7 @@ class PortSession : public Session {
   std::optional<Arena> arena_;
   Decoded view_, view_before_invoke_;
   lockstep_derived derived_ = {};
+  Decoded channels_;  // whose arrays stay in place from one call to the next
 };
 
 }  // namespace lockstep
