@@ -17,6 +17,10 @@ std::vector<Profile> Neighbours(Mode mode, const Profile& profile) {
     }
     key.Flip((key.effect == Switch::kCoarse ? coarse : ones).emplace_back(profile));
   }
+  for (const MethodChoice& choice : Choices()) {
+    if (choice.op == OpOf(mode) && choice.matters(mode) && !choice.IsMadeIn(profile))
+      choice.MakeIn((choice.effect == Switch::kCoarse ? coarse : ones).emplace_back(profile));
+  }
   // Going back to a default is the likelier cure.
   std::ranges::sort(ones, {}, [](const Profile& one) {
     return std::pair(ChangedKeys({}, one).size(), Loosenings(one).size());
@@ -50,9 +54,9 @@ void AddHints(Mode mode, const Profile& profile, std::span<const Profile> others
   if (cure == candidates.end()) return;
   failure.passing_keys = ChangedKeys(profile, *cure);
   // One that drops other keys of the target's profile would only move the failures elsewhere.
-  const std::vector<std::string> needed = ChangedKeys({}, *cure);
+  const std::vector<std::string> needed = ChangedKeys({}, WithChoicesOnlyFor({OpOf(mode)}, *cure));
   for (const Profile& other : others) {
-    const std::vector<std::string> keys = ChangedKeys({}, other);
+    const std::vector<std::string> keys = ChangedKeys({}, WithChoicesOnlyFor({OpOf(mode)}, other));
     if (keys == needed) return failure.passing_profiles.assign({other.name});
     const auto has = [&](const std::string& key) { return std::ranges::count(keys, key) > 0; };
     if (!needed.empty() && std::ranges::all_of(needed, has) && passes(other))

@@ -54,8 +54,10 @@ TEST(Profile, ReadsAFileAsEditorsSaveIt) {
 }
 
 TEST(Profile, ExtendsAnotherAndMayTakeAKeyBack) {
-  EXPECT_EQ(ProfileFrom("extends = 'Micro'\nint16_shift_path = true\nsingle_rounding = true"),
-            (Profile{.name = "mine", .arithmetic = {.single_rounding = true, .micro_lstm = true}}));
+  EXPECT_EQ(
+      ProfileFrom(
+          "extends = 'Micro'\nint16_shift_path = true\nsingle_rounding = true\nfc = 'LiteRT'"),
+      (Profile{.name = "mine", .arithmetic = {.single_rounding = true, .micro_lstm = true}}));
 }
 
 TEST(Profile, BuiltInOnesRoundTrip) {

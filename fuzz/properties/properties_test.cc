@@ -10,6 +10,7 @@
 #include "conformance/judge/case_bounds.h"
 #include "conformance/judge/integer_step_bounds.h"
 #include "conformance/judge/judge.h"
+#include "conformance/judge/leeway.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/targets/registry.h"
 #include "conformance/targets/worker/in_process.h"
@@ -17,6 +18,7 @@
 #include "models/formats/npy.h"
 #include "models/formats/tflite_reader.h"
 #include "models/formats/tflite_writer.h"
+#include "models/ops/axes.h"
 #include "models/ops/validate.h"
 #include "models/ops/view.h"
 #include "models/recipe/generator.h"
@@ -125,6 +127,14 @@ int BrokenBounds(const Case& test, const Profile& profile, Basis basis, bool anc
     const lockstep_op& op = PartsOf(instance.View()).front();
     switch (CriterionOf(op.mode)) {
       case Criterion::kByElement: {
+        if (Leeway::IsFor(op.mode)) {
+          const Leeway leeway(loaded, profile);
+          for (int index = 0; index < outputs[0].size(); ++index) {
+            if (!expected.undefined_steps.Has(static_cast<int>(call), {.row = index}))
+              note(leeway.At(static_cast<int>(call), index).range.value_or(Interval()));
+          }
+          break;
+        }
         const AddAllowance allowance(op, profile);
         for (int index = 0; AddAllowance::Applies(op.mode, profile) && index < op.add.y.count;
              ++index)
@@ -212,13 +222,44 @@ TEST(Property, ASingleStepEqualsASequenceOfOne) {
 }
 
 TEST(Property, ABroadcastEqualsItsExpandedForm) {
-  Check([](Op op) { return op == Op::kAdd; },
+  Check([](Op op) { return Info(op).kind == OperatorKind::kBinary; },
         [](const Recipe& recipe) { AssertRewriteHolds(recipe, Expanded); });
+}
+
+// Each half of the axis by itself gives a half of the results, with the same bits.
+TEST(Property, RowsAndChannelsAreIndependent) {
+  Check(
+      [](Op op) {
+        return Info(op).kind == OperatorKind::kDense || Info(op).kind == OperatorKind::kUnary;
+      },
+      [](Recipe recipe) {
+        recipe.calls = {CallKind::kRun};
+        recipe.dense.folded = false;
+        const Case test = Logged(recipe);
+        const int size = AxisSize(test, '0');
+        if (size < 2) return;
+        const int split = Between(1, size - 1);
+        for (const auto& target : Targets()) {
+          Bytes joined;
+          for (const auto& [first, end] : {std::pair(0, split), {split, size}}) {
+            const Bytes part =
+                RunToEnd(*target, CutAxis(test, '0', first, end)).calls.at(0).outputs[0].bytes;
+            joined.insert(joined.end(), part.begin(), part.end());
+          }
+          RC_ASSERT(joined == RunToEnd(*target, test).calls.at(0).outputs[0].bytes);
+        }
+      });
 }
 
 // From the recipe's words alone, since the kernels size their outputs by the inference.
 Shape FirstOutputShape(const Recipe& recipe) {
-  if (!IsBinary(recipe.mode)) {
+  if (IsDense(recipe.mode)) {
+    Shape shape = SizesOf(recipe.dense.rows);
+    if (!recipe.dense.keep_num_dims) shape = {static_cast<int32_t>(ElementCount(shape))};
+    shape.push_back(recipe.layer.cells);
+    return shape;
+  }
+  if (IsRecurrent(recipe.mode)) {
     int width = recipe.layer.outputs > 0 ? recipe.layer.outputs : recipe.layer.cells;
     if (recipe.layer.merge_outputs)
       width += recipe.layer.backward_cells > 0 ? recipe.layer.backward_cells : width;

@@ -62,7 +62,7 @@ class IdentifyCommand : public Command {
         fmt::format("{}: {}\n", Printable(target.info.name), Description(found.profile));
     for (const std::string& key : keys) text += "  " + key + '\n';
     for (const Profile& known : built_in) {
-      if (ChangedKeys(known, found.profile).empty())
+      if (ChangedKeys(WithChoicesOnlyFor(OperatorsIn(found.report), known), found.profile).empty())
         text += fmt::format("That is the built-in profile {}.\n", known.name);
     }
     if (!BiasText(totals).empty()) text += fmt::format("warning: biased: {}\n", BiasText(totals));
@@ -83,7 +83,9 @@ class IdentifyCommand : public Command {
     const auto is_near = [&](const Profile& known) {
       const Profile& own = found.profile;
       const bool coarse = own.has_narrow_floats() || own.one_step_add || own.one_step_lstm;
-      if (!coarse) return ChangedKeys(known, own).empty() && known.name != target.profile.name;
+      if (!coarse)
+        return ChangedKeys(WithChoicesOnlyFor({}, known), WithChoicesOnlyFor({}, own)).empty() &&
+               known.name != target.profile.name;
       return own.has_narrow_floats()
                  ? known.arithmetic.value_format == own.arithmetic.value_format &&
                        known.sum_format == own.sum_format

@@ -24,6 +24,19 @@ const Verdict& AnsweredCase::Under(const Profile& profile) {
   return verdicts_.emplace_back(record_.profile, solved_.Assess(record_, outcome)).second;
 }
 
+std::vector<Profile> ExactChoicesOf(Op op, const Profile& profile) {
+  std::vector<Profile> variants;
+  for (const MethodChoice& choice : Choices()) {
+    if (choice.op != op) continue;
+    if (choice.effect != Switch::kCoarse) {
+      choice.MakeIn(variants.emplace_back(profile));
+    } else if (choice.IsMadeIn(profile)) {
+      return {profile};
+    }
+  }
+  return variants.empty() ? std::vector{profile} : variants;
+}
+
 std::vector<Profile> ExactVariantsOf(const Profile& profile) {
   // A key that allows a second result counts for more than any number that choose another one.
   std::multimap<size_t, Profile> ranked = {{0, profile}};

@@ -36,6 +36,10 @@ class AnsweredCase {
   std::list<std::pair<Profile, Verdict>> verdicts_;
 };
 
+// The profile with each choice for that operator that is not coarse, from the tightest on. Only
+// the profile itself if the operator has no choice, or a coarse one has been made.
+std::vector<Profile> ExactChoicesOf(Op op, const Profile& profile);
+
 // The profile with each combination of the keys that choose single results, from the tightest on.
 std::vector<Profile> ExactVariantsOf(const Profile& profile);
 

@@ -29,7 +29,7 @@ Case WithInputsTimes(Case test, float factor) {
 
 // A wrong clamp must not be taken for another rounding.
 Case Unsaturated(Case test) {
-  if (!IsBinary(*ModeOf(test.model)) || ModeOf(test.model) == LOCKSTEP_ADD_INT16_SHIFT) return test;
+  if (!IsSum(*ModeOf(test.model)) || IsShiftPath(*ModeOf(test.model))) return test;
   Tensor& y = test.model.tensors[test.model.outputs[0]];
   y.scales[0] *= 4;
   y.zero_points[0] = y.type == LOCKSTEP_UINT8 ? 128 : 0;
@@ -56,9 +56,15 @@ class Measurer {
     const auto explains = [&](const Profile& variant) {
       return 4 * CountFailing(cases, variant) < kCases;
     };
-    if (std::ranges::any_of(ExactVariantsOf(profile), explains)) return;
+    if (std::ranges::any_of(ExactVariantsOf(profile), explains) ||
+        std::ranges::any_of(ExactChoicesOf(OpOf(mode_), profile), explains))
+      return;
     Profile coarse = profile;
-    (IsBinary(mode_) ? coarse.one_step_add : coarse.one_step_lstm) = true;
+    coarse.one_step_add |= IsSum(mode_);
+    coarse.one_step_lstm |= IsLstm(mode_);
+    for (const MethodChoice& choice : Choices()) {
+      if (choice.op == OpOf(mode_) && choice.effect == Switch::kCoarse) choice.MakeIn(coarse);
+    }
     AccuracySamples samples;
     for (AnsweredCase& one : cases) samples.Add(one.Under(coarse));
     // Truncating leans by half a step, and no rounding by more. In 16 bits, activations do.
@@ -118,8 +124,13 @@ class Measurer {
   Recipe PlainRecipe(Sizes sizes, int departures) const {
     const int most = departures & 8 ? 4 : INT32_MAX;
     Recipe recipe(mode_);
-    if (IsBinary(mode_)) {
-      recipe.binary.a = recipe.binary.b = {{departures & 8 ? 64 : 2048}};
+    if (IsElementwise(mode_)) {
+      recipe.binary.a = {{departures & 8 ? 64 : 2048}};
+      if (IsBinary(mode_)) recipe.binary.b = recipe.binary.a;
+    } else if (IsDense(mode_)) {
+      recipe.dense.rows = {{std::min(8 * sizes.steps, most)}};
+      recipe.layer.inputs = std::min(sizes.inputs, most);
+      recipe.layer.cells = std::min(32, most);
     } else {
       if (!Info(OpOf(mode_)).single_step) recipe.layer.steps.size = std::min(sizes.steps, most);
       recipe.layer.inputs = std::min(sizes.inputs, most);

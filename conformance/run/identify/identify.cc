@@ -68,6 +68,9 @@ class Identifier {
     for (const Switch& key : Switches()) {
       if (key.effect != Switch::kCoarse && key.IsChanged(record_.profile)) key.Flip(profile);
     }
+    for (const MethodChoice& choice : Choices()) {
+      if (!choice.meaning.empty() && choice.IsMadeIn(record_.profile)) choice.MakeIn(profile);
+    }
     const Verdict& verdict = failing.FailsUnder(profile) ? failing.Under(profile) : last_failure_;
     return {.profile = profile,
             .unexplained = failing.test().name,
@@ -121,11 +124,26 @@ class Identifier {
     for (const double error : kActivationErrors) {
       if (error < measured || error > std::min(most, MostActivationError(coarsest_))) continue;
       for (const Profile& variant : ExactVariantsOf(WithActivationError(error))) {
-        const auto fails = [&](AnsweredCase& one) { return one.FailsUnder(variant); };
-        if (std::ranges::none_of(failing_, fails)) return variant;
+        if (std::optional<Profile> chosen = WithChoicesThatExplain(variant)) return chosen;
       }
     }
     return std::nullopt;
+  }
+
+  // The operators' choices do not bear on each other.
+  std::optional<Profile> WithChoicesThatExplain(Profile profile) {
+    for (const OperatorRow& op : kOperators) {
+      const auto is_of_op = [&](const AnsweredCase& one) { return one.test().model.op == op.op; };
+      if (std::ranges::none_of(failing_, is_of_op)) continue;
+      const std::vector<Profile> variants = ExactChoicesOf(op.op, profile);
+      const auto found = std::ranges::find_if(variants, [&](const Profile& variant) {
+        return std::ranges::none_of(
+            failing_, [&](AnsweredCase& one) { return is_of_op(one) && one.FailsUnder(variant); });
+      });
+      if (found == variants.end()) return std::nullopt;
+      profile = *found;
+    }
+    return profile;
   }
 
   Profile WithActivationError(double error) const {
@@ -166,6 +184,9 @@ std::string Description(const Profile& profile) {
   if (profile.has_narrow_floats()) phrases.push_back(FormatsText(profile));
   for (const Switch& key : Switches()) {
     if (key.IsChanged(profile)) phrases.emplace_back(key.meaning);
+  }
+  for (const MethodChoice& choice : Choices()) {
+    if (!choice.meaning.empty() && choice.IsMadeIn(profile)) phrases.emplace_back(choice.meaning);
   }
   if (profile.activation_error > Profile().activation_error)
     phrases.push_back(fmt::format("sigmoid and tanh within {}", profile.activation_error));

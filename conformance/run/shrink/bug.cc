@@ -14,7 +14,7 @@ Words AllWords(const Recipe& recipe, const Traits& traits) {
       if (traits.Number(key) > limit) words.insert(fmt::format("{}>{}", key, limit));
     }
   };
-  if (IsBinary(recipe.mode)) {
+  if (IsElementwise(recipe.mode)) {
     add_sizes("rank", {1, 4});
     add_sizes("elements", {1, 64});
   }
@@ -33,7 +33,7 @@ Words AllWords(const Recipe& recipe, const Traits& traits) {
 // between two bugs, as an integer's one step is.
 Deviation TellingDeviation(Mode mode, Deviation deviation) {
   const bool last_place = deviation == Deviation::kOneStep && IsFloat(Info(mode).values);
-  const bool tells = IsBinary(mode) ? !last_place : deviation == Deviation::kNotFinite;
+  const bool tells = !IsRecurrent(mode) ? !last_place : deviation == Deviation::kNotFinite;
   return tells ? deviation : Deviation::kOther;
 }
 
@@ -73,7 +73,7 @@ BugSigns BugSigns::Of(const Shrunk& shrunk, const Traits& traits) {
 
 bool AreAlike(const BugSigns& one, const BugSigns& other) {
   return ShareKernels(one, other) && one.symptom == other.symptom &&
-         (!IsBinary(one.mode) || one.deviation == other.deviation);
+         (IsRecurrent(one.mode) || one.deviation == other.deviation);
 }
 
 bool Explains(const BugSigns& known, const BugSigns& other) {
@@ -100,7 +100,7 @@ bool Explains(const BugSigns& known, const BugSigns& other) {
              std::ranges::includes(known.needs, other.needs);
     case Recurrence::kRarely:
       // In an LSTM a rare rounding error may have grown on its way to the output.
-      return known.off_by_one == other.off_by_one || (known.off_by_one && !IsBinary(known.mode));
+      return known.off_by_one == other.off_by_one || (known.off_by_one && IsRecurrent(known.mode));
     case Recurrence::kUnknown:
       return true;
   }

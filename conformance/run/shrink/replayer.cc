@@ -107,7 +107,7 @@ Search::Search(Replayer& replayer, const Failure& original, std::optional<Mode> 
     : replayer_(replayer),
       options_(std::move(options)),
       symptom_(Symptom(original)),
-      is_add_(mode && IsBinary(*mode)),
+      is_stateless_(mode && !IsRecurrent(*mode)),
       deviation_(original.deviation) {}
 
 MaybeFailure Search::TryLoosely(const Recipe& recipe) {
@@ -116,8 +116,8 @@ MaybeFailure Search::TryLoosely(const Recipe& recipe) {
       !Spend(work))
     return nullptr;
   const MaybeFailure failure = IfAlike(replayer_.Try(recipe, options_.confirm));
-  // ADD has no feedback that could turn a rounding error into a large one, so those are two bugs.
-  const bool slighter = failure && is_add_ && failure->deviation < deviation_;
+  // Only feedback turns a rounding error into a large one, so without it those are two bugs.
+  const bool slighter = failure && is_stateless_ && failure->deviation < deviation_;
   return slighter ? nullptr : failure;
 }
 
@@ -136,8 +136,8 @@ MaybeFailure Search::Try(const Case& test) {
 // In a sequence, a large error may begin with one step.
 bool Search::IsSame(const MaybeFailure& failure) const {
   if (!failure || Symptom(*failure) != symptom_) return false;
-  return failure->deviation == deviation_ ||
-         (!is_add_ && deviation_ == Deviation::kOther && failure->deviation == Deviation::kOneStep);
+  return failure->deviation == deviation_ || (!is_stateless_ && deviation_ == Deviation::kOther &&
+                                              failure->deviation == Deviation::kOneStep);
 }
 
 bool Search::IsElsewhere(const Recipe& recipe) const {

@@ -89,7 +89,7 @@ class Search {
   Replayer& replayer_;
   Options options_;
   const std::string symptom_;
-  const bool is_add_;
+  const bool is_stateless_;
   const Deviation deviation_;
   bool exhausted_ = false, passed_over_ = false;
 };

@@ -149,7 +149,7 @@ std::optional<Recipe> RecipeLike(const Case& test) {
   for (const auto& [key, size] : {std::pair{"b", &recipe.layer.batch.size},
                                   {"t", &recipe.layer.steps.size},
                                   {"i", &recipe.layer.inputs}}) {
-    *size = static_cast<int>(traits.Number(key).value_or(*size));
+    if (IsRecurrent(recipe.mode)) *size = static_cast<int>(traits.Number(key).value_or(*size));
   }
   recipe = WithoutMisfits(std::move(recipe));
   if (!RecipeProblem(recipe).empty()) return std::nullopt;

@@ -39,7 +39,7 @@ class RecipeShrinker {
  private:
   // Takes the candidate if it fails with its own seed, or with one of the first `seeds`.
   bool Accept(Recipe candidate, int seeds) {
-    if (candidate.binary.same) candidate.binary.b = {}, candidate.binary.skip_b = 0;
+    if (!HasOperandB(candidate)) candidate.binary.b = {}, candidate.binary.skip_b = 0;
     candidate = WithoutMisfits(std::move(candidate));
     if (candidate == best_.recipe || !RecipeProblem(candidate).empty()) return false;
     for (int seed = 0; seed <= seeds; candidate.seed = seed++) {
@@ -124,7 +124,7 @@ class RecipeShrinker {
 
   // Where one pair of operands in thousands goes wrong, no seed brings it to the front.
   void CutToTheWrongElement() {
-    if (!IsBinary(best_.recipe.mode) || best_.failure.element < 0) return;
+    if (!IsElementwise(best_.recipe.mode) || best_.failure.element < 0) return;
     for (int size = 1; size <= 64; size *= 2) {
       const Recipe cut = CutAround(best_.recipe, best_.failure.element, size);
       if (Work(cut) >= Work(best_.recipe)) return;

@@ -28,7 +28,8 @@ void PlainValues(Recipe& recipe) {
 }
 
 void AllKnown(Recipe& recipe) {
-  for (Dimensions* shape : {&recipe.binary.a, &recipe.binary.b}) *shape = Known(SizesOf(*shape));
+  for (Dimensions* shape : {&recipe.binary.a, &recipe.binary.b, &recipe.dense.rows})
+    *shape = Known(SizesOf(*shape));
   recipe.layer.batch.unknown = recipe.layer.steps.unknown = false;
 }
 
