@@ -64,12 +64,11 @@ struct Walk {
         text += fmt::format("; before it, {} {} right", right, right == 1 ? "is" : "are");
     } else if (unjudged.empty()) {
       text = right == 1
-                 ? fmt::format("the one ADD, RNN or LSTM{} is right on this input", which)
-                 : fmt::format("all {} ADD, RNN and LSTM operators{} are right on this input",
-                               right, which);
+                 ? fmt::format("the one checked operator{} is right on this input", which)
+                 : fmt::format("all {} checked operators{} are right on this input", right, which);
     } else {
-      text = fmt::format("{} of {} ADD, RNN and LSTM operators are known to be right on this input",
-                         right, right + unjudged.size());
+      text = fmt::format("{} of {} checked operators are known to be right on this input", right,
+                         right + unjudged.size());
     }
     if (looped > 0)
       text += fmt::format(" ({} ran more than once, and only the last pass was seen)", looped);
@@ -87,7 +86,7 @@ std::string OthersSentence(const ModelCoverage& model) {
   std::vector<std::string> kinds;
   for (const Unchecked& kind : model.unchecked)
     kinds.push_back(fmt::format("{} {}", kind.count, kind.op));
-  return kinds.empty() ? "The model has no other operator."
+  return kinds.empty() ? "The model has no other arithmetic."
                        : fmt::format("The operators that remain unchecked: {}.", Join(kinds, ", "));
 }
 

@@ -111,9 +111,12 @@ Baseline::Baseline(const std::string& path, LooseReport stored, const Report& ru
     past.name = before->info.name;
     if (!before->info.capabilities().delegate != !target.info.capabilities().delegate)
       throw refusal("only one of the two has a --delegate");
-    const bool is_comparable = SameTerms(before->profile, target.profile) ||
-                               (old.listed_digest.empty() && WasRefined(*before, target));
-    if (!is_comparable) past.loosened = Join(Loosenings(target.profile, before->profile), "; ");
+    // A baseline says nothing of operators that it has no case of, and may be older than they are.
+    const Profile then = WithChoicesOnlyFor(OperatorsIn(old), before->profile),
+                  now = WithChoicesOnlyFor(OperatorsIn(old), target.profile);
+    const bool is_comparable =
+        SameTerms(then, now) || (old.listed_digest.empty() && WasRefined(*before, target));
+    if (!is_comparable) past.loosened = Join(Loosenings(now, then), "; ");
     if (!is_comparable && past.loosened.empty()) {
       throw refusal(fmt::format("it judged {} by a profile ({}) that differs from this run's ({})",
                                 before->info.name, before->profile.name, target.profile.name));

@@ -12,6 +12,7 @@
 #include "conformance/report/answer.h"
 #include "conformance/report/seeming_scope.h"
 #include "models/ops/case_source.h"
+#include "reference/kernels.h"
 
 namespace lockstep {
 namespace {
@@ -31,6 +32,11 @@ std::string Excuse(const TargetInfo& target, const Verdict& verdict, const Trait
   return verdict.note.empty() ? "it declined" : verdict.note;
 }
 
+bool AsksForLayers(const Selection& filter) {
+  return std::ranges::any_of(
+      kOperators, [&](const OperatorRow& op) { return HasState(op.op) && filter.Admits(op.name); });
+}
+
 struct OperatorResults {
   Counts counts;
   bool is_recurrent = false;
@@ -40,6 +46,7 @@ struct OperatorResults {
 // One target's results, by the parts that each need evidence of their own.
 struct Parts {
   Parts(const Report& report, size_t target) {
+    const bool asks_for_layers = AsksForLayers(Selection(report.filter));
     for (const CaseResults& results : report.cases) {
       const Verdict& verdict = results.verdicts[target];
       all.Add(verdict, results.traits);
@@ -58,7 +65,8 @@ struct Parts {
       if (op.empty()) continue;
       OperatorResults& part = operators[fmt::format("{} ({})", op, ModeName(*results.mode))];
       part.counts.Add(verdict, results.traits);
-      part.is_recurrent = HasState(OpOf(*results.mode));
+      part.is_recurrent =
+          HasState(OpOf(*results.mode)) || (asks_for_layers && results.traits.Has(kLoweredTrait));
       if (verdict.status == Status::kUnsupported || verdict.note.starts_with(kFellBack))
         part.excuse = Excuse(report.targets[target].info, verdict, results.traits);
     }
@@ -76,11 +84,6 @@ bool AllDeclined(const Counts& counts) { return counts[Status::kUnsupported] == 
 
 constexpr char kAskForLess[] =
     "To check only the ADDs, give --filter add; for one operator, give --case";
-
-bool AsksForLayers(const Selection& filter) {
-  return std::ranges::any_of(
-      kOperators, [&](const OperatorRow& op) { return HasState(op.op) && filter.Admits(op.name); });
-}
 
 class Concluder {
  public:
@@ -123,10 +126,11 @@ class Concluder {
 
   void RequireEvidence() {
     if (report_.listed_cases == 0 && ReachedIn(report_))
-      Unproven("nothing to check: this input reaches no ADD, RNN or LSTM");
+      Unproven("nothing to check: this input reaches no operator that Lockstep checks");
     if (report_.listed_cases == 0)
-      Unproven("nothing to check: there is no ADD, RNN or LSTM that Lockstep reads");
+      Unproven("nothing to check: there is no operator that Lockstep checks");
     for (const ModelCoverage& model : report_.models) RequireLayersListed(model);
+    RequireLoweredLayersSelected();
     // An empty shard is in order, if the run as a whole has cases.
     if (report_.cases.empty() && report_.shard.count == 1) Unproven(kNothingSelected);
     for (size_t target = 0; target < report_.targets.size() && !report_.cases.empty(); ++target)
@@ -141,10 +145,25 @@ class Concluder {
                          model.among, kAskForLess));
   }
 
+  // Whoever gives `--filter 'add; lstm'` expects the LSTM to be checked, in whatever form it is.
+  void RequireLoweredLayersSelected() {
+    const Selection filter(report_.filter);
+    const auto is_named = [&](const OperatorRow& op) {
+      return HasState(op.op) && filter.Names(op.name);
+    };
+    const auto is_lowered = [](const CaseResults& one) { return one.traits.Has(kLoweredTrait); };
+    if (filter.Admits(RowOf(Op::kFc).name) || std::ranges::none_of(kOperators, is_named) ||
+        std::ranges::none_of(report_.cases, is_lowered))
+      return;
+    Unproven(
+        fmt::format("the filter names fused layers, and leaves out most of one that is lowered. {}",
+                    kAskForLess));
+  }
+
   void RequireLayersJudged(const std::string& target, const Parts& parts) {
     for (const auto& [op, part] : parts.operators) {
       if (!part.is_recurrent || part.counts.evidence > 0 || part.excuse.empty()) continue;
-      Unproven(fmt::format("{} was not judged on the recurrent layer {}: {}. {}", target, op,
+      Unproven(fmt::format("{} was not judged on the recurrent layer of {}: {}. {}", target, op,
                            part.excuse, kAskForLess));
     }
   }
@@ -178,6 +197,14 @@ class Concluder {
       Caveat(fmt::format("note: {} gets {} only if its scope names it", name, parts.unnamed));
     }
 
+    if (const auto hybrid = parts.modes.find(LOCKSTEP_FC_HYBRID_SYM);
+        hybrid != parts.modes.end() && hybrid->second.evidence > 0 &&
+        reference::DenseModeUnder(target.profile.arithmetic, hybrid->first) != hybrid->first) {
+      Caveat(
+          fmt::format("note: {} quantizes the input of a hybrid FULLY_CONNECTED asymmetrically, "
+                      "against the file's option. That is its arithmetic, by the profile {}",
+                      name, target.profile.name));
+    }
     // Cases that were asked for by name pass on their own terms, though their outputs be empty.
     const bool named = report_.suite.empty() && !report_.exported && !parts.has_whole_model;
     const int64_t passes = parts.all[Status::kPass];
@@ -232,9 +259,11 @@ class Concluder {
 std::string OutOfSuiteLine(std::string_view suite, const TargetRecord& target) {
   std::vector<std::string> names;
   for (const OperatorRow& op : kOperators) {
-    if (op.on_request && target.Knows(op)) names.emplace_back(op.name);
+    for (int version = 1; version < op.since && target.Knows(op); ++version) {
+      if (suite.ends_with(fmt::format("@{}", version))) names.emplace_back(op.name);
+    }
   }
-  if (!suite.ends_with("@1") || names.empty()) return "";
+  if (names.empty()) return "";
   return fmt::format("NOT CHECKED: {} on {}, since {} has no such cases", Join(names, ", "),
                      target.info.name, suite);
 }

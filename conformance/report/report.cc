@@ -73,6 +73,14 @@ TargetSummary Summarize(const Report& report, size_t target) {
   return summary;
 }
 
+std::set<Op> OperatorsIn(const Report& report) {
+  std::set<Op> ops;
+  for (const CaseResults& results : report.cases) {
+    if (results.mode) ops.insert(OpOf(*results.mode));
+  }
+  return ops;
+}
+
 std::array<Coverage, kModeCount> SituationCoverage(const Report& report) {
   std::array<std::set<std::string_view>, kModeCount> seen;
   std::array<bool, kModeCount> has_case = {};

@@ -147,6 +147,9 @@ struct Coverage {
   std::vector<std::string> reached, missed;
 };
 
+// Those that it has a case of.
+std::set<Op> OperatorsIn(const Report& report);
+
 // Of the situations that each mode requires. Both lists are empty for a mode with no case.
 std::array<Coverage, kModeCount> SituationCoverage(const Report& report);
 

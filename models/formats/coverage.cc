@@ -18,14 +18,30 @@ namespace {
 using Census = std::map<std::string, int64_t>;
 
 constexpr size_t kMaxNamed = 4;
-constexpr char kAdvice[] =
-    "Keras 3 never writes the fused LSTM operator, which Lockstep checks. tf_keras does, for a "
-    "layer that is neither stateful nor unrolled, with a fixed batch size.";
+
+// They compute nothing, or only steer a loop.
+bool OnlyMovesData(const std::string& name, const schema::Subgraph& subgraph,
+                   const schema::Operator& op) {
+  static const std::vector<std::string_view> movers = Split(
+      "ASSIGN_VARIABLE BROADCAST_TO CALL CALL_ONCE CONCATENATION DYNAMIC_UPDATE_SLICE EXPAND_DIMS "
+      "FILL GATHER GATHER_ND IF PACK PAD PADV2 RANK READ_VARIABLE RESHAPE REVERSE_SEQUENCE "
+      "REVERSE_V2 SHAPE SLICE SPLIT SPLIT_V SQUEEZE STRIDED_SLICE TILE TRANSPOSE UNPACK VAR_HANDLE "
+      "WHILE ZEROS_LIKE",
+      " ");
+  const auto first_is = [&](Type type) {
+    return SizeOf(op.inputs()) > 0 && op.inputs()->Get(0) != kAbsent &&
+           TensorAt(subgraph, op.inputs()->Get(0)).type() == type;
+  };
+  if (name == "LESS") return first_is(LOCKSTEP_INT32);
+  if (name == "CONCATENATION" && first_is(LOCKSTEP_UINT8)) return false;  // which may requantize
+  return std::ranges::count(movers, name) > 0 || name == "LOGICAL_AND" ||
+         name.starts_with("CUSTOM FlexTensorList");
+}
 
 std::string Phrase(LayerForm form, const std::string& what, int64_t count) {
   switch (form) {
     case LayerForm::kLoop:
-      return fmt::format("{} WHILE {} like {}", count,
+      return fmt::format("some in {} WHILE {} like {}", count,
                          count == 1 ? "loop that looks" : "loops that look", what);
     case LayerForm::kUnrolled:
       return fmt::format("some that look like {}, unrolled", what);
@@ -64,26 +80,30 @@ std::vector<std::string> CoverageLines(const ModelCoverage& model) {
   return lines;
 }
 
-ModelCoverage SurveyOthers(const TfliteFile& file) {
+ModelCoverage SurveyOthers(const TfliteFile& file, std::span<const RecurrentLayer> found) {
   ModelCoverage model;
   Census others;
+  std::set<const schema::Operator*> unchecked;
   for (const schema::Subgraph* subgraph : *file.root().subgraphs()) {
     model.operators += SizeOf(subgraph->operators());
     for (int position = 0; position < SizeOf(subgraph->operators()); ++position) {
       const schema::Operator& op = *subgraph->operators()->Get(position);
-      if (!file.OpOf(op) || file.UncheckedForm(*subgraph, op)) ++others[file.NameOf(op)];
+      if (file.IsChecked(*subgraph, op) || OnlyMovesData(file.NameOf(op), *subgraph, op)) continue;
+      ++others[file.NameOf(op)];
+      unchecked.insert(&op);
     }
   }
-
   std::map<std::pair<LayerForm, std::string>, int64_t> layers;
   std::set<std::string> recurrent;
-  bool advise = false;
-  for (const RecurrentLayer& layer : FindRecurrentLayers(file)) {
-    ++layers[{layer.form, layer.what}];
-    recurrent.insert(layer.op);
-    advise |= layer.what == kLstmCell;
+  for (const RecurrentLayer& layer : found) {
+    bool is_checked = true;
+    for (const schema::Operator* part : layer.parts) {
+      if (!unchecked.contains(part)) continue;
+      recurrent.insert(file.NameOf(*part));
+      is_checked = false;
+    }
+    if (!is_checked) ++layers[{layer.form, layer.what}];
   }
-
   std::vector<std::string> among, custom;
   for (const auto& [layer, count] : layers)
     among.push_back(Phrase(layer.first, layer.second, count));
@@ -96,7 +116,6 @@ ModelCoverage SurveyOthers(const TfliteFile& file) {
     among.push_back(
         fmt::format("the custom operator{} {}", custom.size() > 1 ? "s" : "", Join(custom, ", ")));
   model.among = Join(among, " and ");
-  if (advise) model.notes.emplace_back(kAdvice);
   return model;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,11 +26,10 @@ struct Reached {
 
 struct ModelCoverage {
   std::string path;
-  int64_t operators = 0;             // of every kind
-  std::vector<Unchecked> unchecked;  // sorted by kind
-  std::string
-      among;  // what a reader would miss most, such as "2 WHILE loops that look like an LSTM"
-  std::vector<std::string> notes;  // advice, and warnings about operators that are checked
+  int64_t operators = 0;                        // of every kind
+  std::vector<Unchecked> unchecked;             // sorted by kind
+  std::string among;                            // what a reader would miss most, such as "1 SVDF"
+  std::vector<std::string> notes;               // warnings about operators that are checked
   std::optional<std::vector<Reached>> reached;  // with --model-input, in the order of their running
 };
 
@@ -39,7 +39,9 @@ void AddUnchecked(const Unchecked& more, std::vector<Unchecked>& kinds);
 std::vector<std::string> CoverageLines(const ModelCoverage& model);
 
 class TfliteFile;
-// Of the operators that are none of ours. Throws InputError.
-ModelCoverage SurveyOthers(const TfliteFile& file);
+struct RecurrentLayer;
+
+// Of the operators that compute something, and are none of ours. Throws InputError.
+ModelCoverage SurveyOthers(const TfliteFile& file, std::span<const RecurrentLayer> found);
 
 }  // namespace lockstep

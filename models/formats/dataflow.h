@@ -19,7 +19,7 @@ enum class NodeRole : uint8_t {
   kSum,
   kMul,
   kSigmoid,
-  kTanh,
+  kTanh,    // up to here, they work element by element
   kDense,   // a matrix product, with a bias as its third operand
   kFilter,  // a convolution, or a custom operator, which may have weights too
   kOpaque,  // makes something new of its operands, as pooling or a fused layer does

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "models/formats/c_array.h"
+#include "models/formats/recurrent_layers.h"
 #include "models/formats/tflite_file.h"
 #include "models/formats/tflite_writer.h"
+#include "models/ops/dense.h"
 #include "models/ops/size_limits.h"
 #include "models/ops/validate.h"
 
@@ -172,11 +175,16 @@ class Cutter {
                                           name,
                                           storage ? storage : "in a form unknown to Lockstep"));
       }
-    } else if (!known_.fed.contains(index) &&
+    } else if (!known_.fed.contains(index) && !IsSecondProduct(position) &&
                std::ranges::count(PositionsOf(cut_.model.op, InputRole::kWeight), position) > 0) {
       cut_.unread.push_back(name + " is neither a constant nor made from the model's inputs");
     }
     return taken;
+  }
+
+  // The converter may turn the sum of two products into the bias of one.
+  bool IsSecondProduct(int position) const {
+    return cut_.model.op == Op::kFc && position == dense_input::kBias;
   }
 
   void RecomputeOutputs(const std::vector<int>& file_indices) {
@@ -185,6 +193,8 @@ class Cutter {
     for (const int index : std::span(model.outputs).first(count)) {
       cut_.stored_outputs.push_back(
           {model.tensors[index].type, model.tensors[index].declared_shape()});
+      // It may write another operator's first state, as DEQUANTIZE does in a float16 model.
+      if (!HasState(model.op)) model.tensors[index].is_variable = false;
     }
     if (!SizeOutputs(model)) return;
     for (size_t position = 0; position < count; ++position) {
@@ -212,7 +222,10 @@ class ModelFile::Reader {
     try {
       from_source = ModelInCArray(mapped.bytes());
       TfliteFile budgeted = file.emplace(bytes());
-      coverage = SurveyOthers(budgeted);
+      const std::vector<RecurrentLayer> layers = FindRecurrentLayers(budgeted);
+      for (const RecurrentLayer& layer : layers)
+        lowered_.insert(layer.parts.begin(), layer.parts.end());
+      coverage = SurveyOthers(budgeted, layers);
       coverage.path = path;
       for (int index = 0; index < SizeOf(file->root().subgraphs()); ++index) {
         ReadSubgraph(budgeted, index);
@@ -245,18 +258,16 @@ class ModelFile::Reader {
       if (op.inputs() && op.outputs() &&
           std::any_of(op.inputs()->begin(), op.inputs()->end(), is_fed))
         known.fed.insert(op.outputs()->begin(), op.outputs()->end());
-      if (!source.OpOf(op) || source.UncheckedForm(subgraph, op)) {
-        if (source.CodeOf(op) == schema::Code::Dequantize && SizeOf(op.inputs()) == 1 &&
-            SizeOf(op.outputs()) == 1) {
-          const schema::Tensor& input = TensorAt(subgraph, op.inputs()->Get(0));
-          if (!source.DataOf(input).empty() || source.SpecialStorage(input))
-            known.dequantized_from[op.outputs()->Get(0)] = &input;
-        }
-        continue;
+      if (source.OpOf(op) == Op::kDequantize && SizeOf(op.inputs()) == 1 &&
+          SizeOf(op.outputs()) == 1) {
+        const schema::Tensor& input = TensorAt(subgraph, op.inputs()->Get(0));
+        if (!source.DataOf(input).empty() || source.SpecialStorage(input))
+          known.dequantized_from[op.outputs()->Get(0)] = &input;
       }
+      if (!source.IsChecked(subgraph, op)) continue;
       if (operators.size() == kMaxOperators) {
         throw InputError(
-            fmt::format("it is past the limit of {} ADD, RNN and LSTM operators", kMaxOperators));
+            fmt::format("it is past the limit of {} operators to check", kMaxOperators));
       }
       FileOperator& cut = operators.emplace_back(FileOperator{index, position});
       std::vector<std::string> warnings;
@@ -268,11 +279,30 @@ class ModelFile::Reader {
         coverage.notes.push_back(
             fmt::format("{}#{}.{}: {}", coverage.path, index, position, warning));
       }
-      for (const Origin& origin : origins.back()) cut.model.tensors[origin.tensor].data = Bytes();
+      for (const Origin& origin : origins.back()) {
+        const Bytes data = *std::exchange(cut.model.tensors[origin.tensor].data, Bytes());
+        // Each step of an unrolled layer reads the same weights, which take time but no memory.
+        if (!HasState(cut.model.op)) source.Spend(-std::ssize(data) * 31 / 32);
+      }
+      cut.is_lowered = lowered_.contains(&op);
+      if (cut.is_lowered && cut.problems.empty() && cut.unread.empty()) FindTwin(cut);
     }
   }
 
+  // For the last operator.
+  void FindTwin(FileOperator& cut) {
+    Model nameless = cut.model;
+    for (Tensor& tensor : nameless.tensors) tensor.name.clear();
+    std::vector<uint32_t> buffers;
+    for (const Origin& origin : origins.back()) buffers.push_back(origin.stored->buffer());
+    const auto [first, is_new] =
+        firsts_.try_emplace({WriteModel(nameless), buffers}, std::ssize(operators) - 1);
+    if (!is_new) cut.twin = first->second;
+  }
+
   const bool micro_lstm_;
+  std::set<const schema::Operator*> lowered_;
+  std::map<std::pair<Bytes, std::vector<uint32_t>>, int> firsts_;
 };
 
 ModelFile::ModelFile(const std::string& path, bool micro_lstm)

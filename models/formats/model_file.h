@@ -23,6 +23,9 @@ struct FileOperator {
   // Each weight that the model has, but Lockstep cannot read. Made-up ones would prove nothing.
   std::vector<std::string> unread;
   std::vector<std::string> problems;  // empty if it can be run
+  bool is_lowered = false;            // part of a recurrent layer that is no operator of its own
+  // The index of an earlier part that is the same in all but its tensors' names.
+  std::optional<int> twin;
 };
 
 class ModelFile {

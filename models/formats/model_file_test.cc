@@ -18,10 +18,9 @@
 namespace lockstep {
 namespace {
 
-constexpr schema::Code kAddCode{0};
+constexpr int kAddCode = 0, kDequantizeCode = 6, kFcCode = 9, kMulCode = 18;
 
 using flatbuffers::Offset;
-using schema::Code;
 
 std::string Save(const Bytes& bytes) {
   const std::string path = testing::TempDir() + "model.tflite";
@@ -53,7 +52,7 @@ struct Graph {
   }
   int Add(const Shape& shape) { return Add(LOCKSTEP_FLOAT32, shape, Extras()); }
 
-  int Apply(Code code, const std::vector<int>& inputs, int output) {
+  int Apply(int code, const std::vector<int>& inputs, int output) {
     const std::vector<int> outputs = {output};
     codes.push_back(schema::CreateOperatorCode(builder, static_cast<int8_t>(code)));
     operators.push_back(schema::CreateOperatorDirect(builder, codes.size() - 1, &inputs, &outputs));
@@ -85,7 +84,7 @@ TEST(Writer, RoundTripsValidAndInvalidModels) {
     recipes.emplace_back(info.mode);
     for (const std::string_view defect : DefectNames(info.mode)) {
       recipes.emplace_back(info.mode).invalid = defect;
-      recipes.back().layer.cells = info.op == Op::kAdd ? 1 : 2;
+      recipes.back().layer.cells = IsElementwise(info.mode) ? 1 : 2;
     }
   }
   for (const Recipe& recipe : recipes) {
@@ -96,7 +95,9 @@ TEST(Writer, RoundTripsValidAndInvalidModels) {
       // As a file, it is a model for tflite-micro.
       const bool valid =
           recipe.invalid.empty() || (recipe.invalid == "cell-scale-range" && model.op == Op::kLstm);
-      EXPECT_EQ(ModelFile(Save(bytes)).operators().at(0).problems.empty(), valid)
+      const ModelFile file(Save(bytes));
+      // A simple operator with types that no mode has is left unchecked.
+      EXPECT_EQ(!file.operators().empty() && file.operators()[0].problems.empty(), valid)
           << RecipeText(recipe);
     }
   }
@@ -109,7 +110,12 @@ TEST(Writer, WritesTheConvertersVersionOrElseTheFilesOwn) {
   for (const auto& [recipe, version] : {std::pair{"add float16 a=2", 6},
                                         {"lstm float diagonal", 4},
                                         {"lstm hybrid-asym diagonal", 4},
-                                        {"lstm hybrid-asym", 3}}) {
+                                        {"lstm hybrid-asym", 3},
+                                        {"fc hybrid-sym c=2 per_channel", 12},
+                                        {"fc 16x8", 11},
+                                        {"fc int8 keep_num_dims", 5},
+                                        {"sub int16 a=2", 5},
+                                        {"dequantize int8 a=2 axis=0", 5}}) {
     Model model = RecipeCase(ParseRecipe(recipe)).model;
     EXPECT_EQ(version_in(WriteModel(model)), version) << recipe;
     model.version = 9;
@@ -123,26 +129,38 @@ TEST(ModelFile, FollowsConstantsThroughDequantize) {
   for (const int source :
        {graph.Add(LOCKSTEP_FLOAT16, {2}, {.data = {0, 0x3c, 0, 0xc1}}),
         graph.Add(LOCKSTEP_INT8, {2, 2}, {{1, 2, 3, 0xfc}, {0.5, 2}, {1, 0}, {}, /*axis=*/1})}) {
-    graph.Apply(kAddCode, {x, graph.Apply(Code::Dequantize, {source}, graph.Add({}))},
+    graph.Apply(kAddCode, {x, graph.Apply(kDequantizeCode, {source}, graph.Add({}))},
                 graph.Add({}));
   }
   const ModelFile file(Save(graph.Finish()));
-  EXPECT_EQ(ValuesOfB(file, 0), (std::vector<float>{1, -2.5}));
-  EXPECT_EQ(ValuesOfB(file, 1), (std::vector<float>{0, 4, 1, -8}));
-  EXPECT_EQ(file.operators()[1].position, 3);
+  EXPECT_EQ(ValuesOfB(file, 1), (std::vector<float>{1, -2.5}));
+  EXPECT_EQ(ValuesOfB(file, 3), (std::vector<float>{0, 4, 1, -8}));
+}
+
+TEST(ModelFile, LeavesOtherFormsOfTheSimpleOperatorsUnchecked) {
+  Graph graph;
+  const int wide = graph.Add(LOCKSTEP_INT64, {2}, {}), x = graph.Add({2});
+  graph.Apply(kMulCode, {wide, wide}, graph.Add(LOCKSTEP_INT64, {2}, {}));
+  graph.Apply(kFcCode, {x, graph.Add(LOCKSTEP_FLOAT32, {1, 2}, {.data = {1}, .sparse = true})},
+              graph.Add({1, 1}));
+  graph.Apply(kMulCode, {x, x}, graph.Add({2}));
+  const ModelFile file(Save(graph.Finish()));
+  ASSERT_EQ(file.operators().size(), 1);
+  EXPECT_EQ(file.operators()[0].position, 2);
+  EXPECT_EQ(file.coverage().unchecked.size(), 2);
 }
 
 TEST(ModelFile, ReadsInt4WeightsAndNamesThoseThatItCannotRead) {
-  constexpr Code kTranspose{39}, kRnn{35};
+  constexpr int kTranspose = 39, kRnn = 35;
   constexpr Type kInt4{17};
   Graph graph;
-  const auto rnn_with = [&](Code code, Type type, const Graph::Extras& extras) {
+  const auto rnn_with = [&](int code, Type type, const Graph::Extras& extras) {
     const int w = graph.Apply(code, {graph.Add(type, {1, 3}, extras)}, graph.Add({1, 3}));
     graph.Apply(kRnn, {graph.Add({1, 1, 3}), w}, graph.Add({1, 1, 1}));
   };
-  rnn_with(Code::Dequantize, kInt4, {{0x87, 0x0f}, {0.5}, {0}});
-  rnn_with(Code::Dequantize, kInt4, {.data = {0x87, 0x0f}, .blockwise = true});
-  rnn_with(Code::Dequantize, LOCKSTEP_INT8, {.scales = {1}, .zero_points = {0}, .external = true});
+  rnn_with(kDequantizeCode, kInt4, {{0x87, 0x0f}, {0.5}, {0}});
+  rnn_with(kDequantizeCode, kInt4, {.data = {0x87, 0x0f}, .blockwise = true});
+  rnn_with(kDequantizeCode, LOCKSTEP_INT8, {.scales = {1}, .zero_points = {0}, .external = true});
   rnn_with(kTranspose, LOCKSTEP_FLOAT32, {.data = Bytes(12)});
   const ModelFile file(Save(graph.Finish()));
   EXPECT_TRUE(file.operators()[0].unread.empty());
@@ -183,7 +201,7 @@ TEST(ModelFile, ReadsBuffersBehindTheFlatbuffer) {
 TEST(ModelFile, ExplainsSpecialStorageAndSkipsCirclesOwnOperators) {
   Graph graph;
   const int x = graph.Add({1});
-  graph.Apply(Code{-2}, {x, x}, graph.Add({1}));
+  graph.Apply(-2, {x, x}, graph.Add({1}));
   graph.Apply(kAddCode, {x, graph.Add(LOCKSTEP_FLOAT32, {9}, {.data = {1}, .sparse = true})},
               graph.Add({1}));
   graph.Apply(kAddCode, {x, graph.Add(LOCKSTEP_FLOAT32, {9}, {.external = true})}, graph.Add({1}));

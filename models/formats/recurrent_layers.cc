@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 
 #include "base/words.h"
 #include "models/formats/dataflow.h"
@@ -20,7 +21,7 @@ constexpr size_t kMaxSources = 8;
 constexpr std::string_view kCellWords = "LSTM Lstm lstm GRU Gru gru RNN Rnn rnn";
 constexpr std::string_view kCompiledModels =
     "DISPATCH_OP NeutronGraph edgetpu-custom-op ethos-u vsi-npu";
-constexpr schema::Code kCircleGru{-5};
+constexpr int kCircleGru = -5;
 
 // What has happened to a value since the last product. Only an LSTM and a GRU gate a tanh of
 // something that is itself gated: o ⊙ tanh(i ⊙ tanh(…) + …) and (1 − z) ⊙ tanh(r ⊙ … + …).
@@ -44,7 +45,8 @@ struct Past {
 
 // What has been seen in one scope.
 struct Signs {
-  const Node* witness = nullptr;  // part of a layer
+  std::set<const Node*> witnesses;  // each is part of a layer
+  std::set<const Node*> on_cycles;  // and so is all that its state goes through
   bool repeated = false, gated = false;
   std::set<std::string_view> cells;
 };
@@ -112,7 +114,7 @@ class Finder {
  private:
   Signs& Note(const Node& witness, int state) {
     Signs& signs = signs_[witness.scope];
-    signs.witness = &witness;
+    signs.witnesses.insert(&witness);
     signs.gated |= (pasts_[state].marks & kGated) != 0;
     return signs;
   }
@@ -173,7 +175,7 @@ class Finder {
     if (!((left | right) & kGate)) return marks;
     const uint8_t gated = left & kGate ? right : left;
     if (gated & (kLstmCandidate | kGruCandidate))
-      Note(node, node.inputs[0]).cells.insert(gated & kLstmCandidate ? kLstmCell : "a GRU");
+      Note(node, node.inputs[0]).cells.insert(gated & kLstmCandidate ? "an LSTM" : "a GRU");
     return kGated | (gated & kTanh ? kGatedTanh : 0);
   }
 
@@ -216,7 +218,7 @@ class Finder {
       if (!product || product->role != NodeRole::kDense) continue;
       for (const int state : pasts_[Data(*product)].sources) {
         if (pasts_[state].input == state && flow_.values[state].elements == next.elements)
-          Note(*product, output);
+          Note(*product, output).witnesses.insert(&flow_.nodes[next.producer]);
       }
     }
   }
@@ -242,21 +244,27 @@ class Finder {
              (flow_.scopes[product->scope].loop || flow_.values[Weights(*product)].constant);
     };
     std::map<int, const Node*> scalings;  // by component
-    std::set<int> fed;                    // the components that add a product
+    std::map<int, std::vector<const Node*>> members;
+    std::set<int> layers;
+    std::set<int> fed;  // the components that add a product
     for (int at = 0; at < std::ssize(flow_.nodes); ++at) {
       const Node& node = flow_.nodes[at];
       const int cycle = component[first_node + at];
       const int result = node.outputs[0];
       if (component[result] != cycle) continue;
-      if (is_layer(ProductOf(result))) Note(node, Data(node));
+      if (is_layer(ProductOf(result))) Note(node, Data(node)), layers.insert(cycle);
       if (node.role == NodeRole::kMul) scalings[cycle] = &node;
+      members[cycle].push_back(&node);
       if (node.role == NodeRole::kSum &&
           std::ranges::any_of(pasts_[result].sources,
                               [&](int source) { return is_layer(ProductOf(source)); }))
         fed.insert(cycle);
     }
     for (const auto& [cycle, scaling] : scalings) {
-      if (fed.contains(cycle)) Note(*scaling, scaling->outputs[0]);
+      if (fed.contains(cycle)) Note(*scaling, scaling->outputs[0]), layers.insert(cycle);
+    }
+    for (const int cycle : layers) {
+      for (const Node* node : members[cycle]) signs_[node->scope].on_cycles.insert(node);
     }
   }
 
@@ -265,20 +273,72 @@ class Finder {
   std::vector<Signs> signs_;
 };
 
+// By value, the nodes that read it.
+std::vector<std::vector<const Node*>> Readers(const Dataflow& flow) {
+  std::vector<std::vector<const Node*>> readers(flow.values.size());
+  for (const Node& node : flow.nodes) {
+    for (const int input : node.inputs) readers[input].push_back(&node);
+  }
+  return readers;
+}
+
+// The operators around the witnesses: back to the nearest products, and on through the arithmetic
+// that a cell ends with. A convolution is part of a layer only if it feeds a witness.
+std::set<const schema::Operator*> PartsAround(const Dataflow& flow,
+                                              std::span<const std::vector<const Node*>> readers,
+                                              const Signs& signs) {
+  const std::set<const Node*>& witnesses = signs.witnesses;
+  std::set<const Node*> parts = witnesses;
+  parts.insert(signs.on_cycles.begin(), signs.on_cycles.end());
+  const auto spread = [&](auto for_each_neighbour) {
+    for (std::vector<const Node*> open(parts.begin(), parts.end()); !open.empty();) {
+      const Node* node = open.back();
+      open.pop_back();
+      for_each_neighbour(*node, [&](const Node* next) {
+        if (next->scope == node->scope && parts.insert(next).second) open.push_back(next);
+      });
+    }
+  };
+  const auto back = [&](bool takes_filters) {
+    spread([&](const Node& node, auto take) {
+      if (IsProduct(node) && !witnesses.contains(&node)) return;
+      for (const int input : node.inputs) {
+        const Dataflow::Value& value = flow.values[input];
+        if (value.producer == kNone || value.constant || !value.signal) continue;
+        const Node& source = flow.nodes[value.producer];
+        if (source.role != NodeRole::kOpaque && (takes_filters || source.role != NodeRole::kFilter))
+          take(&source);
+      }
+    });
+  };
+  back(/*takes_filters=*/true);
+  spread([&](const Node& node, auto take) {
+    for (const Node* reader : readers[node.outputs[0]]) {
+      if (reader->role <= NodeRole::kTanh) take(reader);
+    }
+  });
+  back(/*takes_filters=*/false);
+  std::set<const schema::Operator*> operators;
+  for (const Node* node : parts) operators.insert(node->op);
+  return operators;
+}
+
 void AddLoweredLayers(const TfliteFile& file, std::vector<RecurrentLayer>& layers) {
   const Dataflow flow = ReadDataflow(file);
   const Finder finder(flow);
+  const auto readers = Readers(flow);
   std::set<const schema::Operator*> loops;  // one in a subgraph is seen at each call of that
   for (size_t scope = 0; scope < flow.scopes.size(); ++scope) {
     Signs signs = finder.signs()[scope];
     const schema::Operator* loop = flow.scopes[scope].loop;
-    if (!signs.witness || (loop && !loops.insert(loop).second)) continue;
+    if (signs.witnesses.empty() || (loop && !loops.insert(loop).second)) continue;
     if (signs.cells.empty()) signs.cells = {signs.gated ? "a gated cell" : "an RNN"};
     const LayerForm form = loop             ? LayerForm::kLoop
                            : signs.repeated ? LayerForm::kUnrolled
                                             : LayerForm::kStep;
+    const std::set<const schema::Operator*> parts = PartsAround(flow, readers, signs);
     for (const std::string_view cell : signs.cells)
-      layers.push_back({form, std::string(cell), file.NameOf(loop ? *loop : *signs.witness->op)});
+      layers.push_back({form, std::string(cell), parts});
   }
 }
 
@@ -286,16 +346,16 @@ void AddFusedLayer(const TfliteFile& file, const schema::Subgraph& subgraph,
                    const schema::Operator& op, std::vector<RecurrentLayer>& layers) {
   const std::string name = file.NameOf(op);
   if (const char* form = file.UncheckedForm(subgraph, op)) {
-    layers.push_back({LayerForm::kFused, name + ' ' + form, name});
+    layers.push_back({LayerForm::kFused, name + ' ' + form, {&op}});
   } else if (name == "SVDF" || file.CodeOf(op) == kCircleGru) {
-    layers.push_back({LayerForm::kFused, name == "SVDF" ? name : "GRU", name});
+    layers.push_back({LayerForm::kFused, name == "SVDF" ? name : "GRU", {&op}});
   } else if (name.starts_with(kCustomPrefix)) {
     const std::string own = name.substr(kCustomPrefix.size());
     const auto says = [&](std::string_view word) { return own.find(word) != own.npos; };
     if (std::ranges::any_of(Split(kCellWords, " "), says)) {
-      layers.push_back({LayerForm::kFused, own, name});
+      layers.push_back({LayerForm::kFused, own, {&op}});
     } else if (std::ranges::any_of(Split(kCompiledModels, " "), says)) {
-      layers.push_back({LayerForm::kCompiled, own, name});
+      layers.push_back({LayerForm::kCompiled, own, {&op}});
     }
   }
 }

@@ -1,7 +1,8 @@
-// The recurrent layers of a model file that are none of our operators. See docs/models.md.
+// The recurrent layers of a model file that are none of our fused operators. See docs/models.md.
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,12 +19,10 @@ enum class LayerForm : uint8_t {
   kCompiled,  // an operator with a whole model in it, which may have such a layer
 };
 
-inline constexpr std::string_view kLstmCell = "an LSTM";
-
 struct RecurrentLayer {
   LayerForm form;
   std::string what;  // the cell, such as "a GRU", or a fused operator with what sets it apart
-  std::string op;    // the name of an operator of it that Lockstep does not check
+  std::set<const schema::Operator*> parts;
 };
 
 // Within one subgraph, layers that are lowered from the same cell count as one. The time is about

@@ -60,7 +60,8 @@ class Net {
     return output;
   }
   int Dense(int x, uint8_t weights) {
-    return (*this)("FULLY_CONNECTED", {x, (*this)("DEQUANTIZE", {Constant(weights)}), kAbsent});
+    const int w = (*this)("DEQUANTIZE", {Constant(weights)}, 8, weight_type);
+    return (*this)("FULLY_CONNECTED", {x, w, kAbsent});
   }
   int Variable(const char* name) {
     const int handle = Tensor();
@@ -108,6 +109,7 @@ class Net {
   }
 
   flatbuffers::FlatBufferBuilder builder;
+  Type weight_type = LOCKSTEP_FLOAT16;  // which no mode has, so that every layer is unchecked
 
  private:
   struct Open {
@@ -129,7 +131,8 @@ class Layers : public testing::Test {
     net = Net();
     net.Subgraph(main);
     const Bytes bytes = net.Finish();
-    const ModelCoverage coverage = SurveyOthers(TfliteFile(bytes));
+    const TfliteFile file(bytes);
+    const ModelCoverage coverage = SurveyOthers(file, FindRecurrentLayers(file));
     return std::ranges::any_of(coverage.unchecked, &Unchecked::recurrent) ? coverage.among : "";
   }
 
@@ -196,9 +199,10 @@ TEST_F(Layers, AreFoundUnrolled) {
 }
 
 TEST_F(Layers, AreFoundInLoops) {
-  const std::string rnn = "1 WHILE loop that looks like an RNN";
+  const std::string rnn = "some in 1 WHILE loop that looks like an RNN";
   EXPECT_EQ(Looped([&](int x, int h) { return Rnn(x, h, "RELU"); }), rnn);
-  EXPECT_EQ(Looped([&](int x, int h) { return Gru(x, h); }), "1 WHILE loop that looks like a GRU");
+  EXPECT_EQ(Looped([&](int x, int h) { return Gru(x, h); }),
+            "some in 1 WHILE loop that looks like a GRU");
   EXPECT_EQ(Looped([&](int x, int h) {
               return net("ADD", {net.Dense(x, 'W'), net("MUL", {h, net.Constant('u')})});
             }),
@@ -207,7 +211,7 @@ TEST_F(Layers, AreFoundInLoops) {
   EXPECT_EQ(Looped([&](int x, int h) {
               return net("ADD", {x, net("FlexMatMul", {h, net.Constant('R')})});
             }),
-            rnn + " and the custom operator FlexMatMul");
+            rnn);
   EXPECT_EQ(Looped([&](int x, int h) {
               const int cell = net.Subgraph([&]() -> Tensors {
                 const int own_x = net.Input();
@@ -240,6 +244,24 @@ TEST_F(Layers, AreFoundAsOneStep) {
               return {net.Dense(Lstm(net.Input(), c, c), 'y')};
             }),
             "some that look like one step of an LSTM");
+}
+
+TEST_F(Layers, AreUncheckedOnlyForArithmeticOfTheirOwn) {
+  const auto with = [&](const char* before, const char* inside, const char* behind) {
+    return Found([&]() -> Tensors {
+      net.weight_type = LOCKSTEP_FLOAT32;
+      const auto step = [&](int x, int h) { return Rnn(x, net("RESHAPE", {h}), inside); };
+      return {net(behind, {net.Dense(net.Loop(net(before, {net.Input(40)}, 40), step), 'y')})};
+    });
+  };
+  EXPECT_EQ(with("SQRT", "TANH", "SOFTMAX"), "");
+  EXPECT_EQ(with("SQRT", "RELU", "SOFTMAX"), "some in 1 WHILE loop that looks like an RNN");
+  EXPECT_EQ(Found([&]() -> Tensors {
+              net.weight_type = LOCKSTEP_FLOAT32;
+              const int x = net.Input(5);
+              return {Rnn(x, net.Input(), "ELU")};
+            }),
+            "some that look like one step of an RNN");
 }
 
 TEST_F(Layers, AreFoundByAnOperatorsName) {

@@ -98,7 +98,7 @@ class BenchCommand : public Command {
       Say(fmt::format("lockstep: {} is invalid: {}", workload.name, workload.source.problem));
     }
     if (!chosen.empty()) return chosen;
-    throw InputError(filter.empty() ? "there is no valid ADD, RNN or LSTM to time"
+    throw InputError(filter.empty() ? "there is no valid operator to time"
                                     : fmt::format("no name matches '{}'", filter_));
   }
 

@@ -24,7 +24,7 @@ std::vector<CommandEntry> Commands() {
        MakeExplainCommand},
       {"identify", "Find the tightest profile that a target passes", MakeIdentifyCommand},
       {"merge", "Join the shards of a check or of a campaign", MakeMergeCommand},
-      {"inspect", "List a model's ADD, RNN and LSTM operators", MakeInspectCommand},
+      {"inspect", "List the operators of a model that Lockstep checks", MakeInspectCommand},
       {"certify", "Run a suite on one target and store a certificate", MakeCertifyCommand},
       {"verify", "Judge a certificate's stored outputs again", MakeVerifyCommand},
       {"export", "Write cases as one-operator models with their right answers", MakeExportCommand},

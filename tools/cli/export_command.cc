@@ -99,7 +99,7 @@ class ExportCommand : public Command {
       if (c_suite) {
         // A port may be older than the other operators, so a suite has them only on request.
         const OperatorInfo& op = Info(solved->test().model.op);
-        if (!op.on_request || filter.Names(op.name) || cases_.SuiteName().empty())
+        if (!op.on_request() || filter.Names(op.name) || cases_.SuiteName().empty())
           c_suite->Offer(solved->test(), solved->traits(), expected);
         continue;
       }

@@ -162,7 +162,7 @@ class InspectCommand : public Command {
     for (const OperatorRow& info : kOperators) {
       const auto count = std::ranges::count(file.operators(), info.op,
                                             [](const FileOperator& op) { return op.model.op; });
-      if (count > 0 || !info.on_request)
+      if (count > 0 || !info.on_request())
         counts.push_back(fmt::format("{} {}", count, info.short_name));
     }
     const auto invalid = std::ranges::count_if(

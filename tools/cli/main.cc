@@ -77,7 +77,7 @@ Environment FindEnvironment(const char* argv0) {
 }
 
 int Main(int argc, char** argv) {
-  CLI::App app("Checks implementations of LiteRT's ADD, RNN and LSTM operators.", "lockstep");
+  CLI::App app("Checks implementations of LiteRT's ADD and recurrent layers.", "lockstep");
   app.set_version_flag("--version", fmt::format("lockstep {}", kVersion));
   const Environment environment = FindEnvironment(argv[0]);
   const auto add_answer = [&](const char* flag, const std::string& text, const char* help) {

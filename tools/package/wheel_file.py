@@ -17,7 +17,7 @@ METADATA = """\
 Metadata-Version: 2.1
 Name: lockstep
 Version: {version}
-Summary: Checks implementations of LiteRT's ADD, RNN and LSTM operators
+Summary: Checks implementations of LiteRT's ADD and recurrent layers
 License: Apache-2.0
 Requires-Python: >=3.8
 """

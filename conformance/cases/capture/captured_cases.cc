@@ -28,7 +28,7 @@ Case CaseOf(const Place& place, const std::string& name, const Arrival& arrival)
                .model = place.file->Load(place.index),
                .calls = {{}},
                .constant_on_purpose = true,
-               .labels = {"inputs=model"}};
+               .labels = place.Labels("model")};
   std::vector<Write>& writes = test.calls[0].writes;
   for (const auto& [position, value] : arrival.inputs) {
     const int index = test.model.inputs[position];
@@ -42,6 +42,7 @@ Case CaseOf(const Place& place, const std::string& name, const Arrival& arrival)
     tensor.signature.clear();
     writes.push_back({index, value});
   }
+  FeedLoneConstant(test);
   SizeOutputs(test.model);
   if (const auto problems = Validate(test.model); !problems.empty()) throw InputError(problems[0]);
   CheckCalls(test);
@@ -71,7 +72,7 @@ CapturedModel CasesOf(const std::string& path, const std::vector<Place>& places,
   for (Arrival& arrival : capture.arrivals) {
     const Place& place = places.at(arrival.index);
     const Model& model = place.op().model;
-    const Tensor* output = model.outputs.empty() ? nullptr : model.Find(model.outputs[0]);
+    const Tensor* output = model.Output();
     const int64_t runs = arrival.runs;
     sources.push_back(SourceOf(place, suffix, std::move(arrival)));
     reached.push_back({sources.back().name, std::string(Info(model.op).schema_name),
@@ -112,8 +113,8 @@ CaseSource Captures::Named(const std::string& name) {
   for (const CaseSource& source : Of(op.substr(0, op.rfind('#')), inputs).sources) {
     if (source.name == name || source.name == op) return source;
   }
-  throw InputError(
-      fmt::format("{}: this input reaches no ADD, RNN or LSTM there; `inspect` lists them", op));
+  throw InputError(fmt::format(
+      "{}: this input reaches no operator that Lockstep checks there; `inspect` lists them", op));
 }
 
 }  // namespace lockstep

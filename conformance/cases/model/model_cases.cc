@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -35,10 +36,17 @@ CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
             const Random random =
                 Random(seed).Fork(place.op().subgraph).Fork(place.op().position).Fork(kind);
             test.calls = GenerateCalls(test.model, inputs, random);
-            test.labels = {"inputs=" + kind};
+            test.labels = place.Labels(kind);
+            test.constant_on_purpose = test.model.FedTensors().empty();
+            FeedLoneConstant(test);
             test.host = kHosts[static_cast<int>(inputs) % std::size(kHosts)];
             return test;
           }};
+}
+
+// Outside a recurrent layer, weights that cannot be read leave an operator unchecked, and no more.
+bool IsLeftUnread(const FileOperator& op) {
+  return op.problems.empty() && !op.unread.empty() && !HasState(op.model.op) && !op.is_lowered;
 }
 
 // For the operator's fed tensors, which go by their names in the equations or in the file.
@@ -59,7 +67,8 @@ std::vector<Slot> SlotsOf(const Model& model) {
 // Throws an InputError that says why the values cannot be the operator's inputs.
 Case Supplied(const Place& place, const GivenInputs& given, std::vector<std::string>& notes) {
   std::vector<Array> values = given.For(SlotsOf(place.op().model), notes);
-  Case test = {.model = place.file->Load(place.index), .calls = {{}}, .labels = {"inputs=given"}};
+  Case test = {
+      .model = place.file->Load(place.index), .calls = {{}}, .labels = place.Labels("given")};
   Model sized = test.model;
   const std::vector<int> fed = test.model.FedTensors();
   for (size_t i = 0; i < fed.size(); ++i) {
@@ -145,6 +154,12 @@ std::string Place::Name() const {
   return fmt::format("{}#{}.{}", path, op().subgraph, op().position);
 }
 
+std::vector<std::string> Place::Labels(std::string_view inputs) const {
+  std::vector<std::string> labels = {fmt::format("inputs={}", inputs)};
+  if (op().is_lowered) labels.emplace_back(kLoweredTrait);
+  return labels;
+}
+
 CaseSource Place::Problem() const {
   if (op().problems.empty()) {
     return {
@@ -156,6 +171,13 @@ CaseSource Place::Problem() const {
   return {.name = Name(),
           .problem = fmt::format("{} is invalid: {}", Info(op().model.op).schema_name,
                                  Join(op().problems, "; "))};
+}
+
+void FeedLoneConstant(Case& test) {
+  Tensor& input = *test.model.Input(0);
+  if (Info(test.model.op).kind != OperatorKind::kUnary || !input.data) return;
+  test.calls[0].writes = {
+      {test.model.inputs[0], {input.type, input.shape, *std::exchange(input.data, std::nullopt)}}};
 }
 
 std::vector<Place> Places(const std::string& path, bool micro_lstm) {
@@ -170,13 +192,16 @@ std::vector<Place> Places(const std::string& path, bool micro_lstm) {
 std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed, bool micro_lstm) {
   std::vector<CaseSource> sources;
   for (const Place& place : Places(path, micro_lstm)) {
+    if (place.op().twin || IsLeftUnread(place.op())) continue;
     if (!place.op().problems.empty() || !place.op().unread.empty()) {
       sources.push_back(place.Problem());
       continue;
     }
     using enum ModelInputs;
     for (const ModelInputs inputs : {kTypical, kWide, kExtremes}) {
-      sources.push_back(Generated(place, inputs, seed));
+      // With nothing to feed, the others would be the same case.
+      if (inputs == kTypical || !place.op().model.FedTensors().empty())
+        sources.push_back(Generated(place, inputs, seed));
     }
     if (IsResizable(place.op().model)) sources.push_back(Generated(place, kResized, seed));
   }
@@ -194,17 +219,22 @@ ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>&
   for (const CaseSource& source : sources) listed.insert(OperatorInName(source.name, path));
   const auto file = std::make_shared<const ModelFile>(path);
   ModelCoverage coverage = file->coverage();
-  int misfits = 0;
+  // One twin stands for another only on generated inputs.
+  const bool generated = std::ranges::none_of(sources, [](const CaseSource& source) {
+    return source.name.find("input=") != source.name.npos;
+  });
+  std::map<std::string_view, int> left_out;
   for (int index = 0; index < std::ssize(file->operators()); ++index) {
-    const Place place = {file, path, index};
-    if (listed.contains(place.Name())) continue;
-    const Op op = place.op().model.op;
-    AddUnchecked({std::string(Info(op).schema_name), 1, HasState(op)}, coverage.unchecked);
-    ++misfits;
+    const FileOperator& op = file->operators()[index];
+    const auto is_listed = [&](int one) { return listed.contains(Place{file, path, one}.Name()); };
+    if (is_listed(index) || (generated && op.twin && is_listed(*op.twin))) continue;
+    AddUnchecked(
+        {std::string(Info(op.model.op).schema_name), 1, HasState(op.model.op) || op.is_lowered},
+        coverage.unchecked);
+    ++left_out[generated && IsLeftUnread(op) ? "whose weights cannot be read" : why_not];
   }
-  if (misfits > 0)
-    coverage.among +=
-        fmt::format("{}{} {}", coverage.among.empty() ? "" : " and ", misfits, why_not);
+  for (const auto& [reason, count] : left_out)
+    coverage.among += fmt::format("{}{} {}", coverage.among.empty() ? "" : " and ", count, reason);
   return coverage;
 }
 
@@ -223,7 +253,7 @@ CaseSource ModelCaseNamed(const std::string& name) {
            candidate.op().position == parsed->position;
   });
   if (place == places.end()) {
-    throw InputError(fmt::format("{}: there is no ADD, RNN or LSTM at {}.{}; `inspect` lists them",
+    throw InputError(fmt::format("{}: Lockstep checks no operator at {}.{}; `inspect` lists them",
                                  parsed->path, parsed->subgraph, parsed->position));
   }
   if (!place->op().problems.empty()) return place->Problem();

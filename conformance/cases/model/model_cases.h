@@ -19,7 +19,8 @@ namespace lockstep {
 // One of a file's operators. Its cases keep the file open.
 struct Place {
   const FileOperator& op() const { return file->operators()[index]; }
-  std::string Name() const;    // PATH#SUBGRAPH.POSITION
+  std::string Name() const;  // PATH#SUBGRAPH.POSITION
+  std::vector<std::string> Labels(std::string_view inputs) const;
   CaseSource Problem() const;  // for an invalid one, or one with unread weights
 
   std::shared_ptr<const ModelFile> file;
@@ -28,6 +29,10 @@ struct Place {
 };
 
 std::vector<Place> Places(const std::string& path, bool micro_lstm = true);
+
+// A runtime may fold a unary operator on a constant away, and then cannot give its result as the
+// graph's output. So the case feeds those values.
+void FeedLoneConstant(Case& test);
 
 // A few cases for each valid operator, and one with a `problem` for each invalid one. These
 // functions throw InputError for a file that cannot be read.

@@ -43,7 +43,10 @@ TEST(ModelCases, AreConclusiveAndReplayByName) {
        {"lstm int8 b=2 t=?3 i=9 c=8 o=4 proj_bias peephole layer_norm fed_weights",
         "lstm hybrid-u8-sym b=?2 t=3 i=9 c=8 fed_weights", "lstm 16x8 b=2 t=3 i=9 c=8 fed_weights",
         "rnn float b=2 t=?3 i=9 c=8 time_major fed_weights", "add int64 a=?2x?1x3 b=?2x4x?3",
-        "add int16-shift a=?4x3 b=?4x3", "add float16 a=?4 same act=relu6"}) {
+        "add int16-shift a=?4x3 b=?4x3", "add float16 a=?4 same act=relu6",
+        "fc int8 b=?2 i=9 c=8 per_channel", "fc hybrid-asym b=2 i=9 c=8 fed_weights",
+        "mul int32 a=?2x3", "sub int8 a=4 b=1 const=b", "tanh int16 a=?9",
+        "quantize int8 a=3x4 axis=1", "dequantize uint8 a=9"}) {
     SCOPED_TRACE(recipe);
     ExpectConclusive(SaveModel(recipe));
   }
@@ -74,7 +77,7 @@ TEST(ModelCases, TakeTheUsersInputs) {
 TEST(ModelCases, ExplainBadNamesAndOperators) {
   const std::string path = kDynamic;
   EXPECT_FALSE(IsModelCaseName(path));
-  EXPECT_TRUE(Refuses([&] { ModelCaseNamed(path + "#3.0"); }, "no ADD, RNN or LSTM at 3.0"));
+  EXPECT_TRUE(Refuses([&] { ModelCaseNamed(path + "#3.0"); }, "checks no operator at 3.0"));
   for (const char* tail : {"#0.0:", "#0.0:wide", "#0.0:wide:-1", "#0.0:wide:1x", "#0.0:tame:1"}) {
     EXPECT_TRUE(Refuses([&] { ModelCaseNamed(path + tail); }, "is named PATH#"));
   }

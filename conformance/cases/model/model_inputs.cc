@@ -1,6 +1,7 @@
 #include "conformance/cases/model/model_inputs.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "models/ops/infer.h"
 #include "models/ops/size_limits.h"
@@ -32,19 +33,29 @@ Span ValueSpan(const Tensor& tensor, Mode mode, ModelInputs inputs) {
   if (IsFloat(tensor.type)) {
     if (typical) return {-1, 0, 1};
     // With ends of equal size, an asymmetric quantizer would put both on a tie, 127.5 steps from 0.
-    return IsBinary(mode) ? Span{-8, 0, 8} : Span{-4, 0, 3.25};
+    return IsElementwise(mode) ? Span{-8, 0, 8} : Span{-4, 0, 3.25};
   }
   const IntegerRange range = RangeOf(tensor.type);
   if (!IsQuantized(mode)) {
     // Two of these never overflow, which LiteRT does not define.
     const double size =
-        typical ? 8 : static_cast<double>(std::min<int64_t>(range.max / 2, int64_t{1} << 40));
+        typical       ? 8
+        : IsSum(mode) ? static_cast<double>(std::min<int64_t>(range.max / 2, int64_t{1} << 40))
+                      : std::floor(std::sqrt(range.max));
     return {-size, 0, size};
   }
   const auto zero = static_cast<double>(tensor.zero_point());
   const double part = typical ? 0.25 : 1;
   return {zero + (static_cast<double>(range.min) - zero) * part, zero,
           zero + (static_cast<double>(range.max) - zero) * part};
+}
+
+// What QUANTIZE's codes stand for, and for other inputs than typical ones a little more.
+Span RealSpan(const Tensor& y, ModelInputs inputs) {
+  const IntegerRange range = RangeOf(y.type);
+  const double step = std::ranges::max(y.scales) * (inputs == ModelInputs::kTypical ? 0.25 : 1.1);
+  return {step * static_cast<double>(range.min - y.zero_point()), 0,
+          step * static_cast<double>(range.max - y.zero_point())};
 }
 
 Array Fill(Type type, const Shape& shape, const Span& span, bool extremes, Random random) {
@@ -95,7 +106,11 @@ std::vector<Call> GenerateCalls(const Model& model, ModelInputs inputs, const Ra
   const Mode mode = ModeOf(model).value();
   // A handful of outputs could all land on an activation's bound, which would prove nothing.
   const int64_t outputs = std::max<int64_t>(ElementCount(InferConcrete(model).at(0).shape), 4);
-  const int64_t wanted = std::max<int64_t>(inputs == ModelInputs::kResized ? 3 : 2, 64 / outputs);
+  // A unary operator may be wrong on one code, and its calls cost little.
+  const int64_t wanted = model.FedTensors().empty()
+                             ? 1
+                             : std::max<int64_t>(inputs == ModelInputs::kResized ? 3 : 2,
+                                                 (IsUnary(mode) ? 1024 : 64) / outputs);
   std::vector<Call> calls;
   Model sized = model;
   for (int call = 0; call < wanted; ++call) {
@@ -110,7 +125,10 @@ std::vector<Call> GenerateCalls(const Model& model, ModelInputs inputs, const Ra
       const Tensor& tensor = sized.tensors[index];
       const bool is_weight = RoleOf(model, index) == InputRole::kWeight;
       if (is_weight && call > 0) continue;
-      const Span span = is_weight ? WeightSpan(tensor) : ValueSpan(tensor, mode, inputs);
+      const bool quantizes = model.op == Op::kQuantize && IsFloat(tensor.type);
+      const Span span = is_weight   ? WeightSpan(tensor)
+                        : quantizes ? RealSpan(*model.Output(), inputs)
+                                    : ValueSpan(tensor, mode, inputs);
       const bool extremes = !is_weight && inputs == ModelInputs::kExtremes;
       writes.push_back(
           {index, Fill(tensor.type, tensor.shape, span, extremes, stream.Fork(index))});
