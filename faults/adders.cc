@@ -119,6 +119,7 @@ Adder GeneralAdder(const lockstep_add& add, const lockstep_derived_add& derived,
 }  // namespace
 
 Adder MakeAdder(const lockstep_op& op, Bug bug) {
+  if (OpOf(op.mode) != Op::kAdd) return MakeSubOrMul(op, bug);
   if (IsFloat(op.add.y.type)) return FloatAdder(op, bug);
   if (!IsQuantized(op.mode)) return PlainAdder(op, bug);
   const lockstep_derived_add derived = Misderive(op, bug).add;

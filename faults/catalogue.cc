@@ -6,13 +6,10 @@
 #include "base/words.h"
 #include "faults/blind_spots.h"
 #include "faults/fault.h"
+#include "faults/lowered_bugs.h"
 
 namespace lockstep::faults {
 namespace {
-
-constexpr ModeSet ModesOf(Op op) {
-  return ModeSet::Where([=](Mode mode) { return OpOf(mode) == op; });
-}
 
 constexpr ModeSet kAdd = ModesOf(Op::kAdd);
 constexpr ModeSet kAddHalf = Only(LOCKSTEP_ADD_FLOAT16);
@@ -54,7 +51,7 @@ constexpr bool kMayCrash = true;
 
 // clang-format off
 constexpr Fault kConformingKernels[] = {
-    {"none", kAdd | kSequence, "Nothing is planted"},
+    {"none", ~ModeSet(), "Nothing is planted"},
     {"sum-forward-fma", kReal, "Sums from the first term to the last, fused"},
     {"sum-reversed", kReal, "Sums from the last term to the first"},
     {"sum-reversed-fma", kReal, "Sums from the last term to the first, fused"},
@@ -346,12 +343,14 @@ std::vector<Fault> Gather() {
   add(kConformingKernels, Origin::kConforming);
   add(kRealBugs, Origin::kReal);
   add(kRealTwoWayBugs, Origin::kReal);
+  add(RealLoweredBugs(), Origin::kReal);
   add(kSubtleAddBugs, Origin::kSubtle);
   add(kSubtleSequenceBugs, Origin::kSubtle);
   add(kFastPathBugs, Origin::kSubtle);
   add(kTwoWayBugs, Origin::kSubtle);
   add(BlindSpotBugs(), Origin::kSubtle);
   add(kAcceleratorBugs, Origin::kSubtle);
+  add(SubtleLoweredBugs(), Origin::kSubtle);
   return all;
 }
 

@@ -88,10 +88,13 @@ void Mispack(Invocation& call);
 // Faults in how a bidirectional operator is put together. They change its two parts.
 void Miscompose(lockstep_op& forward, lockstep_op& backward, Bug bug);
 
-void Add(const Invocation& call);
+void Add(const Invocation& call);  // and SUB and MUL
+void Unary(const Invocation& call);
+void Dense(const Invocation& call);
 // The sum of two elements, given as Load gives them. `in_vector` is false in the scalar tail.
 using Adder = std::function<int64_t(int64_t a, int64_t b, bool in_vector)>;
 Adder MakeAdder(const lockstep_op& op, Bug bug);
+Adder MakeSubOrMul(const lockstep_op& op, Bug bug);
 
 // One step of one batch row. A cell updates h and c.
 struct Step {

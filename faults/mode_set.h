@@ -29,6 +29,10 @@ struct ModeSet {
   std::array<bool, kModeCount> members = {};
 };
 
+constexpr ModeSet ModesOf(Op op) {
+  return ModeSet::Where([=](Mode mode) { return OpOf(mode) == op; });
+}
+
 constexpr ModeSet Only(Mode one) {
   return ModeSet::Where([=](Mode mode) { return mode == one; });
 }

@@ -31,7 +31,8 @@ size_t Room(const lockstep_tensor& tensor) { return (ByteCount(tensor) + 7) / 8 
 
 // The tensors that a kernel may mistake for constants.
 std::vector<lockstep_tensor*> Changing(lockstep_op& op) {
-  std::vector<lockstep_tensor*> tensors = {&op.rnn.w, &op.rnn.r, &op.rnn.bias, &op.lstm.projection};
+  std::vector<lockstep_tensor*> tensors = {&op.rnn.w,           &op.rnn.r,   &op.rnn.bias,
+                                           &op.lstm.projection, &op.dense.w, &op.dense.bias};
   for (lockstep_gate& gate : op.lstm.gates) {
     tensors.insert(tensors.end(), {&gate.w, &gate.r, &gate.bias});
   }
@@ -170,6 +171,7 @@ Bug PlantedBug(const lockstep_op& op, const void* persistent) {
 lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, const char**) {
   const Bug bug = PlantedBug(*op, persistent);
   if (bug("constant-operand-unread") && op->add.b.constant) return LOCKSTEP_ERROR;
+  if (bug("fc-needs-rank-2") && op->dense.y.rank != 2) return LOCKSTEP_ERROR;
   std::vector<Invocation> calls;
   for (const lockstep_op& part : PartsOf(*op))
     calls.push_back(
@@ -182,11 +184,13 @@ lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, c
     if (!memory.was_invoked) memory.first_b = part.add.b.data;
     if (bug("input-pointer-kept")) call.op.add.b.data = memory.first_b;
     if (bug("cell-address-kept") && memory.was_reset) call.op.lstm.c.data = memory.c_at_reset;
-    Misread(call);
-    AssumeWrongly(call);
-    Misroute(call);
-    Mispack(call);
-    IsRecurrent(part.mode) ? InvokeSequence(call, memory) : Add(call);
+    if (OperatorOf(part.mode).since < 3) {
+      for (const auto change : {Misread, AssumeWrongly, Misroute, Mispack}) change(call);
+    }
+    IsRecurrent(part.mode) ? InvokeSequence(call, memory)
+                           : (IsUnary(part.mode)   ? Unary
+                              : IsDense(part.mode) ? Dense
+                                                   : Add)(call);
     memory.was_invoked = true;
     memory.just_reset = false;
   }
@@ -194,16 +198,16 @@ lockstep_status Invoke(const lockstep_op* op, void* persistent, void* scratch, c
 }
 
 lockstep_port PlantedPort(const Planted& planted) {
-  static constexpr char kScope[] = "add; rnn; lstm; birnn; bilstm; rnn-step; lstm-step";
   static constexpr char kWithHiddenState[] =
-      "add; rnn|lstm|birnn|bilstm|rnn-step|lstm-step !warm !resize";
+      "add|sub|mul|fc|logistic|tanh|quantize|dequantize; rnn|lstm|birnn|bilstm|rnn-step|lstm-step "
+      "!warm !resize";
   static constexpr auto kPrepares = Prepares(std::make_index_sequence<kSlots>());
   const bool clobbers = Bug(planted, LOCKSTEP_ADD_INT16)("remainder-clobbers-register");
   return {.version = LOCKSTEP_PORT_VERSION,
           .name = planted.faults[0]->name.data(),
           .chip = "any",
           .compiler = __VERSION__,
-          .scope = planted.hidden_state ? kWithHiddenState : kScope,
+          .scope = planted.hidden_state ? kWithHiddenState : kEveryOperator.data(),
           .profile = planted.hardware->profile.data(),
           .hidden_state = planted.hidden_state,
           .query = Query,

@@ -38,7 +38,7 @@ bool Agree(Mode mode, const Profile& profile, const Expectation& expected, const
   if (target.ending != Ending::kCompleted) return target.message == planted.message;
   const auto close = [&](const std::vector<CallResult>& own, const std::vector<CallResult>& other) {
     const double difference = Difference(own, other);
-    if (difference == 0 || CriterionOf(mode) != Criterion::kByBounds) return difference == 0;
+    if (difference == 0 || !HasBounds(mode)) return difference == 0;
     const double rounding = std::max(1e-4, 4 * LimitsOf(profile.arithmetic.value_format).unit);
     return difference <= std::min(rounding, Difference(own, expected.calls) / 8);
   };

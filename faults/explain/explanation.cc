@@ -41,6 +41,22 @@ void AddStep(const Case& test, const Failure& failure,
   }
 }
 
+// A float or hybrid FULLY_CONNECTED counts its elements within a row.
+void AddElement(const Failure& failure, const std::vector<InnerValues::Quantity>& quantities,
+                Explanation& explanation) {
+  const bool in_row = failure.row >= 0;
+  explanation.place =
+      fmt::format("call {}, {}element {}", failure.call,
+                  in_row ? fmt::format("row {}, ", failure.row) : "", failure.element);
+  for (const auto& [name, backward, values] : quantities) {
+    const int64_t width = in_row ? values.shape[1] : 1;
+    const int64_t alone = name.ends_with("_level") ? -1 : in_row ? failure.element : 0;
+    explanation.values.push_back(
+        {name, Slice(values, in_row ? failure.row * width : failure.element, width),
+         static_cast<int>(alone)});
+  }
+}
+
 }  // namespace
 
 Explanation Explain(const TargetRecord& record, Target& target, const Case& test,
@@ -52,10 +68,8 @@ Explanation Explain(const TargetRecord& record, Target& target, const Case& test
   if (!explanation.verdict.failure) return explanation;
 
   const Failure& failure = *explanation.verdict.failure;
-  if (IsNumeric(failure.kind) && IsBinary(*ModeOf(test.model))) {
-    explanation.place = fmt::format("call {}, element {}", failure.call, failure.element);
-    for (const auto& [name, backward, values] : inner.calls[failure.call])
-      explanation.values.push_back({name, Slice(values, failure.element, 1), 0});
+  if (IsNumeric(failure.kind) && !HasState(test.model.op)) {
+    AddElement(failure, inner.calls[failure.call], explanation);
   } else if (IsNumeric(failure.kind)) {
     AddStep(test, failure, inner.calls[failure.call], explanation);
   }

@@ -94,7 +94,9 @@ std::string ExplanationJson(const Explanation& explanation) {
   if (verdict.failure) {
     json["failure"] = FailureJson(*verdict.failure);
     // A range of one step holds many a bug, and so says nothing of how the target behaves.
-    const auto is_coarse = [](const std::string& key) { return key.starts_with("one_step"); };
+    const auto is_coarse = [](const std::string& key) {
+      return key.starts_with("one_step") || key.ends_with("\"one-step\"");
+    };
     if (std::ranges::none_of(verdict.failure->passing_keys, is_coarse)) {
       for (const std::string& profile : verdict.failure->passing_profiles)
         json["matches"].push_back(profile);

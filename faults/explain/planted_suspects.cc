@@ -33,10 +33,14 @@ Recipe Varied(Recipe recipe, Random random) {
     recipe.values = static_cast<ValuePattern>(random.Between(0, std::size(kValuePatternNames) - 1));
     recipe.scales = static_cast<ScalePattern>(random.Between(0, std::size(kScalePatternNames) - 1));
   }
-  if (IsBinary(recipe.mode)) {
+  if (IsElementwise(recipe.mode)) {
     recipe.binary.skip_a = recipe.binary.skip_b = 0;
     recipe.binary.a = {{size() * size()}};
-    if (!recipe.binary.same) recipe.binary.b = random.OneIn(4) ? Dimensions{{1}} : recipe.binary.a;
+    if (HasOperandB(recipe)) recipe.binary.b = random.OneIn(4) ? Dimensions{{1}} : recipe.binary.a;
+  } else if (IsDense(recipe.mode)) {
+    recipe.layer.inputs = size();
+    recipe.layer.cells = size();
+    recipe.dense.rows = {{size() % 9 + 1}};
   } else {
     recipe.layer.inputs = size();
     recipe.layer.cells = size();

@@ -14,8 +14,8 @@ namespace {
 
 double FixedTolerance(Mode mode) {
   if (IsHybrid(mode)) return 0.0157651;
-  if (Info(mode).numerics == Numerics::kFloat) return 1e-5;
-  return IsQuantized(mode) && IsBinary(mode) ? 1 : 0;
+  if (Info(mode).numerics == Numerics::kFloat || OpOf(mode) == Op::kDequantize) return 1e-5;
+  return IsQuantized(mode) && !IsRecurrent(mode) ? 1 : 0;
 }
 
 }  // namespace
