@@ -46,7 +46,8 @@ KERNEL_LIBRARY = library_of(litert._interpreter_wrapper.CreateWrapperFromBuffer)
 FORK_SAFE = True
 
 # It has no kernel for the 16x8 LSTM.
-SCOPE = "add; rnn; lstm !16x8; birnn; bilstm; rnn-step; lstm-step"
+SCOPE = "add; rnn; lstm !16x8; birnn; bilstm; rnn-step; lstm-step; "
+SCOPE += "fc; mul; sub; logistic; tanh; quantize; dequantize"
 if RESOLVER.name == "BUILTIN_REF":  # nor have its reference kernels these operators' versions
     SCOPE = SCOPE.replace("add", "add !float16").replace("!16x8", "!16x8 !diagonal|half_diagonal")
 

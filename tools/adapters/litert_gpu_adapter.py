@@ -13,7 +13,11 @@ from numpy.typing import NDArray
 IDENTITY = {"name": "LiteRT's GPU accelerator", "version": ai_edge_litert.__version__}
 KERNEL_LIBRARY = str(Path(ai_edge_litert.__file__).with_name("libLiteRtWebGpuAccelerator.so"))
 # It takes 8-bit ADD too, but computes that in float16, which no profile describes.
-SCOPE = "add float32|float16|int32 rank<=4 act!=sign_bit !scalar|const !resize"
+SCOPE = """
+    add float32|float16|int32 rank<=4 act!=sign_bit !scalar|const !resize;
+    mul|sub float32 !sub|!same rank<=4 act!=sign_bit !scalar|const !resize;
+    fc float x_rank<=4 !fed_weights !resize; logistic|tanh float32 rank<=4 !const !resize
+"""
 
 ENVIRONMENT = Environment.create()
 NOT_TAKEN = "Some ops are not accelerated"
@@ -43,7 +47,7 @@ class Runner:
         return self.buffers[tensor].read(count, details["dtype"]).reshape(details["shape"])
 
     def reset(self) -> None:
-        pass  # an ADD has no state
+        pass  # these operators have no state
 
 
 def load(model: bytes) -> Runner:

@@ -13,7 +13,13 @@ IDENTITY = {"name": "tflite-micro", "version": version("tflite-micro")}
 SCOPE = """
     add float32|int32|int8|int16|int16-shift !resize !empty;
     lstm float|int8|16x8 !resize !empty !cifg !peephole !projection !layer_norm !diagonal
-        !inputs20 !ignored_inputs !flat_state
+        !inputs20 !ignored_inputs !flat_state;
+    fc float|int8|16x8 !resize !empty;
+    mul|sub|tanh !uint8 !resize !empty;
+    logistic !uint8 scales!=unlike !resize !empty;
+    quantize int8|int16 !per_channel int8|from!=uint8 !resize !empty;
+    quantize uint8 from=int8 !resize !empty;
+    dequantize !float16 !resize !empty
 """
 
 

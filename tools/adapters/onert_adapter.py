@@ -12,7 +12,12 @@ IDENTITY = {"name": "onert", "version": version("onert")}
 # It has kernels for nothing else. Its LSTM writes no state back, so none can be carried.
 SCOPE = """
     add float32|int32|int64|int8|uint8 rank<=6 act!=tanh act!=sign_bit;
-    lstm float !diagonal !flat_state !carry !resize act!=sign_bit
+    lstm float !diagonal !flat_state !carry !resize act!=sign_bit;
+    mul|sub float32|int32|int8|uint8 rank<=6 act!=tanh act!=sign_bit;
+    fc float|hybrid|uint8 x_rank>1 !unknown|!empty !fed_weights act!=tanh act!=sign_bit;
+    logistic|tanh float32|uint8 rank<=6;
+    quantize uint8|int16 from=float32 rank<=6; quantize uint8 from=int8 rank<=6;
+    quantize int8 from=uint8 rank<=6; dequantize !float16 rank<=6
 """
 
 

@@ -15,7 +15,9 @@ SCOPE = """
     add act!=sign_bit act!=tanh; add float32|float16|quantized act=tanh;
     rnn|birnn float t>0 !carry !resize act!=sign_bit !aux;
     lstm|bilstm|lstm-step float t>0 !carry !resize act!=sign_bit cifg !cifg_only !aux
-        !peephole !projection !layer_norm !diagonal !inputs20 !ignored_inputs !flat_state
+        !peephole !projection !layer_norm !diagonal !inputs20 !ignored_inputs !flat_state;
+    mul|sub act!=sign_bit act!=tanh; mul|sub float32|quantized act=tanh;
+    fc !hybrid; logistic|tanh; quantize|dequantize !per_channel !float16
 """
 
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]
