@@ -57,8 +57,8 @@ bool IsPlainLstm(const lockstep_op& op) {
 
 std::vector<std::string> PeersOf(const lockstep_op& op) {
   std::vector<std::string> names = {kLiteRt};
-  // XNNPACK takes neither the RNN nor the LSTM.
-  if (IsBinary(op.mode)) names.emplace_back(kXnnpack);
+  // XNNPACK takes neither the RNN nor the LSTM, nor 16x8.
+  if (!IsRecurrent(op.mode) && op.mode != LOCKSTEP_FC_16X8) names.emplace_back(kXnnpack);
   if (!IsPlainLstm(op)) return names;
   const Mode mode = PartMode(op.mode);
   if (mode == LOCKSTEP_LSTM_FLOAT || mode == LOCKSTEP_LSTM_HYBRID_ASYM) names.emplace_back(kOnnx);

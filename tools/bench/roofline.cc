@@ -112,6 +112,7 @@ std::span<const lockstep_gate> GatesOf(const lockstep_op& op) {
 // Those that meet x, and those that each step must wait for.
 std::pair<Weights, Weights> WeightsOf(const lockstep_op& op) {
   Weights input, recurrent;
+  input.Add(op.dense.w);
   for (const lockstep_op& part : PartsOf(op)) {
     for (const lockstep_gate& gate : GatesOf(part)) {
       input.Add(gate.w);
@@ -128,7 +129,8 @@ std::pair<Weights, Weights> WeightsOf(const lockstep_op& op) {
 int64_t MultiplyAdds(const lockstep_op& op) {
   const auto [input, recurrent] = WeightsOf(op);
   const lockstep_sequence& sequence = PartsOf(op).front().sequence;
-  return ForKindOf<int64_t>(op.mode, op.add.y.count,
+  return ForKindOf<int64_t>(op.mode, op.add.y.count, op.unary.y.count,
+                            int64_t{op.dense.w.count} * op.dense.rows,
                             (input.count + recurrent.count) * sequence.batch * sequence.steps);
 }
 
@@ -139,7 +141,7 @@ std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& /*op*/) { return nullp
 #else
 
 std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
-  if (!optimized::avx2::RunsHere()) return nullptr;
+  if (!optimized::avx2::RunsHere() || IsUnary(op.mode)) return nullptr;
   auto roofline = std::make_unique<Roofline>();
   const auto arithmetic = IsFloat(Info(op.mode).weights) ? FloatArithmetic : ByteArithmetic;
   roofline->probes_.push_back(
@@ -160,15 +162,15 @@ std::unique_ptr<Roofline> Roofline::Of(const lockstep_op& op) {
   }
 
   const lockstep_sequence& sequence = PartsOf(op).front().sequence;
+  const int rows = IsDense(op.mode) ? op.dense.rows : sequence.batch * sequence.steps;
   const auto add_phase = [&](int64_t weights, int64_t bytes, int sweeps) {
-    const int64_t products = weights * sequence.batch * sequence.steps;
-    roofline->phases_.push_back({static_cast<double>(products) / per_probe, sweeps});
+    roofline->phases_.push_back({static_cast<double>(weights * rows) / per_probe, sweeps});
     roofline->probes_.push_back(
         Probe([lines = Lines(bytes), backward = false](int64_t count) mutable {
           return MeanNanoseconds(count, [&] { Sweep(lines, backward = !backward); });
         }));
   };
-  if (sequence.steps == 1) {
+  if (sequence.steps <= 1) {
     const auto [input, recurrent] = WeightsOf(op);
     add_phase(input.count + recurrent.count, input.bytes + recurrent.bytes, 1);
     return roofline;

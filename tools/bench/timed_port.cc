@@ -84,6 +84,7 @@ TimedPort::TimedPort(const lockstep_port& port, const reference::Arithmetic& ari
   view_ = Decode(model, data);
   derived_ = reference::Derive(view_.op, arithmetic);
   view_.SetDerived(&derived_);
+  reference::DeriveChannels(view_);
 
   Require(port.query(&view_.op, &sizes_));
   persistent_ = Allocate(sizes_.persistent);

@@ -41,6 +41,23 @@ constexpr Named kAddFamilies[] = {
 constexpr Named kAddShapes[] = {{"same", "a=1x56x56x24 b=1x56x56x24"},
                                 {"broadcast", "a=1x56x56x24 b=24"}};
 
+// What a lowered layer of 128 inputs and 128 cells is made of. A product gives all gates at once.
+constexpr Named kDenseFamilies[] = {{"fc/float", "fc float"},
+                                    {"fc/hybrid", "fc hybrid-asym per_channel"},
+                                    {"fc/int8", "fc int8 per_channel"},
+                                    {"fc/16x8", "fc 16x8 per_channel"}};
+constexpr Named kDenseShapes[] = {{"lstm-1", "b=1 i=128 c=512"},
+                                  {"lstm-16", "b=16 i=128 c=512"},
+                                  {"gru-1", "b=1 i=128 c=384"},
+                                  {"gru-16", "b=16 i=128 c=384"}};
+constexpr Named kGateFamilies[] = {
+    {"mul/float32", "mul float32"},           {"mul/int8", "mul int8"},
+    {"sub/float32", "sub float32"},           {"sub/int8", "sub int8"},
+    {"logistic/float32", "logistic float32"}, {"logistic/int8", "logistic int8"},
+    {"tanh/float32", "tanh float32"},         {"tanh/int8", "tanh int8"},
+    {"quantize/int8", "quantize int8"},       {"dequantize/int8", "dequantize int8"}};
+constexpr Named kGateShapes[] = {{"gate-1", "a=1x128"}, {"gate-16", "a=16x128"}};
+
 // The operators of public models that the shapes above leave out. See docs/results.md.
 constexpr Named kMobileNetFamilies[] = {{"mobilenet/int8", "add int8"},
                                         {"mobilenet/uint8", "add uint8"}};
@@ -100,6 +117,8 @@ std::vector<Workload> StandardWorkloads() {
   // Half of its sums are ties.
   workloads.emplace_back(FromRecipe(kInt8Add, {"ties", kAddShapes[0].words}, "scales=half")).plain =
       FromRecipe(kInt8Add, kAddShapes[0]).source;
+  add(kDenseFamilies, kDenseShapes, "weights=bell");
+  add(kGateFamilies, kGateShapes, "");
   add(kMobileNetFamilies, kMobileNetShapes, "");
   add(kModelFamily, kModelOperators, "");
   return workloads;

@@ -21,11 +21,15 @@ if [[ ${1-} == --peers ]]; then
   expect_timed 0 "avx2 litert onednn" lstm/int8/mnist "${peers[@]}" --filter lstm/int8/mnist
   expect_timed 0 "avx2 litert onednn" '#0.0' "$samples/lstm_int8.tflite" "${peers[@]}" --filter '#0.0'
   expect_timed 0 "avx2 litert litert-xnnpack" add/int8/same "${peers[@]}" --filter add/int8/same
+  for row in fc/int8/lstm-16 tanh/float32/gate-16; do
+    expect 0 litert-xnnpack bench --seconds 0.001 "${peers[@]}" --filter $row
+  done
   exit
 fi
 
 expect_timed 0 "reference eigen $HOST_TARGETS" "geometric mean" --filter lstm/float/mnist
 expect_timed 0 "reference $HOST_TARGETS" lstm/int8/mnist --filter "INT8/ mnist"
+expect_timed 0 "reference eigen $HOST_TARGETS" fc/float/gru-16 --filter fc/float/gru-16
 expect_timed 0 avx2 "rnn_float.tflite#0.0" "$samples/rnn_float.tflite" --target avx2
 expect_timed 0 avx2 "against plain" --target avx2 --variants --filter int8/peephole
 expect_timed 0 avx2 "against plain" --target avx2 --filter birnn-hybrid/mnist
@@ -34,7 +38,7 @@ FAULT=wrong expect_timed 1 avx2 "element 75263" --target avx2 --target "$port" -
 FAULT=crash expect_timed 1 "" SIGABRT --target "$port" --filter float32/same
 expect_timed 2 "" "nothing was timed" --target "$port" --filter lstm/int8/mnist
 expect_timed 2 "" "cannot time neon" --target neon
-expect_timed 2 "" "no name matches" --filter gru
+expect_timed 2 "" "no name matches" --filter convolution
 expect_timed 2 "" missing.tflite missing.tflite
 
 # A stored run is edited so that the verdict does not depend on this machine.
