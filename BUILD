@@ -4,6 +4,7 @@ exports_files(glob(["docs/*.md"]) + [
     "README.md",
     "examples/cmake/CMakeLists.txt",
     "examples/cmake/port.c",
+    "examples/cmsis-nn/port.c",
     "examples/helium/port.c",
     "examples/tutorial/lstm.c",
 ])
