@@ -192,6 +192,7 @@ e2e_test(
 e2e_test(
     name = "field_models_test",
     data = [
+        "//:examples/cmsis-nn/port.c",
         "//examples/port:port.c",
         "//models:lockstep_port.h",
     ],
@@ -204,8 +205,8 @@ e2e_test(
     script = "certify_target_test.sh",
     tags = ["slow"],
 ) for target, texts in {
-    "armv7": "'42 complete' EMULATED LOOSENED",
-    "neon": "'42 complete' EMULATED",
+    "armv7": "'74 complete' EMULATED LOOSENED",
+    "neon": "'74 complete' EMULATED",
     "litert-xnnpack": "'4 of 4 modes' 'XNNPACK ('",
     "tflite-micro": "SCOPE !peephole WAIVER 'WITH WAIVERS'",
 }.items()]

@@ -16,7 +16,7 @@ stop KILL
 expect 1 'has not finished' verify avx2
 expect 2 'a run of another binary' certify --target reference --out avx2
 expect 0 'Resumed: ' certify --target avx2 --out avx2
-expect 0 'VERIFIED: 42 of 42 modes in scope are certified (42 complete' verify avx2
+expect 0 'VERIFIED: 74 of 74 modes in scope are certified (74 complete' verify avx2
 grep -qF "$(sha256sum <"${lockstep%/*}/share/workers/avx2" | cut -d' ' -f1)" log || fail 'no hash of the binary'
 (cd avx2 && sha256sum --check --quiet SHA256SUMS) || fail 'sha256sum disagrees'
 
@@ -28,7 +28,7 @@ expect 2 'no part of a certificate' certify --target avx2 --out .
 expect 2 'for one target' certify --target avx2 reference --out two
 expect 2 'holds no certificate' verify .
 
-expect 1 'FAILED: 40 of 42' certify --target fault:relu-floor-raw-zero --scope 'bytes<=400' --out faulty
+expect 1 'FAILED: 72 of 74' certify --target fault:relu-floor-raw-zero --scope 'bytes<=400' --out faulty
 same refused "$(modes_at none faulty)" 'add int8, add uint8'
 sed -i 's/\tfail\t/\tpass\t/' faulty/results.tsv
 sed -i 's/NOT CERTIFIED/complete     /' faulty/certificate.txt

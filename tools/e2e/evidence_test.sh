@@ -13,7 +13,7 @@ expect 2 'passed no valid case that has output values' check "${port[@]}" --filt
 everywhere 'nothing was checked'
 grep -q 'invalid, refused *not asked' log || fail "the worker's refusals are credited to the port"
 holds r.json 'j["targets"][0]["counts"]["pass"] > 200 and j["targets"][0]["evidence"] == 0
-  and len(j["situations"]) == 42 and not any(mode["reached"] for mode in j["situations"].values())'
+  and len(j["situations"]) == 74 and not any(mode["reached"] for mode in j["situations"].values())'
 expect 2 'that has output values' fuzz "${port[@]}" --filter 'add empty' --cases 5 --out empty
 expect 0 'OK: 1 passed' check "${port[@]}" --case 'add int8 a=0x3'
 expect 2 'nothing was checked' check "${port[@]}" --case 'add int8 a=0x3' 'add int8 a=3'
@@ -80,20 +80,40 @@ done
 expect 1 'FAILED' check minus128/model.tflite --target fault:tanh-12-bits
 ! grep -q 'the reason is' log || fail 'another bug is put down to the weights'
 
-# What a model holds besides.
+# A lowered layer is judged when all of its arithmetic is, and by the target itself.
 loop=$here/testdata/keras3_lstm_loop.tflite
-expect 2 'has a recurrent layer that was not checked' check "$loop" --target avx2 "${formats[@]}"
-for filter in float32 '!lstm' 'add; lstm'; do expect 2 'give --filter add' check "$loop" --target avx2 --filter "$filter"; done
-expect 0 tf_keras check "$loop" --target avx2 --filter add "${formats[@]}"
-everywhere '27 of 32 operators, among them 1 WHILE loop that looks like an LSTM'
-holds r.json '[kind for kind in j["unchecked"] if kind["recurrent"]] == [{"op": "WHILE", "count": 1, "recurrent": True}]
-  and sum(kind["count"] for kind in j["unchecked"]) == 27'
-expect 0 'WHILE loop that looks like an LSTM' inspect "$loop" --json i.json
+expect 0 'logistic float32' check "$loop" --target avx2 --modes
+! grep -q 'NOT CHECKED' log || fail 'data movement is listed as unchecked'
+expect 1 'FAILED' check "$loop" --target fault:fc-tail-lanes-stale+first-element-added
+FAULT='' expect 2 'was not judged on the recurrent layer' check "$loop" "${port[@]}"
+FAULT='' expect 0 'OK: ' check "$loop" "${port[@]}" --filter add
+expect 2 'give --filter add' check "$loop" --target avx2 --filter 'add; lstm'
+
+# The same layer with HARD_SWISH for its LOGISTIC.
+use_litert_python
+"$python" - "$loop" <<'PYTHON'
+import sys
+from ai_edge_litert.tools import flatbuffer_utils
+model = flatbuffer_utils.read_model(sys.argv[1])
+for code in model.operatorCodes:
+    if code.builtinCode == 14:
+        code.builtinCode = code.deprecatedBuiltinCode = 117
+flatbuffer_utils.write_model(model, "swish.tflite")
+PYTHON
+loop=swish.tflite
+expect 2 'has a recurrent layer that was not checked' check $loop --target avx2 "${formats[@]}"
+for filter in float32 '!lstm' 'add; lstm'; do expect 2 'give --filter add' check $loop --target avx2 --filter "$filter"; done
+expect 0 'OK: ' check $loop --target avx2 --filter add "${formats[@]}"
+everywhere '3 of 32 operators, among them some in 1 WHILE loop'
+holds r.json 'j["unchecked"] == [{"op": "HARD_SWISH", "count": 3, "recurrent": True}]'
+expect 0 'some in 1 WHILE loop' inspect $loop --json i.json
 same 'inspect' "$(query i.json 'j["unchecked"]')" "$(query r.json 'j["unchecked"]')"
-expect 0 'WHILE loop that looks like an LSTM' export "$loop" --out loop
-expect 0 'WHILE loop that looks like an LSTM' bench "$loop" --target avx2 --seconds 0.001
-for shard in 1 2; do expect 2 '' check "$loop" --target avx2 --shard $shard/2 --json $shard.json; done
-expect 2 'among them 1 WHILE loop' merge 1.json 2.json
+expect 0 'some in 1 WHILE loop' export $loop --out loop
+expect 0 'some in 1 WHILE loop' bench $loop --target avx2 --seconds 0.001
+for shard in 1 2; do expect 2 '' check $loop --target avx2 --shard $shard/2 --json $shard.json; done
+expect 2 'some in 1 WHILE loop' merge 1.json 2.json
+
+# What a model holds besides.
 expect 2 'bidirectional_lstm.tflite#0.1 (bilstm float)' check --case "$here/testdata/bidirectional_lstm.tflite" --target eigen
 for command in inspect 'check --target avx2'; do
   # shellcheck disable=SC2086  # the command has two words

@@ -4,14 +4,15 @@ source tools/e2e/harness.sh
 field=${LOCKSTEP_MODELS-}/../field
 [[ -d $field ]] || fail "there is no folder field beside LOCKSTEP_MODELS"
 
-expect 2 '1 WHILE loop that looks like an LSTM' check "$field/public/docker_lstm_while.tflite" --target avx2
-expect 2 'look like one step of an LSTM' check "$field/public/nnse_lstm_8x8.tflite" --target avx2
-# Each lowered layer is found, with its cell, and none in a model that has none.
-for model in "$field"/lowered/*.tflite; do
-  case ${model##*/} in *lstm*) cell='an LSTM' ;; *gru*) cell='a GRU' ;; *) cell='an RNN' ;; esac
-  expect 0 "$cell" inspect "$model" --json found.json
-  holds found.json 'any(kind["recurrent"] for kind in j["unchecked"])'
+# Each lowered layer is found, and none in a model that has none. All of its arithmetic is judged.
+for model in "$field"/lowered/*.tflite "$field"/public/{docker_lstm_while,nnse_lstm_8x8}.tflite; do
+  expect 2 'one that is lowered' check "$model" --target avx2 --filter 'add; mul; tanh; lstm'
 done
+expect 0 'OK: ' check "$field"/lowered/*.tflite --target avx2 neon litert --json lowered.json
+holds lowered.json 'j["unchecked"] == []'
+expect 1 'FAILED' check "$field/public/nnse_lstm_8x8.tflite" --target tflite-micro --json report.json
+holds report.json '{c["mode"] for c in j["cases"] for r in j["results"] if (r["case"], r["status"]) == (c["case"], "fail")}
+  == {"logistic int8", "tanh int8"}'
 for model in "$LOCKSTEP_MODELS"/*/*{mobilenet,resnet,preprocessor}*.tflite; do
   expect 0 '' inspect "$model" --json found.json
   holds found.json 'not any(kind["recurrent"] for kind in j["unchecked"])'
@@ -38,12 +39,19 @@ for port in misbehaving clobbers_register fragile_tanh half_add two_faults_add o
   cc -O2 -shared -fPIC -iquote "$root" -iquote "$root/models" "$field/ports/$port.c" -o $port.so -lm
 done
 BUG=shared-static expect 1 'another operator' check --target port:misbehaving.so --fail-fast
-BUG=none expect 0 'OK: ' check --target port:misbehaving.so --shard 1/8
+BUG=none SCOPE='add int8; rnn float' expect 0 'OK: ' check --target port:misbehaving.so --shard 1/8
 expect 1 'did not restore r15, the flush-to-zero mode' check --target port:clobbers_register.so --fail-fast
 expect 1 "an activation's argument is" check --target port:fragile_tanh.so --fail-fast
 expect 0 'OK: ' check --target port:half_add.so --profile float16
 expect 1 'FAILED' check --target port:two_faults_add.so --json report.json
 holds report.json 'sorted(g["shrunk"]["message"].endswith("nan") for g in j["groups"]) == [False, True]'
+
+# CMSIS-NN rounds as tflite-micro does, in its plain C and with Helium.
+cmsis=("$root/examples/cmsis-nn/port.c" "$field"/public/cmsis-nn/Source/*.c) headers=$field/public/cmsis-nn/Include
+cc -O2 -shared -fPIC -I "$root/models" -I "$headers" "${cmsis[@]}" -o cmsis.so -lm
+expect 0 Wrote firmware "${cmsis[@]}" --cflags "-I ${headers@Q}" --board mps3-an547 --out cmsis.elf
+expect 0 'OK: ' check --target port:cmsis.so firmware:cmsis.elf
+expect 0 'fc = "twice"' identify --target port:cmsis.so
 
 cc -shared -fPIC "$field/ports/idle_delegate.c" -o idle.so
 fetch_tflite_library x86_64
@@ -53,7 +61,7 @@ done
 
 # Green that was not earned.
 expect 1 'FAILED' check "$field/models/lstm_int8_minus128.tflite" --target fault:hidden-narrowed-first
-expect 2 'give --filter add' check "$field/lowered/keras_lstm_unroll_int8.tflite" --target avx2
+BUG=none expect 2 'give --filter add' check "$field/lowered/keras_lstm_unroll_int8.tflite" --target port:odd.so
 expect 1 "version '9'" check "$field/models/lstm_version_9.tflite" --target litert
 expect 0 'read through DEQUANTIZE: W' inspect "$field/models/rnn_int4_weights.tflite"
 expect 0 'OK: ' check "$field/models/rnn_int4_weights.tflite" --target avx2 litert

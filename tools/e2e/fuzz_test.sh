@@ -58,8 +58,8 @@ same "the exit code after SIGTERM" "$code" 2
 grep -q "the same command resumes it" log || fail "SIGTERM gives no advice"
 
 # Crashes, hangs, waivers, and a target that is mended without a new file.
-# The trait `elements` is that of the largest call, so a resized case could have 7 unseen.
-port=(--target "port:$here/faulty_port.so" --filter 'add int32 act=none rank=1 !broadcast !resize !invalid')
+# The trait `elements` is that of the largest call, so a resized case or a decoy could have 7 unseen.
+port=(--target "port:$here/faulty_port.so" --filter 'add int32 act=none rank=1 elements<16 !broadcast !resize !invalid host!=decoy')
 FAULT=aborts-on-7 expect 1 "last words" fuzz "${port[@]}" --cases 250 --out crash --json crash.json
 same "the crash" "$(query crash.json "*(f['case'] for f in j['findings'])")" "add int32 a=7 b=7 seed=0"
 FAULT=hangs expect 1 timeout fuzz "${port[@]}" --cases 1 --timeout 0.3 --out hang

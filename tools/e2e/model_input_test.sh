@@ -12,7 +12,7 @@ for kind in float int8; do
   model=$samples/dense_lstm_$kind.tflite
   expect 0 '' check "$model" --model-input "$x" --target avx2 --json right.json
   same 'the last line' "$(tail -n 1 log)" \
-    'On avx2, all 2 ADD, RNN and LSTM operators are right on this input. The operators that remain unchecked: 1 FULLY_CONNECTED.'
+    'On avx2, all 3 checked operators are right on this input. The model has no other arithmetic.'
   holds right.json 'j["targets"][0]["first_wrong"] is None'
 
   expect 1 '' check "$model" --model-input "$x" --target $fault avx2 --json r.json --junit r.xml --markdown r.md --html r.html
@@ -24,7 +24,7 @@ for kind in float int8; do
 
   # What is captured is what the last operator really got: its right output is the model's own.
   expect 0 '' export "$model" --model-input "$x" --out $kind
-  "$python" - "$model" "$x" $kind/000002-lstm/call0_expected.npy <<'PYTHON' || fail "$kind: another input was captured"
+  "$python" - "$model" "$x" $kind/000003-lstm/call0_expected.npy <<'PYTHON' || fail "$kind: another input was captured"
 import sys, numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 model = Interpreter(sys.argv[1], experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES)
@@ -47,17 +47,16 @@ for form in 'x.astype("f4")' 'x.astype(">f8")' 'np.asfortranarray(x)' 'x[0]'; do
   save form.npy "$form"
   rm -rf form
   expect 0 '' export "$samples/dense_lstm_float.tflite" --model-input form.npy --out form
-  cmp {clean,form}/000001-lstm/call0_tensor0.npy || fail "$form is another input"
+  cmp {clean,form}/000002-lstm/call0_tensor0.npy || fail "$form is another input"
 done
 
 "$python" -c "import numpy as np; np.savez('one', x=np.load('$x'))"
 expect 0 '' export "$samples/dense_lstm_float.tflite" --model-input one.npz --out archived
-cmp {clean,archived}/000001-lstm/call0_tensor0.npy || fail 'one.npz is another input'
+cmp {clean,archived}/000002-lstm/call0_tensor0.npy || fail 'one.npz is another input'
 
 # In a loop, and with two inputs.
 save steps.npy 'x[:, :, :3]'
-expect 2 'was not checked: 1 WHILE loop' check "$loop" --model-input steps.npy --target avx2
-expect 0 'last of 6 passes' check "$loop" --model-input steps.npy --target avx2 --filter add
+expect 0 'last of 6 passes' check "$loop" --model-input steps.npy --target avx2
 save first.npy 'x[0, :5, None, :3]'
 save second.npy 'x.ravel()[:40].reshape(5, 1, 4, 2)'
 two=(check "$here/testdata/bidirectional_lstm.tflite" --model-input first.npy second.npy)
@@ -82,7 +81,7 @@ x = graph.tensors[graph.operators[1].inputs[0]]
 x.buffer, x.shape, x.shapeSignature = 0, [], None
 flatbuffer_utils.write_model(model, "stale.tflite")
 PYTHON
-expect 0 'all 2 ADD, RNN and LSTM operators are right' check stale.tflite --model-input "$x" --target avx2
+expect 0 'all 3 checked operators are right' check stale.tflite --model-input "$x" --target avx2
 
 int8=(check "$samples/dense_lstm_int8.tflite" --target avx2 --model-input)
 save codes.npy '(x * 30).astype("i4")'

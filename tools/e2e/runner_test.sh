@@ -4,7 +4,7 @@ source tools/e2e/harness.sh
 
 for port in reference avx2; do
   ARENA=200000 expect 0 'OK: ' check --target "exec:$here/${port}_simulator" --shard 1/12 --json report.json
-  holds report.json 'len({" ".join(r["case"].split()[:2]) for r in j["results"] if r["status"] == "pass"}) == 42'
+  holds report.json 'len({" ".join(r["case"].split()[:2]) for r in j["results"] if r["status"] == "pass"}) == 74'
   # The optimized kernels ask for a copy of the weights.
   [[ $port == avx2 ]] || ! grep -q 'too large' log || fail "a case in the scope did not fit"
 done

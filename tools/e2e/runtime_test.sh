@@ -45,10 +45,17 @@ found="That is the built-in profile $profile."
 expect 0 "$found" identify --target "$TARGET" --jobs 1 --case "${some[@]}" \
   'add int16 a=3x46 b=3x46 values=spread scales=multiples seed=10' 'add int8 a=256x256 values=sweep scales=dyadic' \
   'add float32 a=64 b=64 values='{tiny,nonfinite} 'add float32 a=9 b=9 act=tanh' 'add int16-shift a=99 b=99 values=ties' \
-  'add int8 a=1 b=1 act=relu_n1_to_1 scales=coarse seed=1' 'lstm int8 o=16 seed=5'
+  'add int8 a=1 b=1 act=relu_n1_to_1 scales=coarse seed=1' 'lstm int8 o=16 seed=5' \
+  'fc int8 b='{1,9}' i=9 c=40 values=ties seed='{1..4} 'fc 16x8 b=9 i=9 c=99 sum32 values=ties' {logistic,tanh}' int16 a=99 scales=pot seed='{1..6} \
+  'mul int8 a=999 scales=half' 'quantize int8 a=999 '{values=ties,from=int8} 'dequantize int8 a=99 zeros=high'
+
+# Usage: finds FILTER WAIVER  The gate itself shows that bug.
+finds() { expect 0 "waived: $2 (" "${check[@]}" --filter "$1"; }
 
 case $TARGET in
   litert)
+    finds 'mul int8' mul-wraps-at-16-bits
+    finds 'fc 16x8' fc-sums-in-32-bits
     expect 1 'int8 peephole' "${check[@]}" --shard "$SHARD" --waivers none
     # What a stray read gives depends on the heap, and a failure that does not recur has no cause to name.
     holds report.json 'all(len(g["selection"].split()) > 1 or g["selection"].startswith("invalid=")
@@ -58,6 +65,8 @@ case $TARGET in
     holds report.json '(lambda words: abs(int(words[-1]) - int(words[-4][:-1])) == 1)(j["groups"][0]["shrunk"]["message"].split())'
     ;;
   litert-xnnpack)
+    finds 'sub int8' rank-not-raised
+    expect 0 'asymmetrically, against the file' "${check[@]}" --case 'fc hybrid-sym b=2 i=9 c=4'
     # XNNPACK leaves these to LiteRT's kernels. That is no pass, but the profile has to know.
     left=(--profile xnnpack --case "add float32 a=3x64 act=tanh values=nonfinite"
       "add int8 a=1x2x1x2x1x2x1 b=2x1x2x1x2x1x3 values=ties seed=89")

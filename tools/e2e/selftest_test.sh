@@ -6,9 +6,9 @@ expect 0 "; 0 false alarms" selftest --each-mode --no-baseline --json all.json
 holds all.json '{r["suite"]["status"] for r in j["results"]} == {"caught", "quiet"}'
 same "the bugs that were not planted" "$(comm -3 <(query all.json '*sorted({r["fault"] for r in j["results"]}), sep="\n"' | sort) \
   <("$lockstep" selftest --list | awk '$2 != "conforming" || $1 == "none" { print $1 }' | sort))" ''
-# In each of the 42 modes, the judge rejects a subtle fault by its values alone.
+# In each of the 74 modes, the judge rejects a subtle fault by its values alone.
 holds all.json 'len({r["modes"][0] for r in j["results"]
-                    if r["origin"] == "subtle" and r["suite"]["kind"] == "value"}) == 42'
+                    if r["origin"] == "subtle" and r["suite"]["kind"] == "value"}) == 74'
 
 # A port may hide its state.
 hidden=(update-not-saturated wide-clip-only-at-store stored-cell-in-fixed-point shut-output-skips-cell

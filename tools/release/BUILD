@@ -27,6 +27,8 @@ sh_test(
     name = "release_0_2_0_test",
     srcs = ["release_0_2_0_test.sh"],
     data = glob(["testdata/**"]) + [
+        "//examples/port:port.c",
+        "//models:lockstep_port.h",
         "//tools:lockstep",
         "//tools/e2e:harness.sh",
     ],
