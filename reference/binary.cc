@@ -68,62 +68,8 @@ int64_t ShiftedSum(Mode mode, const IntegerMath& math, const lockstep_derived_ad
                  math.Away(Site::kB, b, std::min(derived.b_shift, 17)));
 }
 
-int64_t TanhOfSum(const lockstep_op& op, int64_t a, int64_t b) {
-  const double sum = Combine(op.mode, static_cast<double>(a) * op.add.a.scale,
-                             static_cast<double>(b) * op.add.b.scale);
-  return std::llround(std::clamp(std::tanh(sum) / op.add.y.scale, -0x1p30, 0x1p30));
-}
-
-// XNNPACK makes a table for a * a, and adds the zero point before it rounds.
-int64_t SquareCode(float square, const lockstep_tensor& y, bool fused, const IntegerMath& math) {
-  const float inverse = 1 / y.scale, zero = static_cast<float>(y.zero_point);
-  return math.Even(Site::kSum, fused ? std::fma(square, inverse, zero) : square * inverse + zero);
-}
-
 template <typename T>
-void QuantizedProducts(const lockstep_op& op, const Arithmetic& arithmetic,
-                       const IntegerMath& math) {
-  const auto& [a, b, y] = op.add;
-  const lockstep_derived_add derived = Derive(op, arithmetic).add;
-  const Method method = arithmetic.MethodOf(op.mode);
-  const double ratio = double{a.scale} * b.scale / y.scale;
-  const float short_ratio = a.scale * b.scale / y.scale;
-  // XNNPACK leaves the rest to LiteRT's own kernels.
-  const bool xnnpack = method == Method::kXnnpack && sizeof(T) == 1 && ratio >= 0x1p-16 &&
-                       ratio < 256 && op.activation < LOCKSTEP_TANH && y.rank <= 6;
-  const Multiplier multiplier =
-      method == Method::kFloatRatio && arithmetic.way == 0 ? Split(short_ratio) : derived.y;
-  const auto [low, high] =
-      xnnpack ? EvenBounds(op.activation, y) : std::pair(derived.min, derived.max);
-  NoteAddOperands<T>(op, math.seen());
-  math.seen().NoteOutside<double>(Site::kScales, ratio, 0x1p-16, 255);
-  ForEachPair<T>(op.add, [&, index = 0](T a_code, T b_code) mutable {
-    math.trace().BeginElement(index++);
-    const int64_t left = math.trace().Add("a", a_code) - a.zero_point;
-    const int64_t right = math.trace().Add("b", b_code) - b.zero_point;
-    const int64_t product = math.trace().Add("product", left * right);
-    math.NoteExact(y.zero_point + static_cast<double>(product) * ratio, low, high);
-    const auto steps = [&] {
-      if (arithmetic.add_tanh && op.activation == LOCKSTEP_TANH) return TanhOfSum(op, left, right);
-      if (!xnnpack && method != Method::kFloat)
-        return math.Rescale(Site::kSum, product, multiplier);
-      if ((xnnpack && a.data != b.data) || arithmetic.way == 0)
-        return math.Even(Site::kSum, static_cast<float>(product) * short_ratio);
-      // Or from the real values, with the activation after or before the rounding.
-      const float real =
-          (static_cast<float>(left) * a.scale) * (static_cast<float>(right) * b.scale);
-      if (xnnpack) return SquareCode(real, y, arithmetic.way == 1, math) - y.zero_point;
-      return math.Even(Site::kSum,
-                       (arithmetic.way == 1 ? real : Clamped(op.activation, real)) / y.scale);
-    };
-    const int64_t code = math.Narrow<T>(Site::kSum, y.zero_point + steps());
-    return math.trace().Add("y", math.Clamp(Site::kActivation, code, low, high));
-  });
-}
-
-template <typename T>
-void QuantizedPairs(const lockstep_op& op, const Arithmetic& arithmetic, const IntegerMath& math) {
-  if (!IsSum(op.mode)) return QuantizedProducts<T>(op, arithmetic, math);
+void QuantizedSums(const lockstep_op& op, const Arithmetic& arithmetic, const IntegerMath& math) {
   const lockstep_derived_add derived = Derive(op, arithmetic).add;
   const bool tanh = arithmetic.add_tanh && op.activation == LOCKSTEP_TANH;
   const bool xnnpack = UsesXnnpackAdd(op, arithmetic);
@@ -134,7 +80,7 @@ void QuantizedPairs(const lockstep_op& op, const Arithmetic& arithmetic, const I
   ForEachPair<T>(op.add, [&](T a_code, T b_code) {
     const int64_t a = math.trace().Add("a", a_code) - op.add.a.zero_point;
     const int64_t b = math.trace().Add("b", b_code) - op.add.b.zero_point;
-    const int64_t sum = tanh      ? TanhOfSum(op, a, b)
+    const int64_t sum = tanh      ? TanhInSteps(op, a, b)
                         : xnnpack ? XnnpackSum(op, a, b)
                         : shifts  ? ShiftedSum(op.mode, math, derived, a, b)
                                   : RescaledSum(op.mode, math, derived, a, b);
@@ -145,6 +91,12 @@ void QuantizedPairs(const lockstep_op& op, const Arithmetic& arithmetic, const I
 }
 
 }  // namespace
+
+int64_t TanhInSteps(const lockstep_op& op, int64_t a, int64_t b) {
+  const double sum = Combine(op.mode, static_cast<double>(a) * op.add.a.scale,
+                             static_cast<double>(b) * op.add.b.scale);
+  return std::llround(std::clamp(std::tanh(sum) / op.add.y.scale, -0x1p30, 0x1p30));
+}
 
 int SourceIndex(const lockstep_tensor& operand, const lockstep_tensor& y, int index) {
   if (operand.count == y.count) return index;
@@ -170,6 +122,8 @@ float ActivatedSum(const lockstep_op& op, const Arithmetic& arithmetic, float su
 }
 
 void Binary(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace) {
+  if (OpOf(op.mode) == Op::kMul && IsQuantized(op.mode))
+    return QuantizedMul(op, arithmetic, seen, trace);
   const IntegerMath math(arithmetic.single_rounding, seen, trace);
   switch (op.add.y.type) {
     case LOCKSTEP_FLOAT32:
@@ -180,11 +134,11 @@ void Binary(const lockstep_op& op, const Arithmetic& arithmetic, Situations& see
     case LOCKSTEP_INT64:
       return PlainPairs<int64_t>(op, math);
     case LOCKSTEP_UINT8:
-      return QuantizedPairs<uint8_t>(op, arithmetic, math);
+      return QuantizedSums<uint8_t>(op, arithmetic, math);
     case LOCKSTEP_INT8:
-      return QuantizedPairs<int8_t>(op, arithmetic, math);
+      return QuantizedSums<int8_t>(op, arithmetic, math);
     default:
-      return IsQuantized(op.mode) ? QuantizedPairs<int16_t>(op, arithmetic, math)
+      return IsQuantized(op.mode) ? QuantizedSums<int16_t>(op, arithmetic, math)
                                   : PlainPairs<int16_t>(op, math);
   }
 }

@@ -11,6 +11,8 @@
 namespace lockstep::reference {
 
 void Binary(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
+void QuantizedMul(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen,
+                  Trace& trace);
 void Unary(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
 void Dense(const lockstep_op& op, const Arithmetic& arithmetic, Situations& seen, Trace& trace);
 
@@ -31,6 +33,8 @@ std::pair<int32_t, int32_t> EvenBounds(Activation activation, const lockstep_ten
 
 // The element of an operand that broadcasting pairs with an element of y.
 int SourceIndex(const lockstep_tensor& operand, const lockstep_tensor& y, int index);
+// TANH of a quantized binary operator's real result, in steps of y. a and b lack their zero points.
+int64_t TanhInSteps(const lockstep_op& op, int64_t a, int64_t b);
 // One result of a float binary operator, after its activation.
 float ActivatedSum(const lockstep_op& op, const Arithmetic& arithmetic, float sum);
 
