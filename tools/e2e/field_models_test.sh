@@ -10,6 +10,7 @@ for model in "$field"/lowered/*.tflite "$field"/public/{docker_lstm_while,nnse_l
 done
 expect 0 'OK: ' check "$field"/lowered/*.tflite --target avx2 neon litert --json lowered.json
 holds lowered.json 'j["unchecked"] == []'
+expect 1 'shrunk: logistic int8 a=1 ' check "$field/public/nnse_lstm_8x8.tflite" --target tflite-micro --waivers none
 expect 1 'FAILED' check "$field/public/nnse_lstm_8x8.tflite" --target tflite-micro --json report.json
 holds report.json '{c["mode"] for c in j["cases"] for r in j["results"] if (r["case"], r["status"]) == (c["case"], "fail")}
   == {"logistic int8", "tanh int8"}'

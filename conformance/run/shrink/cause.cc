@@ -16,19 +16,31 @@ namespace {
 constexpr size_t kMaxTried = 1500;
 constexpr int64_t kMaxTriedWork = 300'000'000, kWorkOfRestart = 6'000'000;
 
+std::vector<Recipe> WithOtherValues(Recipe recipe) {
+  using enum ValuePattern;
+  std::vector<Recipe> variants;
+  for (const ValuePattern values : {kUniform, kTies, kExtremes})
+    variants.emplace_back(recipe).values = values;
+  // What goes wrong in an activation or a product often needs the model's odd scales.
+  const bool activates = IsActivation(recipe.mode);
+  if (!IsQuantized(recipe.mode) || !(activates || OpOf(recipe.mode) == Op::kMul)) return variants;
+  recipe.values = activates ? kTiny : kUniform;
+  recipe.scales = activates ? ScalePattern::kCoarse : ScalePattern::kNarrow;
+  for (; recipe.seed < 6; ++recipe.seed) variants.push_back(recipe);
+  return variants;
+}
+
 // Most failures do not depend on a model's own values, and a recipe replays without its file.
 std::optional<Shrunk> ShrinkLookalike(Replayer& replayer, const Case& test, const Failure& failure,
                                       double effort) {
-  std::optional<Recipe> recipe = RecipeLike(test);
+  const std::optional<Recipe> recipe = RecipeLike(test);
   if (!recipe) return std::nullopt;
   // These few are no larger than the case itself, which has just run twice.
   Search search(replayer, failure, recipe->mode, {.effort = INFINITY});
-  for (const ValuePattern values :
-       {ValuePattern::kUniform, ValuePattern::kTies, ValuePattern::kExtremes}) {
-    recipe->values = values;
-    const MaybeFailure alike = search.Try(*recipe);
+  for (const Recipe& variant : WithOtherValues(*recipe)) {
+    const MaybeFailure alike = search.Try(variant);
     if (!alike) continue;
-    std::optional<Shrunk> shrunk = Shrink(replayer, *recipe, *alike, {.effort = effort});
+    std::optional<Shrunk> shrunk = Shrink(replayer, variant, *alike, {.effort = effort});
     if (shrunk && ElementCount(RecipeCase(shrunk->recipe).model) < ElementCount(test.model))
       return shrunk;
     break;
