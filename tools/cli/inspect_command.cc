@@ -23,7 +23,9 @@ constexpr size_t kMaxIntermediates = 32;  // a damaged file can have millions
 // In the words of recipes.
 std::vector<std::string> OptionWords(const Model& model) {
   const Recipe options = OptionsOf({.model = model});
-  std::vector<std::string> words = {fmt::format("act={}", kActivationNames[options.activation])};
+  std::vector<std::string> words;
+  if (Info(model.op).kind != OperatorKind::kUnary)
+    words.push_back(fmt::format("act={}", kActivationNames[options.activation]));
   if (model.options.pot_scale_int16 && model.Input(0) && model.Input(0)->type == LOCKSTEP_INT16)
     words.emplace_back("pot_scale_int16");
   for (const RecipeWord& word : KindOf(options).words) {
