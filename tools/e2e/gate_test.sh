@@ -17,10 +17,10 @@ has_counts() {
 
 expect 0 'OK: ' check --json gate.json
 same "the table's rows for RNNs" "$(grep -c '^rnn ' log)" 1
-holds gate.json "len(j['results']) == $(wc -w <<<"$OPTIMIZED_TARGETS") * 58531"
-for target in $OPTIMIZED_TARGETS; do has_counts "$target" 57406 460 665; done
+holds gate.json "len(j['results']) == $(wc -w <<<"$OPTIMIZED_TARGETS") * 58651"
+for target in $OPTIMIZED_TARGETS; do has_counts "$target" 57526 460 665; done
 expect 0 'OK: ' check --target eigen --seed 1 --filter 'float|float32' --json gate.json
-has_counts eigen 6246 39 36
+has_counts eigen 6366 39 36
 
 expect 0 'rnn hybrid-asym' check --target avx2 --filter 'rnn c=5' --modes
 expect 1 'rnn hybrid-asym' check --target fault:relu6-as-relu --filter 'rnn c=5'

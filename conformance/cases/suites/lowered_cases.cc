@@ -42,6 +42,7 @@ class Aimer {
       recipe.invalid = defect;
       if (!IsBinary(mode_)) Add(recipe);
     }
+    if (mode_ == LOCKSTEP_FC_FLOAT) AddShortSums();
     return std::move(recipes_);
   }
 
@@ -223,6 +224,16 @@ class Aimer {
           add(recipe, 2, inputs + options, 9);
         }
       }
+    }
+  }
+
+  // Only these prove much of hardware that sums in float16.
+  void AddShortSums() {
+    for (int draw = 0; draw < 120; ++draw) {
+      Recipe recipe = Plain();
+      recipe.dense.rows = Known({1 + draw % 5});
+      recipe.layer.inputs = 1 + draw % 8, recipe.layer.cells = random_.Between(5, 70);
+      Add(recipe);
     }
   }
 

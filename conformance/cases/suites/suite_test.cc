@@ -149,7 +149,7 @@ TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
     passing += entry.status == Status::kPass;
     recurrent += entry.status == Status::kPass && IsRecurrent(entry.recipe.mode);
   }
-  EXPECT_EQ(passing, 57404);
+  EXPECT_EQ(passing, 57524);
   EXPECT_GE(2 * recurrent, names.size());
 }
 
