@@ -210,10 +210,12 @@ TEST(Identify, RefusesEveryFaultThatIsNoArithmetic) {
       "infinity-not-clamped", "subnormal-sum-flushed", "subnormal-input-flushed",
       "lstm-rounds-once",
       "bound-ties-to-even",  // as in TVM
+      "fc-ties-to-even",
       // Coarser activations.
-      "tanh-12-bits", "tanh-linear-too-far", "tanh-flat-too-soon", "sigmoid-flat-too-soon",
-      // Another rounding in every gate, which most plain cases show.
-      "input-product-ties", "recurrent-product-ties", "multiplier-not-cut"};
+      "tanh-small-is-identity", "tanh-12-bits", "tanh-linear-too-far", "tanh-flat-too-soon",
+      "sigmoid-flat-too-soon",
+      // Another rounding in every gate or product, which most plain cases show.
+      "input-product-ties", "recurrent-product-ties", "multiplier-not-cut", "mul-ties-up"};
   for (const auto& [fault, alarm] : Catches()) {
     std::vector<CaseSource> sources = {RecipeSource(ParseRecipe(alarm.recipe))};
     for (const CaseSource& source : Gate()) {

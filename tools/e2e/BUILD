@@ -207,7 +207,7 @@ e2e_test(
 ) for target, texts in {
     "armv7": "'74 complete' EMULATED LOOSENED",
     "neon": "'74 complete' EMULATED",
-    "litert-xnnpack": "'4 of 4 modes' 'XNNPACK ('",
+    "litert-xnnpack": "'25 of 25 modes' 'XNNPACK ('",
     "tflite-micro": "SCOPE !peephole WAIVER 'WITH WAIVERS'",
 }.items()]
 

@@ -41,7 +41,7 @@ function largeRun(results, failures) {
   expect(results >= 100000 && matches() === results, `${matches()} of ${results} results`);
   expect(all("*").length < 10000, "the document grows with the results");
   expect(!isDark(), "the page is dark by default");
-  expect(all("#matrix tbody tr").length === 43 && all("#matrix th").length === 8, "the matrix");
+  expect(all("#matrix tbody tr").length === 75 && all("#matrix th").length === 8, "the matrix");
   expect(all("#matrix tbody tr")[74].textContent.includes("not asked"), "the worker's refusals count as a port's");
   expect(all("#situations details").length === 74 && one("#bounds .used"), "situations and bounds");
   expect(one("#failures .map .wrong"), "no picture of the first failure");

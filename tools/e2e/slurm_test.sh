@@ -67,7 +67,8 @@ for port in "$control_port" "$node_port"; do
     '$4 == "0A" && index($2, port) { print substr($2, 1, index($2, ":") - 1) }' /proc/net/tcp*)" 0100007F
 done
 
-campaign=(fuzz --target fault:relu6-as-relu fault:reset-ignored --filter 'rnn bytes<9000' --cases 12000)
+# A NaN that outlasts the reset would be a finding of its own.
+campaign=(fuzz --target fault:relu6-as-relu fault:reset-ignored --filter 'rnn bytes<9000 values!=nonfinite' --cases 12000)
 out="a cluster's 100% findings"
 expect 2 "invalid partition" "${campaign[@]}" --slurm 3 --out "$out" --sbatch=--partition=none
 expect 0 "runs the 3 shards" "${campaign[@]}" --slurm 3 --out "$out" --sbatch=--array=1-3%2
