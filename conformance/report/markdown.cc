@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "base/words.h"
 #include "conformance/report/formats.h"
 #include "conformance/report/terminal.h"
