@@ -30,13 +30,15 @@ head -c 5000 "$samples/lstm_int8.tflite" >cut.tflite
 echo 'just some text' >text.tflite
 truncate -s 1G zeros.tflite
 mkdir folder.tflite
-for command in inspect check; do
-  expect 2 'empty.tflite: the file is empty' $command empty.tflite
-  expect 2 'cut.tflite: the file is truncated' $command cut.tflite
-  expect 2 'text.tflite: not a .tflite' $command text.tflite
-  expect 2 'zeros.tflite: not a .tflite' $command zeros.tflite
-  expect 2 'is a folder' $command folder.tflite
-  expect 2 'absent.tflite: No such file' $command absent.tflite
+for name in inspect check; do
+  target=()
+  [[ $name == inspect ]] || target=(--target avx2) # the sanitized build has no emulated workers
+  expect 2 'empty.tflite: the file is empty' $name empty.tflite "${target[@]}"
+  expect 2 'cut.tflite: the file is truncated' $name cut.tflite "${target[@]}"
+  expect 2 'text.tflite: not a .tflite' $name text.tflite "${target[@]}"
+  expect 2 'zeros.tflite: not a .tflite' $name zeros.tflite "${target[@]}"
+  expect 2 'is a folder' $name folder.tflite "${target[@]}"
+  expect 2 'absent.tflite: No such file' $name absent.tflite "${target[@]}"
 done
 
 expect 0 '' export 'lstm int8 b=1 t=2 i=3 c=4 invalid=cell-scale-range' --out invalid
