@@ -86,9 +86,9 @@ TEST(Pins, LiteRtInEveryModeThatItRuns) {
 }
 
 TEST(Pins, LiteRtOnAArch64) {
-  EXPECT_THAT(
-      CheckPins("neon.txt", BuiltIn("litert-neon")),
-      testing::IsSupersetOf({LOCKSTEP_LSTM_INT8, LOCKSTEP_LSTM_STEP_INT8, LOCKSTEP_FC_INT8}));
+  EXPECT_THAT(CheckPins("neon.txt", BuiltIn("litert-neon")),
+              testing::ElementsAre(LOCKSTEP_LSTM_INT8, LOCKSTEP_LSTM_STEP_INT8, LOCKSTEP_FC_INT8,
+                                   LOCKSTEP_LOGISTIC_INT16, LOCKSTEP_TANH_INT16));
   // Each pin shows a rounding that is NEON's own.
   const std::string text = ReadTextFile("conformance/judge/pins/neon.txt", kMaxBytes);
   for (const std::string_view line : Split(text, "\r\n")) {
