@@ -97,8 +97,13 @@ TEST(Writer, RoundTripsValidAndInvalidModels) {
           recipe.invalid.empty() || (recipe.invalid == "cell-scale-range" && model.op == Op::kLstm);
       const ModelFile file(Save(bytes));
       // A simple operator with types that no mode has is left unchecked.
-      EXPECT_EQ(!file.operators().empty() && file.operators()[0].problems.empty(), valid)
-          << RecipeText(recipe);
+      if (recipe.invalid == "output-type" ||
+          (recipe.invalid == "mixed-types" && model.op != Op::kAdd) ||
+          (recipe.invalid == "input-count" && RowOf(model.op).since == 3)) {
+        EXPECT_TRUE(file.operators().empty()) << RecipeText(recipe);
+        continue;
+      }
+      EXPECT_EQ(file.operators().at(0).problems.empty(), valid) << RecipeText(recipe);
     }
   }
 }
@@ -135,6 +140,7 @@ TEST(ModelFile, FollowsConstantsThroughDequantize) {
   const ModelFile file(Save(graph.Finish()));
   EXPECT_EQ(ValuesOfB(file, 1), (std::vector<float>{1, -2.5}));
   EXPECT_EQ(ValuesOfB(file, 3), (std::vector<float>{0, 4, 1, -8}));
+  EXPECT_EQ(file.operators()[3].position, 3);
 }
 
 TEST(ModelFile, LeavesOtherFormsOfTheSimpleOperatorsUnchecked) {
