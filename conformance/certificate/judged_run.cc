@@ -13,9 +13,9 @@
 #include "conformance/cases/suites/suite_digest.h"
 #include "conformance/certificate/records.h"
 #include "conformance/judge/profile_file.h"
+#include "conformance/judge/solved_case.h"
 #include "conformance/judge/tally.h"
 #include "conformance/run/case_loop.h"
-#include "conformance/run/solved_case.h"
 #include "conformance/run/target_pool.h"
 #include "models/ops/validate.h"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "conformance/judge/solved_case.h"
 #include "conformance/run/crash_streak.h"
-#include "conformance/run/solved_case.h"
 #include "conformance/targets/registry.h"
 
 namespace lockstep {

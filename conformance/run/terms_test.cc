@@ -6,8 +6,8 @@
 #include "base/files.h"
 #include "base/testing.h"
 #include "conformance/judge/profile_file.h"
+#include "conformance/judge/solved_case.h"
 #include "conformance/report/report.h"
-#include "conformance/run/solved_case.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

@@ -4,7 +4,7 @@
 #include <list>
 #include <optional>
 
-#include "conformance/run/solved_case.h"
+#include "conformance/judge/solved_case.h"
 
 namespace lockstep {
 

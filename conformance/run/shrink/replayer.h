@@ -7,7 +7,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "conformance/run/solved_case.h"
+#include "conformance/judge/solved_case.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {

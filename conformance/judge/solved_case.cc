@@ -1,9 +1,9 @@
-#include "conformance/run/solved_case.h"
+#include "conformance/judge/solved_case.h"
 
 #include <algorithm>
 
 #include "conformance/judge/evidence.h"
-#include "conformance/run/hints.h"
+#include "conformance/judge/hints.h"
 
 namespace lockstep {
 namespace {
@@ -90,14 +90,7 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
     verdict.status = Status::kInconclusive;
     verdict.note = kFellBack + *label;
   }
-  if (!verdict.failure) return verdict;
-
-  for (const Waiver& waiver : record.waivers) {
-    if (!waiver.Covers(traits_, *verdict.failure)) continue;
-    verdict.status = Status::kWaived;
-    verdict.note = waiver.id;
-    return verdict;
-  }
+  if (!verdict.failure || record.Waive(traits_, verdict)) return verdict;
   if (IsNumeric(verdict.failure->kind) && !record.other_profiles.empty()) {
     Failure failure = *verdict.failure;
     AddHints(

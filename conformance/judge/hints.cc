@@ -1,4 +1,4 @@
-#include "conformance/run/hints.h"
+#include "conformance/judge/hints.h"
 
 #include <algorithm>
 
