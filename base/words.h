@@ -35,6 +35,14 @@ std::string Join(const Parts& parts, std::string_view separator) {
   return text;
 }
 
+// The first few, and how many more.
+inline std::string Listed(std::vector<std::string> names) {
+  constexpr size_t kMaxListed = 8;
+  const size_t more = names.size() - std::min(names.size(), kMaxListed);
+  names.resize(names.size() - more);
+  return Join(names, ", ") + (more > 0 ? " and " + std::to_string(more) + " more" : "");
+}
+
 // The position of the text among the names. Throws InputError.
 template <typename Names>
 int Choose(std::string_view text, const Names& names) {

@@ -58,6 +58,15 @@ std::string Phrase(LayerForm form, const std::string& what, int64_t count) {
 
 }  // namespace
 
+std::string Whereabouts::Text(int frame, int frames, int inner_step) const {
+  std::vector<std::string> parts = {what};
+  if (const int at = step >= 0 ? step : inner_step; at >= 0 && !what.empty())
+    parts.push_back(fmt::format("step {}", at));
+  if (frame >= 0 && frames > 1) parts.push_back(fmt::format("frame {}", frame));
+  std::erase(parts, "");
+  return Join(parts, ", ");
+}
+
 void AddUnchecked(const Unchecked& more, std::vector<Unchecked>& kinds) {
   auto kind = std::ranges::lower_bound(kinds, more.op, {}, &Unchecked::op);
   if (kind == kinds.end() || kind->op != more.op) kind = kinds.insert(kind, {more.op});

@@ -217,10 +217,11 @@ class Cutter {
 
 class ModelFile::Reader {
  public:
-  Reader(const std::string& path, bool micro_lstm)
-      : mapped(path, kMaxFileBytes), micro_lstm_(micro_lstm) {
+  Reader(const std::string& path, std::optional<Bytes> bytes_in_memory, bool micro_lstm)
+      : in_memory(std::move(bytes_in_memory)), micro_lstm_(micro_lstm) {
+    if (!in_memory) mapped.emplace(path, kMaxFileBytes);
     try {
-      from_source = ModelInCArray(mapped.bytes());
+      if (!in_memory) in_memory = ModelInCArray(mapped->bytes());
       TfliteFile budgeted = file.emplace(bytes());
       const std::vector<RecurrentLayer> layers = FindRecurrentLayers(budgeted);
       for (const RecurrentLayer& layer : layers)
@@ -235,10 +236,10 @@ class ModelFile::Reader {
     }
   }
 
-  std::span<const uint8_t> bytes() const { return from_source ? *from_source : mapped.bytes(); }
+  std::span<const uint8_t> bytes() const { return in_memory ? *in_memory : mapped->bytes(); }
 
-  MappedFile mapped;
-  std::optional<Bytes> from_source;
+  std::optional<MappedFile> mapped;
+  std::optional<Bytes> in_memory;
   std::optional<TfliteFile> file;  // with its whole budget left
   std::vector<FileOperator> operators;
   std::vector<std::vector<Origin>> origins;  // by operator
@@ -306,7 +307,9 @@ class ModelFile::Reader {
 };
 
 ModelFile::ModelFile(const std::string& path, bool micro_lstm)
-    : reader_(std::make_unique<Reader>(path, micro_lstm)) {}
+    : reader_(std::make_unique<Reader>(path, std::nullopt, micro_lstm)) {}
+ModelFile::ModelFile(const std::string& name, Bytes bytes)
+    : reader_(std::make_unique<Reader>(name, std::move(bytes), /*micro_lstm=*/true)) {}
 ModelFile::~ModelFile() = default;
 
 const std::vector<FileOperator>& ModelFile::operators() const { return reader_->operators; }
@@ -314,6 +317,14 @@ std::span<const uint8_t> ModelFile::bytes() const { return reader_->bytes(); }
 
 int ModelFile::subgraph_count() const { return SizeOf(reader_->file->root().subgraphs()); }
 const ModelCoverage& ModelFile::coverage() const { return reader_->coverage; }
+
+std::optional<int> ModelFile::Find(int subgraph, int position) const {
+  const auto place = [](const FileOperator& op) { return std::pair(op.subgraph, op.position); };
+  const std::pair wanted(subgraph, position);
+  const auto found = std::ranges::lower_bound(operators(), wanted, {}, place);
+  if (found == operators().end() || place(*found) != wanted) return std::nullopt;
+  return found - operators().begin();
+}
 
 Model ModelFile::Load(int index) const {
   TfliteFile file = *reader_->file;

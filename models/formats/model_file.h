@@ -33,10 +33,14 @@ class ModelFile {
   // Throws an InputError that names the file and the cause. Without `micro_lstm`, an operator that
   // only that arithmetic defines has problems.
   explicit ModelFile(const std::string& path, bool micro_lstm = true);
+  // One that is in memory. Messages call it by the name.
+  ModelFile(const std::string& name, Bytes bytes);
   ~ModelFile();
 
   // In the file's order. To keep the list small, the constants here have no bytes.
   const std::vector<FileOperator>& operators() const;
+  // The index in that list of the operator at this place, if it is one of ours.
+  std::optional<int> Find(int subgraph, int position) const;
   // The model of operators()[index] with its constants' bytes. Any thread may call this.
   Model Load(int index) const;
 

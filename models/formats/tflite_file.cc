@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
 
 #include "base/error.h"
@@ -198,7 +197,7 @@ Model TfliteFile::ReadOperator(const schema::Operator& op) {
           .version = root_->operator_codes()->Get(op.opcode_index())->version()};
 }
 
-Tensor TfliteFile::ReadTensor(const schema::Tensor& stored) {
+Tensor TfliteFile::ReadTensor(const schema::Tensor& stored, bool with_data) {
   Spend(sizeof(Tensor) + SizeOf<char>(stored.name()));
   Tensor tensor = {.name = flatbuffers::GetString(stored.name()),
                    .type = Type{stored.type()},
@@ -210,15 +209,21 @@ Tensor TfliteFile::ReadTensor(const schema::Tensor& stored) {
     tensor.zero_points = Copy(quantization->zero_point());
     if (tensor.is_per_channel()) tensor.channel_axis = quantization->quantized_dimension();
   }
-  std::span<const uint8_t> data = DataOf(stored);
-  if (data.empty() || SpecialStorage(stored)) return tensor;
-  const int64_t count = ElementCount(tensor.shape);
-  if (const int size = TypeSize(tensor.type); size && count >= 0 && count <= std::ssize(data)) {
-    data = data.first(std::min<int64_t>(count * size, std::ssize(data)));
-  }
+  const std::span<const uint8_t> data = ValuesOf(stored);
+  if (data.empty() || !with_data) return tensor;
   Spend(std::ssize(data));
   tensor.data.emplace(data.begin(), data.end());
   return tensor;
+}
+
+std::span<const uint8_t> TfliteFile::ValuesOf(const schema::Tensor& stored) const {
+  const std::span<const uint8_t> data = DataOf(stored);
+  if (data.empty() || SpecialStorage(stored)) return {};
+  const int64_t count =
+      stored.shape() ? ElementCount({stored.shape()->begin(), stored.shape()->end()}) : 1;
+  const int size = TypeSize(Type{stored.type()});
+  if (size == 0 || count < 0 || count > std::ssize(data)) return data;
+  return data.first(std::min<int64_t>(count * size, std::ssize(data)));
 }
 
 std::span<const uint8_t> TfliteFile::DataOf(const schema::Tensor& stored) const {
@@ -256,16 +261,6 @@ void TfliteFile::Spend(int64_t bytes) {
         "file's size",
         kBaseBudget >> 20, kBudgetPerByte));
   }
-}
-
-// Published files have 64-bit vectors at any multiple of 4, so the elements are not read in place.
-template <typename T>
-std::vector<T> TfliteFile::Copy(const flatbuffers::Vector<T>* stored) {
-  const size_t bytes = SizeOf(stored) * sizeof(T);
-  Spend(bytes);
-  std::vector<T> values(SizeOf(stored));
-  if (bytes > 0) std::memcpy(values.data(), stored->Data(), bytes);
-  return values;
 }
 
 const schema::Tensor& TensorAt(const schema::Subgraph& subgraph, int index) {

@@ -1,6 +1,7 @@
 // Checked access to a .tflite or .circle flatbuffer. Private to the readers.
 #pragma once
 
+#include <cstring>
 #include <optional>
 #include <span>
 #include <vector>
@@ -26,6 +27,7 @@ class TfliteFile {
   explicit TfliteFile(std::span<const uint8_t> bytes);
 
   const schema::Model& root() const { return *root_; }
+  bool is_circle() const { return is_circle_; }
 
   int CodeOf(const schema::Operator& op) const;
   // As the schema has it, or for a custom operator "CUSTOM" and its own.
@@ -41,20 +43,29 @@ class TfliteFile {
   // The operator's options, indices and version, with no tensors yet.
   Model ReadOperator(const schema::Operator& op);
 
-  // With its data, if that is there as plain values. A surplus is dropped.
-  Tensor ReadTensor(const schema::Tensor& stored);
+  // With its data, if that is there as plain values.
+  Tensor ReadTensor(const schema::Tensor& stored, bool with_data = true);
   // Empty unless the tensor is a constant.
   std::span<const uint8_t> DataOf(const schema::Tensor& stored) const;
+  // The same for plain values, without any surplus.
+  std::span<const uint8_t> ValuesOf(const schema::Tensor& stored) const;
   // Null for plain values, or else how they are kept, such as "sparse".
   const char* SpecialStorage(const schema::Tensor& stored) const;
 
   // Tables can be shared, so a small file can describe a vast model. Every copy is counted here.
   void Spend(int64_t bytes);
 
- private:
+  // Published files have 64-bit vectors at any multiple of 4, so no element is read in place.
   template <typename T>
-  std::vector<T> Copy(const flatbuffers::Vector<T>* stored);
+  std::vector<T> Copy(const flatbuffers::Vector<T>* stored) {
+    const size_t bytes = SizeOf(stored) * sizeof(T);
+    Spend(bytes);
+    std::vector<T> values(SizeOf(stored));
+    if (bytes > 0) std::memcpy(values.data(), stored->Data(), bytes);
+    return values;
+  }
 
+ private:
   std::span<const uint8_t> bytes_;
   const schema::Model* root_;
   bool is_circle_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/formats/schema_generated.h"
+#include "models/formats/tflite_tables.h"
 #include "models/ops/decode.h"
 #include "models/ops/operator.h"
 
@@ -11,34 +11,6 @@ namespace {
 
 using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
-
-constexpr int kBufferAlignment = 16;
-
-template <typename T>
-Offset<flatbuffers::Vector<T>> UnlessEmpty(FlatBufferBuilder& builder,
-                                           const std::vector<T>& values) {
-  return values.empty() ? 0 : builder.CreateVector(values);
-}
-
-Offset<schema::Quantization> WriteQuantization(FlatBufferBuilder& builder, const Tensor& tensor) {
-  const auto scales = UnlessEmpty(builder, tensor.scales);
-  const auto zero_points = UnlessEmpty(builder, tensor.zero_points);
-  return schema::CreateQuantization(builder, scales, zero_points, /*details_tag=*/0,
-                                    tensor.channel_axis);
-}
-
-Offset<schema::Tensor> WriteTensor(FlatBufferBuilder& builder, const Tensor& tensor,
-                                   uint32_t buffer, bool empty_table) {
-  const auto shape = builder.CreateVector(tensor.shape);
-  const auto name = builder.CreateString(tensor.name);
-  const auto quantization = empty_table || !tensor.scales.empty() || !tensor.zero_points.empty()
-                                ? WriteQuantization(builder, tensor)
-                                : 0;
-  const auto signature = UnlessEmpty(builder, tensor.signature);
-  return schema::CreateTensor(builder, shape, static_cast<int8_t>(tensor.type), buffer, name,
-                              quantization, tensor.is_variable, /*sparsity=*/0, signature,
-                              /*has_rank=*/true);
-}
 
 Offset<void> WriteOptions(FlatBufferBuilder& builder, schema::Options tag, const Options& options) {
   const auto activation = static_cast<int8_t>(options.activation);
@@ -86,7 +58,7 @@ Offset<schema::Operator> WriteOperator(FlatBufferBuilder& builder, const Model& 
   const auto tag = static_cast<schema::Options>(Info(model.op).schema_options);
   const auto options = WriteOptions(builder, tag, model.options);
   return schema::CreateOperator(builder, /*opcode_index=*/0, inputs, outputs, tag, options,
-                                intermediates);
+                                /*custom_options=*/0, intermediates);
 }
 
 // The version that an option calls for, whatever the arithmetic; or 0.
@@ -140,11 +112,7 @@ Bytes WriteModel(const Model& model, FileFormat format, EmptyTables tables) {
   std::vector<Offset<schema::Buffer>> buffers = {schema::CreateBuffer(builder)};
   std::vector<Offset<schema::Tensor>> tensors;
   for (const Tensor& tensor : model.tensors) {
-    if (tensor.data) {
-      builder.ForceVectorAlignment(tensor.data->size(), 1, kBufferAlignment);
-      // As from the converter, an empty constant has a vector of length zero.
-      buffers.push_back(schema::CreateBuffer(builder, builder.CreateVector(*tensor.data)));
-    }
+    if (tensor.data) buffers.push_back(WriteBuffer(builder, *tensor.data));
     const bool empty_table =
         tables == EmptyTables::kAsConverter ||
         (tensor.type != LOCKSTEP_FLOAT32 && ModeOf(model) != LOCKSTEP_LSTM_16X8);
@@ -159,11 +127,7 @@ Bytes WriteModel(const Model& model, FileFormat format, EmptyTables tables) {
   const int version = model.version.value_or(ConverterVersion(model));
   const std::vector codes = {
       schema::CreateOperatorCode(builder, code, /*custom_code=*/0, version, code)};
-  const bool circle = format == FileFormat::kCircle;
-  builder.Finish(
-      schema::CreateModelDirect(builder, circle ? 0 : 3, &codes, &subgraphs, "Lockstep", &buffers),
-      circle ? "CIR0" : schema::ModelIdentifier());
-  return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
+  return FinishModel(builder, format, codes, subgraphs, buffers);
 }
 
 }  // namespace lockstep
