@@ -55,6 +55,9 @@ constexpr bool HasDecoy(Host host) { return host == Host::kTwin || host == Host:
 // The label of an operator that a model has as part of a lowered recurrent layer.
 inline constexpr std::string_view kLoweredTrait = "lowered";
 
+// The trait of a case that has more than one operator.
+inline constexpr std::string_view kGraphTrait = "graph";
+
 struct Case {
   std::string name;  // what `--case` takes to replay it
   Model model;

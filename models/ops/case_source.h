@@ -1,11 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "models/ops/case.h"
 
 namespace lockstep {
+
+struct GraphCase;
 
 // A case that is made only when it is run, so that a long list stays small.
 struct CaseSource {
@@ -16,6 +19,8 @@ struct CaseSource {
   // One of these two, or else a problem.
   std::function<Case()> make;
   Case (*from_recipe)(const std::string& name) = nullptr;
+  // For a whole model, which cannot be made a Case.
+  std::shared_ptr<const GraphCase> graph;
   // For a bad operator in a user's file: why it cannot be run.
   std::string problem;
   bool lost = false;  // the problem is that its folder is gone from an export
