@@ -136,9 +136,21 @@ std::string Slot::Text() const {
   return fmt::format("'{}' ({}{})", Printable(names[0]), TypeName(type), ShapeText(shape));
 }
 
+bool Slot::IsCalled(std::string_view name) const {
+  return !name.empty() && std::ranges::any_of(names, [&](std::string_view own) {
+    constexpr std::string_view kPrefix = "serving_default_", kSuffix = ":0";
+    if (own == name) return true;
+    if (own.starts_with(kPrefix)) own.remove_prefix(kPrefix.size());
+    if (own.ends_with(kSuffix)) own.remove_suffix(kSuffix.size());
+    return own == name;
+  });
+}
+
 Array AsInput(const Array& saved, const std::string& label, const Slot& slot,
               std::vector<std::string>& notes) {
-  if (NpyCode(slot.type).empty() || !Admits(slot.shape, WithBatchAxis(saved.shape, slot))) {
+  Shape shape = WithBatchAxis(saved.shape, slot);
+  if (slot.takes_frames && shape.size() == slot.shape.size() + 1) shape.erase(shape.begin());
+  if (NpyCode(slot.type).empty() || !Admits(slot.shape, shape)) {
     throw InputError(fmt::format("{} is {}{}, which does not fit the input {}", label,
                                  TypeName(saved.type), ShapeText(saved.shape), slot.Text()));
   }

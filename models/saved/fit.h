@@ -12,6 +12,8 @@ namespace lockstep {
 // What a tensor takes.
 struct Slot {
   std::string Text() const;  // 'x' (float32[1,?,7])
+  // By one of its names, or as the signature has it: x for serving_default_x:0.
+  bool IsCalled(std::string_view name) const;
 
   std::vector<std::string> names;  // those that an archive may know it by; messages use the first
   Type type = LOCKSTEP_FLOAT32;
@@ -19,6 +21,8 @@ struct Slot {
   std::optional<size_t> batch_axis = 0;  // which an array of one example may lack
   float scale = 0;                       // 0 unless it is quantized
   int64_t zero_point = 0;
+  bool takes_frames = false;  // in an array with one more axis in front
+  bool is_optional = false;
 };
 
 // Of one of the operator's tensors, which has this shape.

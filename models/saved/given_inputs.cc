@@ -6,20 +6,8 @@
 
 #include "base/error.h"
 #include "base/words.h"
-#include "models/formats/tflite_file.h"
 
 namespace lockstep {
-namespace {
-
-// The name in the signature, which is the one that the author gave: x for serving_default_x:0.
-std::string_view ShortName(std::string_view name) {
-  constexpr std::string_view kPrefix = "serving_default_", kSuffix = ":0";
-  if (name.starts_with(kPrefix)) name.remove_prefix(kPrefix.size());
-  if (name.ends_with(kSuffix)) name.remove_suffix(kSuffix.size());
-  return name;
-}
-
-}  // namespace
 
 GivenInputs::GivenInputs(const std::vector<std::string>& paths) : files_(paths.size()) {
   for (const std::string& path : paths)
@@ -34,17 +22,22 @@ GivenInputs::GivenInputs(const std::vector<std::string>& paths) : files_(paths.s
 std::vector<const SavedArray*> GivenInputs::Match(const std::vector<Slot>& slots) const {
   std::vector<const SavedArray*> named, ordered;
   for (const Slot& slot : slots) {
-    const auto found = std::ranges::find_if(arrays_, [&](const SavedArray& array) {
-      return !array.name.empty() && std::ranges::any_of(slot.names, [&](const std::string& name) {
-        return array.name == name || array.name == ShortName(name);
-      });
-    });
-    if (found != arrays_.end()) named.push_back(&*found);
+    const auto found = std::ranges::find_if(
+        arrays_, [&](const SavedArray& array) { return slot.IsCalled(array.name); });
+    if (found != arrays_.end() || slot.is_optional)
+      named.push_back(found == arrays_.end() ? nullptr : &*found);
   }
-  if (!slots.empty() && named.size() == slots.size()) return named;
+  if (named.size() == slots.size() && std::ranges::any_of(named, std::identity())) return named;
   for (const SavedArray& array : arrays_) {
     if (arrays_.size() == files_ || array.name == PositionalName(ordered.size()))
       ordered.push_back(&array);
+  }
+  const size_t optional = std::ranges::count_if(slots, &Slot::is_optional);
+  if (ordered.size() == arrays_.size() && ordered.size() + optional == slots.size()) {
+    for (int position = 0; position < std::ssize(slots); ++position) {
+      if (slots[position].is_optional) ordered.insert(ordered.begin() + position, nullptr);
+    }
+    return ordered;
   }
   if (ordered.size() == arrays_.size() && ordered.size() == slots.size()) return ordered;
 
@@ -62,30 +55,18 @@ std::vector<const SavedArray*> GivenInputs::Match(const std::vector<Slot>& slots
       Join(inputs, ", "), Join(labels, ", ")));
 }
 
-std::vector<Array> GivenInputs::For(const std::vector<Slot>& slots,
-                                    std::vector<std::string>& notes) const {
+std::vector<std::optional<Array>> GivenInputs::For(const std::vector<Slot>& slots,
+                                                   std::vector<std::string>& notes) const {
   const std::scoped_lock lock(mutex_);
-  std::vector<Array> values;
+  std::vector<std::optional<Array>> values;
   for (const SavedArray* array : Match(slots)) {
+    const Slot& slot = slots[values.size()];
+    std::optional<Array>& value = values.emplace_back();
+    if (!array) continue;
     if (!read_.contains(array)) read_.emplace(array, array->Read());
-    values.push_back(AsInput(read_[array], array->Label(), slots[values.size()], notes));
+    value = AsInput(read_[array], array->Label(), slot, notes);
   }
   return values;
-}
-
-std::vector<Slot> InputsOfGraph(std::span<const uint8_t> model) {
-  TfliteFile file(model);
-  const schema::Subgraph& graph = *file.root().subgraphs()->Get(0);
-  std::vector<Slot> slots;
-  for (int position = 0; position < SizeOf(graph.inputs()); ++position) {
-    const Tensor tensor = file.ReadTensor(TensorAt(graph, graph.inputs()->Get(position)));
-    slots.push_back({.names = {tensor.name},
-                     .type = tensor.type,
-                     .shape = tensor.declared_shape(),
-                     .scale = tensor.scale(),
-                     .zero_point = tensor.zero_point()});
-  }
-  return slots;
 }
 
 }  // namespace lockstep

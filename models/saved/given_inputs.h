@@ -3,7 +3,7 @@
 
 #include <map>
 #include <mutex>
-#include <span>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,8 +17,10 @@ class GivenInputs {
  public:
   explicit GivenInputs(const std::vector<std::string>& paths);
 
-  // A value for each slot. `notes` gets what the user should know. Any thread may call this.
-  std::vector<Array> For(const std::vector<Slot>& slots, std::vector<std::string>& notes) const;
+  // A value for each slot that is not optional. `notes` gets what the user should know. Any thread
+  // may call this.
+  std::vector<std::optional<Array>> For(const std::vector<Slot>& slots,
+                                        std::vector<std::string>& notes) const;
 
  private:
   std::vector<const SavedArray*> Match(const std::vector<Slot>& slots) const;
@@ -28,8 +30,5 @@ class GivenInputs {
   mutable std::mutex mutex_;
   mutable std::map<const SavedArray*, Array> read_;
 };
-
-// Those of a model's first subgraph.
-std::vector<Slot> InputsOfGraph(std::span<const uint8_t> model);
 
 }  // namespace lockstep
