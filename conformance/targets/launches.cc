@@ -53,6 +53,14 @@ Launch OwnAdapterLaunch(std::string_view adapter, const std::string& python,
   return launch;
 }
 
+Launch PinnedLaunch(std::string_view adapter, const Installation& python,
+                    const TargetOptions& options) {
+  Launch launch = OwnAdapterLaunch(adapter, python.Get(), options);
+  std::vector<std::string>& arguments = launch.command.arguments;
+  arguments.insert(arguments.begin() + 1, "-I");  // so that PYTHONPATH cannot replace the pins
+  return launch;
+}
+
 bool IsEmulatedArm(const Runtime& runtime) {
   return runtime.needs == Runtime::kArm64 && OwnProcessor() != "aarch64";
 }
@@ -165,14 +173,21 @@ Launch WheelLaunch(const std::string& python, const TargetOptions& options) {
   return OwnAdapterLaunch(kBuildAdapter, python, options);
 }
 
+Launch InterpreterLaunch(std::string_view requirements, std::string_view resolver,
+                         const TargetOptions& options) {
+  Launch launch =
+      PinnedLaunch("litert_adapter.py",
+                   Installation::OfPython(InShare(options, "adapters", requirements)), options);
+  launch.command.environment.push_back(fmt::format("LOCKSTEP_LITERT_RESOLVER={}", resolver));
+  return launch;
+}
+
 Launch RuntimeLaunch(const Runtime& runtime, const TargetOptions& options) {
   const bool is_interpreter = runtime.variable.starts_with("LOCKSTEP_LITERT_RESOLVER=");
   if (is_interpreter && UserPython() != kUsualPython) SayOnceThatItIsPinned(runtime);
   const bool delegated = is_interpreter && !options.delegate.library.empty();
   const std::string_view adapter = delegated ? kBuildAdapter : runtime.adapter;
-  Launch launch = OwnAdapterLaunch(adapter, PythonOf(runtime, options).Get(), options);
-  std::vector<std::string>& arguments = launch.command.arguments;
-  arguments.insert(arguments.begin() + 1, "-I");  // so that PYTHONPATH cannot replace the pins
+  Launch launch = PinnedLaunch(adapter, PythonOf(runtime, options), options);
   if (!runtime.variable.empty()) launch.command.environment.emplace_back(runtime.variable);
   launch.format = runtime.format;
   launch.emulated = IsEmulatedArm(runtime);

@@ -22,6 +22,9 @@ struct TargetOptions {
 };
 
 Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options);
+// The interpreter of the package that a file in share/adapters pins, with those kernels.
+Launch InterpreterLaunch(std::string_view requirements, std::string_view resolver,
+                         const TargetOptions& options);
 Launch PortLaunch(const std::string& library, const TargetOptions& options);
 Launch FaultLaunch(const std::string& fault, const TargetOptions& options);
 Launch CommandLaunch(const std::string& command, const TargetOptions& options);

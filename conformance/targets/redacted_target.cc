@@ -27,6 +27,13 @@ class RedactedTarget : public Target {
     return outcome;
   }
 
+  GraphOutcome RunGraph(const GraphJob& job) override {
+    GraphOutcome outcome = Guarded([&] { return target_->RunGraph(job); });
+    outcome.message = Scrubbed(outcome.message);
+    if (outcome.delegation) outcome.delegation->name = Scrubbed(outcome.delegation->name);
+    return outcome;
+  }
+
   void Restart() override {
     Guarded([&] { target_->Restart(); });
   }

@@ -131,21 +131,31 @@ class WorkerTarget : public Target {
     const Bytes request = conversation.Request();
     const double seconds = timeout_seconds_.value_or(
         conversation.valid() ? DefaultTimeout(test, info()) : kLeastTimeout);
-    const auto ask = [&] {
-      return Ask(request, seconds, [&] { return conversation.ParseResponse(message_); });
-    };
-    Outcome outcome = ask();
-    if (IsTrouble(outcome)) throw Trouble(outcome.message);
-    // ssh ends alike when its link is lost and when the worker dies, but only a crash recurs.
-    if (launch_.may_be_runner && ExitedWith(outcome, kExitOfSsh) &&
-        ask().ending != Ending::kCrashed)
-      throw Trouble("its link seems to have been lost: " + outcome.message);
+    Outcome outcome =
+        AskKernel(request, seconds, [&] { return conversation.ParseResponse(message_); });
     if (conversation.valid() &&
         (outcome.ending == Ending::kError || outcome.ending == Ending::kCrashed))
-      RequireRoom(test, outcome);
+      RequireRoom(Footprint(test), outcome);
     // What it wrote to may not have been its own buffers alone.
     if (outcome.ending == Ending::kStrayWrite) process_.reset();
     return outcome;
+  }
+
+  GraphOutcome RunGraph(const GraphJob& job) override {
+    if (!greeting_.runs_graphs) return Target::RunGraph(job);
+    const Bytes request = GraphRequest(job, std::exchange(renew_, false));
+    GraphOutcome outcome;
+    const Outcome end =
+        AskKernel(request, timeout_seconds_.value_or(DefaultTimeout(job, info())), [&] {
+          outcome = ParseGraphResponse(job, message_);
+          // A runtime often prints which operator it lacks, and raises an error that says less.
+          return Outcome{outcome.ending,
+                         outcome.message + (outcome.ending == Ending::kError ? LastWords() : "")};
+        });
+    message_ = Bytes();  // it may be large
+    if (end.ending == Ending::kError || end.ending == Ending::kCrashed)
+      RequireRoom(std::ssize(request), end);
+    return end.ending == Ending::kCompleted ? outcome : GraphOutcome{end.ending, end.message};
   }
 
   void Restart() override {
@@ -176,10 +186,20 @@ class WorkerTarget : public Target {
     }
   }
 
+  // As Ask, but throws unless the outcome is the kernel's own doing.
+  Outcome AskKernel(const Bytes& request, double seconds, const std::function<Outcome()>& parse) {
+    Outcome outcome = Ask(request, seconds, parse);
+    if (IsTrouble(outcome)) throw Trouble(outcome.message);
+    // ssh ends alike when its link is lost and when the worker dies, but only a crash recurs.
+    if (launch_.may_be_runner && ExitedWith(outcome, kExitOfSsh) &&
+        Ask(request, seconds, parse).ending != Ending::kCrashed)
+      throw Trouble("its link seems to have been lost: " + outcome.message);
+    return outcome;
+  }
+
   // A runtime that gets no memory fails or crashes in any number of ways. That is its own fault
   // only if the worker can have what such a case fairly needs.
-  void RequireRoom(const Case& test, const Outcome& outcome) {
-    const int64_t bytes = Footprint(test);
+  void RequireRoom(int64_t bytes, const Outcome& outcome) {
     if (!greeting_.tells_room || bytes < kLeastBytesToStarve) return;
     const auto mib = static_cast<int32_t>(std::min<int64_t>(8 + (kCopies * bytes >> 20), 2047));
     wire::MessageWriter request;

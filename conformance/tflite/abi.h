@@ -26,7 +26,10 @@ struct LoadedTensor {
 inline constexpr int kCustomAllocation = 6;  // its memory is not the library's
 
 struct Context;
-struct Node;
+
+struct Node {
+  IntArray *inputs, *outputs;
+};
 
 struct Registration {
   void* functions[5];

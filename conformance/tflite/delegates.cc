@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <span>
 #include <utility>
 
 #include "base/error.h"
@@ -42,23 +43,35 @@ ExternalDelegate::Instance ExternalDelegate::Create() const {
 Watcher::Watcher() : delegate_{.data = this, .flags = kAllowsDynamicTensors} {
   delegate_.prepare = [](Context* context, Delegate* delegate) {
     Watcher& self = *static_cast<Watcher*>(delegate->data);
+    if (self.context_ && self.context_ != context) return kOk;  // a later subgraph
     self.context_ = context;
     self.functions_ = *context;
-    self.was_taken_ = self.Taker() != nullptr;
+    self.delegated_.clear();
+    for (const auto& [node, kernel] : self.Partitions())
+      self.delegated_.insert(self.delegated_.end(), node->outputs->data,
+                             node->outputs->data + node->outputs->size);
     return kOk;
   };
 }
 
 const char* Watcher::Taker() const {
+  const auto partitions = Partitions();
+  if (partitions.empty()) return nullptr;
+  return partitions[0].second->custom_name ? partitions[0].second->custom_name : "delegate";
+}
+
+std::vector<std::pair<const Node*, const Registration*>> Watcher::Partitions() const {
+  std::vector<std::pair<const Node*, const Registration*>> partitions;
   IntArray* plan = nullptr;
-  Node* node = nullptr;
-  Registration* kernel = nullptr;
-  const bool taken = context_ && functions_.get_execution_plan(context_, &plan) == kOk &&
-                     plan->size > 0 &&
-                     functions_.get_node(context_, plan->data[0], &node, &kernel) == kOk &&
-                     kernel->builtin_code == kDelegateCode;
-  if (!taken) return nullptr;
-  return kernel->custom_name ? kernel->custom_name : "delegate";
+  if (!context_ || functions_.get_execution_plan(context_, &plan) != kOk) return partitions;
+  for (const int index : std::span(plan->data, plan->size)) {
+    Node* node = nullptr;
+    Registration* kernel = nullptr;
+    if (functions_.get_node(context_, index, &node, &kernel) == kOk &&
+        kernel->builtin_code == kDelegateCode)
+      partitions.emplace_back(node, kernel);
+  }
+  return partitions;
 }
 
 }  // namespace lockstep::tflite

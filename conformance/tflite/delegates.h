@@ -39,16 +39,19 @@ class Watcher {
 
   Delegate* delegate() { return &delegate_; }
 
-  // Whether a delegate before this one took the model's operator.
-  bool was_taken() const { return was_taken_; }
-  // The name of the delegate that has the operator now, or null if the library's kernel has it.
+  // The tensors that a delegate before this one writes in the first subgraph.
+  const std::vector<int>& delegated() const { return delegated_; }
+  // The name of a delegate that has an operator there now, or null if the library's kernels have
+  // all.
   const char* Taker() const;
 
  private:
+  std::vector<std::pair<const Node*, const Registration*>> Partitions() const;
+
   Delegate delegate_;
   Context* context_ = nullptr;
   Context functions_ = {};  // the context has them only while a delegate prepares
-  bool was_taken_ = false;
+  std::vector<int> delegated_;
 };
 
 }  // namespace lockstep::tflite

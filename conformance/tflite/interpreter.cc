@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "models/formats/npy.h"
+
 namespace lockstep::tflite {
 namespace {
 
@@ -12,8 +14,8 @@ using wire::Kind;
 
 // The C API numbers its types otherwise than the file does.
 constexpr std::pair<int, Type> kTypes[] = {
-    {1, LOCKSTEP_FLOAT32}, {2, LOCKSTEP_INT32}, {3, LOCKSTEP_UINT8},   {4, LOCKSTEP_INT64},
-    {7, LOCKSTEP_INT16},   {9, LOCKSTEP_INT8},  {10, LOCKSTEP_FLOAT16}};
+    {1, LOCKSTEP_FLOAT32}, {2, LOCKSTEP_INT32}, {3, LOCKSTEP_UINT8},    {4, LOCKSTEP_INT64},
+    {7, LOCKSTEP_INT16},   {9, LOCKSTEP_INT8},  {10, LOCKSTEP_FLOAT16}, {6, kBool}};
 
 // How a library says that it has no kernel for an operator, or for its type. As in
 // litert_adapter.py.
@@ -26,18 +28,26 @@ void AppendError(void* errors, const char* format, va_list arguments) {
   static_cast<std::string*>(errors)->append("\n").append(line);
 }
 
-int PositionIn(const std::vector<int>& tensors, int tensor) {
-  const auto found = std::ranges::find(tensors, tensor);
-  return found == tensors.end() ? kAbsent : static_cast<int>(found - tensors.begin());
+std::map<int, int> Positions(const std::vector<int>& tensors) {
+  std::map<int, int> positions;
+  for (int position = 0; position < std::ssize(tensors); ++position)
+    positions.emplace(tensors[position], position);
+  return positions;
+}
+
+int PositionIn(const std::map<int, int>& positions, int tensor) {
+  const auto found = positions.find(tensor);
+  return found == positions.end() ? kAbsent : found->second;
 }
 
 }  // namespace
 
 ModelInterpreter::ModelInterpreter(const CApi& api, const ExternalDelegate* delegate,
-                                   const Model& model, wire::ByteView file)
+                                   const std::vector<int>& inputs, const std::vector<int>& outputs,
+                                   wire::ByteView file)
     : api_(api),
-      inputs_(model.FedTensors()),
-      outputs_(model.outputs),
+      inputs_(Positions(inputs)),
+      outputs_(Positions(outputs)),
       model_(api.create_model(file.data(), file.size()), api.delete_model),
       interpreter_(nullptr, api.delete_interpreter) {
   Require(model_ != nullptr, "TfLiteModelCreate");
@@ -102,6 +112,19 @@ Shape ModelInterpreter::ShapeOf(int tensor) const {
   return shape;
 }
 
+wire::Item ModelInterpreter::Read(int tensor) const {
+  return {Kind::Value, tensor, TypeOf(tensor), ShapeOf(tensor), BytesOf(tensor)};
+}
+
+void ModelInterpreter::Put(int tensor, wire::ByteView bytes) const {
+  const std::span<uint8_t> place = BytesOf(tensor);
+  if (place.size() != bytes.size()) {
+    throw Refusal{Kind::Error, fmt::format("tensor {} has {} bytes, not {}", tensor, place.size(),
+                                           bytes.size())};
+  }
+  std::ranges::copy(bytes, place.begin());
+}
+
 Type ModelInterpreter::TypeOf(int tensor) const {
   const int number = api_.type(Get(tensor));
   for (const auto& [theirs, ours] : kTypes) {
@@ -132,7 +155,7 @@ void ModelInterpreter::Require(bool succeeded, const char* function) {
 }
 
 void ModelInterpreter::RequireDelegated() const {
-  if (delegate_ && !(watcher_.was_taken() && Taker()))
+  if (delegate_ && (Delegated().empty() || !Taker()))
     throw Refusal{Kind::Declined, "the delegate did not take the operator"};
 }
 

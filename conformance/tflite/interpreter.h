@@ -16,11 +16,12 @@ namespace lockstep::tflite {
 // Tensors are named by their index in the model.
 class ModelInterpreter {
  public:
-  // All but the delegate, which may be null, outlive it. `file` holds `model`.
-  ModelInterpreter(const CApi& api, const ExternalDelegate* delegate, const Model& model,
+  // All but the delegate, which may be null, outlive it. The lists are the file's.
+  ModelInterpreter(const CApi& api, const ExternalDelegate* delegate,
+                   const std::vector<int>& inputs, const std::vector<int>& outputs,
                    wire::ByteView file);
 
-  // Declines the model unless the user's delegate, if there is one, has taken its operator.
+  // Declines the model unless the user's delegate, if there is one, has taken an operator.
   void Allocate();
   void Resize(int tensor, const Shape& shape);
   // Both are false if the library has no such call, or refuses it. A tensor that a delegate has
@@ -33,9 +34,12 @@ class ModelInterpreter {
   bool Reaches(int tensor) const { return Find(tensor) != nullptr; }
   std::span<uint8_t> BytesOf(int tensor) const;
   Shape ShapeOf(int tensor) const;
-  Type TypeOf(int tensor) const;
-  // The delegate that has the operator, or null.
+  // Its bytes hold until the next call.
+  wire::Item Read(int tensor) const;
+  void Put(int tensor, wire::ByteView bytes) const;
+  // A delegate that has an operator, or null.
   const char* Taker() const { return watcher_.Taker(); }
+  const std::vector<int>& Delegated() const { return watcher_.delegated(); }
 
  private:
   template <typename T>
@@ -43,11 +47,12 @@ class ModelInterpreter {
 
   LoadedTensor* Find(int tensor) const;
   LoadedTensor* Get(int tensor) const;
+  Type TypeOf(int tensor) const;
   void Require(bool succeeded, const char* function);
   void RequireDelegated() const;
 
   const CApi& api_;
-  const std::vector<int> inputs_, outputs_;
+  const std::map<int, int> inputs_, outputs_;  // their positions
   std::string errors_;
   std::map<int, void*> placed_;
   Watcher watcher_;

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "conformance/targets/protocol/file_stamp.h"
+#include "conformance/tflite/graph_run.h"
 #include "conformance/tflite/library_session.h"
 #include "models/formats/tflite_reader.h"
 #include "models/formats/tflite_writer.h"
@@ -15,7 +16,8 @@ LibraryServer::LibraryServer(const std::string& library, const DelegateChoice& d
 
 Server::Description LibraryServer::Describe() const {
   // TFLite never gives a delegate an output in an input's place.
-  Description description = {.runs_in_place = api_.set_allocation && !delegate_};
+  Description description = {.runs_in_place = api_.set_allocation && !delegate_,
+                             .runs_graphs = true};
   auto& properties = description.properties;
   properties = {{"name", "TFLite"},
                 {kCApiKey, "yes"},
@@ -42,12 +44,16 @@ std::unique_ptr<Session> LibraryServer::Load(wire::ByteView file, const SessionO
                                           file, options);
 }
 
+void LibraryServer::RunGraph(std::span<const wire::Item> commands, wire::MessageWriter& response) {
+  tflite::RunGraph(api_, delegate_ ? &*delegate_ : nullptr, commands, response);
+}
+
 // That is fixed when the library is built, and no call turns it off.
 bool LibraryServer::HasDefaultDelegate() const try {
   const Tensor tensor = {.shape = {1}};
   const Model add = {.tensors = {tensor, tensor, tensor}, .inputs = {0, 1}, .outputs = {2}};
   const Bytes file = WriteModel(add, FileFormat::kTflite);
-  ModelInterpreter interpreter(api_, nullptr, add, file);
+  ModelInterpreter interpreter(api_, nullptr, add.inputs, add.outputs, file);
   interpreter.Allocate();
   return interpreter.Taker() != nullptr;
 } catch (const Refusal&) {

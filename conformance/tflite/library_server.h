@@ -20,6 +20,7 @@ class LibraryServer : public Server {
  protected:
   Description Describe() const override;
   std::unique_ptr<Session> Load(wire::ByteView file, const SessionOptions& options) override;
+  void RunGraph(std::span<const wire::Item> commands, wire::MessageWriter& response) override;
 
  private:
   bool HasDefaultDelegate() const;

@@ -29,7 +29,8 @@ LibrarySession::LibrarySession(const CApi& api, const ExternalDelegate* delegate
       file_(file),
       options_(std::move(options)),
       loaded_file_(Allocate("the model's file", file.size(), /*written=*/false)),
-      interpreter_(api, delegate, model, CopyInto(*loaded_file_, file)) {
+      interpreter_(api, delegate, model.FedTensors(), model.outputs,
+                   CopyInto(*loaded_file_, file)) {
   interpreter_.Allocate();
   for (int tensor = 0; tensor < std::ssize(model.tensors); ++tensor) {
     if (!model.tensors[tensor].is_variable) continue;
@@ -39,7 +40,7 @@ LibrarySession::LibrarySession(const CApi& api, const ExternalDelegate* delegate
     initial_states_[tensor].assign(initial.begin(), initial.end());
   }
   GuardAll();
-  for (const auto& [state, bytes] : initial_states_) Put(state, bytes);
+  for (const auto& [state, bytes] : initial_states_) interpreter_.Put(state, bytes);
 }
 
 void LibrarySession::Reset() {
@@ -48,14 +49,14 @@ void LibrarySession::Reset() {
     throw Refusal{Kind::Declined, "it can neither reset nor reach a state"};
   // The library leaves alone a state that is not in its arena.
   for (const auto& [state, bytes] : initial_states_) {
-    if (!by_library || guarded_.contains(state)) Put(state, bytes);
+    if (!by_library || guarded_.contains(state)) interpreter_.Put(state, bytes);
   }
   state_is_initial_ = true;
 }
 
 void LibrarySession::Write(const wire::Item& value) {
   if (std::ranges::count(states_, value.number) > 0) {
-    Put(value.number, value.bytes);
+    interpreter_.Put(value.number, value.bytes);
   } else {
     inputs_.insert_or_assign(value.number, value);
   }
@@ -67,7 +68,7 @@ const char* LibrarySession::Invoke() {
   for (const int output : model_.outputs) {
     if (!inputs_.empty()) Fill(interpreter_.BytesOf(output), wire::kPoison[options_.pass]);
   }
-  for (const auto& [tensor, value] : inputs_) Put(tensor, value.bytes);
+  for (const auto& [tensor, value] : inputs_) interpreter_.Put(tensor, value.bytes);
   interpreter_.Invoke();
   state_is_initial_ = false;
   CheckMemory();
@@ -76,9 +77,8 @@ const char* LibrarySession::Invoke() {
 }
 
 wire::Item LibrarySession::Read(int tensor) const {
-  if (!interpreter_.Reaches(tensor)) return {Kind::Hidden, tensor};
-  return {Kind::Value, tensor, interpreter_.TypeOf(tensor), interpreter_.ShapeOf(tensor),
-          interpreter_.BytesOf(tensor)};
+  return interpreter_.Reaches(tensor) ? interpreter_.Read(tensor)
+                                      : wire::Item{Kind::Hidden, tensor};
 }
 
 std::vector<std::string> LibrarySession::Skipped() const {
@@ -147,16 +147,7 @@ void LibrarySession::ResizeInputs() {
   for (const auto& [tensor, value] : inputs_) interpreter_.Resize(tensor, value.shape);
   interpreter_.Allocate();
   GuardAll();
-  for (const auto& [state, bytes] : saved) Put(state, bytes);
-}
-
-void LibrarySession::Put(int tensor, wire::ByteView bytes) {
-  const std::span<uint8_t> place = interpreter_.BytesOf(tensor);
-  if (place.size() != bytes.size()) {
-    throw Refusal{Kind::Error, fmt::format("{} has {} bytes, not {}", TensorName(model_, tensor),
-                                           place.size(), bytes.size())};
-  }
-  std::ranges::copy(bytes, place.begin());
+  for (const auto& [state, bytes] : saved) interpreter_.Put(state, bytes);
 }
 
 void LibrarySession::CheckMemory() const {

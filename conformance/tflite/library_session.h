@@ -28,7 +28,6 @@ class LibrarySession : public Session {
   void Guard(int tensor, size_t size);
   void GuardAll();
   void ResizeInputs();
-  void Put(int tensor, wire::ByteView bytes);
   void CheckMemory() const;
 
   BufferPool& pool_;

@@ -8,60 +8,27 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "conformance/targets/protocol/message.h"
+#include "conformance/targets/protocol/answers.h"
 #include "conformance/targets/protocol/poison.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
 
+using wire::EndingOf;
 using wire::Item;
 using wire::Kind;
+using wire::RequireWholeTensor;
+using wire::SafeText;
+using wire::Unexpected;
 
-constexpr size_t kMaxText = 4000;
 constexpr size_t kMaxScope = 1 << 16;
 constexpr size_t kMaxLabels = 64;
-
-std::string SafeText(std::string_view text, bool keep_newlines = false) {
-  return Printable(text.substr(0, kMaxText), keep_newlines);
-}
 
 void AddOnce(std::vector<std::string>& labels, std::string label) {
   if (labels.size() < kMaxLabels && std::ranges::find(labels, label) == labels.end()) {
     labels.push_back(std::move(label));
   }
-}
-
-InputError Unexpected(const Item& item) {
-  return InputError(
-      fmt::format("an entry of kind {} is out of place", static_cast<int>(item.kind)));
-}
-
-std::optional<Ending> EndingOf(Kind kind) {
-  switch (kind) {
-    case Kind::Declined:
-      return Ending::kDeclined;
-    case Kind::Error:
-      return Ending::kError;
-    case Kind::StrayWrite:
-      return Ending::kStrayWrite;
-    case Kind::InputChanged:
-      return Ending::kInputChanged;
-    case Kind::Clobbered:
-      return Ending::kClobbered;
-    case Kind::Died:
-      return Ending::kCrashed;
-    default:
-      return std::nullopt;
-  }
-}
-
-void RequireWholeTensor(const Item& value) {
-  const size_t size = TypeSize(value.type);
-  const bool whole = size != 0 && std::ranges::all_of(value.shape, [](int d) { return d >= 0; }) &&
-                     value.bytes.size() % size == 0 &&
-                     std::cmp_equal(value.bytes.size() / size, ElementCount(value.shape));
-  if (!whole) throw InputError("a tensor's type, shape and size do not fit together");
 }
 
 std::optional<Array> ArrayOf(const Item& answer) {
@@ -131,6 +98,7 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
       greeting.varies_host |= item.number == static_cast<int32_t>(Kind::Host);
       greeting.takes_settings |= item.number == static_cast<int32_t>(Kind::Setting);
       greeting.renews |= item.number == static_cast<int32_t>(Kind::Renew);
+      greeting.runs_graphs |= item.number == static_cast<int32_t>(Kind::Graph);
       greeting.tells_room |= item.number == static_cast<int32_t>(Kind::Room);
       continue;
     }

@@ -20,6 +20,7 @@ struct Greeting {
   bool varies_host = false;
   bool takes_settings = false;
   bool renews = false;
+  bool runs_graphs = false;
   bool tells_room = false;
 };
 

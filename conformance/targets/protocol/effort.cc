@@ -50,4 +50,9 @@ double DefaultTimeout(const Case& test, const TargetInfo& target) {
   return kLeastTimeout + std::floor(effort / kEffortPerSecond);
 }
 
+double DefaultTimeout(const GraphJob& job, const TargetInfo& target) {
+  return kLeastGraphTimeout +
+         std::floor(Effort(job.work, 1, Host::kPlain, target) / kEffortPerSecond);
+}
+
 }  // namespace lockstep

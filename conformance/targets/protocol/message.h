@@ -15,7 +15,7 @@ inline constexpr uint32_t kVersion = 1;
 inline constexpr int kExitStarved = 71;  // a worker's status for its own lack of memory or threads
 inline constexpr size_t kHeaderBytes = 12;  // the size, the root's offset and the identifier
 inline constexpr size_t kMaxMessageBytes = 2'000'000'000;
-inline constexpr size_t kMaxEntries = 1 << 16;
+inline constexpr size_t kMaxEntries = 1 << 23;
 inline constexpr uint32_t kMaxWireRank = 64;  // invalid models go past kMaxRank on purpose
 
 using ByteView = std::span<const uint8_t>;

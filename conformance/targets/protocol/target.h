@@ -9,6 +9,7 @@
 
 #include "conformance/targets/protocol/capabilities.h"
 #include "conformance/targets/protocol/cost.h"
+#include "conformance/targets/protocol/graph_job.h"
 #include "models/ops/case.h"
 #include "models/ops/infer.h"
 
@@ -39,24 +40,13 @@ inline constexpr char kTooLarge[] = "too large for the arena";
 // How a worker's refusal starts if it comes from Lockstep's own validation.
 inline constexpr char kInvalidModel[] = "invalid model: ";
 
+// Why a whole model is declined by a port.
+inline constexpr char kNoGraphs[] = "it takes one operator at a time";
+
 // What holds for all of a target's cases, by key. A worker ignores the keys that it does not know.
 using Settings = std::map<std::string, std::string>;
 // "true" or "false": whose multipliers a port gets for an int8 LSTM.
 inline constexpr char kMicroLstmSetting[] = "micro_lstm";
-
-// How a case ended. Only kCompleted leaves outputs to judge.
-enum class Ending : uint8_t {
-  kCompleted,
-  kDeclined,    // "unsupported"
-  kError,       // any other refusal or exception
-  kStrayWrite,  // a write outside the output, the state and the workspace
-  kInputChanged,
-  kNotRepeatable,  // the same calls on a freshly loaded model gave other bits
-  kCrashed,        // the worker died or exited
-  kTimedOut,
-  kClobbered,  // a call changed a callee-saved register or the floating-point mode
-  kTooLarge,   // for a device's arena, so it was not run
-};
 
 struct Outcome {
   Ending ending = Ending::kCompleted;
@@ -80,6 +70,8 @@ class Target {
   // Makes the case's calls, twice. The model may be invalid on purpose. A crash or a hang is an
   // outcome; a worker that will not start or talks nonsense throws InputError.
   virtual Outcome Run(const Case& test) = 0;
+  // Runs the frames once, and likewise.
+  virtual GraphOutcome RunGraph(const GraphJob& /*job*/) { return {Ending::kDeclined, kNoGraphs}; }
   // Makes the next Run use a fresh worker.
   virtual void Restart() = 0;
 

@@ -90,7 +90,7 @@ struct Server::Request {
 };
 
 Bytes Server::Greeting(const std::string& program) const {
-  auto [properties, runs_in_place, varies_host] = Describe();
+  auto [properties, runs_in_place, varies_host, runs_graphs] = Describe();
   utsname system = {};
   uname(&system);
   properties["machine"] = system.machine;
@@ -106,6 +106,7 @@ Bytes Server::Greeting(const std::string& program) const {
   }
   if (runs_in_place) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::InPlace)});
   if (varies_host) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Host)});
+  if (runs_graphs) greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Graph)});
   greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Setting)});
   greeting.Add({Kind::Serves, static_cast<int32_t>(Kind::Room)});
   return greeting.Finish();
@@ -115,7 +116,11 @@ Bytes Server::Respond(wire::ByteView request) {
   const std::vector<wire::Item> commands = wire::ParseMessage(request);
   wire::MessageWriter response;
   try {
-    if (const Request parsed(commands); parsed.load) Run(parsed, response);
+    if (!commands.empty() && commands[0].kind == Kind::Graph) {
+      RunGraph(commands, response);
+    } else if (const Request parsed(commands); parsed.load) {
+      Run(parsed, response);
+    }
   } catch (const Refusal& refusal) {
     response.AddText(refusal.kind, refusal.text);
   } catch (const std::bad_alloc&) {

@@ -28,12 +28,18 @@ class Server {
     std::map<std::string, std::string> properties;
     bool runs_in_place = false;
     bool varies_host = false;
+    bool runs_graphs = false;
   };
 
   virtual Description Describe() const = 0;
   // Called for each pass of a request, in order, and likewise for its decoy. The session of the
   // first pass is gone by the second.
   virtual std::unique_ptr<Session> Load(wire::ByteView file, const SessionOptions& options) = 0;
+  // The commands start with Kind::Graph.
+  virtual void RunGraph(std::span<const wire::Item> /*commands*/,
+                        wire::MessageWriter& /*response*/) {
+    throw Refusal{wire::Kind::Declined, kNoGraphs};
+  }
 
   BufferPool pool_;
 
