@@ -10,13 +10,13 @@ INPUTS_FIELD, IS_VARIABLE_FIELD = 6, 14
 
 
 class Graph:
-    def __init__(self, model: bytes) -> None:
+    def __init__(self, model: bytes, index: int = 0) -> None:
         self.model = model
-        self.subgraph = tflite.Model.GetRootAs(model).Subgraphs(0)
+        root = tflite.Model.GetRootAs(model)
+        self.subgraph, self.subgraph_count = root.Subgraphs(index), root.SubgraphsLength()
         self.tensors = [self.subgraph.Tensors(i) for i in range(self.subgraph.TensorsLength())]
         self.inputs = [self.subgraph.Inputs(i) for i in range(self.subgraph.InputsLength())]
         self.outputs = [self.subgraph.Outputs(i) for i in range(self.subgraph.OutputsLength())]
-        self.output: int = self.outputs[0]
         self.states = [i for i, tensor in enumerate(self.tensors) if tensor.IsVariable()]
 
     def shape(self, index: int) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 # Its names over the years, the newest first, each with the interpreter's module.
@@ -47,7 +48,7 @@ FORK_SAFE = True
 
 # It has no kernel for the 16x8 LSTM.
 SCOPE = "add; rnn; lstm !16x8; birnn; bilstm; rnn-step; lstm-step; "
-SCOPE += "fc; mul; sub; logistic; tanh; quantize; dequantize"
+SCOPE += "fc; mul; sub; logistic; tanh; quantize; dequantize; graph"
 if RESOLVER.name == "BUILTIN_REF":  # nor have its reference kernels these operators' versions
     SCOPE = SCOPE.replace("add", "add !float16").replace("!16x8", "!16x8 !diagonal|half_diagonal")
 
@@ -81,6 +82,7 @@ class Runner:
                 experimental_delegates=list(delegates),
             )
             # The default delegate comes only with the allocation, so it cannot pass for the user's.
+            self.partitions = self.delegate_nodes() if delegates else []
             if delegates:
                 self.require_delegated()
             self.interpreter.allocate_tensors()
@@ -104,8 +106,12 @@ class Runner:
         with declining():
             self.interpreter.invoke()
 
+    def delegate_nodes(self) -> list[int]:
+        native = self.interpreter._interpreter
+        return [node for node in range(native.NumNodes()) if native.NodeName(node) == "DELEGATE"]
+
     def is_delegated(self) -> bool:
-        return any(op["op_name"] == "DELEGATE" for op in self.interpreter._get_ops_details())
+        return bool(self.delegate_nodes())
 
     def require_delegated(self) -> None:
         if not self.is_delegated():
@@ -130,7 +136,13 @@ class Runner:
             self.interpreter.set_tensor(tensor, value)
 
     def read(self, tensor: int) -> Any:
-        return self.interpreter.get_tensor(tensor)
+        try:
+            return self.interpreter.get_tensor(tensor)
+        except ValueError:  # as for an empty tensor that is sized at run time
+            details = self.interpreter._get_tensor_details(tensor, 0)
+            if 0 not in details["shape"]:
+                raise
+            return np.empty(details["shape"], details["dtype"])
 
     def reset(self) -> None:
         self.interpreter.reset_all_variables()
@@ -142,6 +154,12 @@ class DelegatedRunner(Runner):
     def invoke(self) -> None:
         super().invoke()
         self.require_delegated()
+
+    def delegated(self) -> list[int]:
+        nodes = self.partitions or self.delegate_nodes()
+        return [
+            tensor for node in nodes for tensor in self.interpreter._interpreter.NodeOutputs(node)
+        ]
 
 
 def load(model: bytes) -> Runner:

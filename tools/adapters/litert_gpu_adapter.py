@@ -16,7 +16,7 @@ KERNEL_LIBRARY = str(Path(ai_edge_litert.__file__).with_name("libLiteRtWebGpuAcc
 SCOPE = """
     add float32|float16|int32 rank<=4 act!=sign_bit !scalar|const !resize;
     mul|sub float32 !sub|!same rank<=4 act!=sign_bit !scalar|const !resize;
-    fc float x_rank<=4 !fed_weights !resize; logistic|tanh float32 rank<=4 !const !resize
+    fc float x_rank<=4 !fed_weights !resize; logistic|tanh float32 rank<=4 !const !resize; graph
 """
 
 ENVIRONMENT = Environment.create()
@@ -29,9 +29,9 @@ class Runner:
         self.compiled = CompiledModel.from_buffer(model, HardwareAccelerator.GPU, ENVIRONMENT)
         self.inputs = self.compiled.create_input_buffers(0)
         self.outputs = self.compiled.create_output_buffers(0)
-        tensors = [graph.Inputs(i) for i in range(graph.InputsLength())] + [graph.Outputs(0)]
+        self.output_tensors = [graph.Outputs(i) for i in range(graph.OutputsLength())]
+        tensors = [graph.Inputs(i) for i in range(graph.InputsLength())] + self.output_tensors
         self.buffers = dict(zip(tensors, self.inputs + self.outputs, strict=True))
-        self.output = graph.Outputs(0)
 
     def write(self, tensor: int, value: NDArray[Any]) -> None:
         self.buffers[tensor].write(value)
@@ -40,7 +40,7 @@ class Runner:
         self.compiled.run_by_index(0, self.inputs, self.outputs)
 
     def read(self, tensor: int) -> Any:
-        if tensor != self.output:
+        if tensor not in self.output_tensors:
             raise NotImplementedError  # an input comes back rounded to float16
         details = self.buffers[tensor].get_tensor_details()
         count = int(np.prod(details["shape"]))

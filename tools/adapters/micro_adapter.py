@@ -1,9 +1,9 @@
 """tflite-micro's interpreter, with its portable kernels."""
 
+import math
 from importlib.metadata import version
 from typing import Any
 
-import numpy as np
 from graph import Graph
 from numpy.typing import NDArray
 from tflite_micro.python.tflite_micro import runtime  # type: ignore
@@ -19,14 +19,16 @@ SCOPE = """
     logistic !uint8 scales!=unlike !resize !empty;
     quantize int8|int16 !per_channel int8|from!=uint8 !resize !empty;
     quantize uint8 from=int8 !resize !empty;
-    dequantize !float16 !resize !empty
+    dequantize !float16 !resize !empty;
+    graph
 """
 
 
 def arena_bytes(graph: Graph) -> int:
     """Room for every tensor and for an LSTM's four scratch copies of its state."""
-    elements = sum(int(np.prod(graph.shape(tensor))) for tensor in range(len(graph.tensors)))
-    return (1 << 16) + 24 * elements
+    subgraphs = [Graph(graph.model, index) for index in range(graph.subgraph_count)]
+    shapes = [one.shape(tensor) for one in subgraphs for tensor in range(len(one.tensors))]
+    return (1 << 16) + sum(512 + 24 * math.prod(shape) for shape in shapes)
 
 
 class Runner:
@@ -50,6 +52,27 @@ class Runner:
 
     def reset(self) -> None:
         self.interpreter.reset()
+
+
+class GraphRunner:
+    """With the file as it came, and the memory plan that a device has."""
+
+    def __init__(self, model: bytes) -> None:
+        graph = Graph(model)
+        self.inputs = graph.inputs
+        self.outputs = {tensor: position for position, tensor in enumerate(graph.outputs)}
+        self.interpreter = runtime.Interpreter.from_bytes(model, arena_size=arena_bytes(graph))
+        self.invoke = self.interpreter.invoke
+
+    def write(self, tensor: int, value: NDArray[Any]) -> None:
+        self.interpreter.set_input(value, self.inputs.index(tensor))
+
+    def read(self, tensor: int) -> Any:
+        return self.interpreter.get_output(self.outputs[tensor])
+
+
+def load_graph(model: bytes) -> GraphRunner:
+    return GraphRunner(model)
 
 
 def load(model: bytes) -> Runner:

@@ -1,4 +1,4 @@
-"""Samsung ONE's runtime with its cpu backend. The model is a .circle file."""
+"""Samsung ONE's runtime with its cpu backend. It gets one operator as a .circle file."""
 
 import tempfile
 from importlib.metadata import version
@@ -17,7 +17,7 @@ SCOPE = """
     fc float|hybrid|uint8 x_rank>1 !unknown|!empty !fed_weights act!=tanh act!=sign_bit;
     logistic|tanh float32|uint8 rank<=6;
     quantize uint8|int16 from=float32 rank<=6; quantize uint8 from=int8 rank<=6;
-    quantize int8 from=uint8 rank<=6; dequantize !float16 rank<=6
+    quantize int8 from=uint8 rank<=6; dequantize !float16 rank<=6; graph
 """
 
 
@@ -30,7 +30,9 @@ def resize(session: Any, shapes: list[tuple[int, ...]]) -> None:
 
 
 def prepare(model: bytes, shapes: list[tuple[int, ...]]) -> Any:
-    with tempfile.NamedTemporaryFile(suffix=".circle") as file:
+    with tempfile.NamedTemporaryFile(
+        suffix=".circle" if model[4:8] == b"CIR0" else ".tflite"
+    ) as file:
         file.write(model)
         file.flush()
         session = api.infer.nnfw_session(file.name, "cpu")
@@ -62,7 +64,9 @@ class Runner:
     def read(self, tensor: int) -> Any:
         if tensor in self.graph.states:
             raise NotImplementedError
-        return self.session.get_output(0) if tensor == self.graph.output else self.tensors[tensor]
+        if tensor in self.graph.outputs:
+            return self.session.get_output(self.graph.outputs.index(tensor))
+        return self.tensors[tensor]
 
     def reset(self) -> None:
         for state in self.graph.states:

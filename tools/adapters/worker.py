@@ -36,9 +36,9 @@ Kind = wire.Kind
 VERSION = 1
 EXIT_STARVED = 71
 
-# By their numbers in the .tflite schema. Only invalid models have the second group.
-VALID_TYPES = {0: "f4", 1: "f2", 2: "i4", 3: "u1", 4: "i8", 7: "i2", 9: "i1"}
-OTHER_TYPES = {6: "?", 8: "c8", 10: "f8", 11: "c16", 12: "u8", 15: "u4", 16: "u2"}
+# By their numbers in the .tflite schema. The second group is written, but never read.
+VALID_TYPES = {0: "f4", 1: "f2", 2: "i4", 3: "u1", 4: "i8", 6: "?", 7: "i2", 9: "i1"}
+OTHER_TYPES = {8: "c8", 10: "f8", 11: "c16", 12: "u8", 15: "u4", 16: "u2"}
 DTYPES = {number: np.dtype(code) for number, code in (VALID_TYPES | OTHER_TYPES).items()}
 TYPE_NUMBERS = {dtype: number for number, dtype in DTYPES.items()}
 
@@ -86,6 +86,26 @@ class InputChanged(Exception):
     pass
 
 
+def array_in(item: Item) -> Any:
+    """A copy, since the adapter may keep it or write to it."""
+    return np.frombuffer(item.data, DTYPES[item.type]).reshape(item.shape).copy()
+
+
+def read_tensor(runner: Any, tensor: int) -> Item:
+    result = runner.read(tensor)
+    value = np.asarray(result)
+    number = TYPE_NUMBERS.get(value.dtype)
+    if number is None or number not in VALID_TYPES:
+        found = "None" if result is None else f"values of type {value.dtype}"
+        raise TypeError(f"read({tensor}) returned {found}, which is not that tensor's type")
+    return Item(Kind.Value, tensor, number, value.shape, value.tobytes())
+
+
+def code_path(runner: Any) -> str | None:
+    label = runner.code_path() if callable(getattr(runner, "code_path", None)) else None
+    return None if label is None else str(label)
+
+
 class Session:
     """One loaded model. `reads` is what the host reads after a call: outputs, then state."""
 
@@ -96,43 +116,31 @@ class Session:
 
     def run(self, command: Item) -> Iterator[Item]:
         if command.kind == Kind.Write:
-            # A copy, since the adapter may keep it or write to it.
-            value = np.frombuffer(command.data, DTYPES[command.type]).reshape(command.shape).copy()
-            self.runner.write(command.number, value)
+            self.runner.write(command.number, array_in(command))
             if command.number not in self.reads:
                 self.inputs[command.number] = command.data
         elif command.kind == Kind.Reset:
             self.runner.reset()
         elif command.kind == Kind.Invoke:
             self.runner.invoke()
-            if callable(getattr(self.runner, "code_path", None)):
-                label = self.runner.code_path()
-                yield from [] if label is None else [text_item(Kind.Path, str(label))]
+            if (label := code_path(self.runner)) is not None:
+                yield text_item(Kind.Path, label)
         elif command.kind == Kind.Read and command.number == self.reads[0]:
-            yield self.read(command.number)
+            yield read_tensor(self.runner, command.number)
             yield from self.check_inputs()
         elif command.kind == Kind.Read:
             yield self.read_state(command.number)
 
-    def read(self, tensor: int) -> Item:
-        result = self.runner.read(tensor)
-        value = np.asarray(result)
-        number = TYPE_NUMBERS.get(value.dtype)
-        if number is None or number not in VALID_TYPES:
-            found = "None" if result is None else f"values of type {value.dtype}"
-            raise TypeError(f"read({tensor}) returned {found}, which is not that tensor's type")
-        return Item(Kind.Value, tensor, number, value.shape, value.tobytes())
-
     def read_state(self, tensor: int) -> Item:
         try:
-            return self.read(tensor)
+            return read_tensor(self.runner, tensor)
         except NotImplementedError:
             return Item(Kind.Hidden, tensor)
 
     def check_inputs(self) -> Iterator[Item]:
         for tensor, written in self.inputs.items():
             try:
-                if self.read(tensor).data != written:
+                if read_tensor(self.runner, tensor).data != written:
                     raise InputChanged(f"changed its input, tensor {tensor}")
             except NotImplementedError:
                 yield Item(Kind.Unchecked, tensor)
@@ -150,12 +158,36 @@ def infer(adapter: ModuleType, model: bytes) -> Iterator[Item]:
         yield Item(Kind.Inferred, 0, number, tuple(int(size) for size in shape))
 
 
+def run_graph(adapter: ModuleType, model: bytes, commands: list[Item]) -> Iterator[Item]:
+    runner = getattr(adapter, "load_graph", adapter.load)(model)
+    outputs = [command.number for command in commands if command.kind == Kind.Read]
+    carries = {c.number: c.shape[0] for c in commands if c.kind == Kind.Carry}
+    inputs: dict[int, Item] = {}
+    for command in commands:
+        if command.kind == Kind.Write:
+            inputs[command.number] = command
+        elif command.kind == Kind.Invoke:
+            for tensor, item in inputs.items():
+                runner.write(tensor, array_in(item))
+            runner.invoke()
+            results = [read_tensor(runner, tensor) for tensor in outputs]
+            yield from results
+            last = {item.number: item for item in results} | inputs
+            inputs |= {tensor: last[source] for tensor, source in carries.items()}
+    if callable(getattr(runner, "delegated", None)):
+        yield text_item(Kind.Path, code_path(runner) or "delegate")
+        yield from (Item(Kind.Delegated, int(tensor)) for tensor in runner.delegated())
+
+
 def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
     if commands[0].kind == Kind.Room:
         np.empty(commands[0].number << 20, np.uint8)
         return
     reads = [command.number for command in commands if command.kind == Kind.Read]
     for command in commands:
+        if command.kind == Kind.Graph:
+            yield from run_graph(adapter, command.data, commands)
+            return
         if command.kind == Kind.Infer:
             yield from infer(adapter, command.data)
     load = next(at for at, command in enumerate(commands) if command.kind == Kind.Load)
@@ -299,7 +331,8 @@ def greeting(adapter: ModuleType, path: Path) -> list[Item]:
     }
     items = [text_item(Kind.Property, f"{k}={v}") for k, v in properties.items() if v is not None]
     forks = getattr(adapter, "FORK_SAFE", False)
-    served = {Kind.Infer: hasattr(adapter, "infer"), Kind.Renew: forks, Kind.Room: True}
+    served = {Kind.Infer: hasattr(adapter, "infer"), Kind.Renew: forks}
+    served |= {Kind.Room: True, Kind.Graph: True}
     return items + [Item(Kind.Serves, command) for command, serves in served.items() if serves]
 
 

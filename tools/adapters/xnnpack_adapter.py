@@ -15,7 +15,8 @@ SCOPE = f"""
     logistic|tanh !int16 {TAKEN};
     dequantize int8|uint8 !per_channel {TAKEN};
     quantize int8 from=float32|from=int8 !per_channel {TAKEN} !scales/below !scales/above;
-    quantize uint8 from=float32|from=uint8 !per_channel {TAKEN} !scales/below !scales/above
+    quantize uint8 from=float32|from=uint8 !per_channel {TAKEN} !scales/below !scales/above;
+    graph
 """
 
 
