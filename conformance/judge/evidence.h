@@ -25,6 +25,8 @@ inline constexpr char kNotRun[] = "not run";
 // And of one that the target never saw, for other reasons.
 inline constexpr char kNotExported[] = "this case was not exported",
                       kNotNamed[] = "it has no scope that names this operator";
+// How the message starts if a device has left nothing of use for a whole model.
+inline constexpr char kNoOutputs[] = "it has no outputs to judge: ";
 // How the note of an `inconclusive` starts if the results are right, but come from other code.
 inline constexpr char kFellBack[] = "it was left to a fallback: ";
 

@@ -85,6 +85,14 @@ void IntervalMath::AddNarrowPart(Interval part, Sum& sum, int roundings) const {
   NotePart(part, sum);
 }
 
+void IntervalMath::AddTerms(const Sum& other, double sign, Sum& sum) const {
+  if (other.terms == 0) return AddPart(Interval::Around(sign * other.middle, other.radius), sum);
+  sum.middle += sign * other.middle;
+  for (const auto member : {&Sum::radius, &Sum::magnitudes, &Sum::terms, &Sum::parts,
+                            &Sum::part_magnitudes, &Sum::part_roundings})
+    sum.*member += other.*member;
+}
+
 // What a narrow format loses before the sum's last rounding.
 double IntervalMath::NarrowRoundingOf(const Sum& sum) const {
   if (sums_ == FloatFormat::kFloat32) {

@@ -124,6 +124,9 @@ class IntervalMath {
     narrow() ? AddNarrowPart(part, sum, roundings) : sum.Add(part, roundings);
   }
 
+  // Adds another sum's terms, times a sign. One that has none counts as a single term.
+  void AddTerms(const Sum& other, double sign, Sum& sum) const;
+
   Interval Total(const Sum& sum);
   Interval Add(Interval a, Interval b) {
     return Rounded({a.low + b.low, a.high + b.high, a.noise + b.noise});

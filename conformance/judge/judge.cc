@@ -13,25 +13,6 @@
 namespace lockstep {
 namespace {
 
-FailureKind KindOf(Ending ending) {
-  switch (ending) {
-    case Ending::kStrayWrite:
-      return FailureKind::kMemory;
-    case Ending::kInputChanged:
-      return FailureKind::kInputChanged;
-    case Ending::kNotRepeatable:
-      return FailureKind::kNotRepeatable;
-    case Ending::kCrashed:
-      return FailureKind::kCrash;
-    case Ending::kTimedOut:
-      return FailureKind::kTimeout;
-    case Ending::kClobbered:
-      return FailureKind::kConvention;
-    default:
-      return FailureKind::kError;
-  }
-}
-
 Verdict JudgeInvalid(const Outcome& outcome) {
   switch (outcome.ending) {
     case Ending::kCrashed:
@@ -179,6 +160,25 @@ Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome&
 }
 
 }  // namespace
+
+FailureKind KindOf(Ending ending) {
+  switch (ending) {
+    case Ending::kStrayWrite:
+      return FailureKind::kMemory;
+    case Ending::kInputChanged:
+      return FailureKind::kInputChanged;
+    case Ending::kNotRepeatable:
+      return FailureKind::kNotRepeatable;
+    case Ending::kCrashed:
+      return FailureKind::kCrash;
+    case Ending::kTimedOut:
+      return FailureKind::kTimeout;
+    case Ending::kClobbered:
+      return FailureKind::kConvention;
+    default:
+      return FailureKind::kError;
+  }
+}
 
 Criterion CriterionOf(Mode mode) {
   return ForKindOf(mode, Criterion::kByElement, Criterion::kByElement,

@@ -11,6 +11,9 @@
 
 namespace lockstep {
 
+// Of a case that did not complete, and was not declined.
+FailureKind KindOf(Ending ending);
+
 enum class Criterion : uint8_t {
   kByElement,  // equal to the reference, but for what the profile allows
   kByStep,     // equal to the reference, states too, or else within one step of the exact result

@@ -82,6 +82,16 @@ bool TargetRecord::Takes(const Traits& traits) const {
   return !scope || traits.Has("invalid") || scope->Matches(traits, to_name);
 }
 
+bool TargetRecord::Waive(const Traits& traits, Verdict& verdict) const {
+  for (const Waiver& waiver : waivers) {
+    if (!waiver.Covers(traits, *verdict.failure)) continue;
+    verdict.status = Status::kWaived;
+    verdict.note = waiver.id;
+    return true;
+  }
+  return false;
+}
+
 std::string RedactedName(const std::string& name) {
   if (!Folded(name).starts_with(kExecPrefix)) return name;
   return RedactedCommand(name).text();

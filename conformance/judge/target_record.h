@@ -27,6 +27,12 @@ struct TargetRecord {
 
   // Whether the case may be sent to the target.
   bool Takes(const Traits& traits) const;
+  // A whole runtime does whatever its scope, and another target if its scope says so.
+  bool TakesGraphs() const {
+    return info.capabilities().knows_every_operator || (scope && scope->Names(kGraphTrait));
+  }
+  // Marks the failure as waived if a waiver covers it, and says whether one does.
+  bool Waive(const Traits& traits, Verdict& verdict) const;
   bool Knows(const OperatorRow& op) const {
     return !op.on_request() ||
            (scope ? scope->Names(op.name) : info.capabilities().knows_every_operator);

@@ -11,6 +11,8 @@
 
 namespace lockstep {
 
+struct GraphAccount;
+
 enum class Status : uint8_t {
   kPass,
   kFail,
@@ -101,8 +103,9 @@ struct Verdict {
   // The outputs' root-mean-square error, where they need not be exact: relative to their size for
   // floats, and in steps for integers. Those also have a mean error.
   float error = 0, bias = 0;
-  std::vector<std::string> skipped, paths;  // as in Outcome
-  std::shared_ptr<const Cost> cost;         // on a device
+  std::vector<std::string> skipped, paths;    // as in Outcome
+  std::shared_ptr<const GraphAccount> graph;  // for a whole model
+  std::shared_ptr<const Cost> cost;           // on a device
 };
 
 }  // namespace lockstep
