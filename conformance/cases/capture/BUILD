@@ -3,5 +3,8 @@ load("//tools/toolchain:folder.bzl", "cc_folder")
 package(default_visibility = ["//:conformance_and_above"])
 
 cc_folder(
-    deps = ["//conformance/targets"],
+    deps = [
+        "//conformance/graph",
+        "//conformance/targets",
+    ],
 )

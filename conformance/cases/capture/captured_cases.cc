@@ -2,116 +2,112 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/error.h"
-#include "base/words.h"
-#include "conformance/cases/capture/capture.h"
+#include "base/text.h"
 #include "conformance/cases/model/model_cases.h"
-#include "models/ops/check_calls.h"
-#include "models/ops/infer.h"
-#include "models/ops/instance.h"
-#include "models/ops/validate.h"
+#include "conformance/graph/follow.h"
+#include "conformance/graph/limits.h"
+#include "conformance/targets/protocol/effort.h"
 
 namespace lockstep {
 namespace {
 
-constexpr std::string_view kInputMark = ":model-input=";
+struct Capture {
+  Unfolded model;
+  StreamValues values;
+};
 
-std::string Suffix(const std::vector<std::string>& inputs) {
-  return std::string(kInputMark) + Join(inputs, kInputMark);
-}
-
-Case CaseOf(const Place& place, const std::string& name, const Arrival& arrival) {
-  // The question is whether this one output is right, so a constant one answers it too.
-  Case test = {.name = name,
-               .model = place.file->Load(place.index),
-               .calls = {{}},
-               .constant_on_purpose = true,
-               .labels = place.Labels("model")};
-  std::vector<Write>& writes = test.calls[0].writes;
-  for (const auto& [position, value] : arrival.inputs) {
-    const int index = test.model.inputs[position];
-    Tensor& tensor = test.model.tensors[index];
-    if (tensor.data || std::ranges::count(writes, index, &Write::tensor) > 0) continue;
-    // A port with hidden state can start from a reset one, but cannot be given any.
-    if (tensor.is_variable && value == InitialState(tensor)) continue;
-    // The types and shapes that a file stores for computed tensors need not be the real ones.
-    tensor.type = value.type;
-    tensor.shape = value.shape;
-    tensor.signature.clear();
-    writes.push_back({index, value});
+std::shared_ptr<const Capture> RunWholeModel(const GraphCase& test, const GraphRunner& litert) {
+  const auto capture = std::make_shared<Capture>(Capture{Unfolded(test, litert)});
+  const Run tapped = capture->model.RunTapped(Taps::kAll, litert);
+  if (!tapped.completed()) {
+    // That message has the file's own numbers for the operators.
+    const Run untouched = capture->model.RunUntouched(litert);
+    throw CannotUnfold("LiteRT cannot run the model: " +
+                       (untouched.completed() ? tapped : untouched).message);
   }
-  FeedLoneConstant(test);
-  SizeOutputs(test.model);
-  if (const auto problems = Validate(test.model); !problems.empty()) throw InputError(problems[0]);
-  CheckCalls(test);
-  return test;
+  capture->values = ValuesIn(capture->model.flat(), tapped);
+  for (size_t frame = 0; frame < capture->values.size(); ++frame) {
+    if (capture->model.flat().KeepsPath(capture->values[frame])) continue;
+    throw CannotUnfold(fmt::format(
+        "frame {} takes other loops or branches than the first; give it by itself", frame));
+  }
+  return capture;
 }
 
-CaseSource SourceOf(const Place& place, const std::string& suffix, Arrival arrival) {
-  // What validation found may be due to such a stored shape. Other problems stay.
-  const std::vector<std::string>& problems = place.op().problems;
-  if (!problems.empty() && problems != Validate(place.file->Load(place.index)))
-    return place.Problem();
-  const std::string name = place.Name() + suffix;
-  const auto kept = std::make_shared<const Arrival>(std::move(arrival));
+CaseSource SourceOf(const std::shared_ptr<const Capture>& capture, const Place& place,
+                    Executions executions) {
+  const std::string name = place.Name() + FeedSuffix(capture->model.test());
+  if (place.op().model.FedTensors().empty() && !HasState(place.op().model.op)) executions.resize(1);
+  const auto make = [=] {
+    Case test = CaseOf(capture->model.flat(), executions, capture->values);
+    test.name = name;
+    FeedLoneConstant(test);
+    return test;
+  };
   try {
-    CaseOf(place, name, *kept);
+    make();
   } catch (const InputError& error) {
-    if (!problems.empty()) return place.Problem();
+    if (!place.op().problems.empty()) return place.Problem();
     return {.name = name, .problem = fmt::format("on what reaches it, {}", error.what())};
   }
-  return {name, [=] { return CaseOf(place, name, *kept); }};
+  return {name, make};
 }
 
-CapturedModel CasesOf(const std::string& path, const std::vector<Place>& places,
-                      const std::string& suffix, Capture capture) {
-  std::vector<CaseSource> sources;
+void AddOperators(const std::string& path, const std::shared_ptr<const Capture>& capture,
+                  CapturedModel& captured) {
+  const FlatGraph& flat = capture->model.flat();
+  const Layers layers = FindLayers(flat);
   std::vector<Reached> reached;
-  for (Arrival& arrival : capture.arrivals) {
-    const Place& place = places.at(arrival.index);
-    const Model& model = place.op().model;
-    const Tensor* output = model.Output();
-    const int64_t runs = arrival.runs;
-    sources.push_back(SourceOf(place, suffix, std::move(arrival)));
-    reached.push_back({sources.back().name, std::string(Info(model.op).schema_name),
-                       output ? output->name : "", runs});
+  for (const Executions& executions : ExecutionsIn(flat, capture->values)) {
+    const Node& node = flat.main().nodes[executions[0].node];
+    const Place place = {flat.graph.source, path,
+                         *flat.graph.source->Find(node.subgraph, node.position)};
+    const Tensor* const output = place.op().model.Output();
+    captured.sources.push_back(SourceOf(capture, place, executions));
+    reached.push_back({captured.sources.back().name, node.name, output ? output->name : "",
+                       std::ssize(executions), WhereaboutsOf(flat, layers, executions[0].node)});
   }
-  ModelCoverage coverage = CoverageOf(path, sources, "that this input does not reach");
-  coverage.notes.insert(coverage.notes.begin(), capture.notes.begin(), capture.notes.end());
-  coverage.reached = std::move(reached);
-  return {std::move(sources), std::move(coverage)};
+  captured.coverage = CoverageOf(path, captured.sources, "that this input does not reach");
+  captured.coverage.reached = std::move(reached);
+  captured.coverage.frames = flat.stream.frames;
+  captured.coverage.limits = ValuesAtLimits(flat, layers, capture->values, {});
 }
 
 }  // namespace
 
-const CapturedModel& Captures::Of(const std::string& path, const std::vector<std::string>& inputs) {
-  const std::string suffix = Suffix(inputs);
-  if (const auto known = known_.find(path + suffix); known != known_.end()) return known->second;
-  const std::vector<Place> places = Places(path);
-  Capture capture;
+Captures::Captures(const std::string& share, double seconds, std::function<bool()> stop)
+    : runtime_({share, seconds > kLeastGraphTimeout ? std::optional(seconds) : std::nullopt,
+                std::move(stop)}) {}
+
+const CapturedModel& Captures::Of(const std::string& path, const ModelFeed& feed) {
+  const std::tuple key(path, feed.inputs, feed.carries);
+  if (const auto known = known_.find(key); known != known_.end()) return known->second;
+  std::vector<std::string> notes;
+  CapturedModel captured = {GraphSource(WholeModel(path, feed, notes))};
   try {
-    if (!places.empty()) capture = RunWholeModel(*places[0].file, inputs, share_, seconds_);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path, error.what()));
+    // Stored exports and baselines have the values of these kernels.
+    const GraphRunner litert = RunnerWith(ReferenceRuntime::Kernels::kOptimized);
+    AddOperators(path, RunWholeModel(*captured.whole.graph, litert), captured);
+  } catch (const CannotUnfold& error) {
+    captured.trouble = fmt::format("{}: {}", path, Printable(error.what(), /*keep_newlines=*/true));
   }
-  return known_[path + suffix] = CasesOf(path, places, suffix, std::move(capture));
+  captured.coverage.notes.insert(captured.coverage.notes.begin(), notes.begin(), notes.end());
+  return known_[key] = std::move(captured);
 }
 
 bool Captures::IsCaseName(const std::string& name) {
-  return IsModelCaseName(name) && name.find(kInputMark) != name.npos;
+  std::string place;
+  return IsModelCaseName(name) && !ModelFeed::In(name, place).inputs.empty();
 }
 
 CaseSource Captures::Named(const std::string& name) {
-  const std::string op = name.substr(0, name.find(kInputMark));
-  std::vector<std::string> inputs;
-  for (size_t at = op.size(); at < name.size(); at += inputs.back().size()) {
-    at += kInputMark.size();
-    inputs.push_back(name.substr(at, name.find(kInputMark, at) - at));
-  }
-  for (const CaseSource& source : Of(op.substr(0, op.rfind('#')), inputs).sources) {
-    if (source.name == name || source.name == op) return source;
+  std::string op;
+  const ModelFeed feed = ModelFeed::In(name, op);
+  const CapturedModel& captured = Of(op.substr(0, op.rfind('#')), feed);
+  if (!captured.trouble.empty()) throw InputError(captured.trouble);
+  for (const CaseSource& source : captured.sources) {
+    if (source.name == op + FeedSuffix(*captured.whole.graph) || source.name == op) return source;
   }
   throw InputError(fmt::format(
       "{}: this input reaches no operator that Lockstep checks there; `inspect` lists them", op));

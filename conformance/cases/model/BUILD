@@ -6,6 +6,7 @@ cc_folder(
     test_data = ["//models:samples"],
     test_deps = ["//conformance/judge"],
     deps = [
+        "//models/graph",
         "//models/recipe",
         "//models/saved",
     ],

@@ -66,14 +66,14 @@ std::vector<Slot> SlotsOf(const Model& model) {
 
 // Throws an InputError that says why the values cannot be the operator's inputs.
 Case Supplied(const Place& place, const GivenInputs& given, std::vector<std::string>& notes) {
-  std::vector<Array> values = given.For(SlotsOf(place.op().model), notes);
+  std::vector<std::optional<Array>> values = given.For(SlotsOf(place.op().model), notes);
   Case test = {
       .model = place.file->Load(place.index), .calls = {{}}, .labels = place.Labels("given")};
   Model sized = test.model;
   const std::vector<int> fed = test.model.FedTensors();
   for (size_t i = 0; i < fed.size(); ++i) {
-    sized.tensors[fed[i]].shape = values[i].shape;
-    test.calls[0].writes.push_back({fed[i], std::move(values[i])});
+    sized.tensors[fed[i]].shape = values[i]->shape;
+    test.calls[0].writes.push_back({fed[i], std::move(*values[i])});
   }
   if (const std::vector<std::string> problems = Validate(sized); !problems.empty())
     throw InputError("it cannot take these sizes: " + problems[0]);
@@ -220,9 +220,7 @@ ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>&
   const auto file = std::make_shared<const ModelFile>(path);
   ModelCoverage coverage = file->coverage();
   // One twin stands for another only on generated inputs.
-  const bool generated = std::ranges::none_of(sources, [](const CaseSource& source) {
-    return source.name.find("input=") != source.name.npos;
-  });
+  const bool generated = why_not.empty();
   std::map<std::string_view, int> left_out;
   for (int index = 0; index < std::ssize(file->operators()); ++index) {
     const FileOperator& op = file->operators()[index];

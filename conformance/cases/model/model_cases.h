@@ -42,9 +42,10 @@ std::vector<CaseSource> ModelCases(const std::string& path, uint64_t seed, bool 
 std::vector<CaseSource> ModelCasesWithInputs(const std::string& path,
                                              const std::vector<std::string>& inputs);
 
-// Counts as unchecked, too, those of our operators that have no case among `sources`.
+// Counts as unchecked, too, those of our operators that have no case among `sources`. `why_not` is
+// the reason for that, and empty if the cases are on generated inputs.
 ModelCoverage CoverageOf(const std::string& path, const std::vector<CaseSource>& sources,
-                         std::string_view why_not = "that the inputs do not fit");
+                         std::string_view why_not = "");
 
 // Whether it has the form above. No recipe has.
 bool IsModelCaseName(const std::string& name);

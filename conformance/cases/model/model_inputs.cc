@@ -137,4 +137,35 @@ std::vector<Call> GenerateCalls(const Model& model, ModelInputs inputs, const Ra
   return calls;
 }
 
+Stream GenerateStream(std::span<const uint8_t> model, const std::vector<Carry>& carries,
+                      const Random& random) {
+  constexpr int64_t kLargeInput = 1 << 14;
+  const std::vector<GraphSlot> inputs = InputsOfGraph(model), outputs = OutputsOfGraph(model);
+  const auto is_large = [](const GraphSlot& slot) {
+    return ElementCount(slot.stored_shape) > kLargeInput;
+  };
+  Stream stream = {.frames = std::ranges::any_of(inputs, is_large) ? 2 : 8};
+  for (const GraphSlot& slot : inputs) {
+    Feed& feed = stream.feeds.emplace_back(Feed{slot.tensor, {Shared(ZerosFor(slot))}});
+    // Any other input may be an index, a length or a condition, where 0 is the safest.
+    if (TypeSize(slot.type) == 0 ||
+        (!IsFloat(slot.type) && slot.scale == 0 && TypeSize(slot.type) > 2))
+      continue;
+    const Tensor tensor = {
+        .type = slot.type, .scales = {slot.scale}, .zero_points = {slot.zero_point}};
+    feed.values.clear();
+    for (int frame = 0; frame < stream.frames; ++frame) {
+      const Span span = ValueSpan(tensor, LOCKSTEP_FC_INT8,
+                                  frame % 2 ? ModelInputs::kWide : ModelInputs::kTypical);
+      feed.values.push_back(Shared(Fill(slot.type, slot.stored_shape, span, /*extremes=*/false,
+                                        random.Fork(slot.tensor).Fork(frame))));
+    }
+  }
+  for (const auto [output, input] : carries) {
+    stream.feeds[input].values.resize(1);
+    stream.feeds[input].carried_from = outputs[output].tensor;
+  }
+  return stream;
+}
+
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// Generated calls for an operator that was cut from a model file.
+// Generated inputs for a model file, and for an operator that was cut from one.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 
 #include "base/random.h"
 #include "models/ops/case.h"
+#include "models/saved/given_stream.h"
 
 namespace lockstep {
 
@@ -24,5 +25,9 @@ bool IsResizable(const Model& model);
 
 // The model must be valid. Later calls carry the state of earlier ones.
 std::vector<Call> GenerateCalls(const Model& model, ModelInputs inputs, const Random& random);
+
+// For a whole model, in its stored shapes. Typical and wide frames take turns. Throws InputError.
+Stream GenerateStream(std::span<const uint8_t> model, const std::vector<Carry>& carries,
+                      const Random& random);
 
 }  // namespace lockstep

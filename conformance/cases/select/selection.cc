@@ -22,6 +22,7 @@ std::set<std::string, std::less<>> MakeVocabulary() {
   };
   add("", OpNames());
   add("", FlagTraits());
+  words.emplace(kGraphTrait);
   add("act=", kActivationNames);
   add("from=", kFromNames);
   add("values=", kValuePatternNames);
