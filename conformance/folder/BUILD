@@ -8,7 +8,7 @@ cc_folder(
         "//base:json",
         "//conformance/cases/model",
         "//conformance/cases/suites",
-        "//conformance/judge",
+        "//conformance/graph",
     ],
 )
 

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/words.h"
 #include "conformance/folder/manifest.h"
 #include "models/ops/size_limits.h"
@@ -119,8 +120,24 @@ class Inventory {
 
 }  // namespace
 
-bool HasDeviceOutputs(const fs::path& folder) {
-  return !FilesOf(folder, "output0").empty() || !FilesOf(folder, kWholeCase).empty();
+std::optional<Outcome> ReadDeviceEnding(const fs::path& folder) {
+  constexpr int kMaxMessageBytes = 1 << 16;
+  constexpr std::pair<const char*, Ending> kEndingFiles[] = {
+      {"crash.txt", Ending::kCrashed},
+      {"error.txt", Ending::kError},
+      {"unsupported.txt", Ending::kDeclined}};
+  for (const auto& [file, ending] : kEndingFiles) {
+    if (std::error_code ignored; !fs::exists(folder / file, ignored)) continue;
+    if (ending == Ending::kDeclined &&
+        !(FilesOf(folder, "output0").empty() && FilesOf(folder, kWholeCase).empty())) {
+      throw InputError(
+          fmt::format("{} holds both {} and outputs; remove the stale one", folder.string(), file));
+    }
+    std::string message = ReadTextFile(folder / file, kMaxMessageBytes);
+    message.erase(message.find_last_not_of(" \r\n") + 1);
+    return Outcome{ending, message};
+  }
+  return std::nullopt;
 }
 
 Outcome ReadDeviceOutputs(const fs::path& folder, const Case& test) {

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "conformance/targets/protocol/target.h"
 
 namespace lockstep {
 
-bool HasDeviceOutputs(const std::filesystem::path& folder);
+// If it has left word that it crashed, failed or declined. Throws InputError.
+std::optional<Outcome> ReadDeviceEnding(const std::filesystem::path& folder);
 
 // Throws InputError if an output is missing, or an array is unreadable or there twice.
 Outcome ReadDeviceOutputs(const std::filesystem::path& folder, const Case& test);

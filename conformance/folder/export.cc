@@ -93,6 +93,12 @@ void Export::Add(const Case& test, const FolderExtras& extras) {
   index_.push_back({test.name, name});
 }
 
+void Export::Add(const GraphCase& test, const GraphRunner& oracle) {
+  const std::string name = fmt::format("{:06}-{}", index_.size() + 1, kGraphTrait);
+  ExportGraph(folder_.PathOf(name), test, oracle);
+  index_.push_back({test.name, name, /*is_graph=*/true});
+}
+
 void Export::Finish() {
   WriteFile(folder_.PathOf(kIndexFile), IndexText(index_));
   folder_.Commit();

@@ -6,6 +6,7 @@
 
 #include "base/staged_folder.h"
 #include "conformance/folder/case_folder.h"
+#include "conformance/folder/graph_folder.h"
 #include "conformance/folder/manifest.h"
 #include "conformance/judge/judge.h"
 
@@ -21,6 +22,7 @@ class Export {
   explicit Export(const std::string& dir);
 
   void Add(const Case& test, const FolderExtras& extras);
+  void Add(const GraphCase& test, const GraphRunner& oracle);
   void Finish();
   int size() const { return static_cast<int>(index_.size()); }
 

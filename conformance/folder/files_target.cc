@@ -6,9 +6,9 @@
 #include <map>
 
 #include "base/error.h"
-#include "base/files.h"
 #include "conformance/folder/case_folder.h"
 #include "conformance/folder/device_outputs.h"
+#include "conformance/folder/graph_folder.h"
 #include "conformance/folder/manifest.h"
 #include "conformance/judge/evidence.h"
 #include "models/formats/tflite_writer.h"
@@ -17,11 +17,6 @@ namespace lockstep {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kMaxMessageBytes = 1 << 16;
-constexpr std::pair<const char*, Ending> kEndingFiles[] = {{"crash.txt", Ending::kCrashed},
-                                                           {"error.txt", Ending::kError},
-                                                           {"unsupported.txt", Ending::kDeclined}};
 
 bool Exists(const fs::path& path) {
   std::error_code ignored;
@@ -32,20 +27,6 @@ bool Exists(const fs::path& path) {
 bool IsSameCase(Case stored, const Case& test) {
   stored.model.version = test.model.version;  // earlier releases wrote lower ones
   return stored.calls == test.calls && WriteModel(stored.model) == WriteModel(test.model);
-}
-
-Outcome ReadOutcome(const fs::path& folder, const Case& test) {
-  for (const auto& [file, ending] : kEndingFiles) {
-    if (!Exists(folder / file)) continue;
-    if (ending == Ending::kDeclined && HasDeviceOutputs(folder)) {
-      throw InputError(
-          fmt::format("{} holds both {} and outputs; remove the stale one", folder.string(), file));
-    }
-    std::string message = ReadTextFile(folder / file, kMaxMessageBytes);
-    message.erase(message.find_last_not_of(" \r\n") + 1);
-    return {ending, message};
-  }
-  return ReadDeviceOutputs(folder, test);
 }
 
 class FilesTarget : public Target {
@@ -74,24 +55,34 @@ class FilesTarget : public Target {
 
   Outcome Run(const Case& test) override {
     try {
-      auto found = folders_.find(test.name);
-      // A case that was read from a folder goes by that folder's path.
-      if (found == folders_.end() && IsCaseFolder(test.name)) {
-        found = folders_.find(OriginOf(test.name));
-      }
-      if (found == folders_.end()) return {Ending::kDeclined, kNotExported};
-      const fs::path& folder = found->second;
+      const fs::path folder = FolderOf(test.name);
+      if (folder.empty()) return {Ending::kDeclined, kNotExported};
       if (!IsSameCase(ReadFolderCase(folder), test)) {
         return {Ending::kError, fmt::format("{} holds another model or other inputs than this case",
                                             folder.string())};
       }
-      return ReadOutcome(folder, test);
+      const std::optional<Outcome> ending = ReadDeviceEnding(folder);
+      return ending ? *ending : ReadDeviceOutputs(folder, test);
     } catch (const InputError& error) {
       return {Ending::kError, error.what()};
     }
   }
 
+  GraphOutcome RunGraph(const GraphJob& job) override {
+    const fs::path folder = FolderOf(job.case_name);
+    return folder.empty() ? GraphOutcome{Ending::kDeclined, kNotExported}
+                          : ReadGraphOutputs(folder, job);
+  }
+
  private:
+  // A case that was read from a folder goes by that folder's path. Empty if it was not exported.
+  fs::path FolderOf(const std::string& name) const {
+    if (name.empty()) return {};
+    auto found = folders_.find(name);
+    if (found == folders_.end() && IsCaseFolder(name)) found = folders_.find(OriginOf(name));
+    return found == folders_.end() ? fs::path() : found->second;
+  }
+
   // A damaged folder fails when its case is run.
   std::string ExportedProfile() const {
     for (const auto& [name, folder] : folders_) {
@@ -104,7 +95,8 @@ class FilesTarget : public Target {
   }
 
   static std::string OriginOf(const fs::path& folder) {
-    return ReadManifest(folder / kManifestFile).test.name;
+    return IsGraphFolder(folder) ? OriginOfGraph(folder)
+                                 : ReadManifest(folder / kManifestFile).test.name;
   }
 
   TargetInfo info_;

@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "conformance/cases/model/graph_cases.h"
 #include "conformance/folder/case_folder.h"
+#include "conformance/folder/graph_folder.h"
 #include "conformance/folder/manifest.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_reader.h"
@@ -163,6 +165,10 @@ std::vector<CaseSource> FolderCases(const std::string& dir) {
   std::vector<CaseSource> sources;
   for (const std::string& folder : FindCaseFolders(dir)) {
     try {
+      if (IsGraphFolder(folder)) {
+        sources.push_back(GraphSource(ReadGraphFolder(folder)));
+        continue;
+      }
       // Read once now, so that a damaged folder costs one case and not the run.
       ReadFolderCase(folder);
       sources.push_back({folder, [folder] { return ReadFolderCase(folder); }});

@@ -6,24 +6,15 @@
 
 #include "base/json.h"
 #include "conformance/cases/suites/suite.h"
-#include "models/ops/size_limits.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
 
 constexpr int kFormat = 1;
-constexpr int64_t kMaxManifestBytes = 1 << 24, kMaxIndexBytes = 1 << 26;
-
-// A folder from a stranger must not lead to files outside it.
-std::string FileName(const Json& json) {
-  if (json.is_null()) return "";
-  const std::string name = json;
-  if (name.find_first_of(std::string_view("/\0", 2)) != name.npos || name == "..") {
-    throw InputError(fmt::format("'{}' must be a plain name within the folder", name));
-  }
-  return name;
-}
+constexpr size_t kMaxStoredCalls = 1
+                                   << 16;  // an operator of a model has one for each pass and frame
+constexpr int64_t kMaxManifestBytes = 1 << 26, kMaxIndexBytes = 1 << 26;
 
 std::string OptionalFile(const Json& object, const char* key) {
   return object.contains(key) ? FileName(object.at(key)) : "";
@@ -87,6 +78,15 @@ CallEntry ReadCall(const Json& call) {
 
 }  // namespace
 
+std::string FileName(const Json& json) {
+  if (json.is_null()) return "";
+  const std::string name = json;
+  if (name.find_first_of(std::string_view("/\0", 2)) != name.npos || name == "..") {
+    throw InputError(fmt::format("'{}' must be a plain name within the folder", name));
+  }
+  return name;
+}
+
 std::string ManifestText(const Manifest& manifest, const Model& model) {
   const Case& test = manifest.test;
   const std::vector<std::string> problems = ProblemsOf(test);
@@ -140,8 +140,9 @@ Manifest ReadManifest(const std::string& path) {
       test.in_place = Integer<int>(json, "in_place");
     }
     const Json& calls = json.at("calls").get_ref<JsonList>();
-    if (calls.size() > kMaxCalls) {
-      throw InputError(fmt::format("it has {} calls; the limit is {}", calls.size(), kMaxCalls));
+    if (calls.size() > kMaxStoredCalls) {
+      throw InputError(
+          fmt::format("it has {} calls; the limit is {}", calls.size(), kMaxStoredCalls));
     }
     for (const Json& call : calls) manifest.calls.push_back(ReadCall(call));
     return manifest;
@@ -149,13 +150,12 @@ Manifest ReadManifest(const std::string& path) {
 }
 
 std::string IndexText(const std::vector<IndexEntry>& entries) {
-  Json cases = Json::array();
-  for (const IndexEntry& entry : entries) {
-    cases.push_back({{"name", entry.name}, {"folder", entry.folder}});
-  }
-  return Dump(
-      {{"format", kFormat}, {"suite_version", kLatestSuiteVersion}, {"cases", std::move(cases)}},
-      1);
+  Json json = {
+      {"format", kFormat}, {"suite_version", kLatestSuiteVersion}, {"cases", Json::array()}};
+  for (const IndexEntry& entry : entries)
+    json[entry.is_graph ? "graphs" : "cases"].push_back(
+        {{"name", entry.name}, {"folder", entry.folder}});
+  return Dump(json, 1);
 }
 
 std::vector<IndexEntry> ReadIndex(const std::string& path) {
@@ -165,6 +165,9 @@ std::vector<IndexEntry> ReadIndex(const std::string& path) {
     for (const Json& entry : json.at("cases").get_ref<JsonList>()) {
       entries.push_back({entry.at("name"), FileName(entry.at("folder"))});
     }
+    const Json graphs = json.value("graphs", Json::array());
+    for (const Json& entry : graphs.get_ref<JsonList>())
+      entries.push_back({entry.at("name"), FileName(entry.at("folder")), true});
     return entries;
   });
 }

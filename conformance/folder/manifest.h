@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,9 @@ namespace lockstep {
 inline constexpr char kManifestFile[] = "manifest.json";
 inline constexpr char kIndexFile[] = "index.json";
 inline constexpr char kDeviceFile[] = "target.json";
+
+// A folder from a stranger must not lead to files outside it. Empty for null.
+std::string FileName(const nlohmann::json& json);
 
 // In these, an empty file name stands for a value that is not there.
 struct ResultFiles {
@@ -56,6 +60,7 @@ Manifest ReadManifest(const std::string& path);
 // The list of an export's cases.
 struct IndexEntry {
   std::string name, folder;
+  bool is_graph = false;
 };
 std::string IndexText(const std::vector<IndexEntry>& entries);
 std::vector<IndexEntry> ReadIndex(const std::string& path);

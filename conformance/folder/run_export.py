@@ -7,6 +7,7 @@ BUILTIN_WITHOUT_DEFAULT_DELEGATES or BUILTIN (with XNNPACK).
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType  # type: ignore
@@ -21,15 +22,25 @@ STATE_SUFFIXES = {
 }
 
 
+def load(model: Path, resolver: str) -> Any:
+    return Interpreter(
+        model_path=str(model), experimental_op_resolver_type=OpResolverType[resolver]
+    )
+
+
+def read(interpreter: Any, output: dict[str, Any]) -> Any:
+    """LiteRT will not give an empty tensor that is sized at run time."""
+    if 0 in output["shape"]:
+        return np.empty(output["shape"], output["dtype"])
+    return interpreter.get_tensor(output["index"])
+
+
 def run_case(folder: Path, resolver: str) -> None:
     manifest = json.loads((folder / "manifest.json").read_text())
     if not manifest["valid"] or (manifest["mode"] == "16x8" and manifest["states"]):
         (folder / "unsupported.txt").write_text("LiteRT may abort on this model")
         return
-    interpreter = Interpreter(
-        model_path=str(folder / manifest["model"]),
-        experimental_op_resolver_type=OpResolverType[resolver],
-    )
+    interpreter = load(folder / manifest["model"], resolver)
     interpreter.allocate_tensors()
     values = {}  # by tensor index; a value stays until a call replaces it
     for number, call in enumerate(manifest["calls"]):
@@ -51,12 +62,35 @@ def run_case(folder: Path, resolver: str) -> None:
             np.save(folder / f"output{number}{suffix}.npy", interpreter.get_tensor(tensor))
 
 
+def run_graph(folder: Path, resolver: str) -> None:
+    graph = json.loads((folder / "graph.json").read_text())
+    interpreter = load(folder / graph["model"], resolver)
+    arrays = {entry["tensor"]: np.load(folder / entry["file"]) for entry in graph["inputs"]}
+    for tensor, frames in arrays.items():
+        interpreter.resize_tensor_input(tensor, frames.shape[1:])
+    interpreter.allocate_tensors()
+    carries = {e["tensor"]: e["carried_from"] for e in graph["inputs"] if "carried_from" in e}
+    history: list[dict[int, Any]] = []  # each frame's inputs and outputs, by tensor index
+    for frame in range(graph["frames"]):
+        values = {tensor: frames[frame % len(frames)] for tensor, frames in arrays.items()}
+        values |= {tensor: history[-1][source] for tensor, source in carries.items() if history}
+        for tensor, value in values.items():
+            interpreter.set_tensor(tensor, value)
+        interpreter.invoke()
+        history.append(
+            values | {o["index"]: read(interpreter, o) for o in interpreter.get_output_details()}
+        )
+    for number, tensor in enumerate(graph["outputs"]):
+        np.save(folder / f"output{number}.npy", np.stack([values[tensor] for values in history]))
+
+
 def main(export: str, resolver: str = "BUILTIN_REF") -> None:
-    for manifest in sorted(Path(export).rglob("manifest.json")):
-        try:
-            run_case(manifest.parent, resolver)
-        except (RuntimeError, ValueError) as error:
-            (manifest.parent / "error.txt").write_text(str(error))
+    for name, run in ("manifest.json", run_case), ("graph.json", run_graph):
+        for manifest in sorted(Path(export).rglob(name)):
+            try:
+                run(manifest.parent, resolver)
+            except (RuntimeError, ValueError) as error:
+                (manifest.parent / "error.txt").write_text(str(error))
 
 
 if __name__ == "__main__":
