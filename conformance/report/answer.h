@@ -1,4 +1,4 @@
-// Which operator is to blame, after a model has been checked on its real input.
+// Why a whole model gives other results on a target: which operator is to blame, or what else is.
 #pragma once
 
 #include "conformance/report/report.h"
@@ -18,7 +18,7 @@ std::string OperatorLabel(const Reached& op);
 // The name of the first case that is wrong on the target, waived or not. Empty if none is.
 std::string FirstWrong(const Report& report, size_t target);
 
-// Printable sentences, which end the report. None unless ReachedIn has operators.
+// Printable sentences, which end the report. None unless a whole model was run.
 std::vector<std::string> AnswerLines(const Report& report);
 
 }  // namespace lockstep

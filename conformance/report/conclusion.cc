@@ -18,11 +18,14 @@ namespace lockstep {
 namespace {
 
 // PATH#SUBGRAPH.POSITION for a model's case, whether the model was checked whole or not.
-std::string_view OperatorOf(std::string_view name) {
+std::string_view OperatorNamedIn(std::string_view name) {
+  name = name.substr(0, name.find(":model-input="));
   const size_t mark = name.rfind('#');
   if (mark == name.npos || name.find('/', mark) != name.npos) return {};
   return OperatorInName(name, name.substr(0, mark));
 }
+
+std::string_view PathOf(std::string_view op) { return op.substr(0, op.rfind('#')); }
 
 // A device's scope leaves out what is too large, which would hide that cause.
 std::string Excuse(const TargetInfo& target, const Verdict& verdict, const Traits& traits) {
@@ -47,6 +50,12 @@ struct OperatorResults {
 struct Parts {
   Parts(const Report& report, size_t target) {
     const bool asks_for_layers = AsksForLayers(Selection(report.filter));
+    // There a lowered layer was judged as it runs, though a delegate may leave a little of it.
+    std::set<std::string_view> right_as_wholes;
+    for (const CaseResults& results : report.cases) {
+      if (results.is_graph() && results.verdicts[target].status == Status::kPass)
+        right_as_wholes.insert(PathOf(OperatorNamedIn(results.name)));
+    }
     for (const CaseResults& results : report.cases) {
       const Verdict& verdict = results.verdicts[target];
       all.Add(verdict, results.traits);
@@ -56,7 +65,7 @@ struct Parts {
       uptakes[*results.mode].Add(verdict, results.traits);
       if (const OperatorInfo& op = Info(OpOf(*results.mode)); !report.targets[target].Knows(op))
         unnamed = op.name;
-      std::string_view op = OperatorOf(results.name);
+      std::string_view op = OperatorNamedIn(results.name);
       for (const std::string& path : report.paths) {
         if (OperatorInName(results.name, path).empty()) continue;
         op = OperatorInName(results.name, path);
@@ -66,7 +75,8 @@ struct Parts {
       OperatorResults& part = operators[fmt::format("{} ({})", op, ModeName(*results.mode))];
       part.counts.Add(verdict, results.traits);
       part.is_recurrent =
-          HasState(OpOf(*results.mode)) || (asks_for_layers && results.traits.Has(kLoweredTrait));
+          HasState(OpOf(*results.mode)) || (asks_for_layers && results.traits.Has(kLoweredTrait) &&
+                                            !right_as_wholes.contains(PathOf(op)));
       if (verdict.status == Status::kUnsupported || verdict.note.starts_with(kFellBack))
         part.excuse = Excuse(report.targets[target].info, verdict, results.traits);
     }
@@ -168,6 +178,24 @@ class Concluder {
     }
   }
 
+  void WeighGraphs(size_t target) {
+    const std::string& name = report_.targets[target].info.name;
+    for (const CaseResults& results : report_.cases) {
+      const Verdict& verdict = results.verdicts[target];
+      if (!results.is_graph() || verdict.note == kNoGraphs || verdict.note == kNotRun) continue;
+      const std::string_view op = OperatorNamedIn(results.name),
+                             model = op.empty() ? results.name : PathOf(op);
+      if (verdict.status == Status::kUnsupported)
+        Caveat(fmt::format("NOT CHECKED: {} as a whole on {}: {}", model, name, verdict.note));
+      if (verdict.status == Status::kInconclusive) {
+        Unproven(
+            fmt::format("{} was not judged on {} as a whole: {}. To check only the operators, give "
+                        "--filter '!graph'",
+                        name, model, verdict.note));
+      }
+    }
+  }
+
   void RequireUptake(size_t target, const Parts& parts) {
     const TargetInfo& info = report_.targets[target].info;
     if (info.scope || (report_.suite.empty() && !report_.exported)) return;
@@ -212,6 +240,7 @@ class Concluder {
         named && passes > 0 && passes + parts.all[Status::kRefused] == parts.all.total();
     if (own_terms) return;
     RequireLayersJudged(name, parts);
+    WeighGraphs(index);
     if (parts.all.evidence == 0) {
       Unproven(fmt::format("nothing was checked: {} passed no valid case{}", name,
                            passes > 0 ? " that has output values"

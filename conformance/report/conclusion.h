@@ -13,7 +13,7 @@ struct Conclusion {
   std::string unproven;  // the first reason why the run cannot be green, failures aside
   // What was left out, as printable lines that belong next to the verdict.
   std::vector<std::string> caveats;
-  std::vector<std::string> answer;  // with --model-input: which operator is to blame
+  std::vector<std::string> answer;  // for a whole model: what is to blame
 };
 
 // Names the operators of the target's scope that are newer than the suite. Empty if there is none.

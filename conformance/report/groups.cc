@@ -88,7 +88,9 @@ const std::vector<Word>& Grouper::words() {
 
 CaseSet Grouper::SetOf(std::span<const size_t> cases) const {
   CaseSet set(report_.cases.size());
-  for (const size_t index : cases) set.Insert(index);
+  for (const size_t index : cases) {
+    if (!report_.cases[index].is_graph()) set.Insert(index);  // no rule speaks of a whole model
+  }
   return set;
 }
 
@@ -96,6 +98,7 @@ CaseSet Grouper::Passing(size_t target, bool invalid_too) const {
   CaseSet passing(report_.cases.size());
   for (size_t index = 0; index < report_.cases.size(); ++index) {
     const Status status = report_.cases[index].verdicts[target].status;
+    if (report_.cases[index].is_graph()) continue;
     if (status == Status::kPass ||
         (invalid_too && (status == Status::kRefused || status == Status::kAccepted)))
       passing.Insert(index);
@@ -124,6 +127,14 @@ std::vector<FailureGroup> Grouper::Group(size_t target, std::span<const size_t> 
     AddGroups(report_, Headed(target, covered, rule), covered, groups);
     failing.Keep(covered, /*inside=*/false);
   }
+  for (const size_t index : cases) {
+    if (!report_.cases[index].is_graph()) continue;
+    groups.push_back({.target = target,
+                      .kind = report_.cases[index].verdicts[target].failure->kind,
+                      .selection = std::string(kGraphTrait),
+                      .cases = {index},
+                      .example = index});
+  }
   return groups;
 }
 
@@ -150,6 +161,7 @@ void Grouper::Reword(FailureGroup& group, const Recipe& recipe) {
   const Traits plainest = TraitsOf(RecipeCase(Plainest(recipe.mode)));
   const Words needs = OptionWords(recipe, shrunk);
   const CaseSet covered = SetOf(group.cases);
+  if (covered.Count() == 0) return;
   const std::vector<std::string_view> old = Split(group.selection, " ");
   Rule rule, others;
   for (const Word& word : std::span(words()).subspan(kModeWords)) {

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "conformance/report/formats.h"
+#include "conformance/report/graph_json.h"
 #include "conformance/report/html_page.h"
 #include "conformance/report/report_json.h"
 #include "conformance/report/wording.h"
@@ -39,6 +40,7 @@ class PageData {
                  {"groups", Json::array()}};
     AddModes(data["modes"]);
     data["cases"] = Cases();
+    data["models"] = Models();
     for (size_t target = 0; target < report_.targets.size(); ++target) {
       data["targets"].push_back(Target(target));
     }
@@ -57,8 +59,8 @@ class PageData {
                        {"reached", coverage[info.mode].reached},
                        {"missed", coverage[info.mode].missed}});
     }
-    modes.push_back(
-        {{"name", "invalid models"}, {"reached", Json::array()}, {"missed", Json::array()}});
+    for (const char* name : {"whole models", "invalid models"})
+      modes.push_back({{"name", name}, {"reached", Json::array()}, {"missed", Json::array()}});
   }
 
   // A replay command up to where it names the case.
@@ -75,11 +77,29 @@ class PageData {
       const std::string end = ReplayCommand(report_, program_, 0, results.name).substr(start);
       if (end != " --case '" + name + "'") replay_ends[std::to_string(names.size())] = end;
       names.push_back(name);
-      modes.push_back(results.mode ? static_cast<int>(*results.mode) : kModeCount);
+      modes.push_back(results.mode ? static_cast<int>(*results.mode)
+                                   : kModeCount + !results.is_graph());
     }
     return {{"names", std::move(names)},
             {"modes", std::move(modes)},
             {"replayEnds", std::move(replay_ends)}};
+  }
+
+  Json Models() const {
+    std::vector<Json> models;
+    const auto add = [&](const std::string& title, const GraphAccount& account) {
+      models.emplace_back(AccountJson(account))["title"] = Printable(title);
+    };
+    for (const CaseResults& results : report_.cases) {
+      for (size_t target = 0; target < report_.targets.size(); ++target) {
+        if (const auto& account = results.verdicts[target].graph)
+          add(results.name + " on " + report_.targets[target].info.name, *account);
+      }
+    }
+    for (const ModelCoverage& model : report_.models) {
+      if (!model.limits.empty()) add(model.path + " in LiteRT", {.limits = model.limits});
+    }
+    return models;
   }
 
   size_t TextNumber(const Verdict& verdict, bool known) {
@@ -192,7 +212,7 @@ class PageData {
 
 std::string HtmlReport(const Report& report, const std::string& program) {
   // With no '<' in it, the data cannot end its element.
-  const std::string data = Replaced(PageData(report, program).Make().dump(), "<", "\\u003c");
+  const std::string data = Replaced(Dump(PageData(report, program).Make()), "<", "\\u003c");
   std::string page = kHtmlPage;
   constexpr std::string_view kMark = "@DATA@";
   return page.replace(page.find(kMark), kMark.size(), data);

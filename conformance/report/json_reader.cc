@@ -6,13 +6,14 @@
 
 #include "base/json.h"
 #include "conformance/judge/profile_file.h"
+#include "conformance/report/graph_json.h"
 #include "conformance/report/report_json.h"
 
 namespace lockstep {
 namespace {
 
 // Outside the long lists, or in one of their entries.
-constexpr int64_t kMaxObjects = 20'000, kMaxValues = 20'000'000;
+constexpr int64_t kMaxObjects = 300'000, kMaxValues = 20'000'000;
 
 ErrorMap ReadMap(const Json& json) {
   ErrorMap map = {.height = Integer(json, "height", 1, ErrorMap::kMaxSide),
@@ -62,6 +63,8 @@ NamedResult ReadResult(const Json& json) {
           "'error' or 'bias' is wrong");
   verdict.skipped = json.value("skipped", verdict.skipped);
   verdict.paths = json.value("paths", verdict.paths);
+  if (json.contains("graph"))
+    verdict.graph = std::make_shared<GraphAccount>(ReadAccount(json.at("graph")));
   if (json.contains("cost")) {
     Cost cost;
     for (const auto& [key, member] : kCostKeys) ReadInteger(json.at("cost"), key, cost.*member);
@@ -104,9 +107,17 @@ ModelCoverage ReadModel(const Json& json) {
   }
   if (!json.contains("reached")) return model;
   model.reached.emplace();
-  for (const Json& op : json.at("reached").get_ref<JsonList>())
-    model.reached->push_back({op.at("case").get<std::string>(), op.at("op").get<std::string>(),
-                              op.at("output").get<std::string>(), Integer<int64_t>(op, "runs")});
+  for (const Json& op : json.at("reached").get_ref<JsonList>()) {
+    model.reached->push_back({op.at("case").get<std::string>(),
+                              op.at("op").get<std::string>(),
+                              op.at("output").get<std::string>(),
+                              Integer<int64_t>(op, "runs"),
+                              {op.value("where", "")}});
+    if (op.contains("step"))
+      model.reached->back().where.step = Integer(op, "step", 0, INT32_MAX / 2);
+  }
+  if (json.contains("frames")) model.frames = Integer<int>(json, "frames", 1);
+  if (json.contains("limits")) model.limits = ReadLimits(json.at("limits"));
   return model;
 }
 

@@ -6,6 +6,7 @@
 #include "conformance/judge/profile_file.h"
 #include "conformance/report/answer.h"
 #include "conformance/report/conclusion.h"
+#include "conformance/report/graph_json.h"
 #include "conformance/report/report_json.h"
 #include "conformance/version.h"
 
@@ -31,6 +32,7 @@ Json ResultJson(const std::string& name, const std::string& target, const Verdic
   if (verdict.bias != 0) json["bias"] = Short(verdict.bias);
   if (!verdict.skipped.empty()) json["skipped"] = verdict.skipped;
   if (!verdict.paths.empty()) json["paths"] = verdict.paths;
+  if (verdict.graph) json["graph"] = AccountJson(*verdict.graph);
   for (const auto& [key, member] : kCostKeys) {
     if (verdict.cost && (*verdict.cost).*member > 0) json["cost"][key] = (*verdict.cost).*member;
   }
@@ -116,7 +118,7 @@ Json HeadJson(const Report& report) {
     const std::string wrong = FirstWrong(report, target);
     json["targets"].back()["first_wrong"] = wrong.empty() ? Json() : Json(wrong);
   }
-  if (ReachedIn(report)) json["answer"] = conclusion.answer;
+  if (ReachedIn(report) || !conclusion.answer.empty()) json["answer"] = conclusion.answer;
   for (const FailureGroup& group : report.groups)
     json["groups"].push_back(GroupJson(report, group));
   std::vector<Unchecked> unchecked;
@@ -127,10 +129,16 @@ Json HeadJson(const Report& report) {
                               {"among", model.among},
                               {"notes", model.notes}});
     if (model.reached) {
-      Json& reached = json["models"].back()["reached"] = Json::array();
-      for (const auto& [name, op, output, runs] : *model.reached)
-        reached.push_back(
-            {{"case", name}, {"op", op}, {"output", Printable(output)}, {"runs", runs}});
+      Json& entry = json["models"].back();
+      entry.update({{"frames", model.frames},
+                    {"limits", LimitsJson(model.limits)},
+                    {"reached", Json::array()}});
+      for (const auto& [name, op, output, runs, where] : *model.reached) {
+        Json& one = entry["reached"].emplace_back(
+            Json{{"case", name}, {"op", op}, {"output", Printable(output)}, {"runs", runs}});
+        if (!where.what.empty()) one["where"] = where.what;
+        if (where.step >= 0) one["step"] = where.step;
+      }
     }
     for (const Unchecked& kind : model.unchecked) AddUnchecked(kind, unchecked);
   }

@@ -81,7 +81,7 @@ class JunitWriter {
   // As properties for programs, and as output, which more CI servers show. Neither is a test.
   void AddCaveats() {
     std::vector<std::string> lines = conclusion_.caveats;
-    lines.insert(lines.end(), conclusion_.answer.begin(), conclusion_.answer.end());
+    for (const std::string& line : conclusion_.answer) lines.push_back("ANSWER: " + line);
     for (const TargetRecord& target : report_.targets) {
       for (const std::string& phrase : Loosenings(target.profile)) {
         lines.push_back(Printable(fmt::format("LOOSENED: {}, profile {}: {}", target.info.name,
@@ -127,8 +127,10 @@ class JunitWriter {
     const Verdict& verdict = results.verdicts[target];
     const Status status = verdict.status;
     const std::string& note = verdict.note;
-    const pugi::xml_node test = AddTest(
-        SuiteName(target, results.mode ? ModeName(*results.mode) : "invalid"), results.name);
+    const pugi::xml_node test = AddTest(SuiteName(target, results.mode ? ModeName(*results.mode)
+                                                          : results.is_graph() ? "graph"
+                                                                               : "invalid"),
+                                        results.name);
     const auto fail = [&](std::string_view type, const std::string& text) {
       const std::string replay = ReplayCommand(report_, program_, target, results.name);
       AddMark(test, kFailure, type, text).text() = (text + "\nreplay: " + replay).c_str();

@@ -40,7 +40,9 @@ TargetSummary Summarize(const Report& report, size_t target) {
   for (const CaseResults& results : report.cases) {
     const Verdict& verdict = results.verdicts[target];
     summary.all.Add(verdict, results.traits);
-    (results.mode ? summary.by_mode[*results.mode] : summary.invalid_models)
+    (results.mode         ? summary.by_mode[*results.mode]
+     : results.is_graph() ? summary.graphs
+                          : summary.invalid_models)
         .Add(verdict, results.traits);
     if (results.mode) samples[*results.mode].Add(verdict);
     for (const std::string& path : verdict.paths) ++summary.paths[path];
@@ -102,13 +104,6 @@ std::array<Coverage, kModeCount> SituationCoverage(const Report& report) {
     }
   }
   return coverage;
-}
-
-std::string Listed(std::vector<std::string> names) {
-  constexpr size_t kMaxListed = 8;
-  const size_t more = names.size() - std::min(names.size(), kMaxListed);
-  names.resize(names.size() - more);
-  return Join(names, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
 std::string ReplayCommand(const Report& report, const std::string& program, size_t target,

@@ -17,9 +17,11 @@
 namespace lockstep {
 
 struct CaseResults {
+  bool is_graph() const { return !mode && traits.Has(kGraphTrait); }
+
   int64_t position = 0;  // in the list before it was filtered and sharded
   std::string name;
-  std::optional<Mode> mode;  // none for an invalid model
+  std::optional<Mode> mode;  // none for an invalid model, or a whole one
   Traits traits;
   std::vector<Verdict> verdicts;  // by target
 };
@@ -126,7 +128,7 @@ struct TargetSummary {
   Counts all;
   std::array<Counts, kModeCount> by_mode;
   std::array<std::optional<Accuracy>, kModeCount> accuracy;
-  Counts invalid_models;
+  Counts invalid_models, graphs;
   Cost peak;  // of each kind
   int64_t link_bytes = 0, too_large = 0;
   // How many cases each was seen in.
@@ -152,9 +154,6 @@ std::set<Op> OperatorsIn(const Report& report);
 
 // Of the situations that each mode requires. Both lists are empty for a mode with no case.
 std::array<Coverage, kModeCount> SituationCoverage(const Report& report);
-
-// The first few, and how many more.
-std::string Listed(std::vector<std::string> names);
 
 // A shell command that runs the one case again. `program` is how the user starts Lockstep.
 std::string ReplayCommand(const Report& report, const std::string& program, size_t target,

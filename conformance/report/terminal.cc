@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "conformance/judge/evidence.h"
+#include "conformance/judge/graph_account.h"
+#include "conformance/report/answer.h"
 
 namespace lockstep {
 namespace {
@@ -51,6 +53,9 @@ std::string GroupLines(const Report& report, const FailureGroup& group,
   }
   if (!group.matches.empty())
     text += fmt::format("  cause:  {}\n", Indented(MatchesText(group.matches)));
+  if (const auto& account = example.verdicts[group.target].graph;
+      account && account->reduced && !shrunk)
+    text += "          --out DIR saves the smallest model that shows it, with its inputs\n";
   if (!group.folder.empty()) text += fmt::format("  folder: {}\n", Printable(group.folder));
   return text +
          fmt::format("  replay: {}\n", ReplayCommand(report, program, group.target,
@@ -63,6 +68,7 @@ std::string CaseNotes(const Report& report) {
   for (const CaseResults& results : report.cases) {
     for (size_t target = 0; target < results.verdicts.size(); ++target) {
       const Verdict& verdict = results.verdicts[target];
+      if (results.is_graph()) continue;  // the answer or a caveat has its note
       const bool invalid = verdict.status == Status::kInvalid;
       // It is said once, though a model may be invalid under only some of the profiles.
       const bool shown =
@@ -128,9 +134,11 @@ std::string TerminalReport(const Report& report, const std::string& program, boo
   }
   const Conclusion conclusion = Conclude(report);
   for (const std::string& caveat : conclusion.caveats) text += caveat + '\n';
-  text += OutcomeLine(report, conclusion) + '\n';
-  for (const std::string& line : conclusion.answer) text += line + '\n';
-  return text;
+  std::string answer;
+  for (const std::string& line : conclusion.answer) answer += line + '\n';
+  // Whoever gives an input has asked for the answer, and others for the verdict.
+  const std::string outcome = OutcomeLine(report, conclusion) + '\n';
+  return text + (ReachedIn(report) ? outcome + answer : answer + outcome);
 }
 
 }  // namespace lockstep

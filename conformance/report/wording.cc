@@ -80,7 +80,7 @@ std::vector<std::vector<std::string>> OperatorRows(const Report& report,
     if (!results) continue;
     auto& row = rows.emplace_back(1, OperatorLabel(op));
     if (results->mode) row[0] += fmt::format(" {}", Info(*results->mode).name);
-    if (op.runs > 1) row[0] += fmt::format(", last of {} passes", op.runs);
+    if (op.runs > 1) row[0] += fmt::format(", run {} times", op.runs);
     for (const Verdict& verdict : results->verdicts)
       row.emplace_back(IsFailure(verdict.status) ? "FAIL" : StatusName(verdict.status));
   }
@@ -102,6 +102,46 @@ std::vector<std::vector<Mode>> ModesByRow(const std::vector<TargetSummary>& summ
     if (by_mode || failing.contains(info.op) || rows.empty() || OpOf(rows.back()[0]) != info.op)
       rows.emplace_back();
     rows.back().push_back(info.mode);
+  }
+  return rows;
+}
+
+std::vector<std::vector<std::string>> RowsOfOperators(const Report& report,
+                                                      const std::vector<TargetSummary>& summaries,
+                                                      bool by_mode) {
+  constexpr size_t kMaxOperatorRows = 40;
+  if (ReachedIn(report) && ReachedIn(report)->size() <= kMaxOperatorRows)
+    return OperatorRows(report, *ReachedIn(report));
+  if (report.campaign) return {{}};
+  const auto coverage = SituationCoverage(report);
+  const bool with_situations = !report.suite.empty();
+  std::vector<std::vector<std::string>> rows = {{"passed/cases"}};
+  for (const TargetRecord& target : report.targets) rows[0].push_back(Printable(target.info.name));
+  if (with_situations) rows[0].emplace_back("situations");
+  const size_t plain_columns = rows[0].size();
+  for (const std::vector<Mode>& modes : ModesByRow(summaries, by_mode)) {
+    const Mode first = modes[0];
+    auto& row = rows.emplace_back(
+        1, modes.size() == 1 ? ModeName(first) : std::string(OperatorOf(first).name));
+    for (const TargetSummary& summary : summaries) {
+      Counts counts;
+      for (const Mode mode : modes) counts.Add(summary.by_mode[mode]);
+      row.push_back(Cell(counts, Status::kPass));
+    }
+    size_t reached = 0, missed = 0;
+    for (const Mode mode : modes)
+      reached += coverage[mode].reached.size(), missed += coverage[mode].missed.size();
+    if (with_situations) row.push_back(fmt::format("{}/{}", reached, reached + missed));
+    const std::optional<Accuracy> worst = Worst(summaries, first);
+    if (!worst || modes.size() > 1) continue;
+    row.insert(row.end(), {worst->MarginText(), worst->PrecisionText(first)});
+    if (rows[0].size() == plain_columns) rows[0].insert(rows[0].end(), {"margin", "precision"});
+  }
+  if (summaries[0].invalid_models.total() > summaries[0].invalid_models[Status::kInvalid]) {
+    auto& row = rows.emplace_back(1, "invalid, refused");
+    for (const TargetSummary& summary : summaries) {
+      row.push_back(Cell(summary.invalid_models, Status::kRefused));
+    }
   }
   return rows;
 }
@@ -174,37 +214,11 @@ std::string OutcomeLine(const Report& report, const Conclusion& conclusion) {
 std::vector<std::vector<std::string>> TableRows(const Report& report,
                                                 const std::vector<TargetSummary>& summaries,
                                                 bool by_mode) {
-  if (ReachedIn(report)) return OperatorRows(report, *ReachedIn(report));
-  if (report.campaign) return {{}};
-  const auto coverage = SituationCoverage(report);
-  const bool with_situations = !report.suite.empty();
-  std::vector<std::vector<std::string>> rows = {{"passed/cases"}};
-  for (const TargetRecord& target : report.targets) rows[0].push_back(Printable(target.info.name));
-  if (with_situations) rows[0].emplace_back("situations");
-  const size_t plain_columns = rows[0].size();
-  for (const std::vector<Mode>& modes : ModesByRow(summaries, by_mode)) {
-    const Mode first = modes[0];
-    auto& row = rows.emplace_back(
-        1, modes.size() == 1 ? ModeName(first) : std::string(OperatorOf(first).name));
-    for (const TargetSummary& summary : summaries) {
-      Counts counts;
-      for (const Mode mode : modes) counts.Add(summary.by_mode[mode]);
-      row.push_back(Cell(counts, Status::kPass));
-    }
-    size_t reached = 0, missed = 0;
-    for (const Mode mode : modes)
-      reached += coverage[mode].reached.size(), missed += coverage[mode].missed.size();
-    if (with_situations) row.push_back(fmt::format("{}/{}", reached, reached + missed));
-    const std::optional<Accuracy> worst = Worst(summaries, first);
-    if (!worst || modes.size() > 1) continue;
-    row.insert(row.end(), {worst->MarginText(), worst->PrecisionText(first)});
-    if (rows[0].size() == plain_columns) rows[0].insert(rows[0].end(), {"margin", "precision"});
-  }
-  if (summaries[0].invalid_models.total() > summaries[0].invalid_models[Status::kInvalid]) {
-    auto& row = rows.emplace_back(1, "invalid, refused");
-    for (const TargetSummary& summary : summaries) {
-      row.push_back(Cell(summary.invalid_models, Status::kRefused));
-    }
+  std::vector<std::vector<std::string>> rows = RowsOfOperators(report, summaries, by_mode);
+  if (summaries[0].graphs.total() > 0) {
+    auto& row = rows.emplace_back(1, "whole model");
+    for (const TargetSummary& summary : summaries)
+      row.push_back(Cell(summary.graphs, Status::kPass));
   }
   return rows;
 }

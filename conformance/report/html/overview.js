@@ -118,7 +118,7 @@ function header() {
 
 document.title = `Lockstep: ${report.outcome}`;
 document.body.append(
-  el("main", header(), baselineSection(),
+  el("main", header(), baselineSection(), modelsSection(),
      el("div.pair", usedModes.length > 0 && matrixSection(), failuresSection()),
      el("div.pair", boundsSection(), situationsSection()),
      targetsSection(), resultsSection()),
