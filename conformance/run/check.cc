@@ -6,6 +6,7 @@
 
 #include "base/digest.h"
 #include "base/error.h"
+#include "conformance/graph/judge_graph.h"
 #include "conformance/judge/tally.h"
 #include "conformance/report/conclusion.h"
 #include "conformance/run/case_loop.h"
@@ -34,13 +35,10 @@ class CaseRunner {
       }
       return;
     }
+    if (source.graph) return RunGraph(position, job, results);
     std::optional<SolvedCase> solved = Select(source);
     if (!solved) return;
-    results = {.position = position,
-               .name = source.name,
-               .traits = solved->traits(),
-               .verdicts = std::vector(records.size(),
-                                       Verdict{.status = Status::kUnsupported, .note = kNotRun})};
+    results = NotYetRun(position, solved->traits());
     if (!solved->traits().Has("invalid")) results->mode = ModeOf(solved->test().model);
     for (size_t target = 0; target < records.size(); ++target) {
       if (pool_.crash_streak(target).is_too_long() && records[target].Takes(solved->traits()))
@@ -55,11 +53,32 @@ class CaseRunner {
 
   bool SelectsAny() const {
     return std::ranges::any_of(sources_, [&](const CaseSource& source) {
-      return pool_.stop() || !source.problem.empty() || Select(source);
+      return pool_.stop() || !source.problem.empty() ||
+             (source.graph ? options_.filter.Matches(TraitsOf(*source.graph))
+                           : Select(source).has_value());
     });
   }
 
  private:
+  CaseResults NotYetRun(int64_t position, const Traits& traits) const {
+    return {.position = position,
+            .name = sources_[position].name,
+            .traits = traits,
+            .verdicts = std::vector(pool_.records().size(),
+                                    Verdict{.status = Status::kUnsupported, .note = kNotRun})};
+  }
+
+  void RunGraph(int64_t position, int job, std::optional<CaseResults>& results) const {
+    const GraphCase& test = *sources_[position].graph;
+    if (!options_.filter.Matches(TraitsOf(test))) return;
+    results = NotYetRun(position, TraitsOf(test));
+    for (size_t target = 0; target < pool_.records().size(); ++target) {
+      if (pool_.crash_streak(target).is_too_long()) continue;
+      results->verdicts[target] =
+          JudgeGraph(test, pool_.records()[target], pool_.Get(job, target), options_.reference);
+    }
+  }
+
   std::optional<SolvedCase> Select(const CaseSource& source) const {
     return SolvedCase::IfSelected(source, pool_.records()[0].profile.arithmetic,
                                   {&options_.filter, 1});
@@ -135,6 +154,8 @@ void ConfirmExample(const std::vector<CaseSource>& sources, TargetPool& pool, in
     const size_t candidate = group.cases[tried];
     const CaseSource& source = sources[report.cases[candidate].position];
     if (!source.problem.empty()) return;
+    if (source.graph)
+      return void(group.confirmation = Confirmation::kConfirmed);  // it ran in a fresh one
     target.Restart();
     SolvedCase solved(source.Make(), record.profile.arithmetic);
     const Verdict verdict = solved.Run(record, target);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "conformance/graph/runs.h"
 #include "conformance/report/baseline.h"
 #include "conformance/report/report.h"
 #include "conformance/run/target_pool.h"
@@ -16,6 +17,7 @@ struct CheckOptions {
   Shard shard;
   bool fail_fast = false;
   const Baseline* baseline = nullptr;  // with one, only a regression counts as a failure
+  GraphRunner reference;               // for whole models
   // Called after each case, by one thread at a time.
   std::function<void(int64_t done, int64_t total, int64_t failures)> progress;
 };

@@ -13,6 +13,7 @@ cc_binary(
     linkopts = ["-fsanitize=fuzzer"],
     deps = [
         "//conformance/firmware",
+        "//models/graph",
         "//optimized:avx2",
     ],
 )

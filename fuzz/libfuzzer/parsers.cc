@@ -10,6 +10,7 @@
 #include "models/formats/model_file.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_reader.h"
+#include "models/graph/layers.h"
 #include "models/ops/sizes.h"
 #include "models/ops/validate.h"
 #include "models/recipe/recipe_sizes.h"
@@ -52,10 +53,29 @@ void UseModel(const Model& model) {
   if (Validate(model).empty() && IsQuick(model)) Expect({.model = model, .calls = {{}}}, {});
 }
 
+void UseGraph(const std::shared_ptr<const ModelFile>& file) try {
+  constexpr int kQuickNodes = 1000;
+  const Graph graph = ReadGraph(file);
+  for (const Subgraph& subgraph : graph.subgraphs) {
+    for (const GraphTensor& tensor : subgraph.tensors) {
+      if (ElementCount(tensor.shape) > kQuickElements) return;
+    }
+  }
+  WriteGraph(graph);
+  const Oracle knows_nothing = [](const FlatGraph& so_far) { return so_far.Start(0, nullptr); };
+  const FlatGraph flat = Flatten(graph, {}, knows_nothing, kQuickNodes);
+  FindLayers(flat);
+  WriteGraph(flat.graph);
+} catch (const InputError&) {
+  // Its operators may yet be cut out.
+}
+
 void RunModel(Input input) {
   static const int file = memfd_create("model", 0);
   AbortUnless(ftruncate(file, 0) == 0 && pwrite(file, input.data(), input.size(), 0) >= 0, "memfd");
-  const ModelFile whole("/proc/self/fd/" + std::to_string(file));
+  const auto shared = std::make_shared<const ModelFile>("/proc/self/fd/" + std::to_string(file));
+  const ModelFile& whole = *shared;
+  UseGraph(shared);
   for (int index = 0; index < std::ssize(whole.operators()); ++index) {
     const FileOperator& op = whole.operators()[index];
     if (op.problems.empty() && IsQuick(op.model)) UseModel(whole.Load(index));

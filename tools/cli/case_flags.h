@@ -13,21 +13,22 @@
 
 namespace lockstep {
 
-// What the profiles decide about the cases. The members are as in a Profile.
+// What the targets decide about the cases.
 struct CaseTerms {
   static CaseTerms For(std::span<const TargetRecord> targets, const Selection& filter);
 
-  bool full_weight_range = false, micro_lstm = false;
+  bool full_weight_range = false, micro_lstm = false;      // as in a Profile
+  bool some_take_graphs = false, all_take_graphs = false;  // of the targets
 };
 
 struct CaseFlags {
-  std::vector<std::string> paths, cases, inputs, model_inputs;
+  std::vector<std::string> paths, cases, inputs, model_inputs, carries;
   std::string suite;
   std::string filter;
   uint64_t seed = 0;
   int suite_version = kLatestSuiteVersion;  // unless --suite names one
 
-  // MODEL, --case, --input, --model-input, --suite, --filter and --seed, before `own`.
+  // MODEL, --case, --input, --model-input, --carry, --suite, --filter and --seed, before `own`.
   std::vector<Flag> With(const std::vector<Flag>& own);
 
   // With its version; the gate unless something else was asked for, and then empty.
@@ -41,6 +42,8 @@ struct CaseFlags {
   void RequireNamesExist() const;
   // Distinct, and not yet filtered. Throws InputError.
   std::vector<CaseSource> Sources(Captures& captures, CaseTerms terms = {}) const;
+
+  ModelFeed feed() const { return {model_inputs, carries, seed}; }
 };
 
 }  // namespace lockstep

@@ -38,7 +38,7 @@ class CheckCommand : public Command {
     cases_.RequireNamesExist();
     targets_.RequireSuiteFor(cases_.SuiteName());
     TargetPool pool = targets_.Open(environment);
-    Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
+    Captures captures(environment.share, targets_.timeout, Interrupted);
     const std::vector<CaseSource> sources =
         cases_.Sources(captures, CaseTerms::For(pool.records(), options.filter));
 
@@ -49,6 +49,7 @@ class CheckCommand : public Command {
           Report{.suite = cases_.SuiteName(), .seed = cases_.seed, .targets = pool.records()});
       baseline->RequireSharedCase(sources, options.filter);
     }
+    options.reference = captures.reference();
     options.baseline = baseline ? &*baseline : nullptr;
     std::vector<ModelCoverage> models = cases_.Models(sources, captures);
     CatchSignals();

@@ -23,7 +23,7 @@ class ExplainCommand : public Command {
   }
 
   int Run(const Environment& environment) override {
-    Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
+    Captures captures(environment.share, targets_.timeout);
     const std::vector<CaseSource> sources = CaseFlags{.cases = {case_}}.Sources(captures);
     if (sources.size() != 1) {
       throw InputError(

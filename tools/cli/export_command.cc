@@ -11,8 +11,9 @@
 #include "conformance/cases/model/model_cases.h"
 #include "conformance/firmware/c_suite.h"
 #include "conformance/folder/export.h"
+#include "conformance/graph/judge_graph.h"
 #include "conformance/judge/profile_file.h"
-#include "conformance/run/solved_case.h"
+#include "conformance/judge/solved_case.h"
 #include "models/recipe/recipe.h"
 #include "tools/cli/case_flags.h"
 #include "tools/cli/delivery.h"
@@ -25,7 +26,7 @@ namespace {
 bool NamesOneCase(const std::string& text) {
   std::error_code ignored;
   if (std::filesystem::exists(text, ignored)) return IsCaseFolder(text);
-  return IsModelCaseName(text) || LooksLikeRecipe(text);
+  return IsGraphCaseName(text) || IsModelCaseName(text) || LooksLikeRecipe(text);
 }
 
 FileFormat FormatNamed(const std::string& name) {
@@ -57,8 +58,9 @@ class ExportCommand : public Command {
     const Selection filter(cases_.filter);
     const bool alone = SortArguments();
     Captures captures(environment.share);
-    const std::vector<CaseSource> sources =
-        cases_.Sources(captures, CaseTerms::For({{TargetRecord({}, profile)}}, filter));
+    CaseTerms terms = CaseTerms::For({{TargetRecord({}, profile)}}, filter);
+    terms.some_take_graphs = !as_c && format == FileFormat::kTflite;
+    const std::vector<CaseSource> sources = cases_.Sources(captures, terms);
     for (const ModelCoverage& model : cases_.Models(sources, captures)) {
       for (const std::string& line : CoverageLines(model)) Say(line);
     }
@@ -89,6 +91,13 @@ class ExportCommand : public Command {
       }
       if (line.Due())
         line.Show(fmt::format("{} of {} cases", &source - &sources[0], sources.size()));
+      if (source.graph && !as_c) {
+        if (!filter.Matches(TraitsOf(*source.graph))) continue;
+        many ? many->Add(*source.graph, captures.reference())
+             : ExportGraph(out_, *source.graph, captures.reference());
+        ++written;
+        continue;
+      }
       auto solved = SolvedCase::IfSelected(source, profile.arithmetic, {&filter, 1});
       if (!solved) continue;
       const Expectation& expected = solved->Expected(profile.arithmetic);

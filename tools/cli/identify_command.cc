@@ -30,7 +30,7 @@ class IdentifyCommand : public Command {
       cases_.paths.push_back(std::move(path));
     CheckOptions options = {.filter = Selection(cases_.filter), .shard = Shard::Parse(shard_)};
     cases_.suite_version = targets_.SuiteVersion();
-    Captures captures(environment.share, std::max(targets_.timeout, Captures::kUsualSeconds));
+    Captures captures(environment.share, targets_.timeout);
     const std::vector<CaseSource> sources = cases_.Sources(captures, {.micro_lstm = true});
     for (const CaseSource& source : sources) {
       if (!source.problem.empty()) throw InputError(source.name + ": " + source.problem);

@@ -8,6 +8,7 @@
 #include "conformance/report/groups.h"
 #include "conformance/run/shrink/shrink_case.h"
 #include "models/ops/sizes.h"
+#include "models/ops/validate.h"
 
 namespace lockstep {
 namespace {
@@ -106,18 +107,17 @@ std::vector<size_t> StraysByMatch(const CauseSearch& search, const FailureGroup&
 
 }  // namespace
 
-Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Selection> elsewhere,
-                bool precise) {
+Cause FindCause(const CauseSearch& search, FailureGroup& group, const Case& test,
+                std::vector<Selection> elsewhere, bool precise) {
   const CaseResults& example = search.report.cases[group.example];
   const Failure& failure = *example.verdicts[group.target].failure;
-  const Case test = search.sources[example.position].Make();
   Replayer& replayer = search.replayer;
   std::erase_if(elsewhere, [&](const Selection& other) { return other.Matches(example.traits); });
   std::optional<Recipe> own = CanonicalRecipe(test.name);
-  Cause cause = {own            ? Shrink(replayer, *own, failure,
-                                         {.effort = search.effort, .elsewhere = std::move(elsewhere)})
-                 : example.mode ? ShrinkLookalike(replayer, test, failure, search.effort)
-                                : std::nullopt};
+  Cause cause = {own             ? Shrink(replayer, *own, failure,
+                                          {.effort = search.effort, .elsewhere = std::move(elsewhere)})
+                 : IsValid(test) ? ShrinkLookalike(replayer, test, failure, search.effort)
+                                 : std::nullopt};
   // Another seed alone makes nothing simpler.
   if (cause.shrunk && own) own->seed = cause.shrunk->recipe.seed;
   if (cause.shrunk && cause.shrunk->recipe != own) {

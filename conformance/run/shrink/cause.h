@@ -27,10 +27,11 @@ struct CauseSearch {
   double effort;  // for shrinking
 };
 
-// Fills in the group's shrunk case and matches. `elsewhere` is as for a Search. A group that is
+// Fills in the group's shrunk case and matches. `test` is its example, or the operator to blame in
+// it. `elsewhere` is as for a Search. A group that is
 // `precise` has a heading under which most cases fail.
-Cause FindCause(const CauseSearch& search, FailureGroup& group, std::vector<Selection> elsewhere,
-                bool precise);
+Cause FindCause(const CauseSearch& search, FailureGroup& group, const Case& test,
+                std::vector<Selection> elsewhere, bool precise);
 
 struct Suspected {
   const FailureGroup& group;

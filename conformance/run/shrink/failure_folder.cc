@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/words.h"
 #include "conformance/folder/export.h"
+#include "conformance/judge/graph_account.h"
 #include "conformance/run/shrink/shrink_case.h"
 #include "models/ops/validate.h"
 
@@ -43,14 +44,18 @@ Evidence SmallestEvidence(Replayer& replayer, const Case& test, const Failure& f
   return {SolvedCase(test, replayer.record().profile.arithmetic)};
 }
 
+std::string Suffix(const std::string& target, const std::string& case_name, FailureKind kind) {
+  return fmt::format("{}-{}", FailureKindName(kind),
+                     Sha256(target + '\n' + case_name).substr(0, 8));
+}
+
 }  // namespace
 
 std::string FolderName(const std::string& target, const std::string& case_name,
                        std::optional<Mode> mode, FailureKind kind) {
   const std::string prefix =
       mode ? fmt::format("{}-{}", Info(OpOf(*mode)).name, Info(*mode).name) : "invalid";
-  return fmt::format("{}-{}-{}", prefix, FailureKindName(kind),
-                     Sha256(target + '\n' + case_name).substr(0, 8));
+  return prefix + '-' + Suffix(target, case_name, kind);
 }
 
 std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const Case& test,
@@ -83,6 +88,20 @@ std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const
   }
   WriteCaseFolder(dir, written, extras);
   return shown.message;
+}
+
+std::string WriteReducedGraph(const std::string& out, const TargetRecord& record,
+                              const std::string& case_name, const Verdict& verdict) {
+  const std::string dir = fmt::format("{}/{}-{}", out, kGraphTrait,
+                                      Suffix(record.info.name, case_name, verdict.failure->kind));
+  const Identity& identity = record.info.identity;
+  GraphJob job = UntouchedJob(*verdict.graph->reduced);
+  job.case_name = case_name;
+  WriteGraphFolder(dir, job,
+                   fmt::format("Case: {}\nOn {}{}, {}", case_name, record.info.name,
+                               identity.contains("version") ? " " + identity.at("version") : "",
+                               Join(verdict.graph->lines, "\n")));
+  return dir;
 }
 
 }  // namespace lockstep

@@ -16,4 +16,8 @@ std::string FolderName(const std::string& target, const std::string& case_name,
 std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const Case& test,
                                const Failure& failure, double effort = kEffortOfShrinking);
 
+// Saves the smallest model that shows the failure of a whole one, below `out`. Returns its folder.
+std::string WriteReducedGraph(const std::string& out, const TargetRecord& record,
+                              const std::string& case_name, const Verdict& verdict);
+
 }  // namespace lockstep

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "conformance/judge/graph_account.h"
 #include "conformance/report/groups.h"
 #include "conformance/run/check.h"
 #include "conformance/run/shrink/cause.h"
@@ -68,19 +69,39 @@ class Regrouper {
                                              &FailureGroup::target);
       const CaseResults& example = report_.cases[group.example];
       const std::optional<Shrunk>& shrunk = causes_[index].shrunk;
-      const Case smallest = shrunk ? RecipeCase(shrunk->recipe) : sources_[example.position].Make();
+      const Verdict& verdict = example.verdicts[group.target];
+      const std::optional<Case> own = OperatorOf(group);
+      if (!own) {
+        if (!verdict.graph || !verdict.graph->reduced) return;
+        group.shrunk_case =
+            WriteReducedGraph(out, pool_.records()[group.target], example.name, verdict);
+        group.shrunk_message = verdict.graph->lines.back();
+        return;
+      }
+      const Case smallest = shrunk ? RecipeCase(shrunk->recipe) : *own;
       Replayer replayer(pool_.records()[group.target], pool_.Get(job, group.target));
       const std::string dir = fmt::format(
           "{}/{}", out,
-          FolderName(replayer.record().info.name, smallest.name, example.mode, group.kind));
+          FolderName(replayer.record().info.name, smallest.name,
+                     example.is_graph() ? ModeOf(own->model) : example.mode, group.kind));
       const std::string message = WriteFailureFolder(
-          dir, replayer, smallest,
-          shrunk ? shrunk->failure : *example.verdicts[group.target].failure, EffortFor(rank));
+          dir, replayer, smallest, shrunk ? shrunk->failure : *verdict.failure, EffortFor(rank));
       if (!shrunk) group.shrunk_case = dir, group.shrunk_message = message;
     });
   }
 
  private:
+  // The group's example or, in a whole model, the operator that is wrong alone too.
+  std::optional<Case> OperatorOf(const FailureGroup& group) const {
+    const CaseResults& example = report_.cases[group.example];
+    if (!example.is_graph()) return sources_[example.position].Make();
+    const auto& account = example.verdicts[group.target].graph;
+    if (!account || !account->culprit) return std::nullopt;
+    Case test = *account->culprit;
+    test.name = example.name;
+    return test;
+  }
+
   void ForEach(size_t first, const std::function<void(int job, size_t index)>& work) {
     ForEachInParallel(static_cast<int64_t>(groups_.size() - first), pool_.jobs(),
                       [&](int job, int64_t item) {
@@ -117,6 +138,8 @@ class Regrouper {
       ConfirmExample(sources_, pool_, job, report_, group);
       const size_t rank = ranks[index - first];
       if (group.confirmation != Confirmation::kConfirmed || rank > kMaxShrunkPerTarget) return;
+      const std::optional<Case> test = OperatorOf(group);
+      if (!test) return;
       std::vector<Selection> elsewhere;
       for (const auto& [target, heading] : precise_) {
         // A situation comes and goes with the values, so it sets no bug apart.
@@ -124,7 +147,7 @@ class Regrouper {
       }
       Replayer replayer(pool_.records()[group.target], pool_.Get(job, group.target));
       causes_[index] =
-          FindCause({sources_, report_, suspects_, job, replayer, EffortFor(rank)}, group,
+          FindCause({sources_, report_, suspects_, job, replayer, EffortFor(rank)}, group, *test,
                     std::move(elsewhere), precise_.contains({group.target, group.selection}));
     });
   }
