@@ -87,6 +87,15 @@ cc_binary(
         ":faulty_port.so",
         "//models:lockstep_port.h",
     ],
+    "graph_faults_test": glob(["testdata/*.tflite"]) + ["graph_faults_adapter.py"],
+    "graphs_test": glob([
+        "testdata/*.npy",
+        "testdata/*.tflite",
+    ]) + [
+        "make_graphs.py",
+        ":test_delegate.so",
+        "//conformance/folder:run_export.py",
+    ],
     "model_input_test": glob(["testdata/*.tflite"]),
     "nothing_lost_test": [":faulty_port.so"],
     "saved_files_test": [],
@@ -163,6 +172,7 @@ _FIRMWARE_SOURCES = [
     tags = ["slow"],
 ) for name, data in {
     "html_test": ["html_test.js"],
+    "large_runtimes_test": glob(["testdata/*.tflite"]),
     "slurm_test": [],
     "tflite_gate_test": ["test_delegate.c"],
 }.items()]
@@ -192,6 +202,7 @@ e2e_test(
 e2e_test(
     name = "field_models_test",
     data = [
+        "graph_faults_adapter.py",
         "//:examples/cmsis-nn/port.c",
         "//examples/port:port.c",
         "//models:lockstep_port.h",

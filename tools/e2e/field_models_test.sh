@@ -12,8 +12,8 @@ expect 0 'OK: ' check "$field"/lowered/*.tflite --target avx2 neon litert --json
 holds lowered.json 'j["unchecked"] == []'
 expect 1 'shrunk: logistic int8 a=1 ' check "$field/public/nnse_lstm_8x8.tflite" --target tflite-micro --waivers none
 expect 1 'FAILED' check "$field/public/nnse_lstm_8x8.tflite" --target tflite-micro --json report.json
-holds report.json '{c["mode"] for c in j["cases"] for r in j["results"] if (r["case"], r["status"]) == (c["case"], "fail")}
-  == {"logistic int8", "tanh int8"}'
+holds report.json '{c.get("mode") for c in j["cases"] for r in j["results"] if (r["case"], r["status"]) == (c["case"], "fail")}
+  == {"logistic int8", "tanh int8", None}'
 for model in "$LOCKSTEP_MODELS"/*/*{mobilenet,resnet,preprocessor}*.tflite; do
   expect 0 '' inspect "$model" --json found.json
   holds found.json 'not any(kind["recurrent"] for kind in j["unchecked"])'
@@ -74,3 +74,22 @@ BUG=nan-leak expect 1 'NOT CERTIFIED' certify --target port:odd.so --scope 'rnn 
 # Red that was not deserved. This delegate has 64 KiB for a tensor, and a buffer for each operand.
 cc -O2 -shared -fPIC "$field/ports/zero_copy_delegate.c" -o zero_copy.so -lm
 expect 0 'OK: ' check --target tflite:x86_64.so --delegate zero_copy.so --filter 'add float32 !same bytes<65536' --shard 1/5
+
+# Whole models.
+expect 0 'OK: ' check "$field"/lowered/*.tflite --target litert-ref litert --filter graph --json whole.json
+holds whole.json '[r["case"].split("/")[-1] for r in j["results"] if r["status"] != "pass"] == ["keras_lstm_dynbatch_flex.tflite#graph:0"] * 2'
+public() { expect "$1" "$2" check "$field/public/$3.tflite" --model-input "$field/public/$3".in*.npy --target "$4"; }
+public 1 "#0.9 LOGISTIC (number 1 of 4)" nnse_lstm_8x8 tflite-micro
+grep -qF "the input gate's LOGISTIC in LSTM layer 1; before it, 5 are right. Also wrong: #0.13 TANH" log || fail 'the TANH'
+public 0 'by one step. That is legal' arm_kws_lstm_int8_unrolled litert-xnnpack
+expect 0 'its top class changes in' check "$field/public/arm_kws_lstm_int8_unrolled.tflite" --target litert-xnnpack
+public 0 "'Identity_1' moves by up to 0.024" dtln_hybrid_step litert-xnnpack
+grep -q "at #0.3 FULLY_CONNECTED .* asymmetrically, against the file's option" log || fail 'the hybrid arithmetic'
+expect 1 'behaves like logistic-coarse-zero' check "$field/models/logistic_int8_coarse.tflite" --target tflite-micro \
+  --model-input "$field/models/logistic_int8_coarse_x.npy" --json coarse.json
+holds coarse.json 'len(j["groups"]) == 1'
+
+# Behind a SOFTMAX and 49 steps, where no bound says anything.
+use_litert_python
+LOCKSTEP_PYTHON=$python FAULT=reuse-live-buffer expect 1 '3 operators (ADD, TANH, MUL)' \
+  check "$field/public/arm_kws_lstm_int8_unrolled.tflite" --target "python:$here/graph_faults_adapter.py" --filter graph

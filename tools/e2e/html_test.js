@@ -37,6 +37,13 @@ function emptyRun() {
   expect(one("h1").textContent.includes("nothing was checked"), "no reason is given");
 }
 
+function wholeModel() {
+  expect(all("#models .drift g:first-of-type circle").length === 50, "a point for each frame");
+  expect(one("#models figcaption").textContent.includes("GRU layer 1"), "the curve has no name");
+  expect(one("#models table").textContent.includes("gates' arguments"), "the limits");
+  expect(all("#models .line").some((line) => /UNPACK.*own kernels/.test(line.textContent)), "who ran what");
+}
+
 function largeRun(results, failures) {
   expect(results >= 100000 && matches() === results, `${matches()} of ${results} results`);
   expect(all("*").length < 10000, "the document grows with the results");

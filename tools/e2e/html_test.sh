@@ -29,6 +29,10 @@ passes hostile.html hostileText --blink-settings=preferredColorScheme=0
 expect 2 '' check --target avx2 --case 'add int8 a=3' --filter lstm --html empty.html
 passes empty.html emptyRun
 
+expect 0 '' check "$samples/gru_step_int8.tflite" --model-input "$samples/gru_frames.npy" --carry output_1=h \
+  --target litert-xnnpack --html model.html
+passes model.html wholeModel
+
 expect 1 '' check --shard 1/3 --json large.json --html large.html --target avx2 eigen reference \
   fault:{add-activation-dropped,output-always-batch-major,forget-bias-after-sigmoid,reset-ignored}
 failures=$(grep -c '"status":"fail"' large.json)

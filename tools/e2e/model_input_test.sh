@@ -56,7 +56,7 @@ cmp {clean,archived}/000002-lstm/call0_tensor0.npy || fail 'one.npz is another i
 
 # In a loop, and with two inputs.
 save steps.npy 'x[:, :, :3]'
-expect 0 'last of 6 passes' check "$loop" --model-input steps.npy --target avx2
+expect 0 'run 6 times' check "$loop" --model-input steps.npy --target avx2
 save first.npy 'x[0, :5, None, :3]'
 save second.npy 'x.ravel()[:40].reshape(5, 1, 4, 2)'
 two=(check "$here/testdata/bidirectional_lstm.tflite" --model-input first.npy second.npy)

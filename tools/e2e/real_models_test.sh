@@ -18,3 +18,8 @@ holds all.json '[r["status"] for r in j["results"] if r["status"] != "pass"] == 
 
 "$root/conformance/judge/pins/pins_test" --gtest_filter=Pins.SeanetGoldenFiles >log || fail "the golden files"
 grep -qF '[       OK ] Pins.SeanetGoldenFiles' log || fail "the golden files were not checked"
+
+# Each runs whole, unless LiteRT lacks an operator. In one, it computes garbage.
+expect 2 'computes garbage' check "$LOCKSTEP_MODELS"/*/*.tflite --target litert-ref litert --json whole.json
+holds whole.json '{r["case"].split("/")[-1].split(".")[0] for r in j["results"] if r["status"] != "pass"}
+  == {"user_anomaly_lstm_int8", "user_gesture_while_flex", "tflm_audio_preprocessor_int8"}'

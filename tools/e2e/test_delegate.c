@@ -189,11 +189,11 @@ static int invoke(Context* context, Node* node) {
   return OK;
 }
 
-/* Every model here has one operator. Returns whether this delegate takes it. */
-static int read_operator(Context* context, Kernel* kernel) {
+/* Returns whether this delegate can take it. */
+static int read_operator(Context* context, int position, Kernel* kernel) {
   Node* node;
   Registration* registration;
-  context->node(context, 0, &node, &registration);
+  context->node(context, position, &node, &registration);
   const int code = registration->code, count = node->inputs->size;
   if (!(code == ADD && count == 2) && !(code == RNN && count == 5)) return 0;
   if (node->outputs->size != 1) return 0;
@@ -208,9 +208,10 @@ static int read_operator(Context* context, Kernel* kernel) {
 }
 
 static void* init(Context* context, const char* parameters, size_t size) {
-  (void)parameters, (void)size;
+  (void)size;
+  const Ints* taken = ((const Ints* const*)(const void*)parameters)[1];
   Kernel* kernel = malloc(sizeof *kernel);
-  read_operator(context, kernel);
+  read_operator(context, taken->data[0], kernel);
   return kernel;
 }
 
@@ -220,13 +221,17 @@ static void release(Context* context, void* kernel) {
   free(kernel);
 }
 
+/* It takes only the first operator that it can. */
 static int apply(Context* context, Delegate* delegate) {
   const Registration registration = {init, release, prepare, invoke, NULL, 0, "test delegate", 1};
   Kernel kernel;
   Ints* plan;
-  if (!read_operator(context, &kernel)) return OK;
   context->plan(context, &plan);
-  return context->replace(context, registration, plan, delegate);
+  for (int at = 0; at < plan->size; ++at) {
+    if (read_operator(context, plan->data[at], &kernel))
+      return context->replace(context, registration, (Ints*)(int[]){1, plan->data[at]}, delegate);
+  }
+  return OK;
 }
 
 Delegate* tflite_plugin_create_delegate(char** keys, char** values, size_t count,
