@@ -40,7 +40,7 @@ class CarriedBounds {
   struct Operands;
 
   std::vector<SharedBounds> Moved(const Node& node, const Operands& operands);
-  SharedBounds Computed(const Node& node, const Model& model, const Operands& operands);
+  SharedBounds Computed(const Node& node, const Model& stored, const Operands& operands);
   Intervals Reals(const Bounded& bounded, const Tensor& tensor);
   Sum Stored(const Model& model, Interval real);
 

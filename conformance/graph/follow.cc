@@ -10,6 +10,7 @@
 #include "conformance/graph/carried_bounds.h"
 #include "conformance/judge/compare.h"
 #include "conformance/judge/solved_case.h"
+#include "models/formats/npy.h"
 
 namespace lockstep {
 namespace {

@@ -28,7 +28,7 @@ std::optional<Draft> WithoutNodes(Draft draft, std::span<const NodePlace> places
 // Its readers get one of its operands in place of its result.
 std::optional<Draft> WithShortcut(Draft draft, NodePlace place, size_t operand,
                                   const ValueSource& values);
-std::optional<Draft> WithoutLoopVariable(Draft draft, NodePlace loop, size_t variable,
+std::optional<Draft> WithoutLoopVariable(Draft draft, NodePlace place, size_t variable,
                                          const ValueSource& values);
 // Each variable is read only once it has been assigned, and so needs no first value.
 std::optional<Draft> WithoutInitialization(Draft draft, const ValueSource& values);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "conformance/cases/model/model_cases.h"
 #include "conformance/folder/case_folder.h"
+#include "base/words.h"
 
 namespace lockstep {
 namespace {
