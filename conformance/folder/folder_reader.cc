@@ -72,6 +72,7 @@ Case ReadCase(const fs::path& dir, const Manifest& manifest) {
   Case test = manifest.test;
   test.name = dir;
   test.model = ReadModel(dir / manifest.model_file);
+  test.model.file_style = manifest.test.model.file_style;
   ArrayReader arrays(dir);
   for (const CallEntry& entry : manifest.calls) {
     Call& call = test.calls.emplace_back(Call{.reset = entry.reset});

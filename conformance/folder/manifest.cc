@@ -103,6 +103,8 @@ std::string ManifestText(const Manifest& manifest, const Model& model) {
                {"labels", test.labels},
                {"calls", Json::array()}};
   if (test.host != Host::kPlain) json["host"] = kHostNames[static_cast<int>(test.host)];
+  if (model.file_style != FileStyle::kUsual)
+    json["file_style"] = kFileStyleNames[static_cast<int>(model.file_style)];
   if (!model.outputs.empty()) json["output"] = model.outputs[0];
   if (model.outputs.size() > 1)
     json["more_outputs"] = std::vector(model.outputs.begin() + 1, model.outputs.end());
@@ -132,6 +134,8 @@ Manifest ReadManifest(const std::string& path) {
     if (json.contains("placement"))
       test.placement = Choice<Placement>(json, "placement", kPlacementNames);
     if (json.contains("host")) test.host = Choice<Host>(json, "host", kHostNames);
+    if (json.contains("file_style"))
+      test.model.file_style = Choice<FileStyle>(json, "file_style", kFileStyleNames);
     test.constant_on_purpose = json.value("constant_on_purpose", false);
     test.labels = json.value("labels", test.labels);
     manifest.details = json.value("details", manifest.details);

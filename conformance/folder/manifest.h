@@ -46,7 +46,7 @@ struct CallEntry {
 };
 
 struct Manifest {
-  Case test;  // without its model and calls
+  Case test;  // without its calls, and with only the style of its model's file
   std::string model_file, profile, explanation;
   std::map<std::string, std::string> details;
   std::vector<CallEntry> calls;

@@ -55,7 +55,8 @@ Offset<schema::Operator> WriteOperator(FlatBufferBuilder& builder, const Model& 
   const auto inputs = builder.CreateVector(model.inputs);
   const auto outputs = builder.CreateVector(model.outputs);
   const auto intermediates = UnlessEmpty(builder, model.intermediates);
-  const auto tag = static_cast<schema::Options>(Info(model.op).schema_options);
+  const bool is_bare = model.file_style == FileStyle::kNoOptions && model.options == Options();
+  const auto tag = static_cast<schema::Options>(is_bare ? 0 : Info(model.op).schema_options);
   const auto options = WriteOptions(builder, tag, model.options);
   return schema::CreateOperator(builder, /*opcode_index=*/0, inputs, outputs, tag, options,
                                 /*custom_options=*/0, intermediates);
@@ -109,15 +110,14 @@ int ConverterVersion(const Model& model) {
 // which a compiler evaluates arguments.
 Bytes WriteModel(const Model& model, FileFormat format, EmptyTables tables) {
   FlatBufferBuilder builder(SizeEstimate(model));
-  std::vector<Offset<schema::Buffer>> buffers = {schema::CreateBuffer(builder)};
+  Buffers buffers(builder, model.file_style);
   std::vector<Offset<schema::Tensor>> tensors;
   for (const Tensor& tensor : model.tensors) {
-    if (tensor.data) buffers.push_back(WriteBuffer(builder, *tensor.data));
+    const uint32_t buffer = tensor.data ? buffers.Add(*tensor.data) : 0;
     const bool empty_table =
         tables == EmptyTables::kAsConverter ||
         (tensor.type != LOCKSTEP_FLOAT32 && ModeOf(model) != LOCKSTEP_LSTM_16X8);
-    tensors.push_back(
-        WriteTensor(builder, tensor, tensor.data ? buffers.size() - 1 : 0, empty_table));
+    tensors.push_back(WriteTensor(builder, tensor, buffer, empty_table, model.file_style));
   }
   const std::vector operators = {WriteOperator(builder, model)};
   const std::vector<int> fed = model.FedTensors();
@@ -125,9 +125,10 @@ Bytes WriteModel(const Model& model, FileFormat format, EmptyTables tables) {
       schema::CreateSubgraphDirect(builder, &tensors, &fed, &model.outputs, &operators, "main")};
   const auto code = static_cast<int8_t>(Info(model.op).schema_code);
   const int version = model.version.value_or(ConverterVersion(model));
-  const std::vector codes = {
-      schema::CreateOperatorCode(builder, code, /*custom_code=*/0, version, code)};
-  return FinishModel(builder, format, codes, subgraphs, buffers);
+  const std::vector codes = {WriteCode(builder, code, code, version, "", model.file_style)};
+  Bytes file = FinishModel(builder, format, codes, subgraphs, buffers.tables);
+  buffers.AppendOutside(file);
+  return file;
 }
 
 }  // namespace lockstep

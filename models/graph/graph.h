@@ -83,6 +83,7 @@ struct Graph {
   std::vector<Subgraph> subgraphs;
   FileFormat format = FileFormat::kTflite;
   std::shared_ptr<const ModelFile> source;
+  FileStyle file_style = FileStyle::kUsual;  // to write it in; reading does not tell
 };
 
 // Every index in the result is in range. Throws InputError, without the file's name.

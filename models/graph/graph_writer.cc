@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include "models/formats/tflite_file.h"
@@ -11,15 +12,14 @@ using flatbuffers::Offset;
 
 class GraphWriter {
  public:
-  explicit GraphWriter(const Graph& graph) : graph_(graph) {}
+  explicit GraphWriter(const Graph& graph) : graph_(graph), buffers_(builder_, graph.file_style) {}
 
   Bytes Write() && {
-    buffers_ = {schema::CreateBuffer(builder_)};
     if (graph_.HasKeptTables()) WriteSource();
     Tables<schema::Subgraph> subgraphs;
     for (const Subgraph& subgraph : graph_.subgraphs) subgraphs.push_back(WriteSubgraph(subgraph));
-    Bytes file = FinishModel(builder_, graph_.format, codes_, subgraphs, buffers_);
-    AppendOutside(file);
+    Bytes file = FinishModel(builder_, graph_.format, codes_, subgraphs, buffers_.tables);
+    buffers_.AppendOutside(file);
     return file;
   }
 
@@ -32,7 +32,7 @@ class GraphWriter {
     builder_.PushBytes(source.data(), source.size());
     source_start_ = builder_.GetSize();
     const int stored = SizeOf(schema::GetModel(source.data())->buffers());
-    buffers_.resize(std::max(stored, 1), Offset(buffers_[0]));
+    buffers_.tables.resize(std::max(stored, 1), Offset(buffers_.tables[0]));
   }
 
   // The builder counts from the file's end.
@@ -40,22 +40,18 @@ class GraphWriter {
 
   uint32_t BufferOf(const GraphTensor& tensor) {
     if (!tensor.constant) return 0;
-    const auto [entry, is_new] =
-        buffer_indices_.try_emplace(tensor.constant.get(), buffers_.size());
-    if (!is_new) return entry->second;
-    const Bytes& data = tensor.constant->bytes;
-    if (tensor.is_outside) outside_.emplace_back(entry->second, &data);
-    buffers_.push_back(tensor.is_outside
-                           ? schema::CreateBuffer(builder_, 0, /*offset=*/1, data.size())
-                           : WriteBuffer(builder_, data));
-    return entry->second;
+    uint32_t& index = buffer_indices_[tensor.constant.get()];
+    if (index == 0) index = buffers_.Add(tensor.constant->bytes, tensor.is_outside);
+    return index;
   }
 
   Offset<schema::Tensor> TableOf(const GraphTensor& tensor) {
-    if (!tensor.kept_table) return WriteTensor(builder_, tensor, BufferOf(tensor), true);
+    if (!tensor.kept_table)
+      return WriteTensor(builder_, tensor, BufferOf(tensor), true, graph_.file_style);
     const auto& stored =
         reinterpret_cast<const schema::Tensor&>(graph_.source->bytes()[tensor.kept_table]);
-    if (tensor.constant) buffers_[stored.buffer()] = WriteBuffer(builder_, tensor.constant->bytes);
+    if (tensor.constant)
+      buffers_.tables[stored.buffer()] = WriteBuffer(builder_, tensor.constant->bytes);
     return Kept(tensor.kept_table);
   }
 
@@ -68,7 +64,6 @@ class GraphWriter {
   }
 
   Offset<void> WriteOptions(const Node& node) {
-    if (node.options_tag == 0) return 0;
     std::map<int, Offset<void>> lists;
     for (const Field& field : node.options) {
       if (field.is_list) lists[field.id] = WriteList(field);
@@ -87,22 +82,28 @@ class GraphWriter {
     return builder_.EndTable(start);
   }
 
+  // Without a table, each option is zero.
+  bool IsBare(const Node& node) const {
+    return graph_.file_style == FileStyle::kNoOptions &&
+           std::ranges::all_of(node.options, [](const Field& field) {
+             return field.bytes == Bytes(field.bytes.size());
+           });
+  }
+
   Offset<schema::Operator> WriteNode(const Node& node) {
     const auto [entry, is_new] = code_indices_.try_emplace(node.code, codes_.size());
     const auto& [short_code, code, version, custom] = node.code;
-    if (is_new) {
-      codes_.push_back(schema::CreateOperatorCodeDirect(
-          builder_, short_code, custom.empty() ? nullptr : custom.c_str(), version, code));
-    }
+    if (is_new)
+      codes_.push_back(WriteCode(builder_, short_code, code, version, custom, graph_.file_style));
     const auto inputs = builder_.CreateVector(node.inputs);
     const auto outputs = builder_.CreateVector(node.outputs);
     const auto intermediates = UnlessEmpty(builder_, node.intermediates);
     const auto custom_options = UnlessEmpty(builder_, node.custom_options);
-    const auto options = WriteOptions(node);
-    return schema::CreateOperator(builder_, entry->second, inputs, outputs,
-                                  schema::Options{node.options_tag}, options, custom_options,
-                                  intermediates, 0, 0, schema::StablehloOptions{node.stablehlo_tag},
-                                  Kept(node.kept_table));
+    const uint8_t tag = IsBare(node) ? 0 : node.options_tag;
+    const auto options = tag == 0 ? 0 : WriteOptions(node);
+    return schema::CreateOperator(
+        builder_, entry->second, inputs, outputs, schema::Options{tag}, options, custom_options,
+        intermediates, 0, 0, schema::StablehloOptions{node.stablehlo_tag}, Kept(node.kept_table));
   }
 
   Offset<schema::Subgraph> WriteSubgraph(const Subgraph& subgraph) {
@@ -114,24 +115,13 @@ class GraphWriter {
                                         &operators, &subgraph == &graph_.main() ? "main" : "");
   }
 
-  void AppendOutside(Bytes& file) const {
-    for (const auto& [index, data] : outside_) {
-      file.resize(file.size() + flatbuffers::PaddingBytes(file.size(), kBufferAlignment));
-      const schema::Buffer* buffer = schema::GetModel(file.data())->buffers()->Get(index);
-      const_cast<flatbuffers::Table*>(reinterpret_cast<const flatbuffers::Table*>(buffer))
-          ->SetField<uint64_t>(schema::Buffer::VT_OFFSET, file.size());
-      file.insert(file.end(), data->begin(), data->end());
-    }
-  }
-
   const Graph& graph_;
   flatbuffers::FlatBufferBuilder builder_;
   flatbuffers::uoffset_t source_start_ = 0;
-  Tables<schema::Buffer> buffers_;
+  Buffers buffers_;
   Tables<schema::OperatorCode> codes_;
   std::map<const Array*, uint32_t> buffer_indices_;
   std::map<OperatorCode, uint32_t> code_indices_;
-  std::vector<std::pair<uint32_t, const Bytes*>> outside_;
 };
 
 }  // namespace

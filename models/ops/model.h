@@ -47,6 +47,22 @@ struct Options {
   bool operator==(const Options&) const = default;
 };
 
+// Ways to write one model that are as legal as the converter's. See docs/cases.md.
+enum class FileStyle : uint8_t {
+  kUsual,
+  kOutside,
+  kShortCode,
+  kLongCode,
+  kNoShape,
+  kNoQuantization,
+  kNoOptions,
+  kSharedBuffers,
+  kSameNames,
+};
+inline constexpr std::string_view kFileStyleNames[] = {
+    "usual",           "outside",    "short-code",     "long-code", "no-shape",
+    "no-quantization", "no-options", "shared-buffers", "same-names"};
+
 struct Model {
   Op op = Op::kAdd;
   Options options;
@@ -54,6 +70,7 @@ struct Model {
   // Indices into `tensors`. An input may be kAbsent, and one tensor may fill several inputs.
   std::vector<int> inputs, outputs, intermediates;
   std::optional<int> version;  // of the operator, if a file has another than the converter's
+  FileStyle file_style = FileStyle::kUsual;
 
   // The tensor with this index, or null.
   const Tensor* Find(int index) const {

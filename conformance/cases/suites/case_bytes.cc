@@ -66,6 +66,7 @@ Bytes CaseBytes(const Case& test) {
   writer.Put(model.tensors, model.inputs, model.outputs, model.intermediates);
   writer.Put(test.calls, test.in_place, test.placement, test.constant_on_purpose);
   if (test.host != Host::kPlain) writer.Put(test.host);
+  if (model.file_style != FileStyle::kUsual) writer.Put(model.file_style);
   return std::move(writer.bytes);
 }
 
