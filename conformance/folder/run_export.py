@@ -64,16 +64,18 @@ def run_case(folder: Path, resolver: str) -> None:
 
 def run_graph(folder: Path, resolver: str) -> None:
     graph = json.loads((folder / "graph.json").read_text())
-    interpreter = load(folder / graph["model"], resolver)
     arrays = {entry["tensor"]: np.load(folder / entry["file"]) for entry in graph["inputs"]}
-    for tensor, frames in arrays.items():
-        interpreter.resize_tensor_input(tensor, frames.shape[1:])
-    interpreter.allocate_tensors()
     carries = {e["tensor"]: e["carried_from"] for e in graph["inputs"] if "carried_from" in e}
     history: list[dict[int, Any]] = []  # each frame's inputs and outputs, by tensor index
     for frame in range(graph["frames"]):
         values = {tensor: frames[frame % len(frames)] for tensor, frames in arrays.items()}
-        values |= {tensor: history[-1][source] for tensor, source in carries.items() if history}
+        if frame in [0, *graph.get("resets", [])]:
+            interpreter = load(folder / graph["model"], resolver)
+            for tensor, value in values.items():
+                interpreter.resize_tensor_input(tensor, value.shape)
+            interpreter.allocate_tensors()
+        else:
+            values |= {tensor: history[-1][source] for tensor, source in carries.items()}
         for tensor, value in values.items():
             interpreter.set_tensor(tensor, value)
         interpreter.invoke()

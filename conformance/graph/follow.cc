@@ -78,7 +78,7 @@ class Follower {
         std::exchange(bounds_, std::vector<SharedBounds>(shown_.size()));
     node_ = kAbsent;
     for (const Feed& feed : flat_.stream.feeds) {
-      if (feed.carried_from != kAbsent) bounds_[feed.tensor] = before[feed.carried_from];
+      if (flat_.stream.Carries(feed, frame_)) bounds_[feed.tensor] = before[feed.carried_from];
       Observe(feed.tensor);
     }
     for (node_ = 0; node_ < std::ssize(nodes_); ++node_) {

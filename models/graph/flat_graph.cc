@@ -50,6 +50,7 @@ class Flattener {
       if (variable.feed != kAbsent) Carry(variable.feed, variable.value);
     }
     flat_.stream.frames = stream.frames;
+    flat_.stream.resets = stream.resets;
     return std::move(flat_);
   }
 
@@ -284,7 +285,7 @@ FrameValues FlatGraph::Start(int frame, const FrameValues* before) const {
   for (const GraphTensor& tensor : main().tensors) values.push_back(ConstantValue(tensor));
   for (const Feed& feed : stream.feeds) {
     values[feed.tensor] =
-        before && feed.carried_from != kAbsent ? (*before)[feed.carried_from] : feed.At(frame);
+        before && stream.Carries(feed, frame) ? (*before)[feed.carried_from] : feed.At(frame);
   }
   return values;
 }

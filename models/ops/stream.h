@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "models/ops/model.h"
@@ -25,8 +27,13 @@ struct Feed {
 };
 
 struct Stream {
+  bool Carries(const Feed& feed, int frame) const {
+    return feed.carried_from != kAbsent && frame > 0 && !resets.contains(frame);
+  }
+
   int frames = 1;
   std::vector<Feed> feeds;
+  std::set<int> resets;  // the frames before which each state gets its first value again
 };
 
 // Only the frames from `first` to before `end`.
@@ -34,6 +41,9 @@ inline Stream Window(Stream stream, int first, int end) {
   for (Feed& feed : stream.feeds) {
     if (feed.values.size() > 1)
       feed.values = {feed.values.begin() + first, feed.values.begin() + end};
+  }
+  for (const int frame : std::exchange(stream.resets, {})) {
+    if (frame >= first && frame < end) stream.resets.insert(frame - first);
   }
   stream.frames = end - first;
   return stream;

@@ -159,13 +159,18 @@ def infer(adapter: ModuleType, model: bytes) -> Iterator[Item]:
 
 
 def run_graph(adapter: ModuleType, model: bytes, commands: list[Item]) -> Iterator[Item]:
-    runner = getattr(adapter, "load_graph", adapter.load)(model)
+    load = getattr(adapter, "load_graph", adapter.load)
+    runner = load(model)
     outputs = [command.number for command in commands if command.kind == Kind.Read]
     carries = {c.number: c.shape[0] for c in commands if c.kind == Kind.Carry}
     inputs: dict[int, Item] = {}
     for command in commands:
         if command.kind == Kind.Write:
             inputs[command.number] = command
+        elif command.kind == Kind.Reset and hasattr(runner, "reset_variables"):
+            runner.reset_variables()
+        elif command.kind == Kind.Reset:
+            runner = load(model)  # LiteRT has no other way to reset a resource variable
         elif command.kind == Kind.Invoke:
             for tensor, item in inputs.items():
                 runner.write(tensor, array_in(item))

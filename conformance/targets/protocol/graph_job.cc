@@ -16,9 +16,11 @@ Bytes GraphRequest(const GraphJob& job, bool renew) {
       request.Add({.kind = Kind::Carry, .number = feed.tensor, .shape = {feed.carried_from}});
   }
   for (int frame = 0; frame < job.stream.frames; ++frame) {
+    const bool resets = job.stream.resets.contains(frame);
+    if (resets) request.Add({Kind::Reset});
     for (const Feed& feed : job.stream.feeds) {
-      if (frame >= std::ssize(feed.values)) continue;
-      const Array& value = *feed.values[frame];
+      if (frame >= std::ssize(feed.values) && !resets) continue;
+      const Array& value = *feed.At(frame);
       request.Add({Kind::Write, feed.tensor, value.type, value.shape, value.bytes});
     }
     request.Add({Kind::Invoke});

@@ -24,7 +24,7 @@ struct GraphJob {
 // For a target that is a delegate, and may leave operators to its host.
 struct Delegation {
   std::string name;
-  std::set<int> tensors;  // of the first subgraph: those that it writes for the host
+  std::set<int> tensors;  // of the first subgraph: those that it computes
 };
 
 struct GraphOutcome {
