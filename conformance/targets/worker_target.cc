@@ -153,6 +153,11 @@ class WorkerTarget : public Target {
                          outcome.message + (outcome.ending == Ending::kError ? LastWords() : "")};
         });
     message_ = Bytes();  // it may be large
+    // LiteRT only prints this, whichever API has called it.
+    if (end.ending == Ending::kError &&
+        end.message.find("only supports static-sized") != end.message.npos)
+      return {Ending::kDeclined,
+              "the delegate takes no graph with a tensor that is sized as it runs"};
     if (end.ending == Ending::kError || end.ending == Ending::kCrashed)
       RequireRoom(std::ssize(request), end);
     return end.ending == Ending::kCompleted ? outcome : GraphOutcome{end.ending, end.message};

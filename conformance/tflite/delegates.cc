@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <span>
 #include <utility>
 
@@ -46,12 +47,24 @@ Watcher::Watcher() : delegate_{.data = this, .flags = kAllowsDynamicTensors} {
     if (self.context_ && self.context_ != context) return kOk;  // a later subgraph
     self.context_ = context;
     self.functions_ = *context;
-    self.delegated_.clear();
-    for (const auto& [node, kernel] : self.Partitions())
-      self.delegated_.insert(self.delegated_.end(), node->outputs->data,
-                             node->outputs->data + node->outputs->size);
+    self.NoteDelegated();
     return kOk;
   };
+}
+
+// A delegate's nodes come after the file's, and take their places in the plan.
+void Watcher::NoteDelegated() {
+  delegated_.clear();
+  IntArray* plan = nullptr;
+  if (functions_.get_execution_plan(context_, &plan) != kOk) return;
+  const std::set<int> planned(plan->data, plan->data + plan->size);
+  for (int index = 0; !planned.empty() && index < *planned.rbegin(); ++index) {
+    Node* node = nullptr;
+    Registration* kernel = nullptr;
+    if (!planned.contains(index) && functions_.get_node(context_, index, &node, &kernel) == kOk)
+      delegated_.insert(delegated_.end(), node->outputs->data,
+                        node->outputs->data + node->outputs->size);
+  }
 }
 
 const char* Watcher::Taker() const {

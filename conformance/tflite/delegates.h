@@ -39,13 +39,14 @@ class Watcher {
 
   Delegate* delegate() { return &delegate_; }
 
-  // The tensors that a delegate before this one writes in the first subgraph.
+  // The tensors that a delegate before this one computes in the first subgraph.
   const std::vector<int>& delegated() const { return delegated_; }
   // The name of a delegate that has an operator there now, or null if the library's kernels have
   // all.
   const char* Taker() const;
 
  private:
+  void NoteDelegated();
   std::vector<std::pair<const Node*, const Registration*>> Partitions() const;
 
   Delegate delegate_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 #include "models/formats/tflite_file.h"
 
@@ -34,9 +35,15 @@ void RunGraph(const CApi& api, const ExternalDelegate* delegate,
   const Bytes file(commands[0].bytes.begin(), commands[0].bytes.end());  // which aligns it
   TfliteFile parsed(file);
   const schema::Subgraph& main = *parsed.root().subgraphs()->Get(0);
-  ModelInterpreter interpreter(api, delegate, parsed.Copy(main.inputs()),
-                               parsed.Copy(main.outputs()), file);
-  interpreter.Allocate();
+  std::optional<ModelInterpreter> interpreter;
+  // No call of the C API resets a resource variable.
+  const auto load = [&] {
+    interpreter.emplace(api, delegate, parsed.Copy(main.inputs()), parsed.Copy(main.outputs()),
+                        file);
+    interpreter->AllowFallback();
+    interpreter->Allocate();
+  };
+  load();
   std::vector<int> outputs;
   std::map<int, int> carries;  // by input
   Arrays inputs;
@@ -44,18 +51,19 @@ void RunGraph(const CApi& api, const ExternalDelegate* delegate,
     if (command.kind == Kind::Read) outputs.push_back(command.number);
     if (command.kind == Kind::Carry) carries[command.number] = command.shape.at(0);
     if (command.kind == Kind::Write) inputs[command.number] = ArrayIn(command);
+    if (command.kind == Kind::Reset) load();
     if (command.kind != Kind::Invoke) continue;
-    PutInputs(interpreter, inputs);
-    interpreter.Invoke();
-    for (const int output : outputs) response.Add(interpreter.Read(output));
+    PutInputs(*interpreter, inputs);
+    interpreter->Invoke();
+    for (const int output : outputs) response.Add(interpreter->Read(output));
     Arrays next;
     for (const auto& [input, from] : carries)
-      next[input] = inputs.contains(from) ? inputs[from] : ArrayIn(interpreter.Read(from));
+      next[input] = inputs.contains(from) ? inputs[from] : ArrayIn(interpreter->Read(from));
     for (auto& [input, value] : next) inputs[input] = std::move(value);
   }
   if (!delegate) return;
-  response.AddText(Kind::Path, interpreter.Taker());
-  for (const int tensor : interpreter.Delegated()) response.Add({Kind::Delegated, tensor});
+  response.AddText(Kind::Path, interpreter->Taker() ? interpreter->Taker() : "delegate");
+  for (const int tensor : interpreter->Delegated()) response.Add({Kind::Delegated, tensor});
 }
 
 }  // namespace lockstep::tflite

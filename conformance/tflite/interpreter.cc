@@ -155,7 +155,7 @@ void ModelInterpreter::Require(bool succeeded, const char* function) {
 }
 
 void ModelInterpreter::RequireDelegated() const {
-  if (delegate_ && (Delegated().empty() || !Taker()))
+  if (delegate_ && !may_fall_back_ && (Delegated().empty() || !Taker()))
     throw Refusal{Kind::Declined, "the delegate did not take the operator"};
 }
 

@@ -21,6 +21,8 @@ class ModelInterpreter {
                    const std::vector<int>& inputs, const std::vector<int>& outputs,
                    wire::ByteView file);
 
+  // For a graph, of which the delegate may take any part.
+  void AllowFallback() { may_fall_back_ = true; }
   // Declines the model unless the user's delegate, if there is one, has taken an operator.
   void Allocate();
   void Resize(int tensor, const Shape& shape);
@@ -54,6 +56,7 @@ class ModelInterpreter {
   const CApi& api_;
   const std::map<int, int> inputs_, outputs_;  // their positions
   std::string errors_;
+  bool may_fall_back_ = false;
   std::map<int, void*> placed_;
   Watcher watcher_;
   std::optional<ExternalDelegate::Instance> delegate_;

@@ -14,6 +14,12 @@ class Runner:
     """Values travel as bytes, since LiteRT's Python buffers know no int16."""
 
     def __init__(self, model: bytes, accelerator: Any, environment: Any) -> None:
+        graph = schema.Model.GetRootAs(model).Subgraphs(0)
+        input_tensors = [graph.Inputs(i) for i in range(graph.InputsLength())]
+        self.output_tensors = [graph.Outputs(i) for i in range(graph.OutputsLength())]
+        for side in input_tensors, self.output_tensors:
+            if len({graph.Tensors(tensor).Name() for tensor in side}) < len(set(side)):
+                raise NotImplementedError("CompiledModel tells inputs and outputs apart by name")
         try:
             self.compiled = CompiledModel.from_buffer(model, accelerator, environment)
         except RuntimeError as error:
@@ -23,12 +29,13 @@ class Runner:
             raise NotImplementedError(refusal) from error
         self.inputs = self.compiled.create_input_buffers(0)
         self.outputs = self.compiled.create_output_buffers(0)
-        graph = schema.Model.GetRootAs(model).Subgraphs(0)
-        self.output_tensors = [graph.Outputs(i) for i in range(graph.OutputsLength())]
-        tensors = [graph.Inputs(i) for i in range(graph.InputsLength())] + self.output_tensors
+        tensors = input_tensors + self.output_tensors
         self.buffers = dict(zip(tensors, self.inputs + self.outputs, strict=True))
+        self.name, self.tensor_count = str(accelerator.name), graph.TensorsLength()
 
     def write(self, tensor: int, value: NDArray[Any]) -> None:
+        if list(value.shape) != self.buffers[tensor].get_tensor_details()["shape"]:
+            raise NotImplementedError("its code is compiled for the stored shapes")
         self.buffers[tensor].write(np.frombuffer(value.tobytes(), np.int8))
 
     def invoke(self) -> None:
@@ -44,3 +51,9 @@ class Runner:
 
     def reset(self) -> None:
         pass  # it takes no variable tensors
+
+    def code_path(self) -> str:
+        return self.name
+
+    def delegated(self) -> range:
+        return range(self.tensor_count)

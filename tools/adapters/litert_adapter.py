@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from partitions import Ends, nodes_within
 
 # Its names over the years, the newest first, each with the interpreter's module.
 PACKAGES = {
@@ -83,12 +84,14 @@ class Runner:
             )
             # The default delegate comes only with the allocation, so it cannot pass for the user's.
             self.partitions = self.delegate_nodes() if delegates else []
-            if delegates:
-                self.require_delegated()
+            self.before_allocation(has_own_delegate=bool(delegates))
             self.interpreter.allocate_tensors()
         self.shapes = {d["index"]: tuple(d["shape"]) for d in self.interpreter.get_input_details()}
         self.inputs: dict[int, NDArray[Any]] = {}
         self.delegate = "delegate" if delegates else "XNNPACK" if HAS_DEFAULT_DELEGATE else None
+
+    def before_allocation(self, has_own_delegate: bool) -> None:
+        pass
 
     def write(self, tensor: int, value: NDArray[Any]) -> None:
         if tensor in self.shapes:
@@ -112,10 +115,6 @@ class Runner:
 
     def is_delegated(self) -> bool:
         return bool(self.delegate_nodes())
-
-    def require_delegated(self) -> None:
-        if not self.is_delegated():
-            raise NotImplementedError("the delegate did not take the operator")
 
     def code_path(self) -> str | None:
         if self.delegate and not self.is_delegated():
@@ -151,15 +150,34 @@ class Runner:
 class DelegatedRunner(Runner):
     """Declines a case as soon as it is left to LiteRT's own kernel, as a resize may do."""
 
+    def before_allocation(self, has_own_delegate: bool) -> None:
+        if has_own_delegate:
+            self.require_delegated()
+
     def invoke(self) -> None:
         super().invoke()
         self.require_delegated()
 
-    def delegated(self) -> list[int]:
-        nodes = self.partitions or self.delegate_nodes()
-        return [
-            tensor for node in nodes for tensor in self.interpreter._interpreter.NodeOutputs(node)
-        ]
+    def require_delegated(self) -> None:
+        if not self.is_delegated():
+            raise NotImplementedError("the delegate did not take the operator")
+
+
+class SharedRunner(Runner):
+    """For a graph, of which a delegate may take any part."""
+
+    def code_path(self) -> str | None:
+        return self.delegate
+
+    def delegated(self) -> set[int]:
+        native, partitions = self.interpreter._interpreter, self.delegate_nodes()
+
+        def ends(node: int) -> Ends:
+            return Ends(set(native.NodeInputs(node)) - {-1}, set(native.NodeOutputs(node)))
+
+        nodes = list(map(ends, range(min(partitions, default=0))))
+        taken = nodes_within(list(map(ends, self.partitions or partitions)), nodes)
+        return {tensor for node in taken for tensor in nodes[node].outputs}
 
 
 def load(model: bytes) -> Runner:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import litert_adapter
 import numpy as np
-from litert_adapter import RESOLVER, DelegatedRunner, Runner, litert
+from litert_adapter import RESOLVER, DelegatedRunner, Runner, SharedRunner, litert
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--delegate")
@@ -52,6 +52,10 @@ def load(model: bytes) -> Runner:
     return DelegatedRunner(model, [new_delegate()]) if flags.delegate else Runner(model)
 
 
+def load_graph(model: bytes) -> Runner:
+    return SharedRunner(model, [new_delegate()]) if flags.delegate else Runner(model)
+
+
 # No kernel has a part in this, so if it fails, the installation is at fault.
 try:
     probe = Runner(Path(__file__).with_name("no_operators.bin").read_bytes())
@@ -70,6 +74,8 @@ if flags.delegate:
         # The loader's own word for that is "No such file or directory".
         if processor_of(flags.delegate) != processor_of(KERNEL_LIBRARY):
             sys.exit(f"{flags.delegate} is built for another processor than {platform.machine()}")
+        if Path(flags.delegate).name.startswith(("libLiteRtCompilerPlugin", "libLiteRtDispatch")):
+            sys.exit(f"{flags.delegate} is part of an NPU's plugin, for --target litert-npu:FOLDER")
         new_delegate()
     except (AttributeError, OSError, ValueError) as error:
         sys.exit(str(error))

@@ -8,13 +8,11 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import ai_edge_litert  # type: ignore
-import compiled_model
 from ai_edge_litert.compiled_model import CompiledModel, HardwareAccelerator  # type: ignore
 from ai_edge_litert.environment import Environment  # type: ignore
-from numpy.typing import NDArray
+from compiled_model import Runner
 
 FOLDER = Path(sys.argv[1])
 VERSION = ai_edge_litert.__version__
@@ -59,13 +57,6 @@ def complaints_about(model: bytes) -> str:
     with complaints() as lines, suppress(RuntimeError):
         CompiledModel.from_buffer(model, HardwareAccelerator.NPU, ENVIRONMENT)
     return "; ".join(dict.fromkeys(lines))
-
-
-class Runner(compiled_model.Runner):
-    def write(self, tensor: int, value: NDArray[Any]) -> None:
-        if list(value.shape) != self.buffers[tensor].get_tensor_details()["shape"]:
-            raise NotImplementedError("the NPU's code is compiled for the stored shapes")
-        super().write(tensor, value)
 
 
 def load(model: bytes) -> Runner:

@@ -22,3 +22,7 @@ SCOPE = f"""
 
 def load(model: bytes) -> litert_adapter.Runner:
     return litert_adapter.DelegatedRunner(model)
+
+
+def load_graph(model: bytes) -> litert_adapter.Runner:
+    return litert_adapter.SharedRunner(model)
