@@ -112,6 +112,7 @@ inline constexpr RecipeWord
                   "for resize", CallsFit}),
     kMemory = Word<&Recipe::memory, draws::Memory>("memory", kSetting, {}, [](C t) { return t.placement; }),
     kHost = Word<&Recipe::host, draws::AnyHost>("host", kSetting, {}, [](C t) { return t.host; }),
+    kFileStyle = Word<&Recipe::file_style>("file", kOddity, {}, [](C t) { return t.model.file_style; }, "outside"),
     kInvalid = Word<&Recipe::invalid>("invalid", kOther,
         {nullptr, "a defect of this mode, listed in docs/cases.md", DefectFits}),
     kSeed = Word<&Recipe::seed>("seed", kOther, {});

@@ -72,7 +72,7 @@ constexpr RecipeWord kDenseWords[] = {
         {nullptr, "fc 16x8, and with sum32 a bias",
          [](R r) { return r.mode == LOCKSTEP_FC_16X8 && !(r.dense.sum32 && r.dense.no_bias); }},
         [](C t) { return Is16x8(t) && t.model.options.quantized_bias_type == LOCKSTEP_FLOAT32; }),
-    kFedWeights, kActivation, kValuePattern, kWeights, kScales, kZeros, kCalls, kMemory, kHost, kInvalid, kSeed};
+    kFedWeights, kActivation, kValuePattern, kWeights, kScales, kZeros, kCalls, kMemory, kHost, kFileStyle, kInvalid, kSeed};
 // clang-format on
 
 Measured MeasureDense(const Recipe& recipe) {

@@ -79,7 +79,7 @@ constexpr RecipeWord kBinaryWords[] = {
     Word<&Recipe::shared, OneIn<12>>("shared", kUse,
         {nullptr, "two operands that are not constant",
          [](R r) { return !r.binary.same && r.binary.constant == Side::kNeither; }}),
-    kActivation, kValuePattern, kScales, kZeros, kCalls, kMemory, kHost, kInvalid, kSeed};
+    kActivation, kValuePattern, kScales, kZeros, kCalls, kMemory, kHost, kFileStyle, kInvalid, kSeed};
 
 constexpr RecipeWord kUnaryWords[] = {
     kShapeOfA,
@@ -94,7 +94,7 @@ constexpr RecipeWord kUnaryWords[] = {
     Word<&BinaryWords::constant, draws::RareSide>("const", kUse,
         {nullptr, "the operand a, without ?", [](R r) { return r.binary.constant == Side::kA && MayBeConstant(r); }},
         [](C t) { return IsConstant(t, 0) ? Side::kA : Side{}; }, "a"),
-    kSkipA, kValuePattern, kScales, kZeros, kCalls, kMemory, kHost, kInvalid, kSeed};
+    kSkipA, kValuePattern, kScales, kZeros, kCalls, kMemory, kHost, kFileStyle, kInvalid, kSeed};
 // clang-format on
 
 void CompleteShapes(Recipe& recipe, std::span<const std::string_view> given) {

@@ -86,6 +86,8 @@ std::vector<std::string> RecipeLabels(const Recipe& recipe) {
   if (recipe.zeros != ZeroPattern::kTypical) {
     labels.push_back("zeros=" + spelling::Text(recipe.zeros));
   }
+  if (recipe.file_style != FileStyle::kUsual)
+    labels.push_back("file=" + spelling::Text(recipe.file_style));
   if (IsUnusual(recipe)) labels.emplace_back("unusual");
   return labels;
 }
@@ -96,6 +98,7 @@ Case RecipeCase(const Recipe& recipe) {
   test.name = RecipeText(recipe);
   test.placement = recipe.memory;
   test.host = recipe.host;
+  test.model.file_style = recipe.file_style;
   test.constant_on_purpose =
       recipe.values == ValuePattern::kSaturate || recipe.values == ValuePattern::kLatch ||
       recipe.values == ValuePattern::kHold || recipe.values == ValuePattern::kCount ||

@@ -46,7 +46,10 @@ Recipe Finished(Recipe recipe, const Chooser& choose, int64_t budget) {
 }  // namespace
 
 Recipe RandomRecipe(const Chooser& choose, Mode mode, int64_t budget) {
-  Recipe recipe(mode);
+  return RandomRecipe(choose, Recipe(mode), budget);
+}
+
+Recipe RandomRecipe(const Chooser& choose, Recipe recipe, int64_t budget) {
   for (const RecipeWord* word : DrawnWords(recipe)) word->draw(recipe, choose);
   return Finished(std::move(recipe), choose, budget);
 }

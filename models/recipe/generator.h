@@ -8,10 +8,14 @@
 namespace lockstep {
 
 inline constexpr int64_t kDefaultWork = 20'000;
+inline constexpr int kWorkOfGraph = 6;  // by how much a graph's budget should be larger
 
 // A recipe with no problem, whose model is valid. Its Work is at most `budget`, unless no size is
 // left above 1.
 Recipe RandomRecipe(const Chooser& choose, Mode mode, int64_t budget = kDefaultWork);
+
+// The same in the mode of `recipe`, which may be a graph's.
+Recipe RandomRecipe(const Chooser& choose, Recipe recipe, int64_t budget);
 
 // The recipe with one size, or its number of calls, raised far past the usual ones.
 Recipe Enlarged(Recipe recipe, const Chooser& choose);

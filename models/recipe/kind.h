@@ -36,11 +36,13 @@ struct RecipeKind {
   std::vector<Edit> (*shape_edits)(const Recipe&);
 };
 
-extern const RecipeKind kBinaryRecipes, kUnaryRecipes, kDenseRecipes, kRecurrentRecipes;
-inline constexpr const RecipeKind* kRecipeKinds[] = {&kBinaryRecipes, &kRecurrentRecipes,
-                                                     &kUnaryRecipes, &kDenseRecipes};
+extern const RecipeKind kBinaryRecipes, kUnaryRecipes, kDenseRecipes, kRecurrentRecipes,
+    kGraphRecipes;
+inline constexpr const RecipeKind* kRecipeKinds[] = {
+    &kBinaryRecipes, &kRecurrentRecipes, &kUnaryRecipes, &kDenseRecipes, &kGraphRecipes};
 
 inline const RecipeKind& KindOf(const Recipe& recipe) {
+  if (IsGraph(recipe)) return kGraphRecipes;
   return *ForKindOf(recipe.mode, &kBinaryRecipes, &kUnaryRecipes, &kDenseRecipes,
                     &kRecurrentRecipes);
 }

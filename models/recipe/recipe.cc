@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/words.h"
 #include "models/ops/size_limits.h"
+#include "models/recipe/graph_modes.h"
 #include "models/recipe/kind.h"
 #include "models/recipe/rules.h"
 
@@ -20,7 +21,8 @@ bool IsMisfit(const RecipeWord& word, const Recipe& recipe) {
 }
 
 // A canonical text has its words in the table's order, so the search starts after the last.
-const RecipeWord& FindWord(std::string_view text, std::span<const RecipeWord> words, size_t& next) {
+const RecipeWord& FindWord(std::string_view text, const RecipeKind& own, size_t& next) {
+  const std::span<const RecipeWord> words = own.words;
   const std::string_view name = text.substr(0, text.find('='));
   for (size_t tried = 0; tried < words.size(); ++tried) {
     const RecipeWord& word = words[next++ % words.size()];
@@ -30,29 +32,56 @@ const RecipeWord& FindWord(std::string_view text, std::span<const RecipeWord> wo
   for (const RecipeKind* kind : kRecipeKinds) {
     for (const RecipeWord& word : kind->words) {
       if (!word.spelled) continue;
-      if (word.name == name)
-        throw InputError(fmt::format("{} needs {}", text, word.condition.text));
+      if (word.name == name) {
+        throw InputError(fmt::format(
+            "{} needs {}", text,
+            &own == &kGraphRecipes ? "a single operator, without form=" : word.condition.text));
+      }
       names.insert(word.name);
     }
   }
   throw InputError(fmt::format("{}: unknown word; the words are {}", text, Join(names, ", ")));
 }
 
-Mode ReadMode(std::span<const std::string_view> words) {
-  const auto op = static_cast<Op>(Choose(words.empty() ? "" : words[0], OpNames()));
-  if (const auto mode = FindMode(op, words.size() > 1 ? words[1] : "")) return *mode;
+// What a recipe starts with.
+std::string_view FirstWord(const Recipe& recipe) {
+  if (!IsGraph(recipe)) return OperatorOf(recipe.mode).name;
+  return recipe.graph.cell == GraphCell::kMotif ? kGraphTrait : CellName(recipe);
+}
+
+std::vector<std::string_view> FirstWords() {
+  std::vector<std::string_view> names = OpNames();
+  names.insert(names.end(), {kCellNames[static_cast<int>(GraphCell::kGru)], kGraphTrait});
+  return names;
+}
+
+// A form makes a graph of `lstm` and `rnn`.
+Recipe ReadMode(std::span<const std::string_view> words) {
+  const bool is_operator = Choose(words.empty() ? "" : words[0], FirstWords()) < kOpCount;
+  const bool has_form =
+      std::ranges::any_of(words, [](std::string_view word) { return word.starts_with("form="); });
+  const bool is_graph = !is_operator || (has_form && std::ranges::count(kCellNames, words[0]) > 0);
+  static const auto all = [] {
+    std::vector<Recipe> recipes;
+    for (int mode = 0; mode < kAllModeCount; ++mode) recipes.push_back(RecipeOfMode(mode));
+    return recipes;
+  }();
   std::vector<std::string_view> names;
-  for (const ArithmeticRow& arithmetic : RowOf(op).arithmetics) names.push_back(arithmetic.name);
+  for (const Recipe& recipe : all) {
+    if (IsGraph(recipe) != is_graph || FirstWord(recipe) != words[0]) continue;
+    if (words.size() > 1 && words[1] == Info(recipe.mode).name) return recipe;
+    names.push_back(Info(recipe.mode).name);
+  }
   throw InputError(fmt::format("after '{}' comes a mode, one of {}", words[0], Join(names, ", ")));
 }
 
 Recipe ReadWords(std::span<const std::string_view> words) {
-  Recipe recipe(ReadMode(words));
+  Recipe recipe = ReadMode(words);
   const RecipeKind& kind = KindOf(recipe);
   std::vector<std::string_view> given;
   given.reserve(words.size());
   for (size_t next = 0; const std::string_view text : words.subspan(2)) {
-    const RecipeWord& word = FindWord(text, kind.words, next);
+    const RecipeWord& word = FindWord(text, kind, next);
     try {
       if (std::ranges::count(given, word.name) > 0) throw InputError("it is given twice");
       given.push_back(word.name);
@@ -85,9 +114,9 @@ Recipe ParseRecipe(std::string_view text) {
 }
 
 std::string RecipeText(const Recipe& recipe) {
-  std::string text = ModeName(recipe.mode);
+  std::string text = fmt::format("{} {}", FirstWord(recipe), Info(recipe.mode).name);
   for (const RecipeWord& word : KindOf(recipe).words) {
-    const bool always = word.kind == WordKind::kSize || word.name == "seed";
+    const bool always = word.kind == WordKind::kSize || word.name == "form" || word.name == "seed";
     if (always ? word.Fits(recipe) : word.spelled && !word.IsDefault(recipe)) {
       text += ' ' + word.Text(recipe);
     }
@@ -98,7 +127,7 @@ std::string RecipeText(const Recipe& recipe) {
 bool LooksLikeRecipe(std::string_view text) {
   const std::string folded = Folded(text);
   const std::vector<std::string_view> words = Split(folded, kWhitespace);
-  return !words.empty() && std::ranges::count(OpNames(), words[0]) > 0;
+  return !words.empty() && std::ranges::count(FirstWords(), words[0]) > 0;
 }
 
 std::string RecipeProblem(const Recipe& recipe) {

@@ -163,6 +163,47 @@ struct LayerWords {
   bool operator==(const LayerWords&) const = default;
 };
 
+// What a graph is made of. The last is no layer, but a few operators.
+enum class GraphCell : uint8_t { kNone, kLstm, kGru, kRnn, kMotif };
+inline constexpr std::string_view kCellNames[] = {"", "lstm", "gru", "rnn", "motif"};
+
+enum class LayerForm : uint8_t { kUnrolled, kLoop, kStep };
+inline constexpr std::string_view kFormNames[] = {"unrolled", "loop", "step"};
+
+enum class LayerDirection : uint8_t { kForward, kBackward, kBoth };
+inline constexpr std::string_view kLayerDirectionNames[] = {"forward", "backward", "both"};
+
+enum class StateForm : uint8_t { kTensors, kZero, kVariables, kCodes };
+inline constexpr std::string_view kStateFormNames[] = {"tensors", "zero", "variables", "codes"};
+
+// clang-format off
+enum class Motif : uint8_t {
+  kOutputRead, kTwoReaders, kConstants, kAlias, kHalves, kRequantize, kMulAdd, kAddAdd, kSwish,
+  kFcMul, kFcAdd, kFcSub, kFcColumn, kFcRank, kFcInput, kFcFc, kFcTwice, kMulFc, kGrowFc,
+};
+inline constexpr std::string_view kMotifNames[] = {
+  "output-read", "two-readers", "constants", "alias", "halves", "requantize", "mul-add", "add-add", "swish",
+  "fc-mul", "fc-add", "fc-sub", "fc-column", "fc-rank", "fc-input", "fc-fc", "fc-twice", "mul-fc", "grow-fc"};
+// clang-format on
+constexpr bool HasDense(Motif motif) { return motif >= Motif::kFcMul; }
+
+// A graph has the mode of its FULLY_CONNECTED, that operator's `per_channel`, and the sizes and
+// options of LayerWords.
+struct GraphWords {
+  GraphCell cell = GraphCell::kNone;
+  LayerForm form = LayerForm::kUnrolled;
+  Motif motif = Motif::kOutputRead;
+  LayerDirection direction = LayerDirection::kForward;
+  StateForm state = StateForm::kTensors;
+  bool torch = false;
+  bool reset_before = false;
+  bool last_only = false;
+  bool gates_out = false;
+  bool swapped = false;
+
+  bool operator==(const GraphWords&) const = default;
+};
+
 // The common words, and those of its kind. Another kind's keep their defaults.
 struct Recipe {
   // Every option has its default, and every size is 1.
@@ -175,6 +216,7 @@ struct Recipe {
   UnaryWords unary;
   DenseWords dense;
   LayerWords layer;
+  GraphWords graph;
   bool shared = false;  // some operands have the same bytes
   ValuePattern values = ValuePattern::kUniform;
   WeightPattern weights = WeightPattern::kRandom;
@@ -183,6 +225,7 @@ struct Recipe {
   std::vector<CallKind> calls = {CallKind::kRun};
   Placement memory = Placement::kEnd;
   Host host = Host::kPlain;
+  FileStyle file_style = FileStyle::kUsual;
   std::string invalid;  // the name of a defect, for a model that is invalid on purpose
   uint64_t seed = 0;
 
@@ -200,10 +243,14 @@ constexpr auto& At(auto& recipe, Value Part::* member) {
     return recipe.dense.*member;
   } else if constexpr (std::is_same_v<Part, LayerWords>) {
     return recipe.layer.*member;
+  } else if constexpr (std::is_same_v<Part, GraphWords>) {
+    return recipe.graph.*member;
   } else {
     return recipe.*member;
   }
 }
+
+inline bool IsGraph(const Recipe& recipe) { return recipe.graph.cell != GraphCell::kNone; }
 
 // Takes the words in any order and letter case. Throws an InputError that names the cause.
 Recipe ParseRecipe(std::string_view text);
@@ -220,7 +267,8 @@ Recipe WithoutMisfits(Recipe recipe);
 // The traits that its tensors will not show, such as "values=ties".
 std::vector<std::string> RecipeLabels(const Recipe& recipe);
 
-// The same bytes on every platform and in every release. The recipe must have no problem.
+// The same bytes on every platform and in every release. The recipe must have no problem. A graph
+// is no Case, so that throws InputError.
 Case RecipeCase(const Recipe& recipe);
 
 }  // namespace lockstep

@@ -28,7 +28,7 @@ TEST(Recipe, HasOneSpelling) {
 TEST(Recipe, AWrongOneNamesTheCause) {
   const std::pair<std::string, const char*> kCases[] = {
       {"", "add, rnn, lstm"},
-      {"gru float", "'gru' is not one of"},
+      {"conv float", "'conv' is not one of"},
       {"lstm", "comes a mode"},
       {"rnn int8", "hybrid-asym"},
       {"add int8", "needs a shape"},

@@ -186,7 +186,7 @@ constexpr RecipeWord kLayerWords[] = {
          }},
         [](C t) { return CellExponent(t); }),
 
-    kValuePattern, kWeights, kScales, kZeros, kCalls, kMemory, kHost, kInvalid, kSeed};
+    kValuePattern, kWeights, kScales, kZeros, kCalls, kMemory, kHost, kFileStyle, kInvalid, kSeed};
 // clang-format on
 
 void CompleteLayer(Recipe& recipe, std::span<const std::string_view> given) {

@@ -96,6 +96,8 @@ bool Fits(ScalePattern scales, Mode mode) {
 }
 
 bool Fits(CallKind call, const Recipe& recipe) {
+  if (IsGraph(recipe))
+    return call == CallKind::kRun || (call == CallKind::kReset && KeepsState(recipe));
   switch (call) {
     case CallKind::kReset:
     case CallKind::kWarm:

@@ -20,6 +20,11 @@ inline bool HasOperandB(const Recipe& recipe) {
   return IsBinary(recipe.mode) && !recipe.binary.same;
 }
 
+// Of a graph, from one call to the next.
+inline bool KeepsState(const Recipe& recipe) {
+  return recipe.graph.cell != GraphCell::kMotif && recipe.graph.state != StateForm::kZero;
+}
+
 // Legal, but no converter would write it.
 bool IsUnusual(const Recipe& recipe);
 

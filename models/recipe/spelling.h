@@ -17,6 +17,11 @@ inline constexpr std::string_view kSideNames[] = {"none", "a", "b"};
 inline constexpr std::string_view kDirectionNames[] = {"both", "fw", "bw"};
 
 constexpr Names NamesOf(Directions) { return kDirectionNames; }
+constexpr Names NamesOf(LayerDirection) { return kLayerDirectionNames; }
+constexpr Names NamesOf(LayerForm) { return kFormNames; }
+constexpr Names NamesOf(StateForm) { return kStateFormNames; }
+constexpr Names NamesOf(Motif) { return kMotifNames; }
+constexpr Names NamesOf(FileStyle) { return kFileStyleNames; }
 constexpr Names NamesOf(Activation) { return kActivationNames; }
 constexpr Names NamesOf(From) { return kFromNames; }
 constexpr Names NamesOf(Side) { return kSideNames; }

@@ -15,7 +15,7 @@ expect 0 'neon-dot' targets
 
 # Nothing large may be allocated on the way to a refusal. ASan itself reserves terabytes.
 [[ -n ${SANITIZED-} ]] || ulimit -v 1000000
-expect 2 'gru' check --case 'gru float'
+expect 2 'conv' check --case 'conv float'
 expect 2 'int4' check --case 'lstm int4'
 expect 2 'peephole' check --case 'rnn float peephole'
 expect 2 'cannot be broadcast' check --case 'add int8 a=2x3 b=4x3'
