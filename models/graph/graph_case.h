@@ -14,6 +14,8 @@ struct GraphCase {
   std::shared_ptr<const ModelFile> file;
   Stream stream;              // a feed for each input
   bool is_generated = false;  // the stream is
+  std::string recipe;         // that the graph came from, unless it is a user's
+  FileStyle file_style = FileStyle::kUsual;
 };
 
 }  // namespace lockstep

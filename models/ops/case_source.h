@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
 
 #include "models/ops/case.h"
@@ -19,8 +18,8 @@ struct CaseSource {
   // One of these two, or else a problem.
   std::function<Case()> make;
   Case (*from_recipe)(const std::string& name) = nullptr;
-  // For a whole model, which cannot be made a Case.
-  std::shared_ptr<const GraphCase> graph;
+  // For a whole model or a graph's recipe, which cannot be made a Case.
+  std::function<GraphCase()> graph;
   // For a bad operator in a user's file: why it cannot be run.
   std::string problem;
   bool lost = false;  // the problem is that its folder is gone from an export
