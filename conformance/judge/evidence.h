@@ -24,7 +24,9 @@ inline constexpr char kRefusedByWorker[] = "the worker refused it, so the port w
 inline constexpr char kNotRun[] = "not run";
 // And of one that the target never saw, for other reasons.
 inline constexpr char kNotExported[] = "this case was not exported",
+                      kOutsideScope[] = "outside its scope",
                       kNotNamed[] = "it has no scope that names this operator";
+inline constexpr char kDeclinedInScope[] = "declined a case inside its own scope: ";
 // How the message starts if a device has left nothing of use for a whole model.
 inline constexpr char kNoOutputs[] = "it has no outputs to judge: ";
 // How the note of an `inconclusive` starts if the results are right, but come from other code.

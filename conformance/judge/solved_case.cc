@@ -4,6 +4,7 @@
 
 #include "conformance/judge/evidence.h"
 #include "conformance/judge/hints.h"
+#include "conformance/judge/tally.h"
 
 namespace lockstep {
 namespace {
@@ -82,8 +83,7 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
   Verdict verdict = judge(record.profile);
   if (verdict.status == Status::kUnsupported && record.scope &&
       outcome.ending != Ending::kTooLarge) {
-    const std::string message = "declined a case inside its own scope: " + outcome.message;
-    verdict = {Status::kFail, std::make_shared<Failure>(Failure{FailureKind::kDeclined, message})};
+    verdict = FailedVerdict({FailureKind::kDeclined, kDeclinedInScope + outcome.message});
   }
   if (const auto label = std::ranges::find_if(verdict.paths, IsFallback);
       label != verdict.paths.end() && verdict.status == Status::kPass) {
@@ -103,7 +103,7 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
 
 Verdict SolvedCase::Run(const TargetRecord& record, Target& target) {
   if (!record.Takes(traits_)) {
-    return {.status = Status::kUnsupported, .note = record.scope ? "outside its scope" : kNotNamed};
+    return {.status = Status::kUnsupported, .note = record.scope ? kOutsideScope : kNotNamed};
   }
   Verdict verdict = Assess(record, OutcomeOn(record, target));
   if (verdict.failure && IsDueToMinus128(record, target, *verdict.failure)) {

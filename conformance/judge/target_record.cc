@@ -71,6 +71,8 @@ TargetRecord TargetRecord::Load(const TargetInfo& info, const Terms& terms,
 }
 
 bool TargetRecord::Takes(const Traits& traits) const {
+  if (traits.Has(kGraphTrait))
+    return TakesGraphs() && (!scope || scope->Matches(traits, kGraphTrait));
   // A port or an adapter may be older than such an operator, and then would mistake it for another.
   std::string_view to_name;
   for (const OperatorRow& op : kOperators) {

@@ -6,6 +6,7 @@
 
 #include "conformance/cases/select/traits.h"
 #include "models/ops/validate.h"
+#include "models/recipe/graph_modes.h"
 
 namespace lockstep {
 namespace {
@@ -25,8 +26,14 @@ TEST(GeneratorTest, DrawsValidRecipesWithinTheBudgetThatReachEveryTrait) {
     if (!traits.Has("unknown")) ASSERT_LE(Work(recipe), kDefaultWork);
     for (const std::string_view word : traits.Words()) seen.emplace(word);
   }
+  for (int drawn = 0; drawn < 1000; ++drawn) {
+    const int mode = random.Between(kModeCount, kAllModeCount - 1);
+    const Traits traits = TraitsOf(RandomRecipe(choose, RecipeOfMode(mode), kDefaultWork));
+    for (const std::string_view word : traits.Words()) seen.emplace(word);
+  }
   for (const std::string_view flag : FlagTraits()) {
-    EXPECT_EQ(seen.contains(std::string(flag)), flag != "invalid") << flag;
+    // A campaign adds these two itself.
+    EXPECT_EQ(seen.contains(std::string(flag)), flag != "invalid" && flag != "file") << flag;
   }
 }
 

@@ -23,6 +23,12 @@ std::set<std::string, std::less<>> MakeVocabulary() {
   add("", OpNames());
   add("", FlagTraits());
   words.emplace(kGraphTrait);
+  add("", std::span(kCellNames).subspan(1));
+  add("form=", kFormNames);
+  add("motif=", kMotifNames);
+  add("direction=", kLayerDirectionNames);
+  add("state=", kStateFormNames);
+  add("file=", std::span(kFileStyleNames).subspan(1));
   add("act=", kActivationNames);
   add("from=", kFromNames);
   add("values=", kValuePatternNames);
@@ -90,7 +96,8 @@ Selection::Test Selection::Test::Parse(std::string_view text) {
 
 bool Selection::Test::Holds(const Traits& traits) const {
   if (!traits.Knows(key) || (!other_key.empty() && !traits.Knows(other_key))) return true;
-  if (comparison.empty()) return traits.Has(key) != negated;
+  if (comparison.empty())
+    return (traits.Has(key) && !(means_fused && traits.Has(kGraphTrait))) != negated;
   const std::optional<int64_t> value = traits.Number(key);
   const std::optional<int64_t> other = other_key.empty() ? 0 : traits.Number(other_key);
   if (!value || !other) return negated;
@@ -125,8 +132,23 @@ Selection::Selection(std::string_view text) {
         }
       }
     }
+    SettleGraphWords(all);
   }
   text_ = Join(spelled, "; ");
+}
+
+void Selection::SettleGraphWords(AllOf& alternative) {
+  const auto needs_graph = [](const Test& test) {
+    return test.key.starts_with("form=") ||
+           (!test.negated && (test.key == "gru" || test.key.starts_with("motif")));
+  };
+  if (std::ranges::any_of(alternative,
+                          [&](const AnyOf& any) { return std::ranges::all_of(any, needs_graph); }))
+    alternative.push_back({{.key = std::string(kGraphTrait)}});
+  if (Names(alternative, kGraphTrait)) return;
+  for (AnyOf& any : alternative) {
+    for (Test& test : any) test.means_fused = test.key == "lstm" || test.key == "rnn";
+  }
 }
 
 bool Selection::IsValid(std::string_view text) {

@@ -35,11 +35,12 @@ class Selection {
  private:
   struct Test {
     bool negated = false;
-    std::string key;         // the whole word, unless it compares numbers
-    int64_t modulus = 0;     // as in c%8
-    std::string comparison;  // such as "<="; empty for a word
-    std::string other_key;   // as in o=c
-    int64_t number = 0;      // added to the other key's value, as in o>c+16
+    std::string key;           // the whole word, unless it compares numbers
+    int64_t modulus = 0;       // as in c%8
+    std::string comparison;    // such as "<="; empty for a word
+    std::string other_key;     // as in o=c
+    int64_t number = 0;        // added to the other key's value, as in o>c+16
+    bool means_fused = false;  // `lstm` or `rnn`, with no word of graphs beside it
 
     static Test Parse(std::string_view text);
     bool Holds(const Traits& traits) const;
@@ -48,6 +49,8 @@ class Selection {
   using AllOf = std::vector<AnyOf>;
 
   static bool Names(const AllOf& alternative, std::string_view word);
+  // A word such as `form=loop` implies `graph`.
+  static void SettleGraphWords(AllOf& alternative);
 
   std::string text_;
   std::vector<AllOf> alternatives_;

@@ -13,8 +13,10 @@
 #include "models/ops/sizes.h"
 #include "models/ops/validate.h"
 #include "models/ops/view.h"
+#include "models/recipe/graph_modes.h"
 #include "models/recipe/kind.h"
 #include "models/recipe/recipe_sizes.h"
+#include "models/recipe/rules.h"
 
 namespace lockstep {
 namespace {
@@ -91,6 +93,34 @@ void AddLayerSizes(const Recipe& recipe, Traits& traits) {
   traits.Add("rank", OperatorOf(recipe.mode).single_step ? 2 : 3);
   traits.Add("elements", int64_t{layer.batch.size} * layer.steps.size *
                              (layer.merge_outputs ? forward + backward : forward));
+}
+
+Traits TraitsOfGraph(const Recipe& recipe) {
+  const LayerWords& layer = recipe.layer;
+  const int outputs = layer.outputs > 0 ? layer.outputs : layer.cells;
+  Traits traits(kGraphTrait);
+  traits.Add(CellName(recipe));
+  if (recipe.graph.cell == GraphCell::kMotif)
+    traits.Add("motif=" + spelling::Text(recipe.graph.motif));
+  AddModeTraits(recipe.mode, traits);
+  AddOptionTraits(recipe, traits);
+  if (recipe.graph.cell != GraphCell::kMotif) traits.Add("act=none");
+  traits.Add("b", layer.batch.size);
+  traits.Add("t", layer.steps.size);
+  traits.Add("i", layer.inputs);
+  traits.Add("c", layer.cells);
+  traits.Add("o", outputs);
+  traits.Add("elements", int64_t{layer.batch.size} * layer.steps.size * outputs);
+  traits.Add("calls", std::ssize(recipe.calls));
+  const std::span later = std::span(recipe.calls).subspan(1);
+  if (KeepsState(recipe) && (std::ranges::count(later, CallKind::kRun) > 0 ||
+                             (recipe.graph.form == LayerForm::kStep && layer.steps.size > 1)))
+    traits.Add("carry");
+  if (std::ranges::count(recipe.calls, CallKind::kReset) > 0) traits.Add("reset");
+  // The file stores a batch of 1, as converters do.
+  if (layer.batch.unknown) traits.Add(layer.batch.size > 1 ? "unknown resize" : "unknown");
+  for (const std::string& label : RecipeLabels(recipe)) traits.Add(label);
+  return traits;
 }
 
 class Describer {
@@ -306,6 +336,7 @@ const std::vector<std::string_view>& FlagTraits() {
 Traits TraitsOf(const Case& test) { return Describer(test).Describe(); }
 
 Traits TraitsOf(const Recipe& recipe) {
+  if (IsGraph(recipe)) return TraitsOfGraph(recipe);
   Traits traits(OperatorOf(recipe.mode).name);
   if (!recipe.invalid.empty()) {
     traits.is_unknown = [](std::string_view) { return true; };  // a defect may change anything
@@ -320,6 +351,18 @@ Traits TraitsOf(const Recipe& recipe) {
   traits.Add("calls", std::ssize(recipe.calls));
   for (const std::string& label : RecipeLabels(recipe)) traits.Add(label);
   return traits;
+}
+
+Traits WholeTraitsOf(const Recipe& recipe) {
+  return IsGraph(recipe) ? TraitsOf(recipe) : TraitsOf(RecipeCase(recipe));
+}
+
+std::optional<int> GraphModeIn(const Traits& traits) {
+  for (int mode = kModeCount; mode < kAllModeCount && traits.Has(kGraphTrait); ++mode) {
+    const Recipe recipe = RecipeOfMode(mode);
+    if (traits.Has(CellName(recipe)) && traits.Has(Info(recipe.mode).name)) return mode;
+  }
+  return std::nullopt;
 }
 
 }  // namespace lockstep

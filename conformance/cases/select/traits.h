@@ -56,6 +56,11 @@ inline bool IsSituation(std::string_view word) { return word.find('/') != word.n
 Traits TraitsOf(const Case& test);
 // Those that it tells without being expanded.
 Traits TraitsOf(const Recipe& recipe);
+// All but the situations again, of a graph or an operator.
+Traits WholeTraitsOf(const Recipe& recipe);
+
+// As ModeNumber, if they are those of a graph's recipe.
+std::optional<int> GraphModeIn(const Traits& traits);
 
 // The vocabulary, apart from the names of operators, modes, patterns and situations.
 const std::vector<std::string_view>& FlagTraits();

@@ -36,8 +36,8 @@ std::string KernelFamily(Mode mode) {
 }
 
 Words OptionWords(const Recipe& recipe, const Traits& traits) {
-  constexpr std::string_view kImplied[] = {"hybrid", "asymmetric", "quantized", "unusual",
-                                           "invalid"};
+  constexpr std::string_view kImplied[] = {"hybrid",  "asymmetric", "quantized",
+                                           "unusual", "invalid",    "file"};
   Words words;
   for (const std::string_view flag : FlagTraits()) {
     if (traits.Has(flag) && std::ranges::count(kImplied, flag) == 0) words.emplace(flag);
@@ -46,6 +46,13 @@ Words OptionWords(const Recipe& recipe, const Traits& traits) {
   const auto add = [&](bool holds, std::string_view key) {
     if (holds && traits.Value(key)) words.insert(fmt::format("{}={}", key, *traits.Value(key)));
   };
+  if (IsGraph(recipe)) words.emplace(kGraphTrait);
+  if (IsGraph(recipe) && IsQuantized(recipe.mode)) words.emplace("quantized");
+  add(recipe.graph.cell == GraphCell::kMotif, "motif");
+  add(recipe.graph.form != defaults.graph.form, "form");
+  add(recipe.graph.direction != defaults.graph.direction, "direction");
+  add(recipe.graph.state != defaults.graph.state, "state");
+  add(recipe.file_style != defaults.file_style, "file");
   add(!recipe.invalid.empty(), "invalid");
   add(recipe.activation != defaults.activation, "act");
   add(recipe.unary.from != defaults.unary.from, "from");
