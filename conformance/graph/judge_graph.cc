@@ -12,6 +12,7 @@
 #include "conformance/graph/reduce.h"
 #include "conformance/graph/refusal.h"
 #include "conformance/judge/evidence.h"
+#include "conformance/judge/solved_case.h"
 #include "conformance/judge/tally.h"
 
 namespace lockstep {
@@ -56,7 +57,8 @@ std::string Diagnosis(const Reduction& reduction) {
     return "it is wrong only in this file, which stores a constant behind the flatbuffer. With the "
            "constant inside, it is right.";
   if (is_single && !small.flat().OperatorAt(nodes[0]))
-    return fmt::format("a {} is wrong, which Lockstep checks only within a model.", nodes[0].name);
+    return fmt::format("its {} is wrong, which Lockstep checks only within a model.",
+                       nodes[0].name);
   if (is_single)
     return fmt::format(
         "it is wrong only in this file. Its {} is right once Lockstep has written it anew.",
@@ -74,14 +76,14 @@ class GraphJudge {
       : record_(record),
         target_(target),
         reference_(reference),
-        trial_(test, target, reference),
+        trial_(test, RunnerOf(target), reference ? reference : RunnerOf(target)),
         flat_(trial_.flat()) {}
 
   Verdict Run() && {
-    if (!trial_.untouched.completed()) {
+    if (reference_ && !trial_.untouched.completed()) {
       if (const std::optional<Verdict> excused = Excuse()) return *excused;
     }
-    trial_.Judge(target_, record_);
+    trial_.Judge(RunnerOf(target_), record_, &target_);
     if (GraphCase first = trial_.model.test();
         !trial_.of_tapped.keeps_path && first.is_generated && first.stream.frames > 1) {
       first.stream = Window(first.stream, 0, 1);
@@ -90,12 +92,12 @@ class GraphJudge {
     layers_ = FindLayers(flat_);
     Verdict verdict = Decide();
     if (verdict.status == Status::kUnsupported) return verdict;
-    if (IsFailure(verdict.status)) record_.Waive(Traits(kGraphTrait), verdict);
+    if (IsFailure(verdict.status)) record_.Waive(TraitsOf(trial_.model.test()), verdict);
     if (trial_.tapped.completed()) {
       account_.operators = ListOperators(trial_, layers_);
       account_.limits =
           ValuesAtLimits(flat_, layers_, trial_.of_tapped.values, record_.profile.arithmetic);
-      if (!verdict.failure && trial_.of_tapped.keeps_path) TellDrift();
+      if (reference_ && !verdict.failure && trial_.of_tapped.keeps_path) TellDrift();
     }
     account_.frames = flat_.stream.frames;
     verdict.graph = std::make_shared<const GraphAccount>(std::move(account_));
@@ -117,12 +119,13 @@ class GraphJudge {
 
   Verdict Decide() {
     if (const Mistake* mistake = trial_.WrongOperator()) return Blame(*mistake);
-    const bool is_wrong = trial_.standing == Standing::kWrong || trial_.of_tapped.Unwaived() ||
-                          trial_.are_joints_wrong;
+    const bool is_wrong =
+        trial_.standing == Standing::kWrong || trial_.of_tapped.Unwaived() || trial_.of_joints;
     if (is_wrong || (trial_.standing == Standing::kDoubtful && trial_.difference > 0)) {
       const Reduction reduction = Reduce(trial_, target_, record_);
       const bool is_shown = reduction.trial && reduction.trial->standing == Standing::kWrong;
-      if (const std::string excuse = is_shown ? ExcuseOfReduced(*reduction.trial) : "";
+      if (const std::string excuse =
+              is_shown && reference_ ? ExcuseOfReduced(*reduction.trial) : "";
           !excuse.empty())
         return NotRun(excuse, trial_.untouched);
       if (is_shown) return WrongInGraph(reduction);
@@ -143,8 +146,26 @@ class GraphJudge {
     return verdict;
   }
 
+  // A file that does not run has shown nothing of its operators, so the last one left is tried.
+  std::optional<Verdict> WrongAlone(const Trial& small) try {
+    const std::vector<Node>& nodes = small.flat().main().nodes;
+    if (nodes.size() != 1 || !small.flat().OperatorAt(nodes[0])) return std::nullopt;
+    SolvedCase solved(CaseOf(small.flat(), {{{0, 0}}}, {small.flat().Start(0, nullptr)}),
+                      record_.profile.arithmetic);
+    Verdict verdict = solved.Run(record_, target_);
+    if (!verdict.failure) return std::nullopt;
+    Add(fmt::format("its {} is wrong, and alone too.", nodes[0].name));
+    account_.culprit = std::make_shared<const Case>(solved.test());
+    return verdict;
+  } catch (const Stopped&) {
+    throw;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+
   Verdict WrongInGraph(const Reduction& reduction) {
     const Trial& small = *reduction.trial;
+    if (const std::optional<Verdict> alone = WrongAlone(small)) return *alone;
     const std::string size = OperatorsText(small.model.graph());
     Add(Diagnosis(reduction));
     Add(fmt::format("A graph of {} still shows it: {}.", size, Gist(FirstLine(*small.failure))));
@@ -230,9 +251,14 @@ class GraphJudge {
 }  // namespace
 
 Traits TraitsOf(const GraphCase& test) {
+  if (!test.recipe.empty()) return TraitsOf(ParseRecipe(test.recipe));
   Traits traits(kGraphTrait);
   if (test.is_generated) traits.Add("inputs=generated");
   return traits;
+}
+
+Traits TraitsOfGraph(const CaseSource& source) {
+  return source.from_recipe ? TraitsOf(ParseRecipe(source.name)) : TraitsOf(source.graph());
 }
 
 Verdict JudgeGraph(const GraphCase& test, const TargetRecord& record, Target& target,

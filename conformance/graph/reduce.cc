@@ -59,8 +59,9 @@ class Reducer {
       for (GraphTensor& tensor : subgraph.tensors)
         reduction.needs_outside_constant |= std::exchange(tensor.is_outside, false);
     }
+    const bool is_styled = std::exchange(inside.graph.file_style, {}) != FileStyle::kUsual;
     tries_ = 0, room_ = 1;
-    if (reduction.needs_outside_constant && Accept(inside))
+    if ((is_styled || reduction.needs_outside_constant) && Accept(inside))
       reduction.needs_outside_constant = false;
     reduction.trial = std::move(best_);
     return reduction;
@@ -89,7 +90,7 @@ class Reducer {
     }
     if (IsWrong() || original_.standing == Standing::kWrong) return false;
     const bool is_tapped_wrong = original_.of_tapped.Unwaived() != nullptr;
-    return (original_.are_joints_wrong && try_flat(Taps::kJoints) && IsWrong()) ||
+    return (original_.of_joints && try_flat(Taps::kJoints) && IsWrong()) ||
            (is_tapped_wrong && try_flat(Taps::kAll) && IsWrong());
   }
 
@@ -102,15 +103,16 @@ class Reducer {
     if (!draft || IsSpent()) return false;
     ++tries_;
     const GraphCase test = {.file = std::make_shared<const ModelFile>("", WriteGraph(draft->graph)),
-                            .stream = draft->stream};
+                            .stream = draft->stream,
+                            .file_style = draft->graph.file_style};
     // A loop that has lost its counter never ends, so no more passes are allowed than before.
     const int64_t most =
         4 * std::ssize(original_.flat().main().nodes) + 4 * draft->NodeCount() + 64;
-    auto trial = std::make_unique<Trial>(test, target_, RunnerOf(target_), most);
+    auto trial = std::make_unique<Trial>(test, RunnerOf(target_), RunnerOf(target_), most);
     room_ -= OperatorsRunBy(*trial);
     if (trial->untouched.ending == Ending::kTimedOut) tries_ += kTriesOfHang;
     if (trial->untouched.ending != original_.untouched.ending) return false;
-    trial->Judge(target_, record_);
+    trial->Judge(RunnerOf(target_), record_, &target_);
     if (trial->WrongOperator() || trial->standing < (IsWrong() ? Standing::kWrong : least) ||
         (trial->standing == Standing::kDoubtful && !(trial->difference > 0)))
       return false;

@@ -1,30 +1,40 @@
 #include "conformance/graph/refusal.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
 #include "base/words.h"
+#include "models/saved/given_stream.h"
 
 namespace lockstep {
 namespace {
 
-bool IsResized(const Trial& trial) {
-  return std::ranges::any_of(trial.model.test().stream.feeds, [&](const Feed& feed) {
-    return feed.values[0]->shape != trial.model.graph().main().tensors[feed.tensor].shape;
-  });
-}
-
-bool IsInScope(const Trial& trial, const FileOperator& op, const TargetRecord& record) {
-  if (!op.problems.empty()) return false;
-  const ModelFile& file = *trial.model.test().file;
-  Traits traits =
-      TraitsOf({.model = file.Load(*file.Find(op.subgraph, op.position)), .calls = {{}}});
-  if (IsResized(trial)) traits.Add("resize");
-  traits.is_unknown = IsSituation;
-  return record.Takes(traits);
+bool IsResized(const GraphCase& test) {
+  const std::vector<GraphSlot> inputs = InputsOfGraph(test.file->bytes());
+  return !std::ranges::equal(test.stream.feeds, inputs,
+                             [](const Feed& feed, const GraphSlot& input) {
+                               return feed.values[0]->shape == input.stored_shape;
+                             });
 }
 
 }  // namespace
+
+const FileOperator* FirstOutOfScope(const GraphCase& test, const TargetRecord& record) {
+  const bool is_resized = IsResized(test);
+  for (int index = 0; const FileOperator& op : test.file->operators()) {
+    const int own = index++;
+    if (!op.problems.empty()) return &op;
+    // A loop's counter is its host's business.
+    if (op.twin || Info(*ModeOf(op.model)).numerics == Numerics::kPlainInteger) continue;
+    Traits traits = TraitsOf({.model = test.file->Load(own), .calls = {{}}});
+    if (is_resized) traits.Add("resize");
+    traits.is_unknown = IsSituation;
+    if (!record.Takes(traits)) return &op;
+  }
+  return nullptr;
+}
 
 std::string ExcuseAtSight(const Trial& trial, const TargetRecord& record) {
   if (trial.untouched.ending == Ending::kDeclined) return "and says so";
@@ -34,14 +44,11 @@ std::string ExcuseAtSight(const Trial& trial, const TargetRecord& record) {
   };
   if (trial.untouched.ending == Ending::kError && std::ranges::any_of(main.nodes, is_unknown))
     return "perhaps for want of an operator that Lockstep does not know";
-  std::set<const FileOperator*> seen;
-  for (const Node& node : main.nodes) {
-    const FileOperator* const op = trial.flat().OperatorAt(node);
-    if (op && seen.insert(op).second && !IsInScope(trial, *op, record))
-      return "in which " + Label(node) +
-             (op->problems.empty() ? " is outside its scope" : " is invalid");
-  }
-  return "";
+  const FileOperator* const op = FirstOutOfScope(trial.model.test(), record);
+  if (!op) return "";
+  return fmt::format("in which #{}.{} {} is {}", op->subgraph, op->position,
+                     RowOf(op->model.op).schema_name,
+                     op->problems.empty() ? "outside its scope" : "invalid");
 }
 
 std::string ExcuseOfReduced(const Trial& reduced) {

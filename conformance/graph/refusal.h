@@ -7,6 +7,9 @@
 
 namespace lockstep {
 
+// One that is invalid or outside the target's scope, or null.
+const FileOperator* FirstOutOfScope(const GraphCase& test, const TargetRecord& record);
+
 // Each gives the reason why the end of the untouched run is no failure, as a clause, or else
 // nothing.
 

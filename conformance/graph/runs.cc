@@ -81,7 +81,9 @@ Run RunFlat(const std::string& case_name, const FlatGraph& flat, Taps taps,
 
 // Its operators that Lockstep does not check have not been read before.
 Graph GraphIn(const GraphCase& test) try {
-  return ReadGraph(test.file);
+  Graph graph = ReadGraph(test.file);
+  graph.file_style = test.file_style;
+  return graph;
 } catch (const InputError& error) {
   throw CannotUnfold(error.what());
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "conformance/graph/anchors.h"
 #include "conformance/judge/compare.h"
 #include "conformance/judge/solved_case.h"
 #include "models/formats/npy.h"
@@ -58,6 +59,15 @@ Followed FollowWithControl(const Trial& trial, const Run& run, const TargetRecor
 
 using Places = std::set<NodePlace>;
 
+Places WrongPlaces(const Trial& trial) {
+  Places places;
+  for (const Mistake& mistake : trial.of_tapped.mistakes) {
+    if (mistake.alone && IsFailure(mistake.verdict.status))
+      places.insert(trial.flat().main().nodes[mistake.at.node].place());
+  }
+  return places;
+}
+
 // Returns the operators that are wrong in the tapped run, but right alone on the same values.
 Places SortOutRightAlone(Trial& trial, Target& target, const TargetRecord& record) {
   Places places;
@@ -103,14 +113,16 @@ void AllowFusions(Trial& trial, const Places& places, const TargetRecord& record
 
 }  // namespace
 
-Trial::Trial(GraphCase test, Target& target, const GraphRunner& oracle, int64_t max_nodes)
-    : model(std::move(test), oracle, max_nodes), untouched(model.RunUntouched(RunnerOf(target))) {}
+Trial::Trial(GraphCase test, const GraphRunner& runner, const GraphRunner& oracle,
+             int64_t max_nodes)
+    : model(std::move(test), oracle, max_nodes), untouched(model.RunUntouched(runner)) {}
 
-void Trial::Judge(Target& target, const TargetRecord& record) {
+void Trial::Judge(const GraphRunner& runner, const TargetRecord& record, Target* alone) {
   frames_to_show = flat().stream.frames;
-  tapped = model.RunTapped(Taps::kAll, RunnerOf(target));
+  tapped = model.RunTapped(Taps::kAll, runner);
   if (tapped.completed()) of_tapped = Follow(flat(), tapped, record);
-  AllowFusions(*this, SortOutRightAlone(*this, target, record), record);
+  AllowFusions(*this, alone ? SortOutRightAlone(*this, *alone, record) : WrongPlaces(*this),
+               record);
   if (!untouched.completed()) {
     standing = Standing::kWrong;
     failure = std::make_shared<Failure>(Failure{KindOf(untouched.ending), untouched.message});
@@ -127,8 +139,9 @@ void Trial::Judge(Target& target, const TargetRecord& record) {
     if (found.largest == 0 && !of_tapped.Unwaived()) return void(standing = Standing::kRight);
   }
   // What a delegate says of its tensors holds for the flat graph alone.
-  untouched.delegation = tapped.delegation;
-  const Followed whole = FollowWithControl(*this, untouched, record);
+  Run anchored = WithAnchors(flat(), untouched, of_tapped.values);
+  anchored.delegation = tapped.delegation;
+  const Followed whole = FollowWithControl(*this, anchored, record);
   if (const Mistake* mistake = whole.Unwaived(); mistake && whole.keeps_path) {
     standing = Standing::kWrong;
     failure = mistake->verdict.failure;
@@ -141,12 +154,12 @@ void Trial::Judge(Target& target, const TargetRecord& record) {
   if (doubt.empty()) return void(standing = Standing::kRight);
 
   // If fewer taps leave the outputs as they are, the bounds start anew at each.
-  Run joints = model.RunTapped(Taps::kJoints, RunnerOf(target));
+  Run joints = model.RunTapped(Taps::kJoints, runner);
   if (!joints.completed()) return;
   joints.delegation = tapped.delegation;
   const Followed parts = FollowWithControl(*this, joints, record);
-  are_joints_wrong = parts.Unwaived() != nullptr;
-  if (!are_joints_wrong && parts.is_mostly_tight && parts.keeps_path &&
+  if (const Mistake* mistake = parts.Unwaived()) of_joints = mistake->verdict.failure;
+  if (!of_joints && parts.is_mostly_tight && parts.keeps_path &&
       GapBetween(flat(), untouched, parts.values).largest == 0)
     standing = Standing::kRight;
 }

@@ -13,12 +13,12 @@ enum class Standing : uint8_t { kRight, kDoubtful, kWrong };
 
 struct Trial {
   // Runs the file untouched. Throws CannotUnfold.
-  Trial(GraphCase test, Target& target, const GraphRunner& oracle,
+  Trial(GraphCase test, const GraphRunner& runner, const GraphRunner& oracle,
         int64_t max_nodes = kMaxFlatNodes);
 
-  // Runs it tapped, as often as that takes, and sets all that follows. Of the mistakes in the
-  // tapped run, only those that the operator makes alone too keep their case.
-  void Judge(Target& target, const TargetRecord& record);
+  // Runs it tapped, as often as that takes, and sets all that follows. With `alone`, a mistake in
+  // the tapped run keeps its case only if the operator makes it by itself on that target too.
+  void Judge(const GraphRunner& runner, const TargetRecord& record, Target* alone = nullptr);
 
   const FlatGraph& flat() const { return model.flat(); }
 
@@ -37,7 +37,7 @@ struct Trial {
   std::string doubt;
   std::optional<double> difference;  // between its outputs and the tapped run's, in real values
   int frames_to_show = 0;            // the frames up to the first that is wrong or differs
-  bool are_joints_wrong = false;
+  std::shared_ptr<const Failure> of_joints;  // in the run that is tapped only there
 };
 
 // The largest in real values, and infinite where only one is NaN or the shapes differ.
