@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/staged_folder.h"
 #include "base/text.h"
+#include "conformance/cases/select/trigger.h"
 #include "conformance/folder/device_outputs.h"
 #include "conformance/folder/manifest.h"
 #include "conformance/judge/evidence.h"
@@ -28,6 +29,7 @@ one more axis in front, for the frames. On one loaded model, for each of the "fr
   1. Write every input. If its array has one frame, that serves for all. But after the first frame,
      an input with "carried_from" gets what that input or output had in the frame before.
   2. Invoke, and read each of the "outputs".
+Before a frame that "resets" lists, reset the variables or load the model anew, and carry nothing.
 For `--target files:`, save output K of all frames as outputK.npy, here and in each folder below.
 
 With Lockstep: lockstep check THIS_FOLDER --target TARGET
@@ -61,18 +63,13 @@ StoredGraph ReadStored(const fs::path& dir, bool with_inputs = true) {
                                           {Integer(json, "frames", 1, kMaxFrames)}};
                     json.at("outputs").get_to(stored.outputs);
                     stored.files = json.value("sha256", stored.files);
+                    stored.stream.resets = json.value("resets", stored.stream.resets);
                     for (const Json& input : json.at("inputs").get_ref<JsonList>()) {
                       if (with_inputs)
                         stored.stream.feeds.push_back(ReadFeed(dir, input, stored.stream.frames));
                     }
                     return stored;
                   });
-}
-
-std::string ForeignFileInGraphFolder(const std::string& dir) try {
-  return FindForeignFile(dir, ReadStored(dir, /*with_inputs=*/false).files, kGraphFile);
-} catch (const InputError&) {
-  return FindForeignFile(dir, {});
 }
 
 void Fill(StagedFolder& folder, const GraphJob& job, const std::string& explanation) {
@@ -83,6 +80,7 @@ void Fill(StagedFolder& folder, const GraphJob& job, const std::string& explanat
                {"frames", job.stream.frames},
                {"inputs", Json::array()},
                {"outputs", job.outputs}};
+  if (!job.stream.resets.empty()) json["resets"] = job.stream.resets;
   for (const Feed& feed : job.stream.feeds) {
     const std::string file = fmt::format("input{}.npy", json["inputs"].size());
     WriteNpy(folder.PathOf(file), Stacked(feed.values));
@@ -106,6 +104,7 @@ bool IsSameJob(const fs::path& dir, const GraphJob& job) {
            Stacked(a.values) == Stacked(b.values);
   };
   return stored.outputs == job.outputs && stored.stream.frames == job.stream.frames &&
+         stored.stream.resets == job.stream.resets &&
          std::ranges::equal(stored.stream.feeds, job.stream.feeds, is_same_feed) &&
          (job.run != kUntouched ||
           std::ranges::equal(ReadFile(dir / stored.model_file, kMaxFileBytes), job.file));
@@ -117,6 +116,12 @@ bool IsGraphFolder(const std::string& dir) {
   std::error_code ignored;
   return fs::exists(fs::path(dir) / kGraphFile, ignored) &&
          fs::exists(fs::path(dir) / "README.txt", ignored);
+}
+
+std::string ForeignFileInGraphFolder(const std::string& dir) try {
+  return FindForeignFile(dir, ReadStored(dir, /*with_inputs=*/false).files, kGraphFile);
+} catch (const InputError&) {
+  return FindForeignFile(dir, {});
 }
 
 void WriteGraphFolder(const std::string& dir, const GraphJob& job, const std::string& explanation) {
@@ -145,6 +150,8 @@ GraphCase ReadGraphFolder(const std::string& dir) {
   StoredGraph stored = ReadStored(dir);
   GraphCase test = {dir, std::make_shared<const ModelFile>(fs::path(dir) / stored.model_file),
                     std::move(stored.stream)};
+  if (const auto recipe = CanonicalRecipe(stored.name); recipe && IsGraph(*recipe))
+    test.recipe = stored.name;
   const std::vector<GraphSlot> inputs = InputsOfGraph(test.file->bytes()),
                                outputs = OutputsOfGraph(test.file->bytes());
   const auto fits = [&](const Feed& feed, const GraphSlot& input) {

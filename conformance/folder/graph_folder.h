@@ -12,6 +12,8 @@ namespace lockstep {
 inline constexpr char kGraphFile[] = "graph.json";
 
 bool IsGraphFolder(const std::string& dir);
+// Why the folder is not ours alone to replace, or nothing.
+std::string ForeignFileInGraphFolder(const std::string& dir);
 
 // Atomic. It replaces an earlier one, but none with a foreign file.
 void WriteGraphFolder(const std::string& dir, const GraphJob& job,

@@ -8,9 +8,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "conformance/cases/model/model_cases.h"
 #include "conformance/folder/case_folder.h"
-#include "base/words.h"
 
 namespace lockstep {
 namespace {
@@ -186,6 +186,7 @@ std::vector<CaseSource> CaseFlags::Sources(Captures& captures, CaseTerms terms) 
   if (const std::string name = SuiteName(); !name.empty()) {
     SuiteId id = SuiteId::Parse(name);
     id.full_weight_range = terms.full_weight_range;
+    id.with_graphs = terms.some_take_graphs;
     if (sources.empty()) return SuiteCases(id, seed);
     add(SuiteCases(id, seed));
   }

@@ -92,9 +92,9 @@ class ExportCommand : public Command {
       if (line.Due())
         line.Show(fmt::format("{} of {} cases", &source - &sources[0], sources.size()));
       if (source.graph && !as_c) {
-        if (!filter.Matches(TraitsOf(*source.graph))) continue;
-        many ? many->Add(*source.graph, captures.reference())
-             : ExportGraph(out_, *source.graph, captures.reference());
+        if (!filter.Matches(TraitsOfGraph(source))) continue;
+        many ? many->Add(source.graph(), captures.reference())
+             : ExportGraph(out_, source.graph(), captures.reference());
         ++written;
         continue;
       }

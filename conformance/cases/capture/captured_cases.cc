@@ -88,7 +88,7 @@ const CapturedModel& Captures::Of(const std::string& path, const ModelFeed& feed
   try {
     // Stored exports and baselines have the values of these kernels.
     const GraphRunner litert = RunnerWith(ReferenceRuntime::Kernels::kOptimized);
-    AddOperators(path, RunWholeModel(*captured.whole.graph, litert), captured);
+    AddOperators(path, RunWholeModel(captured.whole.graph(), litert), captured);
   } catch (const CannotUnfold& error) {
     captured.trouble = fmt::format("{}: {}", path, Printable(error.what(), /*keep_newlines=*/true));
   }
@@ -107,7 +107,7 @@ CaseSource Captures::Named(const std::string& name) {
   const CapturedModel& captured = Of(op.substr(0, op.rfind('#')), feed);
   if (!captured.trouble.empty()) throw InputError(captured.trouble);
   for (const CaseSource& source : captured.sources) {
-    if (source.name == op + FeedSuffix(*captured.whole.graph) || source.name == op) return source;
+    if (source.name == op + FeedSuffix(captured.whole.graph()) || source.name == op) return source;
   }
   throw InputError(fmt::format(
       "{}: this input reaches no operator that Lockstep checks there; `inspect` lists them", op));

@@ -69,7 +69,7 @@ CaseSource GraphSource(GraphCase test) {
           .make = [name]() -> Case {
             throw InputError(name + " is a whole model, which only `check` and `export` take");
           },
-          .graph = std::make_shared<const GraphCase>(std::move(test))};
+          .graph = [whole = std::move(test)] { return whole; }};
 }
 
 bool IsGraphCaseName(const std::string& name) {

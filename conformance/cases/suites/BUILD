@@ -23,6 +23,7 @@ cc_folder(
     deps = [
         ":case_bytes",
         "//base:digest",
+        "//models/lowered",
         "//tools/third_party:zstd",
     ],
 )

@@ -4,8 +4,10 @@
 
 #include "base/error.h"
 #include "base/words.h"
+#include "conformance/cases/suites/graph_suite.h"
 #include "conformance/cases/suites/next_version.h"
 #include "conformance/cases/suites/published.h"
+#include "models/lowered/lowered.h"
 
 namespace lockstep {
 namespace {
@@ -59,6 +61,11 @@ std::vector<CaseSource> SuiteCases(SuiteId suite, uint64_t seed) {
     sources.push_back(
         {.name = std::move(name), .from_recipe = suite.version == 1 ? CaseOfVersion1 : CaseNamed});
   }
+  if (!suite.with_graphs || suite.version <= kPublishedVersions) return sources;
+  for (Recipe& recipe : GraphSuite(suite.full)) {
+    recipe.seed += seed * kSeedsPerSuiteSeed;
+    sources.push_back(RecipeSource(recipe));
+  }
   return sources;
 }
 
@@ -70,7 +77,9 @@ std::vector<Recipe> SuiteRecipes(SuiteId suite, uint64_t seed) {
 }
 
 CaseSource RecipeSource(const Recipe& recipe) {
-  return {.name = RecipeText(recipe), .from_recipe = CaseNamed};
+  CaseSource source = {.name = RecipeText(recipe), .from_recipe = CaseNamed};
+  if (IsGraph(recipe)) source.graph = [recipe] { return GraphCaseOf(recipe); };
+  return source;
 }
 
 }  // namespace lockstep

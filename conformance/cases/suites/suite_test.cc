@@ -9,6 +9,7 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "conformance/cases/select/selection.h"
+#include "conformance/cases/suites/graph_suite.h"
 #include "conformance/cases/suites/lowered_cases.h"
 #include "conformance/cases/suites/next_version.h"
 #include "conformance/cases/suites/suite_digest.h"
@@ -118,15 +119,28 @@ TEST(Suite, ANanThatSpreadsToEveryRowFailsInEachFloatAndHybridMode) {
         << ModeName(info.mode);
 }
 
-TEST(Suite, Version2HasCasesForEveryFlag) {
+TEST(Suite, GateHasCasesForEveryFlag) {
   std::set<std::string> flags;
   for (const Surveyed& entry : Gate()) {
     for (const std::string_view word : entry.traits.Words()) flags.emplace(word);
+  }
+  for (const Recipe& recipe : GraphSuite(/*full=*/false)) {
+    const Traits traits = TraitsOf(recipe);
+    for (const std::string_view word : traits.Words()) flags.emplace(word);
   }
   for (const RecipeKind* kind : kRecipeKinds) {
     for (const RecipeWord& word : kind->words)
       EXPECT_TRUE(!word.IsFlag() || flags.contains(std::string(word.name))) << word.name;
   }
+}
+
+TEST(Suite, GraphsAreDistinctAndOnlyForTargetsThatTakeThem) {
+  const std::vector<CaseSource> all = SuiteCases({.full = true, .with_graphs = true});
+  std::set<std::string> names;
+  for (const CaseSource& source : all) EXPECT_TRUE(names.insert(source.name).second) << source.name;
+  EXPECT_EQ(all.size(), SuiteCases({.full = true}).size() + GraphSuite(/*full=*/true).size());
+  for (const Recipe& recipe : GraphSuite(/*full=*/false))
+    EXPECT_TRUE(names.contains(RecipeText(recipe)));
 }
 
 TEST(Suite, Version2HasWeightsOfMinus128OnlyOnRequest) {
