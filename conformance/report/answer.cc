@@ -241,7 +241,7 @@ std::string FirstWrong(const Report& report, size_t target) {
 std::vector<std::string> AnswerLines(const Report& report) {
   std::vector<const CaseResults*> wholes;
   for (const CaseResults& results : report.cases) {
-    if (results.is_graph()) wholes.push_back(&results);
+    if (results.is_whole_model()) wholes.push_back(&results);
   }
   if (wholes.empty() && ReachedIn(report)) wholes = {nullptr};
   std::vector<std::string> lines;

@@ -53,12 +53,15 @@ struct Parts {
     // There a lowered layer was judged as it runs, though a delegate may leave a little of it.
     std::set<std::string_view> right_as_wholes;
     for (const CaseResults& results : report.cases) {
-      if (results.is_graph() && results.verdicts[target].status == Status::kPass)
+      if (results.is_whole_model() && results.verdicts[target].status == Status::kPass)
         right_as_wholes.insert(PathOf(OperatorNamedIn(results.name)));
     }
     for (const CaseResults& results : report.cases) {
       const Verdict& verdict = results.verdicts[target];
       all.Add(verdict, results.traits);
+      if (const auto graph = GraphModeIn(results.traits);
+          graph && verdict.note != kOutsideScope && verdict.note != kNoGraphs)
+        modes[*graph].Add(verdict, results.traits);
       if (!results.mode) continue;
       if (report.targets[target].Takes(results.traits))
         modes[*results.mode].Add(verdict, results.traits);
@@ -83,7 +86,7 @@ struct Parts {
   }
 
   Counts all;
-  std::map<Mode, Counts> modes;  // the cases in scope
+  std::map<int, Counts> modes;  // the cases in scope, by ModeNumber
   std::map<Mode, Uptake> uptakes;
   std::map<std::string, OperatorResults> operators;
   bool has_whole_model = false;
@@ -182,7 +185,8 @@ class Concluder {
     const std::string& name = report_.targets[target].info.name;
     for (const CaseResults& results : report_.cases) {
       const Verdict& verdict = results.verdicts[target];
-      if (!results.is_graph() || verdict.note == kNoGraphs || verdict.note == kNotRun) continue;
+      if (!results.is_whole_model() || verdict.note == kNoGraphs || verdict.note == kNotRun)
+        continue;
       const std::string_view op = OperatorNamedIn(results.name),
                              model = op.empty() ? results.name : PathOf(op);
       if (verdict.status == Status::kUnsupported)
@@ -227,7 +231,8 @@ class Concluder {
 
     if (const auto hybrid = parts.modes.find(LOCKSTEP_FC_HYBRID_SYM);
         hybrid != parts.modes.end() && hybrid->second.evidence > 0 &&
-        reference::DenseModeUnder(target.profile.arithmetic, hybrid->first) != hybrid->first) {
+        reference::DenseModeUnder(target.profile.arithmetic, LOCKSTEP_FC_HYBRID_SYM) !=
+            hybrid->first) {
       Caveat(
           fmt::format("note: {} quantizes the input of a hybrid FULLY_CONNECTED asymmetrically, "
                       "against the file's option. That is its arithmetic, by the profile {}",
@@ -265,7 +270,7 @@ class Concluder {
                        report_.shard.count == 1 && !report_.stopped_early && parts.all.not_run == 0;
     for (const auto& [mode, counts] : parts.modes) {
       if (whole && counts.evidence == 0 && (target.scope || !AllDeclined(counts)))
-        modes.push_back(ModeName(mode));
+        modes.push_back(NameOfMode(mode));
     }
     Lacks(name, operators, /*required=*/true);
     Lacks(name, modes, /*required=*/target.scope.has_value());

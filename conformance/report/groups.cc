@@ -39,8 +39,9 @@ void AddGroups(const Report& report, const FailureGroup& common, const CaseSet& 
   for (size_t index = 0; index < report.cases.size(); ++index) {
     if (!covered.Has(index)) continue;
     const CaseResults& results = report.cases[index];
-    sorted.emplace_back(results.verdicts[common.target].failure->kind,
-                        results.traits.Number("bytes").value_or(0), index);
+    sorted.emplace_back(
+        results.verdicts[common.target].failure->kind,
+        results.traits.Number(results.is_graph() ? "elements" : "bytes").value_or(0), index);
   }
   std::ranges::sort(sorted);
   const size_t first = groups.size();
@@ -58,8 +59,8 @@ void AddGroups(const Report& report, const FailureGroup& common, const CaseSet& 
   }
 }
 
-Recipe Plainest(Mode mode) {
-  Recipe recipe(mode);
+Recipe Plainest(int mode) {
+  Recipe recipe = RecipeOfMode(mode);
   KindOf(recipe).take_smallest_sizes(recipe);
   return recipe;
 }
@@ -89,16 +90,17 @@ const std::vector<Word>& Grouper::words() {
 CaseSet Grouper::SetOf(std::span<const size_t> cases) const {
   CaseSet set(report_.cases.size());
   for (const size_t index : cases) {
-    if (!report_.cases[index].is_graph()) set.Insert(index);  // no rule speaks of a whole model
+    if (!report_.cases[index].is_whole_model()) set.Insert(index);  // no rule speaks of one
   }
   return set;
 }
 
-CaseSet Grouper::Passing(size_t target, bool invalid_too) const {
+CaseSet Grouper::Passing(size_t target, bool invalid_too, bool graphs) const {
   CaseSet passing(report_.cases.size());
   for (size_t index = 0; index < report_.cases.size(); ++index) {
     const Status status = report_.cases[index].verdicts[target].status;
-    if (report_.cases[index].is_graph()) continue;
+    if (report_.cases[index].is_whole_model() || report_.cases[index].is_graph() != graphs)
+      continue;
     if (status == Status::kPass ||
         (invalid_too && (status == Status::kRefused || status == Status::kAccepted)))
       passing.Insert(index);
@@ -108,7 +110,8 @@ CaseSet Grouper::Passing(size_t target, bool invalid_too) const {
 
 FailureGroup Grouper::Headed(size_t target, const CaseSet& covered, Rule rule) {
   const CaseSet& invalid = std::ranges::find(words(), "invalid", &Word::text)->cases;
-  const CaseSet passing = Passing(target, covered.CountIn(invalid) > 0);
+  const CaseSet passing =
+      Passing(target, covered.CountIn(invalid) > 0, covered.CountIn(Graphs()) == covered.Count());
   rule = Worded(words(), covered, passing, rule);
   std::vector<std::string_view> texts;
   for (const Word* word : rule) texts.push_back(word->text);
@@ -119,16 +122,19 @@ FailureGroup Grouper::Headed(size_t target, const CaseSet& covered, Rule rule) {
 // Searches for one short rule at a time, takes out the failures that it covers, and repeats.
 std::vector<FailureGroup> Grouper::Group(size_t target, std::span<const size_t> cases) {
   std::vector<FailureGroup> groups;
-  const CaseSet passing = Passing(target, /*invalid_too=*/true);
-  CaseSet failing = SetOf(cases);
-  for (int rules = 1; failing.Count() > 0; ++rules) {
-    const Rule rule = rules < kMaxRules ? LearnRule(words(), failing, passing) : Rule();
-    const CaseSet covered = Selected(failing, rule);
-    AddGroups(report_, Headed(target, covered, rule), covered, groups);
-    failing.Keep(covered, /*inside=*/false);
+  for (const bool graphs : {false, true}) {
+    const CaseSet passing = Passing(target, /*invalid_too=*/true, graphs);
+    CaseSet failing = SetOf(cases);
+    if (failing.Count() > 0) failing.Keep(Graphs(), graphs);
+    for (int rules = 1; failing.Count() > 0; ++rules) {
+      const Rule rule = rules < kMaxRules ? LearnRule(words(), failing, passing) : Rule();
+      const CaseSet covered = Selected(failing, rule);
+      AddGroups(report_, Headed(target, covered, rule), covered, groups);
+      failing.Keep(covered, /*inside=*/false);
+    }
   }
   for (const size_t index : cases) {
-    if (!report_.cases[index].is_graph()) continue;
+    if (!report_.cases[index].is_whole_model()) continue;
     groups.push_back({.target = target,
                       .kind = report_.cases[index].verdicts[target].failure->kind,
                       .selection = std::string(kGraphTrait),
@@ -153,14 +159,18 @@ std::vector<FailureGroup> Grouper::GroupAll() {
 }
 
 void Grouper::Reword(FailureGroup& group, const Recipe& recipe) {
-  const Case smallest = RecipeCase(recipe);
-  Traits shrunk = TraitsOf(smallest);
-  const reference::Arithmetic& arithmetic = report_.targets[group.target].profile.arithmetic;
-  for (const std::string& name : Expect(smallest, arithmetic).situations.Names()) shrunk.Add(name);
+  Traits shrunk = WholeTraitsOf(recipe);
+  if (!IsGraph(recipe)) {
+    const reference::Arithmetic& arithmetic = report_.targets[group.target].profile.arithmetic;
+    for (const std::string& name : Expect(RecipeCase(recipe), arithmetic).situations.Names())
+      shrunk.Add(name);
+  }
   // What every small case has says nothing.
-  const Traits plainest = TraitsOf(RecipeCase(Plainest(recipe.mode)));
+  const Traits plainest = WholeTraitsOf(Plainest(ModeNumber(recipe)));
   const Words needs = OptionWords(recipe, shrunk);
-  const CaseSet covered = SetOf(group.cases);
+  // The graphs that fail for an operator's sake stand under its heading.
+  CaseSet covered = SetOf(group.cases);
+  covered.Keep(Graphs(), IsGraph(recipe));
   if (covered.Count() == 0) return;
   const std::vector<std::string_view> old = Split(group.selection, " ");
   Rule rule, others;
@@ -174,7 +184,7 @@ void Grouper::Reword(FailureGroup& group, const Recipe& recipe) {
       others.push_back(&word);
     }
   }
-  const CaseSet all_passing = Passing(group.target, shrunk.Has("invalid"));
+  const CaseSet all_passing = Passing(group.target, shrunk.Has("invalid"), IsGraph(recipe));
   CaseSet passing = Selected(all_passing, Worded(words(), covered, all_passing, rule));
   for (int added = 0; added < kMaxAddedWords && !others.empty(); ++added) {
     const auto left = [&](const Word* word) {

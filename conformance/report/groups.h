@@ -25,7 +25,9 @@ class Grouper {
  private:
   const std::vector<Word>& words();
   CaseSet SetOf(std::span<const size_t> cases) const;
-  CaseSet Passing(size_t target, bool invalid_too) const;
+  const CaseSet& Graphs() { return words()[0].cases; }
+  // Graphs and single operators are held only against their like.
+  CaseSet Passing(size_t target, bool invalid_too, bool graphs) const;
   FailureGroup Headed(size_t target, const CaseSet& covered, Rule rule);
 
   const Report& report_;

@@ -59,7 +59,10 @@ class PageData {
                        {"reached", coverage[info.mode].reached},
                        {"missed", coverage[info.mode].missed}});
     }
-    for (const char* name : {"whole models", "invalid models"})
+    std::vector<std::string> others;
+    for (int mode = kModeCount; mode < kAllModeCount; ++mode) others.push_back(NameOfMode(mode));
+    others.insert(others.end(), {"whole models", "invalid models"});
+    for (const std::string& name : others)
       modes.push_back({{"name", name}, {"reached", Json::array()}, {"missed", Json::array()}});
   }
 
@@ -77,8 +80,7 @@ class PageData {
       const std::string end = ReplayCommand(report_, program_, 0, results.name).substr(start);
       if (end != " --case '" + name + "'") replay_ends[std::to_string(names.size())] = end;
       names.push_back(name);
-      modes.push_back(results.mode ? static_cast<int>(*results.mode)
-                                   : kModeCount + !results.is_graph());
+      modes.push_back(results.mode_number().value_or(kAllModeCount + !results.is_graph()));
     }
     return {{"names", std::move(names)},
             {"modes", std::move(modes)},

@@ -127,10 +127,11 @@ class JunitWriter {
     const Verdict& verdict = results.verdicts[target];
     const Status status = verdict.status;
     const std::string& note = verdict.note;
-    const pugi::xml_node test = AddTest(SuiteName(target, results.mode ? ModeName(*results.mode)
-                                                          : results.is_graph() ? "graph"
-                                                                               : "invalid"),
-                                        results.name);
+    const pugi::xml_node test =
+        AddTest(SuiteName(target, results.mode_number() ? NameOfMode(*results.mode_number())
+                                  : results.is_graph()  ? "graph"
+                                                        : "invalid"),
+                results.name);
     const auto fail = [&](std::string_view type, const std::string& text) {
       const std::string replay = ReplayCommand(report_, program_, target, results.name);
       AddMark(test, kFailure, type, text).text() = (text + "\nreplay: " + replay).c_str();

@@ -40,8 +40,9 @@ TargetSummary Summarize(const Report& report, size_t target) {
   for (const CaseResults& results : report.cases) {
     const Verdict& verdict = results.verdicts[target];
     summary.all.Add(verdict, results.traits);
-    (results.mode         ? summary.by_mode[*results.mode]
-     : results.is_graph() ? summary.graphs
+    const std::optional<int> mode = results.mode_number();
+    (mode                 ? summary.by_mode[*mode]
+     : results.is_graph() ? summary.whole_models
                           : summary.invalid_models)
         .Add(verdict, results.traits);
     if (results.mode) samples[*results.mode].Add(verdict);

@@ -13,15 +13,21 @@
 #include "conformance/judge/verdict.h"
 #include "conformance/report/accuracy.h"
 #include "models/formats/coverage.h"
+#include "models/recipe/graph_modes.h"
 
 namespace lockstep {
 
 struct CaseResults {
   bool is_graph() const { return !mode && traits.Has(kGraphTrait); }
+  bool is_whole_model() const { return is_graph() && !mode_number(); }
+  // As ModeNumber.
+  std::optional<int> mode_number() const {
+    return mode ? std::optional<int>(*mode) : GraphModeIn(traits);
+  }
 
   int64_t position = 0;  // in the list before it was filtered and sharded
   std::string name;
-  std::optional<Mode> mode;  // none for an invalid model, or a whole one
+  std::optional<Mode> mode;  // none for an invalid model, or a graph
   Traits traits;
   std::vector<Verdict> verdicts;  // by target
 };
@@ -126,9 +132,9 @@ struct Report {
 
 struct TargetSummary {
   Counts all;
-  std::array<Counts, kModeCount> by_mode;
+  std::array<Counts, kAllModeCount> by_mode;
   std::array<std::optional<Accuracy>, kModeCount> accuracy;
-  Counts invalid_models, graphs;
+  Counts invalid_models, whole_models;
   Cost peak;  // of each kind
   int64_t link_bytes = 0, too_large = 0;
   // How many cases each was seen in.

@@ -68,7 +68,7 @@ std::string CaseNotes(const Report& report) {
   for (const CaseResults& results : report.cases) {
     for (size_t target = 0; target < results.verdicts.size(); ++target) {
       const Verdict& verdict = results.verdicts[target];
-      if (results.is_graph()) continue;  // the answer or a caveat has its note
+      if (results.is_whole_model()) continue;  // the answer or a caveat has its note
       const bool invalid = verdict.status == Status::kInvalid;
       // It is said once, though a model may be invalid under only some of the profiles.
       const bool shown =

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view kOfTwoTraits[] = {"o!=c", "o<c", "o>c", "o>c+16", "aux_i!=i"};
 
 std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
-  std::vector<std::pair<std::string, double>> words;
+  std::vector<std::pair<std::string, double>> words = {{"graph", 1.0}, {"gru", 1.0}};
   for (const std::string_view op : OpNames()) words.emplace_back(op, 1.0);
   for (const ModeInfo& info : kModes) words.emplace_back(info.name, 1.0);
   for (const std::string_view flag : FlagTraits()) {
@@ -21,9 +21,9 @@ std::vector<std::pair<std::string, double>> Candidates(const Report& report) {
     words.emplace_back(fmt::format("!{}", flag), 0.85);
   }
   for (const std::string_view word : kOfTwoTraits) words.emplace_back(word, 0.95);
-  for (const char* word :
-       {"b>1", "t>1", "calls>1", "rank=0", "rank>4", "rank>5", "rank>6", "shift>=16",
-        "cell_scale<-12", "cell_scale>-12", "act!=tanh", "act!=none", "act=tanh|act=sign_bit"}) {
+  for (const char* word : {"motif", "!motif", "b>1", "t>1", "calls>1", "rank=0", "rank>4", "rank>5",
+                           "rank>6", "shift>=16", "cell_scale<-12", "cell_scale>-12", "act!=tanh",
+                           "act!=none", "act=tanh|act=sign_bit"}) {
     words.emplace_back(word, 0.95);
   }
   for (const char* key : {"b", "t", "i", "c", "o", "elements"}) {

@@ -57,7 +57,8 @@ struct Word {
   CaseSet cases;
 };
 
-inline constexpr size_t kModeWords = kOpCount + kModeCount;  // they come first
+inline constexpr size_t kModeWords =
+    2 + kOpCount + kModeCount;  // first: graph, gru, operators and modes
 std::vector<Word> Vocabulary(const Report& report);
 
 using Rule = std::vector<const Word*>;

@@ -88,20 +88,22 @@ std::vector<std::vector<std::string>> OperatorRows(const Report& report,
 }
 
 // An operator's modes share a row, unless one of them fails.
-std::vector<std::vector<Mode>> ModesByRow(const std::vector<TargetSummary>& summaries,
-                                          bool by_mode) {
-  std::set<Op> failing;
+std::vector<std::vector<int>> ModesByRow(const std::vector<TargetSummary>& summaries,
+                                         bool by_mode) {
+  std::set<std::string> failing;
   for (const TargetSummary& summary : summaries) {
-    for (const ModeInfo& info : kModes) {
-      if (summary.by_mode[info.mode].failures() > 0) failing.insert(info.op);
+    for (int mode = 0; mode < kAllModeCount; ++mode) {
+      if (summary.by_mode[mode].failures() > 0) failing.insert(FamilyOfMode(mode));
     }
   }
-  std::vector<std::vector<Mode>> rows;
-  for (const ModeInfo& info : kModes) {
-    if (summaries[0].by_mode[info.mode].total() == 0) continue;
-    if (by_mode || failing.contains(info.op) || rows.empty() || OpOf(rows.back()[0]) != info.op)
+  std::vector<std::vector<int>> rows;
+  for (int mode = 0; mode < kAllModeCount; ++mode) {
+    if (summaries[0].by_mode[mode].total() == 0) continue;
+    const std::string family = FamilyOfMode(mode);
+    if (by_mode || failing.contains(family) || rows.empty() ||
+        FamilyOfMode(rows.back()[0]) != family)
       rows.emplace_back();
-    rows.back().push_back(info.mode);
+    rows.back().push_back(mode);
   }
   return rows;
 }
@@ -119,17 +121,17 @@ std::vector<std::vector<std::string>> RowsOfOperators(const Report& report,
   for (const TargetRecord& target : report.targets) rows[0].push_back(Printable(target.info.name));
   if (with_situations) rows[0].emplace_back("situations");
   const size_t plain_columns = rows[0].size();
-  for (const std::vector<Mode>& modes : ModesByRow(summaries, by_mode)) {
-    const Mode first = modes[0];
-    auto& row = rows.emplace_back(
-        1, modes.size() == 1 ? ModeName(first) : std::string(OperatorOf(first).name));
+  for (const std::vector<int>& modes : ModesByRow(summaries, by_mode)) {
+    auto& row = rows.emplace_back(1, (modes.size() == 1 ? NameOfMode : FamilyOfMode)(modes[0]));
     for (const TargetSummary& summary : summaries) {
       Counts counts;
-      for (const Mode mode : modes) counts.Add(summary.by_mode[mode]);
+      for (const int mode : modes) counts.Add(summary.by_mode[mode]);
       row.push_back(Cell(counts, Status::kPass));
     }
+    if (modes[0] >= kModeCount) continue;
+    const Mode first = kModes[modes[0]].mode;
     size_t reached = 0, missed = 0;
-    for (const Mode mode : modes)
+    for (const int mode : modes)
       reached += coverage[mode].reached.size(), missed += coverage[mode].missed.size();
     if (with_situations) row.push_back(fmt::format("{}/{}", reached, reached + missed));
     const std::optional<Accuracy> worst = Worst(summaries, first);
@@ -215,10 +217,10 @@ std::vector<std::vector<std::string>> TableRows(const Report& report,
                                                 const std::vector<TargetSummary>& summaries,
                                                 bool by_mode) {
   std::vector<std::vector<std::string>> rows = RowsOfOperators(report, summaries, by_mode);
-  if (summaries[0].graphs.total() > 0) {
+  if (summaries[0].whole_models.total() > 0) {
     auto& row = rows.emplace_back(1, "whole model");
     for (const TargetSummary& summary : summaries)
-      row.push_back(Cell(summary.graphs, Status::kPass));
+      row.push_back(Cell(summary.whole_models, Status::kPass));
   }
   return rows;
 }
