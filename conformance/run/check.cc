@@ -6,6 +6,7 @@
 
 #include "base/digest.h"
 #include "base/error.h"
+#include "conformance/graph/judge_generated.h"
 #include "conformance/graph/judge_graph.h"
 #include "conformance/judge/tally.h"
 #include "conformance/report/conclusion.h"
@@ -43,18 +44,15 @@ class CaseRunner {
     for (size_t target = 0; target < records.size(); ++target) {
       if (pool_.crash_streak(target).is_too_long() && records[target].Takes(solved->traits()))
         continue;
-      const Verdict& verdict = results->verdicts[target] =
-          solved->Run(records[target], pool_.Get(job, target));
-      const bool known = IsFailure(verdict.status) && options_.baseline &&
-                         !options_.baseline->IsWorse(target, source.name, verdict);
-      if (!known) pool_.crash_streak(target).Note(verdict, solved->traits());
+      results->verdicts[target] = solved->Run(records[target], pool_.Get(job, target));
+      NoteCrash(*results, target);
     }
   }
 
   bool SelectsAny() const {
     return std::ranges::any_of(sources_, [&](const CaseSource& source) {
       return pool_.stop() || !source.problem.empty() ||
-             (source.graph ? options_.filter.Matches(TraitsOf(*source.graph))
+             (source.graph ? options_.filter.Matches(TraitsOfGraph(source))
                            : Select(source).has_value());
     });
   }
@@ -69,14 +67,26 @@ class CaseRunner {
   }
 
   void RunGraph(int64_t position, int job, std::optional<CaseResults>& results) const {
-    const GraphCase& test = *sources_[position].graph;
-    if (!options_.filter.Matches(TraitsOf(test))) return;
-    results = NotYetRun(position, TraitsOf(test));
+    const Traits traits = TraitsOfGraph(sources_[position]);
+    if (!options_.filter.Matches(traits)) return;
+    const GraphCase test = sources_[position].graph();
+    results = NotYetRun(position, traits);
     for (size_t target = 0; target < pool_.records().size(); ++target) {
+      const TargetRecord& record = pool_.records()[target];
       if (pool_.crash_streak(target).is_too_long()) continue;
-      results->verdicts[target] =
-          JudgeGraph(test, pool_.records()[target], pool_.Get(job, target), options_.reference);
+      Target& worker = pool_.Get(job, target);
+      results->verdicts[target] = test.recipe.empty()
+                                      ? JudgeGraph(test, record, worker, options_.reference)
+                                      : JudgeGenerated(test, record, RunnerOf(worker));
+      NoteCrash(*results, target);
     }
+  }
+
+  void NoteCrash(const CaseResults& results, size_t target) const {
+    const Verdict& verdict = results.verdicts[target];
+    const bool known = IsFailure(verdict.status) && options_.baseline &&
+                       !options_.baseline->IsWorse(target, results.name, verdict);
+    if (!known) pool_.crash_streak(target).Note(verdict, results.traits);
   }
 
   std::optional<SolvedCase> Select(const CaseSource& source) const {
@@ -154,11 +164,12 @@ void ConfirmExample(const std::vector<CaseSource>& sources, TargetPool& pool, in
     const size_t candidate = group.cases[tried];
     const CaseSource& source = sources[report.cases[candidate].position];
     if (!source.problem.empty()) return;
-    if (source.graph)
+    if (report.cases[candidate].is_whole_model())
       return void(group.confirmation = Confirmation::kConfirmed);  // it ran in a fresh one
     target.Restart();
-    SolvedCase solved(source.Make(), record.profile.arithmetic);
-    const Verdict verdict = solved.Run(record, target);
+    const Verdict verdict =
+        source.graph ? JudgeGenerated(source.graph(), record, RunnerOf(target))
+                     : SolvedCase(source.Make(), record.profile.arithmetic).Run(record, target);
     if (!IsFailure(verdict.status) || verdict.failure->kind != group.kind) continue;
     group.example = candidate;
     group.confirmation = Confirmation::kConfirmed;

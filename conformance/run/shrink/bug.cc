@@ -38,6 +38,8 @@ Deviation TellingDeviation(Mode mode, Deviation deviation) {
 }
 
 bool ShareKernels(const BugSigns& one, const BugSigns& other) {
+  // What goes wrong between operators seldom depends on their arithmetic.
+  if (IsOfGraph(one) || IsOfGraph(other)) return IsOfGraph(one) == IsOfGraph(other);
   return KernelFamily(PartMode(one.mode)) == KernelFamily(PartMode(other.mode));
 }
 
@@ -68,6 +70,7 @@ BugSigns BugSigns::Of(const Shrunk& shrunk, const Traits& traits) {
   } else if (shrunk.recurrence != Recurrence::kUnknown) {
     bug.needs = OptionWords(recipe, traits);
   }
+  if (IsGraph(recipe)) bug.needs.emplace(kGraphTrait);
   return bug;
 }
 

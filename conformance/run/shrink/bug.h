@@ -25,6 +25,8 @@ struct BugSigns {
   Words needs, has;  // what the failure needs, and all that its case has
 };
 
+inline bool IsOfGraph(const BugSigns& bug) { return bug.has.contains(std::string(kGraphTrait)); }
+
 // Whether they are wrong in the same way, in the same kernels.
 bool AreAlike(const BugSigns& one, const BugSigns& other);
 

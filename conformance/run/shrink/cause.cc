@@ -5,10 +5,13 @@
 
 #include "base/words.h"
 #include "conformance/cases/select/trigger.h"
+#include "conformance/judge/graph_account.h"
 #include "conformance/report/groups.h"
 #include "conformance/run/shrink/shrink_case.h"
+#include "models/lowered/lowered.h"
 #include "models/ops/sizes.h"
 #include "models/ops/validate.h"
+#include "models/recipe/graph_modes.h"
 
 namespace lockstep {
 namespace {
@@ -42,7 +45,9 @@ std::optional<Shrunk> ShrinkLookalike(Replayer& replayer, const Case& test, cons
     const MaybeFailure alike = search.Try(variant);
     if (!alike) continue;
     std::optional<Shrunk> shrunk = Shrink(replayer, variant, *alike, {.effort = effort});
-    if (shrunk && ElementCount(RecipeCase(shrunk->recipe).model) < ElementCount(test.model))
+    // An operator from a graph has no name to replay it by, so any recipe serves.
+    if (shrunk && (test.name.empty() ||
+                   ElementCount(RecipeCase(shrunk->recipe).model) < ElementCount(test.model)))
       return shrunk;
     break;
   }
@@ -51,7 +56,8 @@ std::optional<Shrunk> ShrinkLookalike(Replayer& replayer, const Case& test, cons
 
 // As far as it shows without being shrunk.
 BugSigns BugIn(const CaseResults& results, size_t target) {
-  return BugSigns::Of({Recipe(*results.mode), *results.verdicts[target].failure}, results.traits);
+  return BugSigns::Of({RecipeOfMode(*results.mode_number()), *results.verdicts[target].failure},
+                      results.traits);
 }
 
 bool LacksOptions(const CaseResults& results, const Cause& cause) {
@@ -64,7 +70,7 @@ bool LacksOptions(const CaseResults& results, const Cause& cause) {
 bool LacksTrigger(const CaseResults& results, size_t target, const Cause& cause) {
   const Recipe& recipe = cause.shrunk->recipe;
   if (!recipe.invalid.empty()) return results.traits.Value("invalid") != recipe.invalid;
-  return !results.mode || !AreAlike(cause.bug, BugIn(results, target)) ||
+  return !results.mode_number() || !AreAlike(cause.bug, BugIn(results, target)) ||
          LacksOptions(results, cause);
 }
 
@@ -90,7 +96,9 @@ std::vector<size_t> StraysByMatch(const CauseSearch& search, const FailureGroup&
   for (size_t at = 0; at < group.cases.size(); ++at) {
     const size_t index = group.cases[at];
     const CaseResults& results = search.report.cases[index];
-    if (index == group.example || !search.sources[results.position].problem.empty()) continue;
+    if (index == group.example || results.is_graph() ||
+        !search.sources[results.position].problem.empty())
+      continue;
     if (at % stride != 0 || work >= kMaxTriedWork) {
       if (cause.shrunk && LacksOptions(results, cause)) strays.push_back(index);
       continue;
@@ -108,9 +116,8 @@ std::vector<size_t> StraysByMatch(const CauseSearch& search, const FailureGroup&
 }  // namespace
 
 Cause FindCause(const CauseSearch& search, FailureGroup& group, const Case& test,
-                std::vector<Selection> elsewhere, bool precise) {
+                const Failure& failure, std::vector<Selection> elsewhere, bool precise) {
   const CaseResults& example = search.report.cases[group.example];
-  const Failure& failure = *example.verdicts[group.target].failure;
   Replayer& replayer = search.replayer;
   std::erase_if(elsewhere, [&](const Selection& other) { return other.Matches(example.traits); });
   std::optional<Recipe> own = CanonicalRecipe(test.name);
@@ -138,6 +145,36 @@ Cause FindCause(const CauseSearch& search, FailureGroup& group, const Case& test
     cause.strays = StraysByTrigger(search.report, group, cause);
   }
   return cause;
+}
+
+Cause FindCauseInGraph(const CauseSearch& search, FailureGroup& group) {
+  const CaseResults& example = search.report.cases[group.example];
+  Cause cause = {.diagnosis = example.verdicts[group.target]};
+  if (!example.is_whole_model()) {
+    if (const std::optional<Recipe> own = CanonicalRecipe(example.name))
+      cause.shrunk =
+          Shrink(search.replayer, *own, *cause.diagnosis.failure, {.effort = search.effort});
+    cause.diagnosis =
+        search.replayer.Diagnose(cause.shrunk ? GraphCaseOf(cause.shrunk->recipe)
+                                              : search.sources[example.position].graph());
+  }
+  const std::shared_ptr<const GraphAccount>& account = cause.diagnosis.graph;
+  if (cause.shrunk) {
+    group.shrunk_case = RecipeText(cause.shrunk->recipe);
+    group.shrunk_message = cause.shrunk->failure.message;
+    if (account && account->reduced) group.shrunk_message += '\n' + Join(account->lines, "\n");
+    cause.traits = TraitsOf(cause.shrunk->recipe);
+    cause.bug = BugSigns::Of(*cause.shrunk, cause.traits);
+    cause.strays = StraysByTrigger(search.report, group, cause);
+  }
+  if (!account || !account->culprit || !cause.diagnosis.failure) return cause;
+  Case culprit = *account->culprit;
+  culprit.name = "";
+  Cause alone = FindCause(search, group, culprit, *cause.diagnosis.failure, {}, /*precise=*/false);
+  if (!alone.shrunk) return cause;
+  alone.diagnosis = std::move(cause.diagnosis);
+  alone.strays = std::move(cause.strays);
+  return alone;
 }
 
 bool HaveOneCause(Suspected one, Suspected other) {

@@ -16,6 +16,7 @@ struct Cause {
   Traits traits;               // of the shrunk case
   BugSigns bug;                // likewise
   std::vector<size_t> strays;  // the group's cases that cannot have this cause
+  Verdict diagnosis;           // of a graph, by JudgeGraph
 };
 
 struct CauseSearch {
@@ -27,11 +28,13 @@ struct CauseSearch {
   double effort;  // for shrinking
 };
 
-// Fills in the group's shrunk case and matches. `test` is its example, or the operator to blame in
-// it. `elsewhere` is as for a Search. A group that is
-// `precise` has a heading under which most cases fail.
+// Both fill in the group's shrunk case and matches. `test` is its example, or the operator to blame
+// in it. `elsewhere` is as for a Search. A group that is `precise` has a heading under which most
+// cases fail.
 Cause FindCause(const CauseSearch& search, FailureGroup& group, const Case& test,
-                std::vector<Selection> elsewhere, bool precise);
+                const Failure& failure, std::vector<Selection> elsewhere, bool precise);
+// A graph shrinks to a smaller recipe, and then to one operator or to the fewest.
+Cause FindCauseInGraph(const CauseSearch& search, FailureGroup& group);
 
 struct Suspected {
   const FailureGroup& group;

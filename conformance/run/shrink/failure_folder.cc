@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/words.h"
 #include "conformance/folder/export.h"
-#include "conformance/judge/graph_account.h"
 #include "conformance/run/shrink/shrink_case.h"
 #include "models/ops/validate.h"
 
@@ -58,6 +57,11 @@ std::string FolderName(const std::string& target, const std::string& case_name,
   return prefix + '-' + Suffix(target, case_name, kind);
 }
 
+std::string GraphFolderName(const std::string& target, const std::string& case_name,
+                            FailureKind kind) {
+  return fmt::format("{}-{}", kGraphTrait, Suffix(target, case_name, kind));
+}
+
 std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const Case& test,
                                const Failure& failure, double effort) {
   const TargetRecord& record = replayer.record();
@@ -90,18 +94,16 @@ std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const
   return shown.message;
 }
 
-std::string WriteReducedGraph(const std::string& out, const TargetRecord& record,
-                              const std::string& case_name, const Verdict& verdict) {
-  const std::string dir = fmt::format("{}/{}-{}", out, kGraphTrait,
-                                      Suffix(record.info.name, case_name, verdict.failure->kind));
+void WriteReducedGraph(const std::string& dir, const TargetRecord& record,
+                       const std::string& case_name, const GraphCase& reduced,
+                       const std::vector<std::string>& lines) {
   const Identity& identity = record.info.identity;
-  GraphJob job = UntouchedJob(*verdict.graph->reduced);
+  GraphJob job = UntouchedJob(reduced);
   job.case_name = case_name;
   WriteGraphFolder(dir, job,
                    fmt::format("Case: {}\nOn {}{}, {}", case_name, record.info.name,
                                identity.contains("version") ? " " + identity.at("version") : "",
-                               Join(verdict.graph->lines, "\n")));
-  return dir;
+                               Join(lines, "\n")));
 }
 
 }  // namespace lockstep

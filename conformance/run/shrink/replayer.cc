@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "conformance/graph/judge_generated.h"
+#include "conformance/graph/judge_graph.h"
 #include "conformance/targets/protocol/effort.h"
+#include "models/lowered/lowered.h"
 #include "models/ops/sizes.h"
 #include "models/recipe/rules.h"
 
@@ -52,10 +55,20 @@ Replayer::Replayer(const TargetRecord& record, Target& target)
   quick_.other_profiles.clear();
 }
 
-Verdict Replayer::Run(SolvedCase& solved) {
-  Verdict verdict = solved.Run(quick_, target_);
+Verdict Replayer::Noted(Verdict verdict) {
   fresh_ = verdict.failure && IsFatal(verdict.failure->kind);
   return verdict;
+}
+
+Verdict Replayer::Run(SolvedCase& solved) { return Noted(solved.Run(quick_, target_)); }
+
+Verdict Replayer::Run(const GraphCase& test) {
+  return Noted(JudgeGenerated(test, quick_, RunnerOf(target_)));
+}
+
+Verdict Replayer::Diagnose(const GraphCase& test) {
+  fresh_ = false;
+  return JudgeGraph(test, quick_, target_, /*reference=*/nullptr);
 }
 
 std::pair<Outcome, Verdict> Replayer::Observe(SolvedCase& solved) {
@@ -66,13 +79,17 @@ std::pair<Outcome, Verdict> Replayer::Observe(SolvedCase& solved) {
   return {std::move(outcome), std::move(verdict)};
 }
 
-MaybeFailure Replayer::Try(const Case& test, bool confirm) {
-  SolvedCase solved(test, record_.profile.arithmetic);
+MaybeFailure Replayer::Confirmed(const std::function<Verdict()>& run, bool confirm) {
   const bool was_fresh = fresh_;
-  MaybeFailure failure = FailureOf(Run(solved));
+  MaybeFailure failure = FailureOf(run());
   if (!failure || !confirm || was_fresh) return failure;
   Refresh();
-  return FailureOf(Run(solved));
+  return FailureOf(run());
+}
+
+MaybeFailure Replayer::Try(const Case& test, bool confirm) {
+  SolvedCase solved(test, record_.profile.arithmetic);
+  return Confirmed([&] { return Run(solved); }, confirm);
 }
 
 MaybeFailure Replayer::Try(const Recipe& recipe, bool confirm) {
@@ -84,7 +101,11 @@ MaybeFailure Replayer::Try(const Recipe& recipe, bool confirm) {
     Refresh();
   }
   const bool confirmed = confirm || fresh_;
-  return (answers_[text] = {Try(RecipeCase(recipe), confirm), confirmed}).failure;
+  const MaybeFailure failure = IsGraph(recipe)
+                                   ? Confirmed([&] { return Run(GraphCaseOf(recipe)); }, confirm)
+                                   : Try(RecipeCase(recipe), confirm);
+  answers_[text] = {failure, confirmed};
+  return failure;
 }
 
 void Replayer::Forget() {
@@ -142,7 +163,7 @@ bool Search::IsSame(const MaybeFailure& failure) const {
 
 bool Search::IsElsewhere(const Recipe& recipe) const {
   if (options_.elsewhere.empty()) return false;
-  const Traits traits = TraitsOf(RecipeCase(recipe));
+  const Traits traits = WholeTraitsOf(recipe);
   return std::ranges::any_of(options_.elsewhere,
                              [&](const Selection& other) { return other.Matches(traits); });
 }

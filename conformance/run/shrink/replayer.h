@@ -27,6 +27,9 @@ class Replayer {
   Replayer(const TargetRecord& record, Target& target);
 
   Verdict Run(SolvedCase& solved);
+  Verdict Run(const GraphCase& test);
+  // In a fresh worker, with the operator to blame or else the fewest that show the failure.
+  Verdict Diagnose(const GraphCase& test);
   std::pair<Outcome, Verdict> Observe(SolvedCase& solved);
   // With `confirm`, only a failure in a fresh worker counts. Answers for recipes are remembered.
   MaybeFailure Try(const Case& test, bool confirm);
@@ -43,6 +46,8 @@ class Replayer {
     bool confirmed;
   };
 
+  Verdict Noted(Verdict verdict);
+  MaybeFailure Confirmed(const std::function<Verdict()>& run, bool confirm);
   void Refresh();
 
   const TargetRecord& record_;

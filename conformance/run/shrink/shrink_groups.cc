@@ -69,39 +69,37 @@ class Regrouper {
                                              &FailureGroup::target);
       const CaseResults& example = report_.cases[group.example];
       const std::optional<Shrunk>& shrunk = causes_[index].shrunk;
-      const Verdict& verdict = example.verdicts[group.target];
-      const std::optional<Case> own = OperatorOf(group);
-      if (!own) {
-        if (!verdict.graph || !verdict.graph->reduced) return;
-        group.shrunk_case =
-            WriteReducedGraph(out, pool_.records()[group.target], example.name, verdict);
+      const Verdict& verdict =
+          example.is_graph() ? causes_[index].diagnosis : example.verdicts[group.target];
+      if (verdict.graph && verdict.graph->reduced) {
+        const TargetRecord& record = pool_.records()[group.target];
+        const std::string name = shrunk ? group.shrunk_case : example.name;
+        const std::string dir = out + '/' + GraphFolderName(record.info.name, name, group.kind);
+        WriteReducedGraph(dir, record, name, *verdict.graph->reduced, verdict.graph->lines);
+        if (shrunk) return void(group.folder = dir);
+        group.shrunk_case = dir;
         group.shrunk_message = verdict.graph->lines.back();
         return;
       }
-      const Case smallest = shrunk ? RecipeCase(shrunk->recipe) : *own;
+      if (example.is_graph() && !(verdict.graph && verdict.graph->culprit)) return;
+      const bool has_recipe = shrunk && !IsGraph(shrunk->recipe);
+      Case smallest = has_recipe           ? RecipeCase(shrunk->recipe)
+                      : example.is_graph() ? *verdict.graph->culprit
+                                           : sources_[example.position].Make();
+      if (smallest.name.empty()) smallest.name = example.name;
       Replayer replayer(pool_.records()[group.target], pool_.Get(job, group.target));
       const std::string dir = fmt::format(
           "{}/{}", out,
           FolderName(replayer.record().info.name, smallest.name,
-                     example.is_graph() ? ModeOf(own->model) : example.mode, group.kind));
-      const std::string message = WriteFailureFolder(
-          dir, replayer, smallest, shrunk ? shrunk->failure : *verdict.failure, EffortFor(rank));
+                     example.is_graph() ? ModeOf(smallest.model) : example.mode, group.kind));
+      const std::string message =
+          WriteFailureFolder(dir, replayer, smallest,
+                             has_recipe ? shrunk->failure : *verdict.failure, EffortFor(rank));
       if (!shrunk) group.shrunk_case = dir, group.shrunk_message = message;
     });
   }
 
  private:
-  // The group's example or, in a whole model, the operator that is wrong alone too.
-  std::optional<Case> OperatorOf(const FailureGroup& group) const {
-    const CaseResults& example = report_.cases[group.example];
-    if (!example.is_graph()) return sources_[example.position].Make();
-    const auto& account = example.verdicts[group.target].graph;
-    if (!account || !account->culprit) return std::nullopt;
-    Case test = *account->culprit;
-    test.name = example.name;
-    return test;
-  }
-
   void ForEach(size_t first, const std::function<void(int job, size_t index)>& work) {
     ForEachInParallel(static_cast<int64_t>(groups_.size() - first), pool_.jobs(),
                       [&](int job, int64_t item) {
@@ -138,17 +136,18 @@ class Regrouper {
       ConfirmExample(sources_, pool_, job, report_, group);
       const size_t rank = ranks[index - first];
       if (group.confirmation != Confirmation::kConfirmed || rank > kMaxShrunkPerTarget) return;
-      const std::optional<Case> test = OperatorOf(group);
-      if (!test) return;
+      Replayer replayer(pool_.records()[group.target], pool_.Get(job, group.target));
+      const CauseSearch search = {sources_, report_, suspects_, job, replayer, EffortFor(rank)};
+      const CaseResults& example = report_.cases[group.example];
+      if (example.is_graph()) return void(causes_[index] = FindCauseInGraph(search, group));
       std::vector<Selection> elsewhere;
       for (const auto& [target, heading] : precise_) {
         // A situation comes and goes with the values, so it sets no bug apart.
         if (target == group.target && !IsSituation(heading)) elsewhere.emplace_back(heading);
       }
-      Replayer replayer(pool_.records()[group.target], pool_.Get(job, group.target));
-      causes_[index] =
-          FindCause({sources_, report_, suspects_, job, replayer, EffortFor(rank)}, group, *test,
-                    std::move(elsewhere), precise_.contains({group.target, group.selection}));
+      causes_[index] = FindCause(search, group, sources_[example.position].Make(),
+                                 *example.verdicts[group.target].failure, std::move(elsewhere),
+                                 precise_.contains({group.target, group.selection}));
     });
   }
 
