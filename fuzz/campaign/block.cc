@@ -10,28 +10,46 @@
 #include "conformance/run/case_loop.h"
 #include "conformance/run/target_pool.h"
 #include "fuzz/campaign/steering.h"
+#include "models/lowered/lowered.h"
 
 namespace lockstep::fuzz {
 namespace {
 
 constexpr int kMaxDraws = 100'000;  // for one case
 
+// One operator or a graph.
+struct Drawn {
+  const Traits& traits() const { return solved ? solved->traits() : of_graph; }
+  Verdict RunOn(Replayer& replayer) { return solved ? replayer.Run(*solved) : replayer.Run(graph); }
+
+  std::optional<SolvedCase> solved;
+  GraphCase graph;
+  Traits of_graph;
+};
+
+bool SomeTakeGraphs(const std::vector<Replayer>& replayers) {
+  return std::ranges::any_of(replayers, &TargetRecord::TakesGraphs, &Replayer::record);
+}
+
 class BlockRunner {
  public:
   BlockRunner(const BlockPlan& plan, std::vector<Replayer>& replayers, BlockProgress& progress)
-      : plan_(plan), replayers_(replayers), progress_(progress), steering_(plan.seed, plan.number) {
+      : plan_(plan),
+        replayers_(replayers),
+        progress_(progress),
+        steering_(plan.seed, plan.number, SomeTakeGraphs(replayers)) {
     for (const Replayer& replayer : replayers) targets_.push_back(replayer.record());
   }
 
   void Run() {
     for (int index = 0; index < plan_.cases && !IsOver(); ++index) {
-      std::optional<SolvedCase> solved = Draw();
+      std::optional<Drawn> drawn = Draw();
       try {
-        if (!solved || (index == std::ssize(progress_.services) && !RunCase(*solved))) return;
+        if (!drawn || (index == std::ssize(progress_.services) && !RunCase(*drawn))) return;
       } catch (const InputError& error) {
-        throw InputError(CauseAt(solved->test().name, error));
+        throw InputError(CauseAt(RecipeText(recipe_), error));
       }
-      steering_.Note(recipe_, static_cast<Service>(progress_.services[index]), solved->traits());
+      steering_.Note(recipe_, static_cast<Service>(progress_.services[index]), drawn->traits());
     }
   }
 
@@ -40,7 +58,20 @@ class BlockRunner {
  private:
   bool IsOver(double grace = 0) const { return plan_.interrupted() || plan_.overtime() >= grace; }
 
-  std::optional<SolvedCase> Draw() {
+  std::optional<Drawn> IfSelected() const {
+    if (!IsGraph(recipe_)) {
+      auto solved =
+          SolvedCase::IfSelected({.make = [&] { return RecipeCase(recipe_); }},
+                                 targets_[0].profile.arithmetic, {&plan_.filter, 1}, targets_);
+      return solved ? std::optional(Drawn{std::move(solved)}) : std::nullopt;
+    }
+    const Traits traits = TraitsOf(recipe_);
+    const auto takes = [&](const TargetRecord& target) { return target.Takes(traits); };
+    if (!plan_.filter.Matches(traits) || std::ranges::none_of(targets_, takes)) return std::nullopt;
+    return Drawn{.graph = GraphCaseOf(recipe_), .of_graph = traits};
+  }
+
+  std::optional<Drawn> Draw() {
     for (int draws = 0; draws < kMaxDraws; ++draws) {
       if (draws > 0 && IsOver()) return std::nullopt;
       recipe_ = steering_.Next();
@@ -49,12 +80,7 @@ class BlockRunner {
         recipe_.values = ValuePattern::kExtremes;
       // Every target takes invalid models, so they would crowd out what a narrow scope holds.
       const bool crowds = draws > 0 && !recipe_.invalid.empty() && plan_.filter.text().empty();
-      if (!crowds) {
-        auto solved =
-            SolvedCase::IfSelected({.make = [&] { return RecipeCase(recipe_); }},
-                                   targets_[0].profile.arithmetic, {&plan_.filter, 1}, targets_);
-        if (solved) return solved;
-      }
+      if (std::optional<Drawn> drawn = crowds ? std::nullopt : IfSelected()) return drawn;
       steering_.Note(recipe_, Service::kUnserved);
     }
     throw InputError(fmt::format(
@@ -63,14 +89,14 @@ class BlockRunner {
   }
 
   // Empty if it was stopped. A case that hangs when the time is up must not drop out unseen.
-  std::vector<Verdict> VerdictsOn(SolvedCase& solved) {
+  std::vector<Verdict> VerdictsOn(Drawn& drawn) {
     const auto start = std::chrono::steady_clock::now();
     const auto seconds = [&] {
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
     std::vector<Verdict> verdicts;
     try {
-      for (Replayer& replayer : replayers_) verdicts.push_back(replayer.Run(solved));
+      for (Replayer& replayer : replayers_) verdicts.push_back(drawn.RunOn(replayer));
     } catch (const Stopped&) {
       if (plan_.interrupted() || seconds() < 4 * longest_seconds_) return {};
       throw InputError(
@@ -84,8 +110,8 @@ class BlockRunner {
   }
 
   // False if it was interrupted, and then nothing has changed.
-  bool RunCase(SolvedCase& solved) {
-    const std::vector<Verdict> verdicts = VerdictsOn(solved);
+  bool RunCase(Drawn& drawn) {
+    const std::vector<Verdict> verdicts = VerdictsOn(drawn);
     if (verdicts.empty()) return false;
     Results& results = progress_.results;
     bool found = false;
@@ -93,7 +119,7 @@ class BlockRunner {
       Results changed = results;
       for (size_t index = 0; index < replayers_.size() && !plan_.interrupted(); ++index) {
         if (!IsFailure(verdicts[index].status)) continue;
-        found |= Investigate(replayers_[index], solved, *verdicts[index].failure, changed);
+        found |= Investigate(replayers_[index], drawn, *verdicts[index].failure, changed);
       }
       if (plan_.interrupted()) return false;
       results = std::move(changed);
@@ -103,16 +129,16 @@ class BlockRunner {
     for (size_t index = 0; index < replayers_.size(); ++index) {
       const Status status = verdicts[index].status;
       TargetResults& target = results.targets[targets_[index].info.name];
-      target.counts.Add(verdicts[index], solved.traits());
-      if (!targets_[index].scope)
-        target.uptakes[ModeName(recipe_.mode)].Add(verdicts[index], solved.traits());
-      met |= MetSituations(verdicts[index], solved.traits());
+      target.counts.Add(verdicts[index], drawn.traits());
+      if (!targets_[index].scope && drawn.solved)
+        target.uptakes[ModeName(recipe_.mode)].Add(verdicts[index], drawn.traits());
+      met |= MetSituations(verdicts[index], drawn.traits());
       served |= status != Status::kUnsupported;
       fatal |= verdicts[index].failure && IsFatal(verdicts[index].failure->kind);
     }
-    if (met && recipe_.invalid.empty()) {
+    if (met && drawn.solved && recipe_.invalid.empty()) {
       Words& reached = results.situations[ModeName(recipe_.mode)];
-      for (const std::string_view word : solved.traits().Words()) {
+      for (const std::string_view word : drawn.traits().Words()) {
         if (IsSituation(word)) reached.insert(std::string(word));
       }
     }
@@ -122,15 +148,15 @@ class BlockRunner {
                                                      : Service::kUnserved);
     plan_.advanced(found);
     for (size_t index = 0; index < verdicts.size(); ++index)
-      plan_.judged(index, verdicts[index], solved.traits());
+      plan_.judged(index, verdicts[index], drawn.traits());
     return true;
   }
 
   // Whether the failure gives a finding that is not known.
-  bool Investigate(Replayer& replayer, const SolvedCase& solved, const Failure& failure,
+  bool Investigate(Replayer& replayer, const Drawn& drawn, const Failure& failure,
                    Results& results) {
     const std::string& target = replayer.record().info.name;
-    if (results.findings.Absorb(target, recipe_, solved.traits(), failure)) return false;
+    if (results.findings.Absorb(target, recipe_, drawn.traits(), failure)) return false;
     // When the time is up, a hang is cut short at once, and the others get a second more.
     const bool slow = failure.kind == FailureKind::kTimeout;
     std::optional<Shrunk> shrunk = Shrunk{recipe_, failure};
@@ -147,14 +173,14 @@ class BlockRunner {
     }
     if (!shrunk) {
       results.targets[target].Add({.unconfirmed = 1,
-                                   .unconfirmed_case = solved.test().name,
+                                   .unconfirmed_case = RecipeText(recipe_),
                                    .unconfirmed_message = failure.message});
       return false;
     }
     Finding finding = MakeFinding(target, *shrunk);
     const bool is_new = !plan_.is_known(finding);
     try {
-      if (is_new && !slow) finding.matches = plan_.match(replayer, *shrunk);
+      if (is_new && !slow && drawn.solved) finding.matches = plan_.match(replayer, *shrunk);
     } catch (const Stopped&) {
       // It is a finding without them too.
     }

@@ -72,6 +72,8 @@ int ExitCode(const Campaign& campaign) {
 }
 
 std::string FolderName(const Finding& finding) {
+  if (IsOfGraph(finding.bug))
+    return GraphFolderName(finding.target, finding.recipe, finding.bug.kind);
   return FolderName(finding.target, finding.recipe, finding.bug.mode, finding.bug.kind);
 }
 

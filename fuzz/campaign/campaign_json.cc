@@ -49,7 +49,8 @@ Json ResultsJson(const Results& results) {
   for (const auto& [key, finding] : results.findings.variants()) {
     json["variants"]
         .emplace_back(FindingJson(finding))
-        .update({{"family", KernelFamily(finding.bug.mode)},
+        .update({{"family", IsOfGraph(finding.bug) ? std::string(kGraphTrait)
+                                                   : KernelFamily(finding.bug.mode)},
                  {"deviation", kDeviationNames[static_cast<int>(finding.bug.deviation)]},
                  {"symptom", finding.bug.symptom},
                  {"needs", finding.bug.needs},

@@ -19,10 +19,12 @@ void AddFailure(Report& report, const std::string& recipe, Failure failure, Fail
                        Verdict{.status = Status::kUnsupported, .note = kNotRun});
   verdicts[group.target] = FailedVerdict(std::move(failure));
   const Recipe parsed = ParseRecipe(recipe);
-  report.cases.push_back(
-      {.name = recipe,
-       .mode = parsed.invalid.empty() ? std::optional(parsed.mode) : std::nullopt,
-       .verdicts = std::move(verdicts)});
+  report.cases.push_back({.name = recipe,
+                          .mode = parsed.invalid.empty() && !IsGraph(parsed)
+                                      ? std::optional(parsed.mode)
+                                      : std::nullopt,
+                          .traits = IsGraph(parsed) ? TraitsOf(parsed) : Traits(),
+                          .verdicts = std::move(verdicts)});
   report.groups.push_back(std::move(group));
 }
 

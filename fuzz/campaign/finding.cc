@@ -8,6 +8,7 @@
 
 #include "base/words.h"
 #include "models/ops/sizes.h"
+#include "models/recipe/recipe_sizes.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -34,13 +35,13 @@ bool Finding::IsSmallerThan(const Finding& other) const {
 }
 
 Finding MakeFinding(const std::string& target, const Shrunk& shrunk) {
-  const Case test = RecipeCase(shrunk.recipe);
+  const Recipe& recipe = shrunk.recipe;
   return {.target = target,
-          .bug = BugSigns::Of(shrunk, TraitsOf(test)),
-          .recipe = test.name,
-          .elements = ElementCount(test.model),
+          .bug = BugSigns::Of(shrunk, WholeTraitsOf(recipe)),
+          .recipe = RecipeText(recipe),
+          .elements = IsGraph(recipe) ? Work(recipe) : ElementCount(RecipeCase(recipe).model),
           .message = shrunk.failure.message,
-          .modes = {std::string(Info(shrunk.recipe.mode).name)},
+          .modes = {std::string(Info(recipe.mode).name)},
           .failures = 1,
           .shrunk = 1};
 }
@@ -98,8 +99,11 @@ std::vector<Finding> Findings::Distinct() const {
 
 std::string TriggerText(const Finding& finding) {
   std::string text =
-      std::string(OperatorOf(finding.bug.mode).name) + ' ' + Join(finding.modes, "|");
-  for (const std::string& word : finding.bug.needs) text += ' ' + word;
+      fmt::format("{} {}", IsOfGraph(finding.bug) ? kGraphTrait : OperatorOf(finding.bug.mode).name,
+                  Join(finding.modes, "|"));
+  for (const std::string& word : finding.bug.needs) {
+    if (word != kGraphTrait) text += ' ' + word;
+  }
   return text;
 }
 

@@ -13,9 +13,12 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "conformance/folder/case_folder.h"
+#include "conformance/folder/graph_folder.h"
+#include "conformance/judge/graph_account.h"
 #include "conformance/run/shrink/failure_folder.h"
 #include "fuzz/campaign/campaign_json.h"
 #include "fuzz/campaign/campaign_report.h"
+#include "models/lowered/lowered.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -25,6 +28,22 @@ using Clock = std::chrono::steady_clock;
 
 constexpr double kPublishSeconds = 0.25, kSaveSeconds = 1;
 constexpr double kGraceSeconds = 4;  // for the case in hand, after the time limit
+
+void WriteFolder(const std::string& dir, Replayer& replayer, const Finding& finding) {
+  const Recipe recipe = ParseRecipe(finding.recipe);
+  const Failure failure = {finding.bug.kind, finding.message};
+  if (!IsGraph(recipe)) return void(WriteFailureFolder(dir, replayer, RecipeCase(recipe), failure));
+  const GraphCase test = GraphCaseOf(recipe);
+  GraphAccount account = {.lines = {finding.message}};
+  try {
+    if (const Verdict verdict = replayer.Diagnose(test); verdict.graph && verdict.graph->reduced)
+      account = *verdict.graph;
+  } catch (const Stopped&) {
+    // The recipe's own graph shows it too.
+  }
+  WriteReducedGraph(dir, replayer.record(), test.name, account.reduced ? *account.reduced : test,
+                    account.lines);
+}
 
 class CampaignRunner {
  public:
@@ -229,9 +248,7 @@ class CampaignRunner {
     WriteState();
     saving_ = true;
     for (const auto& [name, finding] : missing) {
-      WriteFailureFolder(out / name, ReplayerFor(job, finding),
-                         RecipeCase(ParseRecipe(finding.recipe)),
-                         {finding.bug.kind, finding.message});
+      WriteFolder(out / name, ReplayerFor(job, finding), finding);
       const std::string headline = finding.target + ": " + TriggerText(finding);
       if (announced_.insert(headline).second) hooks_.note("found " + headline);
     }
@@ -250,7 +267,9 @@ class CampaignRunner {
     const fs::path hidden = fs::path(campaign_.out) / ("." + name);
     std::error_code ignored;
     fs::remove_all(hidden, ignored);
-    if (!fs::is_directory(folder, ignored) || !ForeignFileInCaseFolder(folder).empty()) return;
+    const auto foreign_file =
+        IsGraphFolder(folder) ? ForeignFileInGraphFolder : ForeignFileInCaseFolder;
+    if (!fs::is_directory(folder, ignored) || !foreign_file(folder).empty()) return;
     fs::rename(folder, hidden, ignored);
     fs::remove_all(hidden, ignored);
   }

@@ -9,13 +9,15 @@ namespace lockstep::fuzz {
 namespace {
 
 constexpr int kCandidates = 3;
-constexpr int kInvalidOneIn = 60;
+constexpr int kInvalidOneIn = 60, kStyledOneIn = 12;
 constexpr int kEnlargedOneIn = 3000;  // each takes as long as hundreds of others
 constexpr int kPairBits = 17;
 constexpr int kChoices = 64 * kMaxWordLevel;  // room for that many words
 
 // More arithmetic and more options leave more to go wrong.
-double ModeWeight(Mode mode) {
+double ModeWeight(int number) {
+  if (number >= kModeCount) return IsHybrid(RecipeOfMode(number).mode) ? 1 : 3;
+  const Mode mode = kModes[number].mode;
   if (mode == LOCKSTEP_LSTM_INT8) return 6;
   if (mode == LOCKSTEP_LSTM_FLOAT) return 3;
   return IsQuantized(mode) || mode == LOCKSTEP_ADD_FLOAT32 || mode == LOCKSTEP_RNN_FLOAT ? 2 : 1;
@@ -36,10 +38,10 @@ std::vector<int> ChoicesOf(const Recipe& r) {
 }
 
 template <typename Visit>
-void ForEachPair(Mode mode, const std::vector<int>& choices, Visit visit) {
+void ForEachPair(int mode, const std::vector<int>& choices, Visit visit) {
   for (size_t i = 0; i < choices.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
-      const uint64_t pair = (mode * kChoices + choices[i]) * kChoices + choices[j];
+      const uint64_t pair = (uint64_t{kChoices} * mode + choices[i]) * kChoices + choices[j];
       visit(pair * 0x9e3779b97f4a7c15 >> (64 - kPairBits));
     }
   }
@@ -47,45 +49,51 @@ void ForEachPair(Mode mode, const std::vector<int>& choices, Visit visit) {
 
 }  // namespace
 
-Steering::Steering(uint64_t seed, int64_t block)
+Steering::Steering(uint64_t seed, int64_t block, bool with_graphs)
     : random_(Random(seed).Fork("fuzz").Fork(block)),
       focuses_(block % 2 == 1),
+      with_graphs_(with_graphs),
       pair_counts_(1 << kPairBits),
-      records_(size_t{kModeCount} * kChoices) {}
+      records_(size_t{kAllModeCount} * kChoices) {}
 
 Recipe Steering::Next() {
   const int64_t budget = DrawBudget();
   const bool mutates = !situations_.empty() && random_.OneIn(3);
   const Recipe* const parent = mutates ? &RareExample() : nullptr;
-  const Mode mode = parent ? parent->mode : DrawMode();
+  const Recipe plain = RecipeOfMode(parent ? parent->mode : DrawMode());
   const Chooser choose = Chooser::From(random_);
   Recipe best;
   double best_novelty = -1;
   for (int drawn = 0; drawn < kCandidates; ++drawn) {
     Recipe candidate =
-        parent ? Mutated(*parent, choose, budget) : RandomRecipe(choose, mode, budget);
+        parent ? Mutated(*parent, choose, budget)
+               : RandomRecipe(choose, plain, budget * (IsGraph(plain) ? kWorkOfGraph : 1));
     if (const double novelty = Novelty(candidate); novelty > best_novelty) {
       best = std::move(candidate);
       best_novelty = novelty;
     }
   }
+  if (with_graphs_ && random_.OneIn(kStyledOneIn))
+    best.file_style = static_cast<FileStyle>(random_.Between(1, std::size(kFileStyleNames) - 1));
+  if (IsGraph(best)) return best;
   if (random_.OneIn(kEnlargedOneIn)) return Enlarged(std::move(best), choose);
   return random_.OneIn(kInvalidOneIn) ? WithRandomDefect(std::move(best), choose) : best;
 }
 
 void Steering::Note(const Recipe& recipe, Service service, const Traits& traits) {
   if (!recipe.invalid.empty()) return;
-  ++(service == Service::kUnserved ? missed_by_mode_ : served_by_mode_)[recipe.mode];
+  const int mode = ModeNumber(recipe);
+  ++(service == Service::kUnserved ? missed_by_mode_ : served_by_mode_)[mode];
   const std::vector<int> choices = ChoicesOf(recipe);
-  ForEachPair(recipe.mode, choices,
+  ForEachPair(mode, choices,
               [&](size_t pair) { pair_counts_[pair] += pair_counts_[pair] < UINT8_MAX; });
   for (const int choice : choices) {
-    Record& record = records_[recipe.mode * kChoices + choice];
+    Record& record = records_[mode * kChoices + choice];
     record.served |= service == Service::kServed;
     record.failed |= service != Service::kServed;
   }
   if (service != Service::kServed) return;
-  auto& indices = situation_indices_[recipe.mode];
+  auto& indices = situation_indices_[mode];
   for (const std::string_view word : traits.Words()) {
     if (!IsSituation(word)) continue;
     auto known = indices.find(word);
@@ -100,16 +108,15 @@ void Steering::Note(const Recipe& recipe, Service service, const Traits& traits)
 }
 
 // A mode that has never been served fades away.
-Mode Steering::DrawMode() {
-  if (focuses_ && !served_.empty()) return served_[0].mode;
-  std::array<double, kModeCount> sums;
+int Steering::DrawMode() {
+  if (focuses_ && !served_.empty()) return ModeNumber(served_[0]);
+  std::vector<double> sums(with_graphs_ ? kAllModeCount : kModeCount);
   double sum = 0;
-  for (const ModeInfo& info : kModes) {
-    const double doubt = served_by_mode_[info.mode] > 0 ? 1 : 1 + missed_by_mode_[info.mode];
-    sums[info.mode] = sum += ModeWeight(info.mode) / (doubt * doubt);
+  for (int mode = 0; mode < std::ssize(sums); ++mode) {
+    const double doubt = served_by_mode_[mode] > 0 ? 1 : 1 + missed_by_mode_[mode];
+    sums[mode] = sum += ModeWeight(mode) / (doubt * doubt);
   }
-  const auto index = std::ranges::lower_bound(sums, random_.Uniform(0, sum)) - sums.begin();
-  return kModes[index].mode;
+  return static_cast<int>(std::ranges::lower_bound(sums, random_.Uniform(0, sum)) - sums.begin());
 }
 
 // Most cases are small, since they are quick. The largest reach widths of 1,024 and 2^17 elements.
@@ -131,12 +138,12 @@ const Recipe& Steering::RareExample() {
 
 double Steering::Novelty(const Recipe& recipe) const {
   const std::vector<int> choices = ChoicesOf(recipe);
+  const int mode = ModeNumber(recipe);
   double novelty = 0;
-  ForEachPair(recipe.mode, choices,
-              [&](size_t pair) { novelty += 1.0 / (1 + pair_counts_[pair]); });
+  ForEachPair(mode, choices, [&](size_t pair) { novelty += 1.0 / (1 + pair_counts_[pair]); });
   // A choice that has only led to refusals and crashes would otherwise stay new for ever.
   for (const int choice : choices) {
-    const Record& record = records_[recipe.mode * kChoices + choice];
+    const Record& record = records_[mode * kChoices + choice];
     if (record.failed && !record.served) novelty /= 4;
   }
   return novelty;

@@ -9,7 +9,7 @@
 
 #include "base/random.h"
 #include "conformance/cases/select/traits.h"
-#include "models/recipe/recipe.h"
+#include "models/recipe/graph_modes.h"
 
 namespace lockstep::fuzz {
 
@@ -23,7 +23,7 @@ enum class Service : char {
 class Steering {
  public:
   // Even blocks take every mode. Odd ones stay in the first that is served, and so get deeper.
-  Steering(uint64_t seed, int64_t block);
+  Steering(uint64_t seed, int64_t block, bool with_graphs = false);
 
   Recipe Next();
   // Follows each Next. Only a served case needs its traits.
@@ -39,17 +39,17 @@ class Steering {
     bool served = false, failed = false;
   };
 
-  Mode DrawMode();
+  int DrawMode();  // as ModeNumber
   int64_t DrawBudget();
   const Recipe& RareExample();
   double Novelty(const Recipe& recipe) const;
 
   Random random_;
-  const bool focuses_;
-  std::array<int, kModeCount> served_by_mode_ = {}, missed_by_mode_ = {};
+  const bool focuses_, with_graphs_;
+  std::array<int, kAllModeCount> served_by_mode_ = {}, missed_by_mode_ = {};
   std::vector<Recipe> served_;
   std::vector<Situation> situations_;
-  std::array<std::map<std::string, size_t, std::less<>>, kModeCount> situation_indices_;
+  std::array<std::map<std::string, size_t, std::less<>>, kAllModeCount> situation_indices_;
   std::vector<uint8_t> pair_counts_;  // by the hash of a mode and two of its choices
   std::vector<Record> records_;       // by mode and choice
 };
