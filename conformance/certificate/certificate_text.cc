@@ -117,9 +117,9 @@ bool MayBeFallback(const std::string& path) {
 }
 
 void AddPaths(CertificateText& page, const Report& report) {
-  std::map<std::string, std::map<Mode, int64_t>> paths;
+  std::map<std::string, std::map<int, int64_t>> paths;
   for (const CaseResults& results : report.cases) {
-    for (const std::string& path : results.verdicts[0].paths) ++paths[path][*results.mode];
+    for (const std::string& path : results.verdicts[0].paths) ++paths[path][*results.mode_number()];
   }
   if (paths.empty()) State(page, "Code paths", "not labelled, so a fallback would not show");
   std::vector<std::string> others;
@@ -128,7 +128,7 @@ void AddPaths(CertificateText& page, const Report& report) {
     std::vector<std::string> modes;
     for (const auto& [mode, count] : by_mode) {
       cases += count;
-      modes.push_back(fmt::format("{} ({})", ModeName(mode), count));
+      modes.push_back(fmt::format("{} ({})", NameOfMode(mode), count));
     }
     if (MayBeFallback(path)) {
       State(page, "FALLBACK", "'{}' ran in {}", path, Join(modes, ", "));
@@ -139,23 +139,37 @@ void AddPaths(CertificateText& page, const Report& report) {
   if (!others.empty()) State(page, "Code paths", "{}", Join(others, ", "));
 }
 
+void AddOffloads(CertificateText& page, const JudgedRun& run) {
+  for (int mode = kModeCount; mode < kAllModeCount; ++mode) {
+    const auto [operators, taken, left] = run.modes[mode].offload;
+    if (operators == 0) continue;
+    if (left > 0) {
+      State(page, "FALLBACK", "{}: it ran {} of {} operators, and left {} that compute to its host",
+            NameOfMode(mode), taken, operators, left);
+    } else {
+      State(page, "Accelerated", "{}: it ran {} of {} operators, with all the arithmetic",
+            NameOfMode(mode), taken, operators);
+    }
+  }
+}
+
 void AddLackOfEvidence(CertificateText& page, const JudgedRun& run) {
-  for (const ModeInfo& info : kModes) {
-    const ModeResult& mode = run.modes[info.mode];
+  for (int number = 0; number < kAllModeCount; ++number) {
+    const ModeResult& mode = run.modes[number];
     if (mode.in_scope() == 0 || mode.level() == Level::kComplete ||
         2 * mode.evidence() > mode.in_scope())
       continue;
     AddLine(page, "NO EVIDENCE",
-            fmt::format("{}: only {} of {} cases are passes that judged values",
-                        ModeName(info.mode), mode.evidence(), mode.in_scope()),
+            fmt::format("{}: only {} of {} cases are passes that judged values", NameOfMode(number),
+                        mode.evidence(), mode.in_scope()),
             {});
   }
 }
 
 void AddModes(CertificateText& page, const JudgedRun& run) {
   size_t width = 21;
-  for (const ModeInfo& info : kModes) {
-    if (run.modes[info.mode].in_suite > 0) width = std::max(width, ModeName(info.mode).size() + 2);
+  for (int number = 0; number < kAllModeCount; ++number) {
+    if (run.modes[number].in_suite > 0) width = std::max(width, NameOfMode(number).size() + 2);
   }
   const auto add_row = [&](const std::string& mode, const auto&... cells) {
     page.text +=
@@ -163,10 +177,10 @@ void AddModes(CertificateText& page, const JudgedRun& run) {
     return Facts{fmt::format("{}", cells)...};
   };
   add_row("mode", "level", "in scope", "passed", "inconclusive", "waived", "declined", "failed");
-  for (const ModeInfo& info : kModes) {
-    const ModeResult& mode = run.modes[info.mode];
+  for (int number = 0; number < kAllModeCount; ++number) {
+    const ModeResult& mode = run.modes[number];
     if (mode.in_suite == 0) continue;
-    const std::string name = ModeName(info.mode);
+    const std::string name = NameOfMode(number);
     std::string level = kLevelPhrases[static_cast<int>(mode.level())];
     if (mode.level() >= Level::kCore && mode[Status::kWaived] > 0) level += ", WITH WAIVERS";
     Facts facts = {level};
@@ -236,6 +250,7 @@ CertificateText::CertificateText(const Claim& claim, const JudgedRun& run) {
   AddProfile(page, target.profile);
   AddWaivers(page, target.waivers, summary);
   AddPaths(page, run.report);
+  AddOffloads(page, run);
   for (const auto& [check, cases] : summary.skipped_checks)
     State(page, "NOT CHECKED", "{}, in {} cases", check, cases);
   if (claim.target.emulated) AddLine(page, "EMULATED", "the outputs come from an emulator", {""});

@@ -140,6 +140,7 @@ Claim AsStored(Claim claim) {
 std::vector<CaseSource> PublishedSuite(const Claim& claim) {
   SuiteId suite = SuiteId::Parse(claim.suite);
   suite.full_weight_range = ParseProfile(claim.profile_toml, kProfileFile).full_weight_range;
+  suite.with_graphs = TargetRecord(claim.target).TakesGraphs();
   return SuiteCases(suite);
 }
 

@@ -36,22 +36,24 @@ Json CertificateJson(const Claim& claim, const JudgedRun& run) {
   json["certified"] = run.Holds();
   json["loosened"] = Loosenings(run.report.targets[0].profile);
   const TargetSummary summary = Summarize(run.report, 0);
-  for (const ModeInfo& info : kModes) {
-    const ModeResult& mode = run.modes[info.mode];
+  for (int number = 0; number < kAllModeCount; ++number) {
+    const ModeResult& mode = run.modes[number];
     if (mode.in_suite == 0) continue;
-    json["modes"][ModeName(info.mode)] = {{"level", kLevelNames[static_cast<int>(mode.level())]},
-                                          {"in_suite", mode.in_suite},
-                                          {"in_scope", mode.in_scope()},
-                                          {"passed", mode[Status::kPass]},
-                                          {"inconclusive", mode[Status::kInconclusive]},
-                                          {"waived", mode[Status::kWaived]},
-                                          {"declined", mode[Status::kUnsupported]},
-                                          {"failed", mode.failures()},
-                                          {"evidence", mode.evidence()}};
-    if (const auto& accuracy = summary.accuracy[info.mode]) {
-      json["modes"][ModeName(info.mode)].update(
-          {{"margin", accuracy->MarginText()}, {"precision", accuracy->PrecisionText(info.mode)}});
-    }
+    Json& entry = json["modes"][NameOfMode(number)];
+    entry = {{"level", kLevelNames[static_cast<int>(mode.level())]},
+             {"in_suite", mode.in_suite},
+             {"in_scope", mode.in_scope()},
+             {"passed", mode[Status::kPass]},
+             {"inconclusive", mode[Status::kInconclusive]},
+             {"waived", mode[Status::kWaived]},
+             {"declined", mode[Status::kUnsupported]},
+             {"failed", mode.failures()},
+             {"evidence", mode.evidence()}};
+    if (const auto [operators, taken, left] = mode.offload; operators > 0)
+      entry.update({{"operators", operators}, {"accelerated", taken}, {"arithmetic_left", left}});
+    if (number >= kModeCount || !summary.accuracy[number]) continue;
+    entry.update({{"margin", summary.accuracy[number]->MarginText()},
+                  {"precision", summary.accuracy[number]->PrecisionText(kModes[number].mode)}});
   }
   return json;
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "base/digest.h"
@@ -11,7 +10,9 @@
 #include "base/redaction.h"
 #include "base/words.h"
 #include "conformance/cases/suites/suite_digest.h"
-#include "conformance/certificate/records.h"
+#include "conformance/certificate/batch.h"
+#include "conformance/graph/judge_graph.h"
+#include "conformance/judge/evidence.h"
 #include "conformance/judge/profile_file.h"
 #include "conformance/judge/solved_case.h"
 #include "conformance/judge/tally.h"
@@ -22,74 +23,25 @@
 namespace lockstep {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr int64_t kBatchSize = 256;  // neighbours in the suite that share a file; part of format 1
 constexpr int kReplayOneIn = 16;
-constexpr auto kSaveInterval = std::chrono::seconds(2);
+constexpr char kNotStored[] = "no outputs are stored for this case";
+
+InputError HasChanged(const std::string& name) {
+  return InputError(
+      fmt::format("the target has changed since the interrupted run: it now gives another result "
+                  "for '{}'. Remove the folder's unfinished/ to start again",
+                  name));
+}
 
 struct Entry {
   std::string digest_line;
-  std::optional<Mode> mode;  // none for an invalid model
+  std::optional<int> mode;  // as ModeNumber; none for an invalid model
   bool unusual = false;
   std::optional<CaseResults> results;  // if it is in scope
   std::string record_digest;
+  Offload offload;
   bool resumed = false, waiver_lapsed = false, excuse_lapsed = false;
-};
-
-// The records of one file. Those that are never asked for do not belong in it.
-class Batch {
- public:
-  explicit Batch(std::string path) : path_(std::move(path)) {}
-
-  const Bytes* Find(const std::string& name) {
-    if (!std::exchange(read_, true)) Read();
-    auto node = unclaimed_.extract(name);
-    return node ? &claimed_.insert(std::move(node)).position->second : nullptr;
-  }
-
-  const Bytes* Add(const std::string& name, const Outcome& outcome) {
-    const Bytes* const record = &(claimed_[name] = EncodeRecord(name, outcome));
-    changed_ = true;
-    if (Clock::now() - saved_ > kSaveInterval) Save();
-    return record;
-  }
-
-  void Save() {
-    if (!std::exchange(changed_, false)) return;
-    WriteRecords(path_, claimed_);
-    saved_ = Clock::now();
-  }
-
-  // Frees the records, once each of its cases has had its turn.
-  void Close() {
-    Save();
-    claimed_.clear();
-  }
-
-  bool used() const { return read_; }
-  size_t claimed() const { return claimed_.size(); }
-
-  std::string Problem() const {
-    if (unclaimed_.empty()) return problem_;
-    return fmt::format("{} holds outputs of cases that are not in the scope ({}), such as {}",
-                       path_, unclaimed_.size(), unclaimed_.begin()->first);
-  }
-
- private:
-  void Read() {
-    saved_ = Clock::now();
-    try {
-      unclaimed_ = ReadRecords(path_);
-    } catch (const InputError& error) {
-      problem_ = error.what();
-    }
-  }
-
-  std::string path_, problem_;
-  Records claimed_, unclaimed_;
-  bool read_ = false, changed_ = false;
-  Clock::time_point saved_;
 };
 
 // A record that has lost its states has to say so, whatever it lists itself.
@@ -122,11 +74,13 @@ class CaseJudge {
   const TargetRecord& target() const { return target_; }
 
   Entry Judge(const CaseSource& source, int job, Batch& batch) {
+    if (source.graph) return JudgeGraph(source.graph(), job, batch);
     Case test = source.Make();
     Entry entry = {.digest_line = DigestLine(test)};
     // A certificate speaks of modes, and an invalid model has none.
     if (!IsValid(test)) return entry;
-    entry.mode = ModeOf(test.model);
+    const Mode mode = ModeOf(test.model).value();
+    entry.mode = mode;
     entry.unusual = std::ranges::count(test.labels, "unusual") > 0;
     auto solved = SolvedCase::IfSelected({.make = [&] { return std::move(test); }},
                                          target_.profile.arithmetic, narrowings_, {&target_, 1});
@@ -134,11 +88,10 @@ class CaseJudge {
     const std::string& name = solved->test().name;
     const Bytes* record = batch.Find(name);
     entry.resumed = record && options_.run;
-    if (entry.resumed &&
-        (batch.claimed() % kReplayOneIn == 1 || !target_.info.capabilities().has_digest))
-      Replay(job, solved->test(), *record);
-    if (!record && options_.run) record = batch.Add(name, Run(job, solved->test()));
-    Verdict verdict = FailedVerdict({FailureKind::kError, "no outputs are stored for this case"});
+    if (entry.resumed && IsDueForReplay(batch)) Replay(job, solved->test(), *record);
+    if (!record && options_.run)
+      record = batch.Add(name, EncodeRecord(name, Run(job, solved->test())));
+    Verdict verdict = FailedVerdict({FailureKind::kError, kNotStored});
     if (record) {
       entry.record_digest = Sha256(*record);
       Outcome outcome = DecodeRecord(*record);
@@ -159,8 +112,7 @@ class CaseJudge {
         verdict.status = Status::kInconclusive;
       if (!entry.resumed) crash_streak_.Note(verdict, solved->traits());
     }
-    entry.results = {
-        .name = name, .mode = entry.mode, .traits = solved->traits(), .verdicts = {verdict}};
+    entry.results = {.name = name, .mode = mode, .traits = solved->traits(), .verdicts = {verdict}};
     return entry;
   }
 
@@ -177,12 +129,56 @@ class CaseJudge {
     const Outcome stored = DecodeRecord(record);
     if (stored.ending != Ending::kCompleted) return;
     if (const Outcome now = Run(job, test);
-        now.ending != stored.ending || now.calls != stored.calls) {
-      throw InputError(
-          fmt::format("the target has changed since the interrupted run: it now gives another "
-                      "result for '{}'. Remove the folder's unfinished/ to start again",
-                      test.name));
-    }
+        now.ending != stored.ending || now.calls != stored.calls)
+      throw HasChanged(test.name);
+  }
+
+  bool IsDueForReplay(const Batch& batch) const {
+    return batch.claimed() % kReplayOneIn == 1 || !target_.info.capabilities().has_digest;
+  }
+
+  // Null if it is not stored and cannot be run.
+  const Bytes* RecordOf(const GraphJob& run, int job, Batch& batch, Entry& entry) const {
+    const std::string name = fmt::format("{}, {}", run.case_name, run.run);
+    const auto ask = [&] {
+      if (crash_streak_.is_too_long()) throw InputError(GaveUpOn(target_.info.name));
+      GraphOutcome outcome = options_.run_graph(job, run);
+      outcome.message = WithoutFolders(outcome.message);
+      return EncodeRecord(name, outcome);
+    };
+    const Bytes* const record = batch.Find(name);
+    if (!options_.run_graph) return record;
+    if (!record) return batch.Add(name, ask());
+    entry.resumed = true;
+    if (IsDueForReplay(batch) && DecodeRecord(*record, run).completed() && ask() != *record)
+      throw HasChanged(name);
+    return record;
+  }
+
+  Entry JudgeGraph(const GraphCase& test, int job, Batch& batch) {
+    const Traits traits = TraitsOf(test);
+    Entry entry = {DigestLine(test), GraphModeIn(traits), traits.Has("unusual")};
+    if (!std::ranges::all_of(narrowings_,
+                             [&](const Selection& one) { return one.Matches(traits); }))
+      return entry;
+    std::string digests;
+    bool is_whole = true;
+    const auto stored_run = [&](const GraphJob& run) {
+      const Bytes* const record = RecordOf(run, job, batch, entry);
+      is_whole &= record != nullptr;
+      if (!record) return GraphOutcome{Ending::kError, kNotStored};
+      digests += Sha256(*record);
+      return DecodeRecord(*record, run);
+    };
+    Verdict verdict = JudgeGenerated(test, target_, stored_run, &entry.offload);
+    if (is_whole && verdict.note == kOutsideScope) return entry;
+    if (is_whole) entry.record_digest = Sha256(digests);
+    if (!is_whole) verdict = FailedVerdict({FailureKind::kError, kNotStored});
+    if (verdict.status == Status::kPass && options_.inconclusive.contains(test.name))
+      verdict.status = Status::kInconclusive;
+    if (!entry.resumed) crash_streak_.Note(verdict, traits);
+    entry.results = {.name = test.name, .traits = traits, .verdicts = {verdict}};
+    return entry;
   }
 
   // Returns whether that excuses a failure that would count today.
@@ -215,6 +211,7 @@ void Collect(std::vector<Entry>& entries, JudgedRun& run) {
     if (!entry.results) continue;
     (entry.unusual ? mode.unusual : mode.core)
         .Add(entry.results->verdicts[0], entry.results->traits);
+    mode.offload.Add(entry.offload);
     mode.lapsed_waivers += entry.waiver_lapsed;
     mode.lapsed_excuses += entry.excuse_lapsed;
     run.resumed_cases += entry.resumed;
@@ -238,7 +235,7 @@ Level ModeResult::LevelIn(int of_edition) const {
   const bool core_shown = one_pass ? core[Status::kPass] > 0 : 2 * core.evidence > core.total();
   const bool unusual_shown =
       one_pass ? unusual[Status::kPass] > 0 : unusual.evidence > 0 && 2 * evidence() > in_scope();
-  if (!clean(core) || (has_core && !core_shown)) return Level::kNone;
+  if (!clean(core) || offload.arithmetic_left > 0 || (has_core && !core_shown)) return Level::kNone;
   if (clean(unusual) && (unusual_in_suite == 0 || unusual_shown)) return Level::kComplete;
   return has_core ? Level::kCore : Level::kNone;
 }

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "conformance/certificate/claim.h"
+#include "conformance/graph/judge_generated.h"
 #include "conformance/report/report.h"
 #include "models/ops/case_source.h"
 
@@ -33,6 +34,7 @@ struct ModeResult {
            (lapsed_waivers + lapsed_excuses > 0 || LevelIn(kEdition) < level());
   }
 
+  Offload offload;  // of a graph
   int edition = kEdition;
   int64_t lapsed_waivers = 0;  // failures that only the edition's rule for max_error excuses
   int64_t lapsed_excuses = 0;  // failures that the edition calls inconclusive
@@ -41,7 +43,7 @@ struct ModeResult {
 struct JudgedRun {
   Report report;                     // of one target, with the valid cases in scope
   std::vector<std::string> digests;  // of each of those cases' records; empty if it has none
-  std::array<ModeResult, kModeCount> modes;
+  std::array<ModeResult, kAllModeCount> modes;  // by ModeNumber
   std::string suite_digest;
   int64_t resumed_cases = 0;
   std::vector<std::string> files;     // of outputs, as the scope calls for them
@@ -61,6 +63,7 @@ struct RunOptions {
   std::function<void(int64_t done, int64_t total)> progress;
   // Cases that stay so although they pass, since a certificate may be older than a better bound.
   std::set<std::string, std::less<>> inconclusive;
+  std::function<GraphOutcome(int job, const GraphJob& run)> run_graph;  // as `run`
 };
 
 inline constexpr char kOutputsFolder[] = "outputs";

@@ -9,6 +9,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "conformance/certificate/record_generated.h"
+#include "models/formats/npy.h"
+#include "models/graph/graph.h"
 
 namespace lockstep {
 namespace {
@@ -54,9 +56,11 @@ Offset<flatbuffers::Vector<Offset<stored::Tensor>>> AllButFirst(
 bool IsWhole(const stored::Tensor* tensor) {
   if (!tensor->bytes()) return true;
   const Shape shape = ShapeOf(*tensor);
-  const size_t size = TypeSize(static_cast<Type>(tensor->type())), bytes = tensor->bytes()->size();
-  return size != 0 && std::ranges::all_of(shape, [](int extent) { return extent >= 0; }) &&
-         bytes % size == 0 && std::cmp_equal(bytes / size, ElementCount(shape));
+  const size_t size = NpyTypeSize(static_cast<Type>(tensor->type())),
+               bytes = tensor->bytes()->size();
+  return IsReadable(static_cast<Type>(tensor->type())) &&
+         std::ranges::all_of(shape, [](int extent) { return extent >= 0; }) && bytes % size == 0 &&
+         std::cmp_equal(bytes / size, ElementCount(shape));
 }
 
 bool IsSound(const Bytes& bytes) {
@@ -113,9 +117,8 @@ std::vector<CallResult> Decode(const StoredCalls& calls) {
   return results;
 }
 
-}  // namespace
-
-Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome) {
+Bytes Encode(const std::string& case_name, const Outcome& outcome,
+             const std::vector<int>& delegated) {
   FlatBufferBuilder builder;
   const auto calls = Encode(builder, outcome.calls), second = Encode(builder, outcome.second_calls);
   std::vector<Offset<stored::Tensor>> inferred;
@@ -128,8 +131,48 @@ Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome) {
           builder.CreateString(outcome.message), builder.CreateVector(calls),
           inferred.empty() ? 0 : inferred[0], builder.CreateVectorOfStrings(outcome.skipped),
           builder.CreateVectorOfStrings(outcome.paths), AllButFirst(builder, inferred),
-          second.empty() ? 0 : builder.CreateVector(second)));
+          second.empty() ? 0 : builder.CreateVector(second),
+          delegated.empty() ? 0 : builder.CreateVector(delegated)));
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
+}
+
+}  // namespace
+
+Bytes EncodeRecord(const std::string& case_name, const Outcome& outcome) {
+  return Encode(case_name, outcome, {});
+}
+
+Bytes EncodeRecord(const std::string& name, const GraphOutcome& outcome) {
+  Outcome as_calls = {outcome.ending, outcome.message};
+  for (const std::vector<SharedArray>& frame : outcome.frames) {
+    CallResult& call = as_calls.calls.emplace_back();
+    for (const SharedArray& value : frame) call.outputs.push_back(*value);
+  }
+  if (!outcome.delegation) return Encode(name, as_calls, {});
+  as_calls.paths = {outcome.delegation->name};
+  return Encode(name, as_calls,
+                {outcome.delegation->tensors.begin(), outcome.delegation->tensors.end()});
+}
+
+GraphOutcome DecodeRecord(const Bytes& bytes, const GraphJob& job) {
+  Outcome as_calls = DecodeRecord(bytes);
+  GraphOutcome outcome = {as_calls.ending, as_calls.message};
+  if (!outcome.completed()) return outcome;
+  const auto is_whole = [&](const CallResult& call) {
+    return call.outputs.size() == job.outputs.size();
+  };
+  if (std::ssize(as_calls.calls) != job.stream.frames ||
+      !std::ranges::all_of(as_calls.calls, is_whole))
+    return {Ending::kCrashed, "the stored outputs are not those of this run"};
+  for (CallResult& call : as_calls.calls) {
+    std::vector<SharedArray>& frame = outcome.frames.emplace_back();
+    for (Array& value : call.outputs) frame.push_back(Shared(std::move(value)));
+  }
+  if (!as_calls.paths.empty()) outcome.delegation = {as_calls.paths[0]};
+  const auto* const delegated = stored::GetSizePrefixedRecord(bytes.data())->delegated();
+  if (delegated && outcome.delegation)
+    outcome.delegation->tensors = {delegated->begin(), delegated->end()};
+  return outcome;
 }
 
 Outcome DecodeRecord(const Bytes& bytes) {

@@ -51,12 +51,18 @@ class CertifyCommand : public Command {
       if (Interrupted()) throw Stopped();
       return pool.Get(job, 0).Run(test);
     };
+    const auto run_graph = [&](int job, const GraphJob& graph) {
+      if (Interrupted()) throw Stopped();
+      return pool.Get(job, 0).RunGraph(graph);
+    };
     const auto progress = [&](int64_t done, int64_t total) {
       if (line.Due()) line.Show(fmt::format("{} of {} cases", done, total));
     };
     Certificate certificate;
     try {
-      certificate = Certify(ClaimOf(pool.records()[0]), out_, {pool.jobs(), run, progress});
+      certificate =
+          Certify(ClaimOf(pool.records()[0]), out_,
+                  {.jobs = pool.jobs(), .run = run, .progress = progress, .run_graph = run_graph});
     } catch (Unfinished& cut_short) {
       line.Clear();
       Report& report = cut_short.report;
