@@ -173,6 +173,14 @@ Launch WheelLaunch(const std::string& python, const TargetOptions& options) {
   return OwnAdapterLaunch(kBuildAdapter, python, options);
 }
 
+Launch NpuLaunch(const std::string& folder, const TargetOptions& options) {
+  Launch launch =
+      PinnedLaunch("litert_npu_adapter.py",
+                   Installation::OfPython(InShare(options, "adapters", "litert.txt")), options);
+  launch.command.arguments.push_back(std::filesystem::absolute(folder));
+  return launch;
+}
+
 Launch InterpreterLaunch(std::string_view requirements, std::string_view resolver,
                          const TargetOptions& options) {
   Launch launch =

@@ -32,6 +32,7 @@ Launch AdapterLaunch(const std::string& adapter, const TargetOptions& options);
 
 // These pass a delegate on to the worker, if it can take one.
 Launch TfliteLaunch(const std::string& library, const TargetOptions& options);
+Launch NpuLaunch(const std::string& folder, const TargetOptions& options);
 Launch WheelLaunch(const std::string& python, const TargetOptions& options);
 Launch RuntimeLaunch(const Runtime& runtime, const TargetOptions& options);
 

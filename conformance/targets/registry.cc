@@ -28,6 +28,8 @@ constexpr Launcher kLaunchers[] = {
     {"port:", "LIBRARY", "a shared library that implements lockstep_port.h", PortLaunch},
     {"tflite:", "LIBRARY", "a shared library with the TFLite C API", TfliteLaunch},
     {"litert:", "PYTHON", "the LiteRT or TFLite wheel of that interpreter", WheelLaunch},
+    {"litert-npu:", "FOLDER", "an NPU's compiler plugin and dispatch library, in LiteRT",
+     NpuLaunch},
     {kExecPrefix, "COMMAND", "any command that starts a worker or simulates a board",
      CommandLaunch},
     {"firmware:", "FILE.elf", "what `firmware` has built, under qemu-system", nullptr,

@@ -26,7 +26,7 @@ expect_statuses 1 'pass fail' 'give a wrong value' litert-npu:bug --case "$add" 
 
 expect_statuses 2 unsupported 'the NPU did not take' litert-npu:good --case 'add int8 a=2x3'
 expect_statuses 0 'pass unsupported' 'Variable tensors' litert-npu:good --case "$add" 'lstm float'
-expect_statuses 0 'pass unsupported' 'the stored shapes' litert-npu:good \
+expect_statuses 0 'pass unsupported' 'did not take' litert-npu:good \
   --case "$add" 'add float32 a=?x8 b=8 calls=run,resize'
 
 # Usage: edited LIBRARY SOURCE SED_SCRIPT
@@ -60,3 +60,9 @@ refuses no-sdk "has a $plugin that does not start"
 copy no-driver
 edited no-driver/$dispatch test_npu_dispatch.c 's/device = &litert, OK/device = NULL, UNSUPPORTED/'
 refuses no-driver "has a $dispatch that does not start"
+
+expect 2 'for --target litert-npu:FOLDER' check --target tflite:good/$dispatch --case "$add"
+expect 2 'for --target litert-npu:FOLDER' check --target litert --delegate good/$plugin --case "$add"
+
+steps='graph form=step float state=tensors !torch !unknown !file'
+expect 0 'with all the arithmetic' certify --target litert-npu:good --scope "$steps lstm|rnn" --out certificate

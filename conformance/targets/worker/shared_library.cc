@@ -11,11 +11,18 @@
 namespace lockstep {
 namespace {
 
+constexpr std::string_view kIsOfNpu =
+    "It is part of an NPU's plugin, for --target litert-npu:FOLDER.";
+
 // What a library is, by a function that only such a one exports.
 constexpr std::pair<const char*, std::string_view> kKinds[] = {
     {"lockstep_get_port", "It is a port, for --target port:LIBRARY."},
     {"tflite_plugin_create_delegate", "It is a delegate, for --delegate LIBRARY."},
     {"TfLiteInterpreterCreate", "It has the TFLite C API, for --target tflite:LIBRARY."},
+    {"LiteRtCompilerPluginQueryInterface", kIsOfNpu},
+    {"LiteRtGetCompilerPluginVersion", kIsOfNpu},
+    {"LiteRtDispatchQueryInterface", kIsOfNpu},
+    {"LiteRtDispatchGetApi", kIsOfNpu},
     {"LiteRtCreateCompiledModel", "It has only LiteRT's newer API, which takes no RNN or LSTM."}};
 
 }  // namespace
