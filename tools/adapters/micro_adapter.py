@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from tflite_micro.python.tflite_micro import runtime  # type: ignore
 
 IDENTITY = {"name": "tflite-micro", "version": version("tflite-micro")}
-# It refuses the rest, except for a hybrid LSTM, whose weights it reads as float32.
+# It refuses the rest, except for a hybrid LSTM, whose weights it reads as float32, and a long loop
+# that keeps its steps, where the waived bug of SLICE makes it hang.
 SCOPE = """
     add float32|int32|int8|int16|int16-shift !resize !empty;
     lstm float|int8|16x8 !resize !empty !cifg !peephole !projection !layer_norm !diagonal
@@ -20,7 +21,8 @@ SCOPE = """
     quantize int8|int16 !per_channel int8|from!=uint8 !resize !empty;
     quantize uint8 from=int8 !resize !empty;
     dequantize !float16 !resize !empty;
-    graph
+    graph form!=loop !torch|last_only|form=step|t<=10;
+    graph form=loop !16x8 last_only|t<=3
 """
 
 
@@ -62,7 +64,7 @@ class GraphRunner:
         self.inputs = graph.inputs
         self.outputs = {tensor: position for position, tensor in enumerate(graph.outputs)}
         self.interpreter = runtime.Interpreter.from_bytes(model, arena_size=arena_bytes(graph))
-        self.invoke = self.interpreter.invoke
+        self.invoke, self.reset_variables = self.interpreter.invoke, self.interpreter.reset
 
     def write(self, tensor: int, value: NDArray[Any]) -> None:
         self.interpreter.set_input(value, self.inputs.index(tensor))

@@ -17,7 +17,8 @@ SCOPE = """
     fc float|hybrid|uint8 x_rank>1 !unknown|!empty !fed_weights act!=tanh act!=sign_bit;
     logistic|tanh float32|uint8 rank<=6;
     quantize uint8|int16 from=float32 rank<=6; quantize uint8 from=int8 rank<=6;
-    quantize int8 from=uint8 rank<=6; dequantize !float16 rank<=6; graph
+    quantize int8 from=uint8 rank<=6; dequantize !float16 rank<=6;
+    graph state!=variables state!=codes form!=loop|!unknown
 """
 
 

@@ -17,7 +17,8 @@ SCOPE = """
     lstm|bilstm|lstm-step float t>0 !carry !resize act!=sign_bit cifg !cifg_only !aux
         !peephole !projection !layer_norm !diagonal !inputs20 !ignored_inputs !flat_state;
     mul|sub act!=sign_bit act!=tanh; mul|sub float32|quantized act=tanh;
-    fc !hybrid; logistic|tanh; quantize|dequantize !per_channel !float16; graph
+    fc !hybrid; logistic|tanh; quantize|dequantize !per_channel !float16;
+    graph float state!=variables form!=loop|!unknown; graph int8 motif
 """
 
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]
