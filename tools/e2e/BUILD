@@ -87,7 +87,10 @@ cc_binary(
         ":faulty_port.so",
         "//models:lockstep_port.h",
     ],
-    "graph_faults_test": glob(["testdata/*.tflite"]) + ["graph_faults_adapter.py"],
+    "graph_faults_test": glob([
+        "graph_faults/*.py",
+        "testdata/*.tflite",
+    ]),
     "graphs_test": glob([
         "testdata/*.npy",
         "testdata/*.tflite",
@@ -96,7 +99,12 @@ cc_binary(
         ":test_delegate.so",
         "//conformance/folder:run_export.py",
     ],
+    "lowered_test": glob(["graph_faults/*.py"]) + [
+        ":test_delegate.so",
+        "//conformance/folder:run_export.py",
+    ],
     "model_input_test": glob(["testdata/*.tflite"]),
+    "npu_test": glob(["test_npu*"]),
     "nothing_lost_test": [":faulty_port.so"],
     "saved_files_test": [],
     "ownership_test": [
@@ -172,6 +180,7 @@ _FIRMWARE_SOURCES = [
     tags = ["slow"],
 ) for name, data in {
     "html_test": ["html_test.js"],
+    "lowered_faults_test": glob(["graph_faults/*.py"]),
     "large_runtimes_test": glob(["testdata/*.tflite"]),
     "slurm_test": [],
     "tflite_gate_test": ["test_delegate.c"],
@@ -201,8 +210,7 @@ e2e_test(
 
 e2e_test(
     name = "field_models_test",
-    data = [
-        "graph_faults_adapter.py",
+    data = glob(["graph_faults/*.py"]) + [
         "//:examples/cmsis-nn/port.c",
         "//examples/port:port.c",
         "//models:lockstep_port.h",

@@ -11,7 +11,7 @@ expect 0 'code paths: built-in kernel' check --target $library --waivers litert 
 grep -qF 'checks skipped: guard scratch memory' log || fail "it does not say what it left out"
 holds report.json "j['targets'][0]['identity']['sha256'] == '$(hash_of x86_64.so)'"
 holds report.json '{r["case"].split()[0] for r in j["results"] if r["status"] == "pass"}
-  == set("add rnn lstm birnn bilstm rnn-step lstm-step fc mul sub logistic tanh quantize dequantize".split())'
+  == set("add rnn lstm birnn bilstm rnn-step lstm-step fc mul sub logistic tanh quantize dequantize gru graph".split())'
 expect_statuses 1 fail '--waivers litert sets' $library --case "$l1"
 for waivers in litert LiteRT "$root/tools/share/waivers/litert.toml"; do
   expect_statuses 0 'waived waived pass' '' $library --case "$l1" "$wraps" "$one_case" --waivers "$waivers"

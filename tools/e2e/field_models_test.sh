@@ -92,4 +92,4 @@ holds coarse.json 'len(j["groups"]) == 1'
 # Behind a SOFTMAX and 49 steps, where no bound says anything.
 use_litert_python
 LOCKSTEP_PYTHON=$python FAULT=reuse-live-buffer expect 1 '3 operators (ADD, TANH, MUL)' \
-  check "$field/public/arm_kws_lstm_int8_unrolled.tflite" --target "python:$here/graph_faults_adapter.py" --filter graph
+  check "$field/public/arm_kws_lstm_int8_unrolled.tflite" --target "python:$here/graph_faults/adapter.py" --filter graph

@@ -3,7 +3,7 @@
 source tools/e2e/harness.sh
 use_litert_python
 export LOCKSTEP_PYTHON=$python
-readonly target=python:$here/graph_faults_adapter.py
+readonly target=python:$here/graph_faults/adapter.py
 readonly gru=$samples/gru_loop_float.tflite lstm=$samples/lstm_stateful_float.tflite
 readonly int8=$samples/lstm_unrolled_int8.tflite variables=$here/testdata/keras_lstm_varstep_float.tflite
 
@@ -32,7 +32,7 @@ FAULT=crash-on-pair expect 1 '' check "$lstm" --target "$target" --filter graph 
 touch "$(echo found/*)/notes.txt"
 FAULT=crash-on-pair expect 1 'already holds notes.txt' check "$lstm" --target "$target" --filter graph --out found
 
-FAULT=split-backwards expect 1 'a SPLIT is wrong' check "$lstm" --target "$target"
+FAULT=split-backwards expect 1 'its SPLIT is wrong' check "$lstm" --target "$target"
 FAULT=swap-operands expect 1 "the output's SUB in GRU layer 1, step 0, frame 0" check "$gru" --target "$target" --filter graph
 grep -q 'shrunk: sub float32' log || fail 'the operator is not shrunk'
 
