@@ -143,6 +143,29 @@ class WorkerTarget : public Target {
 
   GraphOutcome RunGraph(const GraphJob& job) override {
     if (!greeting_.runs_graphs) return Target::RunGraph(job);
+    GraphOutcome outcome = AskGraph(job);
+    if (outcome.ending != Ending::kError) return outcome;
+    // LiteRT only prints this cause, and only once in a process.
+    const auto says_so = [](const GraphOutcome& refusal) {
+      return refusal.message.find("only supports static-sized") != std::string::npos;
+    };
+    bool is_too_dynamic = says_so(outcome);
+    if (!is_too_dynamic && info().capabilities().delegate) {
+      Stop();
+      is_too_dynamic = says_so(AskGraph(job));
+    }
+    if (!is_too_dynamic) return outcome;
+    return {Ending::kDeclined,
+            "the delegate takes no graph with a tensor that is sized as it runs"};
+  }
+
+  void Restart() override {
+    renew_ = greeting_.renews;
+    if (!renew_) Stop();
+  }
+
+ private:
+  GraphOutcome AskGraph(const GraphJob& job) {
     const Bytes request = GraphRequest(job, std::exchange(renew_, false));
     GraphOutcome outcome;
     const Outcome end =
@@ -153,22 +176,11 @@ class WorkerTarget : public Target {
                          outcome.message + (outcome.ending == Ending::kError ? LastWords() : "")};
         });
     message_ = Bytes();  // it may be large
-    // LiteRT only prints this, whichever API has called it.
-    if (end.ending == Ending::kError &&
-        end.message.find("only supports static-sized") != end.message.npos)
-      return {Ending::kDeclined,
-              "the delegate takes no graph with a tensor that is sized as it runs"};
     if (end.ending == Ending::kError || end.ending == Ending::kCrashed)
       RequireRoom(std::ssize(request), end);
     return end.ending == Ending::kCompleted ? outcome : GraphOutcome{end.ending, end.message};
   }
 
-  void Restart() override {
-    renew_ = greeting_.renews;
-    if (!renew_) Stop();
-  }
-
- private:
   // `parse` makes the outcome of `message_`.
   Outcome Ask(const Bytes& request, double seconds, const std::function<Outcome()>& parse) {
     if (!process_) StartAgain();
