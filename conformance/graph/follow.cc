@@ -32,7 +32,9 @@ std::map<int, SharedArray> WidenedConstants(const FlatGraph& flat) {
 }
 
 // LiteRT's own kernels round as one of its builds does, and not as the delegate.
-bool IsHostArithmetic(const Failure& failure) {
+bool IsHostArithmetic(const Failure& failure, const Model& model) {
+  if (IsNumeric(failure.kind) && !IsFloat(model.Output()->type) && failure.max_error <= 1)
+    return true;
   return std::ranges::any_of(failure.passing_profiles, [](const std::string& name) {
     return name.starts_with("litert") || name.starts_with("tflite") || name.starts_with("xnnpack");
   });
@@ -248,7 +250,7 @@ class Follower {
     }
     Verdict verdict = solved.Assess(record_, outcome);
     if (verdict.status == Status::kPass ||
-        (fell_back && verdict.failure && IsHostArithmetic(*verdict.failure)))
+        (fell_back && verdict.failure && IsHostArithmetic(*verdict.failure, solved.test().model)))
       return Note(executions[0].node, GraphFinding::kRight);
     if (!verdict.failure) throw InputError(verdict.note);
     const Execution at = executions[std::max(verdict.failure->call, 0)];
