@@ -308,6 +308,13 @@ StreamValues ValuesIn(const FlatGraph& flat, const Run& run) {
   return frames;
 }
 
+Verdict Prefixed(Verdict verdict, const std::string& prefix) {
+  Failure failure = *verdict.failure;
+  failure.message.insert(0, prefix + ": ");
+  verdict.failure = std::make_shared<Failure>(std::move(failure));
+  return verdict;
+}
+
 bool FellBack(const Run& tapped, const Node& node) {
   const auto is_delegated = [&](int output) { return tapped.delegation->tensors.contains(output); };
   return tapped.delegation && std::ranges::none_of(node.outputs, is_delegated);

@@ -42,6 +42,9 @@ Followed Follow(const FlatGraph& flat, const Run& run, const TargetRecord& recor
 // The same values, with nothing judged.
 StreamValues ValuesIn(const FlatGraph& flat, const Run& run);
 
+// A failure whose message starts with where it was seen.
+Verdict Prefixed(Verdict verdict, const std::string& prefix);
+
 // Whether a delegate has left the node to its host.
 bool FellBack(const Run& tapped, const Node& node);
 

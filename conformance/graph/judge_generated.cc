@@ -16,20 +16,13 @@ namespace {
 
 bool IsArithmetic(const FlatGraph& flat, const Node& node) {
   const FileOperator* const op = flat.OperatorAt(node);
-  return op && Info(*ModeOf(op->model)).numerics != Numerics::kPlainInteger;
+  return op && op->problems.empty() && Info(*ModeOf(op->model)).numerics != Numerics::kPlainInteger;
 }
 
 // LiteRT shows who runs the first subgraph alone. For a loop's body, the tapped graph speaks.
 bool WasLeft(const Trial& trial, const Node& node) {
   if (node.subgraph != 0) return !trial.tapped.completed() || FellBack(trial.tapped, node);
   return FellBack(trial.untouched, trial.model.graph().main().nodes[node.position]);
-}
-
-Verdict Prefixed(Verdict verdict, const std::string& prefix) {
-  Failure failure = *verdict.failure;
-  failure.message.insert(0, prefix + ": ");
-  verdict.failure = std::make_shared<Failure>(std::move(failure));
-  return verdict;
 }
 
 Verdict Blamed(const Trial& trial, const Mistake& mistake) {

@@ -138,12 +138,8 @@ class GraphJudge {
   }
 
   Verdict Blame(const Mistake& mistake) {
-    Verdict verdict = mistake.verdict;
-    Failure failure = *verdict.failure;
-    failure.message.insert(0, Label(flat_.main().nodes[mistake.at.node]) + ": ");
-    verdict.failure = std::make_shared<Failure>(std::move(failure));
     account_.culprit = mistake.alone;
-    return verdict;
+    return Prefixed(mistake.verdict, Label(flat_.main().nodes[mistake.at.node]));
   }
 
   // A file that does not run has shown nothing of its operators, so the last one left is tried.

@@ -249,7 +249,8 @@ class Concluder {
     if (parts.all.evidence == 0) {
       Unproven(fmt::format("nothing was checked: {} passed no valid case{}", name,
                            passes > 0 ? " that has output values"
-                           : target.info.capabilities().delegate && parts.all.failures() == 0 && parts.all[Status::kInconclusive] == 0
+                           : target.info.capabilities().delegate && parts.all.failures() == 0 &&
+                                   parts.all[Status::kInconclusive] == 0
                                ? ", since the delegate took none"
                                : ""));
     }

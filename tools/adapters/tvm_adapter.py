@@ -18,7 +18,8 @@ SCOPE = """
         !peephole !projection !layer_norm !diagonal !inputs20 !ignored_inputs !flat_state;
     mul|sub act!=sign_bit act!=tanh; mul|sub float32|quantized act=tanh;
     fc !hybrid; logistic|tanh; quantize|dequantize !per_channel !float16;
-    graph float state!=variables form!=loop|!unknown; graph int8 motif
+    graph float state!=variables form!=loop|!unknown form!=loop|last_only;
+    graph int8 motif motif!=halves
 """
 
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]
