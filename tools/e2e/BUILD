@@ -226,7 +226,7 @@ e2e_test(
 ) for target, texts in {
     "armv7": "'74 complete' EMULATED LOOSENED",
     "neon": "'74 complete' EMULATED",
-    "litert-xnnpack": "'25 of 25 modes' 'XNNPACK ('",
+    "litert-xnnpack": "'41 of 41 modes' 'XNNPACK ('",
     "tflite-micro": "SCOPE !peephole WAIVER 'WITH WAIVERS'",
 }.items()]
 
