@@ -103,6 +103,7 @@ std::string ManifestText(const Manifest& manifest, const Model& model) {
                {"labels", test.labels},
                {"calls", Json::array()}};
   if (test.host != Host::kPlain) json["host"] = kHostNames[static_cast<int>(test.host)];
+  if (test.host_seed != 0) json["host_seed"] = test.host_seed;
   if (model.file_style != FileStyle::kUsual)
     json["file_style"] = kFileStyleNames[static_cast<int>(model.file_style)];
   if (!model.outputs.empty()) json["output"] = model.outputs[0];
@@ -134,6 +135,7 @@ Manifest ReadManifest(const std::string& path) {
     if (json.contains("placement"))
       test.placement = Choice<Placement>(json, "placement", kPlacementNames);
     if (json.contains("host")) test.host = Choice<Host>(json, "host", kHostNames);
+    ReadInteger(json, "host_seed", test.host_seed);
     if (json.contains("file_style"))
       test.model.file_style = Choice<FileStyle>(json, "file_style", kFileStyleNames);
     test.constant_on_purpose = json.value("constant_on_purpose", false);

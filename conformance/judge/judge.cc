@@ -7,6 +7,7 @@
 #include "conformance/judge/evidence.h"
 #include "conformance/judge/loading.h"
 #include "conformance/judge/tally.h"
+#include "conformance/targets/protocol/second_pass.h"
 #include "models/ops/instance.h"
 #include "models/ops/validate.h"
 
@@ -154,7 +155,7 @@ Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome&
   if (!failure && !outcome.second_calls.empty()) {
     const Verdict second = JudgeValid(test, expected, {.calls = outcome.second_calls}, profile);
     if (second.failure) failure = *second.failure;
-    if (failure) failure->message.insert(0, "with its tensors end to end at fixed addresses, in ");
+    if (failure) failure->message.insert(0, fmt::format("{}, in ", SecondPassText(test.host)));
   }
   return failure ? FailedVerdict(std::move(*failure)) : verdict;
 }

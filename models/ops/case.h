@@ -38,19 +38,21 @@ struct CallResult {
 enum class Placement : uint8_t { kEnd, kStart, kOdd };
 inline constexpr std::string_view kPlacementNames[] = {"end", "start", "odd"};
 
-// What a worker does to a port besides making the case's calls. All but the first check registers
-// and the floating-point mode around each call, and from kTwin on the second pass differs.
+// What a worker does to a port besides making the case's calls. All but the first put garbage on
+// the stack, check registers and the floating-point mode around each call, and vary the second
+// pass.
 enum class Host : uint8_t {
   kPlain,
-  kStrict,
+  kStrict,  // the operands are aligned unlike each other
   kTwin,    // it also runs an operator of the same shapes and options, with other values and scales
   kDecoy,   // the same, with other shapes and options too
   kArena,   // the tensors lie end to end, never move, and share their data where it is equal
-  kMoving,  // the state and the scratch memory move before each call
+  kMoving,  // as kStrict, and the state and the scratch memory move before each call
 };
 inline constexpr std::string_view kHostNames[] = {"plain", "strict", "twin",
                                                   "decoy", "arena",  "moving"};
 constexpr bool HasDecoy(Host host) { return host == Host::kTwin || host == Host::kDecoy; }
+constexpr bool SkewsOperands(Host host) { return host == Host::kStrict || host == Host::kMoving; }
 
 // The label of an operator that a model has as part of a lowered recurrent layer.
 inline constexpr std::string_view kLoweredTrait = "lowered";
@@ -67,6 +69,7 @@ struct Case {
   int in_place = kAbsent;
   Placement placement = Placement::kEnd;
   Host host = Host::kPlain;
+  int32_t host_seed = 0;  // for the garbage and the alignments
   // Version 1 of the suites never changes, so neither do the rules that its cases are judged by.
   bool of_version_1 = false;
   // A saturation or a zero row is the point, so an output that is constant still proves something.

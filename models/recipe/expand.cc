@@ -98,6 +98,7 @@ Case RecipeCase(const Recipe& recipe) {
   test.name = RecipeText(recipe);
   test.placement = recipe.memory;
   test.host = recipe.host;
+  if (recipe.host != Host::kPlain) test.host_seed = static_cast<int32_t>(recipe.seed % INT32_MAX);
   test.model.file_style = recipe.file_style;
   test.constant_on_purpose =
       recipe.values == ValuePattern::kSaturate || recipe.values == ValuePattern::kLatch ||

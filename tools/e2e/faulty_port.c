@@ -46,6 +46,13 @@ static void misbehave(int32_t count) {
   }
 }
 
+/* What lies on the stack, $DEPTH bytes down. */
+__attribute__((noinline)) static uint32_t never_set(void) {
+  volatile uint32_t work[1 + atoi(getenv("DEPTH")) / 4];
+  work[sizeof work / sizeof *work - 1] = 0;
+  return work[0]; /* NOLINT(clang-analyzer-core.uninitialized.UndefReturn) */
+}
+
 static lockstep_status invoke(const lockstep_op* op, void* persistent, void* scratch,
                               const char** path) {
   (void)persistent, (void)scratch;
@@ -55,6 +62,7 @@ static lockstep_status invoke(const lockstep_op* op, void* persistent, void* scr
   if (fault("computes-nothing")) return LOCKSTEP_OK;
   misbehave(count);
   for (int32_t i = 0; i < count - fault("leaves-unwritten"); ++i) y[i] = a[i] + b[i];
+  if (fault("unset") && count > 0) y[0] += never_set();
   if (fault("reads-past") || fault("declares-overread")) (void)a[count];
   if (fault("writes-past")) y[count] = 0;
   if (fault("changes-input")) ++a[1];
@@ -78,6 +86,8 @@ __attribute__((naked)) static lockstep_status clobber(const lockstep_op* op, voi
 const lockstep_port* lockstep_get_port(void) {
   static lockstep_port port = {.query = query, .invoke = invoke};
   port.version = fault("from-the-future") ? 99 : LOCKSTEP_PORT_VERSION;
+  if (fault("rounds-upward-at-load")) fesetround(FE_UPWARD);
+  if (fault("sets-the-usual-mode-at-load")) fesetenv(FE_DFL_ENV);
   if (fault("prints")) puts("hello from the port");
   if (fault("declines-in-scope")) port.scope = "add int32";
   if (getenv("SCOPE")) port.scope = getenv("SCOPE");

@@ -57,6 +57,9 @@ checks_the_convention() {
   FAULT=none expect_statuses 0 "pass pass" "" "$1" "${both[@]}" --reentrant
   FAULT=clobbers expect_statuses 1 fail "prepare did not restore $2" "$1" --case "$one_case host=strict"
   FAULT=rounds-upward expect_statuses 1 "pass fail" "invoke did not restore the rounding mode" "$1" "${both[@]}"
+  FAULT=rounds-upward-at-load expect_statuses 1 fail "loading the port did not restore the rounding mode" \
+    "$1" --case "$one_case host=strict"
+  FAULT=unset DEPTH=1000 expect_statuses 1 fail "other garbage on the stack" "$1" --case "$one_case host=strict"
   # The mode that an unchecked case leaves behind does not hide the next one's fault.
   FAULT=rounds-upward expect_statuses 1 "pass fail" "" "$1" --case "$one_case" --case "$one_case host=strict"
 }
@@ -64,6 +67,11 @@ checks_the_convention "$port" r15
 checks_the_convention "$emulated" "x28, d15"
 checks_the_convention "exec:qemu-arm '$here/faulty_worker_armv7'" "r11, d15"
 checks_the_convention "exec:qemu-riscv64 '$here/faulty_worker_riscv64'" "s11, fs11"
+FAULT=sets-the-usual-mode-at-load expect_statuses 1 fail "loading the port" "$port" --case "$one_case host=strict"
+for depth in 20000 300000; do
+  FAULT=unset DEPTH=$depth expect 1 "shrunk: " check --target "$port" --filter 'add int32 !broadcast act=none'
+  ! grep -q 'did not recur' log || fail "a failure depends on what earlier cases left on the stack"
+done
 FAULT=rounds-upward expect 1 "rounding mode" check --target "$port" --case "$one_case" --reentrant
 FAULT=rounds-upward expect 1 "shrunk: " check --target "$port" --case "$one_case host=arena" --out saved
 FAULT=rounds-upward expect 1 "rounding mode" check --target "$port" saved

@@ -40,6 +40,7 @@ CaseSource Generated(const Place& place, ModelInputs inputs, uint64_t seed) {
             test.constant_on_purpose = test.model.FedTensors().empty();
             FeedLoneConstant(test);
             test.host = kHosts[static_cast<int>(inputs) % std::size(kHosts)];
+            test.host_seed = random.Fork("host").Between(0, INT32_MAX);
             return test;
           }};
 }

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "conformance/targets/protocol/answers.h"
 #include "conformance/targets/protocol/poison.h"
+#include "conformance/targets/protocol/second_pass.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {
@@ -47,22 +48,6 @@ bool IsPoison(const Array& array, int64_t element, int pass) {
 // In floats: by the order of a sum, or by which elements a vector loop leaves to the C library.
 bool MayFollowTheAlignment(Op op) {
   return !IsElementwise(RowOf(op).first_mode) || IsActivation(RowOf(op).first_mode);
-}
-
-std::string_view SecondPass(Host host, bool two_threads) {
-  switch (host) {
-    case Host::kTwin:
-    case Host::kDecoy:
-      return two_threads ? "with another operator running on a second thread (a race may need "
-                           "several replays)"
-                         : "with another operator prepared and called in between";
-    case Host::kArena:
-      return "with its tensors end to end at fixed addresses, and equal ones shared";
-    case Host::kMoving:
-      return "with its state and scratch memory moved before each call";
-    default:
-      return "after a fresh load";
-  }
 }
 
 // How the two passes' answers to one read differ, if they do. NaNs may differ in their bits.
@@ -136,7 +121,9 @@ Bytes Conversation::Request() const {
   if (options_.infer) request.Add({.kind = Kind::Infer, .bytes = file});
   request.Add({Kind::Place, static_cast<int32_t>(test_.placement)});
   if (test_.in_place != kAbsent) request.Add({Kind::InPlace, test_.model.inputs[test_.in_place]});
-  if (host_ != Host::kPlain) request.Add({Kind::Host, static_cast<int32_t>(host_)});
+  if (host_ != Host::kPlain)
+    request.Add(
+        {.kind = Kind::Host, .number = static_cast<int32_t>(host_), .shape = {test_.host_seed}});
   if (HasDecoy(host_)) {
     const Case decoy = MakeDecoy(test_, options_.in_scope);
     request.Add({.kind = Kind::Decoy,
@@ -226,10 +213,10 @@ std::vector<CallResult> Conversation::CallsIn(std::span<const Item* const> answe
 void Conversation::CompareThePasses(std::span<const Item* const> answers, Outcome& outcome) const {
   const size_t per_pass = answers.size() / wire::kPasses;
   for (size_t i = 0; i < per_pass; ++i) {
-    const auto difference =
-        Difference(*answers[i], *answers[per_pass + i], SecondPass(host_, options_.two_threads));
+    const auto difference = Difference(*answers[i], *answers[per_pass + i],
+                                       SecondPassText(host_, options_.two_threads));
     if (!difference) continue;
-    if (host_ == Host::kArena && MayFollowTheAlignment(test_.model.op) &&
+    if ((host_ == Host::kArena || SkewsOperands(host_)) && MayFollowTheAlignment(test_.model.op) &&
         IsFloat(answers[0]->type)) {
       outcome.second_calls = CallsIn(answers.subspan(per_pass));
     } else {

@@ -56,7 +56,7 @@ struct Outcome {
   std::vector<std::string> skipped;  // checks that the target could not serve, such as "read h"
   std::vector<std::string> paths;    // the distinct labels of the code paths taken
   // The second pass, if it gave other bits and may: a kernel's order of summing can follow the
-  // alignment of its tensors, which an arena changes.
+  // alignment of its tensors, which some hosts change.
   std::vector<CallResult> second_calls;
   std::optional<Cost> cost;
 };

@@ -15,6 +15,7 @@ struct ModeField {
 
 // lockstep_call_with_registers loads a Frame's arguments and registers, calls its function, and
 // stores the registers back. Every slot has 8 bytes, so the first register is at 40.
+// kOtherMode and kModeAtLoad are the bits in which those differ from the usual mode.
 // clang-format off
 #if defined(__x86_64__)
 
@@ -52,15 +53,15 @@ constexpr ModeField kModeFields[] = {{0x8000, "the flush-to-zero mode"},
                                      {0x6000, "the rounding mode"},
                                      {0x1f80, "the floating-point exception masks"},
                                      {0x0f3f0000, "the x87 control word"}};
-constexpr uint64_t kOtherMode = 0xe040;
+constexpr uint64_t kUsualMode = 0x037f1f80, kOtherMode = 0xe040, kModeAtLoad = 0x0040;
 
-uint64_t FloatMode() {
+uint64_t ModeBits() {
   uint16_t x87;
   asm volatile("fnstcw %0" : "=m"(x87));
   return __builtin_ia32_stmxcsr() | uint64_t{x87} << 16;
 }
 
-void SetFloatMode(uint64_t mode) {
+void SetModeBits(uint64_t mode) {
   const auto x87 = static_cast<uint16_t>(mode >> 16);
   asm volatile("fldcw %0" : : "m"(x87));
   __builtin_ia32_ldmxcsr(mode & 0xffff);
@@ -98,8 +99,8 @@ lockstep_call_with_registers:
   .popsection
 )");
 
-uint64_t FloatMode() { return __builtin_arm_rsr64("fpcr"); }
-void SetFloatMode(uint64_t mode) { __builtin_arm_wsr64("fpcr", mode); }
+uint64_t ModeBits() { return __builtin_arm_rsr64("fpcr"); }
+void SetModeBits(uint64_t mode) { __builtin_arm_wsr64("fpcr", mode); }
 
 #elif defined(__arm__)
 
@@ -139,8 +140,8 @@ lockstep_call_with_registers:
   .popsection
 )");
 
-uint64_t FloatMode() { return __builtin_arm_get_fpscr(); }
-void SetFloatMode(uint64_t mode) { __builtin_arm_set_fpscr(static_cast<uint32_t>(mode)); }
+uint64_t ModeBits() { return __builtin_arm_get_fpscr(); }
+void SetModeBits(uint64_t mode) { __builtin_arm_set_fpscr(static_cast<uint32_t>(mode)); }
 
 #elif defined(__riscv) && __riscv_xlen == 64 && __riscv_flen == 64
 
@@ -180,14 +181,14 @@ lockstep_call_with_registers:
 )");
 
 constexpr ModeField kModeFields[] = {{7, "the rounding mode"}};
-constexpr uint64_t kOtherMode = 1;
+constexpr uint64_t kUsualMode = 0, kOtherMode = 1, kModeAtLoad = 0;
 
-uint64_t FloatMode() {
+uint64_t ModeBits() {
   uint64_t mode;
   asm volatile("frrm %0" : "=r"(mode));
   return mode;
 }
-void SetFloatMode(uint64_t mode) { asm volatile("fsrm %0" : : "r"(mode)); }
+void SetModeBits(uint64_t mode) { asm volatile("fsrm %0" : : "r"(mode)); }
 
 #else
 #define LOCKSTEP_UNKNOWN_CONVENTION
@@ -198,7 +199,7 @@ constexpr ModeField kModeFields[] = {{0x01080000, "the flush-to-zero mode"},
                                      {0x00c00000, "the rounding mode"},
                                      {0x02000000, "the default-NaN mode"},
                                      {0x04000000, "the half-precision format"}};
-constexpr uint64_t kOtherMode = 0x01c00000;
+constexpr uint64_t kUsualMode = 0, kOtherMode = 0x01c00000, kModeAtLoad = 0x02000000;
 #endif
 // clang-format on
 
@@ -206,27 +207,39 @@ constexpr uint64_t kOtherMode = 0x01c00000;
 
 #ifdef LOCKSTEP_UNKNOWN_CONVENTION
 
-uint64_t UsualFloatMode() { return 0; }
-
-CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4], bool) {
+CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4], FloatMode,
+                          const Stack& stack) {
   using Function = lockstep_status (*)(const void*, const void*, const void*, const void*);
   const auto& [a, b, c, d] = arguments;
-  return {reinterpret_cast<Function>(function)(a, b, c, d)};
+  return {stack.Run([&] { return reinterpret_cast<Function>(function)(a, b, c, d); })};
+}
+
+std::string CheckedLoad(const std::function<void()>& load) {
+  load();
+  return "";
 }
 
 #else
 
-uint64_t UsualFloatMode() {
-  static const uint64_t mode = FloatMode();
-  return mode;
+namespace {
+
+std::vector<std::string> FieldsIn(uint64_t changed_bits) {
+  std::vector<std::string> names;
+  for (const auto& [bits, name] : kModeFields) {
+    if (changed_bits & bits) names.emplace_back(name);
+  }
+  return names;
 }
+
+}  // namespace
 
 struct Frame {
   uint64_t function, arguments[4], registers[std::size(kRegisters)];
 };
 extern "C" [[gnu::visibility("hidden")]] lockstep_status lockstep_call_with_registers(Frame* frame);
 
-CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4], bool other_mode) {
+CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4], FloatMode mode,
+                          const Stack& stack) {
   // Each half differs, and none is a value that a kernel would leave there by chance.
   const auto mark = [](size_t index) { return 0x9e3779b97f4a7c15 * (index + 1); };
   Frame frame = {reinterpret_cast<uintptr_t>(function)};
@@ -235,21 +248,27 @@ CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4],
   for (size_t index = 0; index < std::size(kRegisters); ++index)
     frame.registers[index] = mark(index);
 
-  // An unchecked call of an earlier case may have left any mode behind.
-  const uint64_t usual = UsualFloatMode(), given_mode = usual ^ (other_mode ? kOtherMode : 0);
-  SetFloatMode(given_mode);
-  const lockstep_status status = lockstep_call_with_registers(&frame);
-  const uint64_t changed_bits = FloatMode() ^ given_mode;
-  SetFloatMode(usual);
+  const uint64_t given_bits = kUsualMode ^ (mode == FloatMode::kOther ? kOtherMode : 0);
+  SetModeBits(given_bits);
+  const lockstep_status status = stack.Run([&] { return lockstep_call_with_registers(&frame); });
+  const uint64_t changed_bits = ModeBits() ^ given_bits;
+  SetModeBits(kUsualMode);
 
   std::vector<std::string> names;
   for (size_t index = 0; index < std::size(kRegisters); ++index) {
     if (frame.registers[index] != mark(index)) names.emplace_back(kRegisters[index]);
   }
-  for (const auto& [bits, name] : kModeFields) {
-    if (changed_bits & bits) names.emplace_back(name);
-  }
+  std::ranges::move(FieldsIn(changed_bits), std::back_inserter(names));
   return {status, Join(names, ", ")};
+}
+
+std::string CheckedLoad(const std::function<void()>& load) {
+  uint64_t changed_bits = ModeBits() ^ kUsualMode;
+  SetModeBits(kUsualMode ^ kModeAtLoad);
+  load();
+  changed_bits |= ModeBits() ^ kUsualMode ^ kModeAtLoad;
+  SetModeBits(kUsualMode);
+  return Join(FieldsIn(changed_bits), ", ");
 }
 
 #endif

@@ -2,22 +2,28 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
+#include "conformance/targets/worker/stack.h"
 #include "models/lockstep_port.h"
 
 namespace lockstep {
+
+// The other one flushes subnormals, and rounds toward zero.
+enum class FloatMode : uint8_t { kUsual, kOther };
 
 struct CheckedReturn {
   lockstep_status status;
   std::string clobbered;  // such as "r15, the flush-to-zero mode". It has been restored.
 };
 
-// The floating-point mode at the first call of this function. Call it before a port can change it.
-uint64_t UsualFloatMode();
+// On a processor that this file does not know, it checks nothing.
+CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4], FloatMode mode,
+                          const Stack& stack);
 
-// The call starts in the usual mode or, with `other_mode`, with subnormals flushed and rounding
-// toward zero. On a processor that this file does not know, it is a plain call.
-CheckedReturn CheckedCall(void (*function)(), const void* const (&arguments)[4], bool other_mode);
+// Runs `load` in a floating-point mode that is unusual, but spoils no table that it computes.
+// Returns the parts of the mode that it changed, or that a linked library has changed before.
+std::string CheckedLoad(const std::function<void()>& load);
 
 }  // namespace lockstep

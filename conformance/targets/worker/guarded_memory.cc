@@ -46,11 +46,13 @@ void Free(std::span<uint8_t> usable) {
 }
 
 size_t StartWithin(std::span<uint8_t> usable, const BufferLayout& layout) {
-  if (kUnderAsan || layout.placement == Placement::kStart) return 0;
+  if (kUnderAsan) return 0;
+  if (layout.placement == Placement::kStart) return layout.skew;
   const auto first = reinterpret_cast<uintptr_t>(usable.data());
-  uintptr_t units = (first + usable.size() - layout.size - layout.overread) / layout.alignment;
+  uintptr_t units =
+      (first + usable.size() - layout.size - layout.overread - layout.skew) / layout.alignment;
   if (layout.placement == Placement::kOdd && units % 2 == 0) --units;
-  return units * layout.alignment - first;
+  return units * layout.alignment + layout.skew - first;
 }
 
 }  // namespace
@@ -96,7 +98,7 @@ BufferPool::~BufferPool() {
 }
 
 BufferPool::Handle BufferPool::Allocate(std::string name, const BufferLayout& layout) {
-  const size_t needed = layout.size + layout.overread + 2 * layout.alignment + kCanaryBytes;
+  const size_t needed = layout.size + layout.overread + 3 * layout.alignment + kCanaryBytes;
   const size_t capacity = kUnderAsan ? 0 : std::bit_ceil(std::max(needed, kGuardBytes));
   GuardedBuffer& buffer = Unused(capacity);
   if (!buffer.usable_.data()) buffer.usable_ = kUnderAsan ? AllocateExactly(layout) : Map(capacity);

@@ -32,6 +32,7 @@ struct BufferLayout {
   size_t overread;  // readable bytes after the end
   Placement placement;
   uint32_t canary;
+  size_t skew = 0;  // from a multiple of the alignment, and below it
 };
 
 class GuardedBuffer {

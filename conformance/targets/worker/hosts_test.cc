@@ -5,6 +5,7 @@
 #include <cfenv>
 #include <cstring>
 #include <functional>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -140,6 +141,29 @@ TEST(Hosts, AnotherModeExposesAPortThatSetsTheUsualOne) {
   EXPECT_EQ(
       ExposedBy(PortWrongIf([](auto&&...) { return std::fesetround(FE_TONEAREST) != 0; }), kAdd),
       "twin decoy");
+}
+
+TEST(Hosts, AnotherModeExposesAPrepareThatSetsTheUsualOne) {
+  lockstep_port port = PortWrongIf([](auto&&...) { return false; });
+  port.prepare = [](const lockstep_op*, void* persistent) {
+    new (persistent) First{};
+    return std::fesetround(FE_TONEAREST) == 0 ? LOCKSTEP_OK : LOCKSTEP_ERROR;
+  };
+  EXPECT_EQ(ExposedBy(port, kAdd), "strict moving");
+}
+
+TEST(Hosts, EachOperandIsAtTimesTheOnlyOneThatIsNotAligned) {
+  std::set<std::string> alone;
+  const auto target = InProcessTarget(PortWrongIf([&](const lockstep_op& op, auto...) {
+    std::string names;
+    for (const auto& [name, tensor] : {std::pair{'a', op.add.a}, {'b', op.add.b}, {'y', op.add.y}})
+      names.append(reinterpret_cast<uintptr_t>(tensor.data) % 16 != 0, name);
+    if (names.size() == 1) alone.insert(names);
+    return false;
+  }));
+  for (int seed = 0; seed < 32; ++seed)
+    target->Run(RecipeCase(ParseRecipe("add int8 a=16 host=strict seed=" + std::to_string(seed))));
+  EXPECT_EQ(alone, (std::set<std::string>{"a", "b", "y"}));
 }
 
 TEST(Hosts, WhatAPortThrowsIsItsOwnError) {

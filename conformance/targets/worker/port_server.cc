@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "conformance/targets/protocol/target.h"
-#include "conformance/targets/worker/checked_call.h"
 #include "conformance/targets/worker/port_session.h"
 #include "models/formats/tflite_reader.h"
 
@@ -18,8 +17,8 @@ constexpr size_t kMaxOverread = 4096;
 
 }  // namespace
 
-PortServer::PortServer(const lockstep_port& port) : port_(port) {
-  UsualFloatMode();
+PortServer::PortServer(const lockstep_port& port, std::string changed_by_loading)
+    : port_(port), changed_by_loading_(std::move(changed_by_loading)) {
   if (port.version < 1 || port.version > LOCKSTEP_PORT_VERSION) {
     throw InputError(fmt::format("the port has version {}, and this worker knows 1 to {}",
                                  port.version, LOCKSTEP_PORT_VERSION));
@@ -55,6 +54,13 @@ std::unique_ptr<Session> PortServer::Load(wire::ByteView file, const SessionOpti
   if (options.pass == 0) {
     model = ReadSingleOperator(Bytes(file.begin(), file.end()));  // the copy aligns it
     ValidateAndSizeOutputs(model, options);
+  }
+  // Some hosts are enough to fail, which leaves the other cases to show other bugs.
+  if (SkewsOperands(options.host) && !changed_by_loading_.empty()) {
+    throw Refusal{wire::Kind::Clobbered,
+                  fmt::format("loading the port did not restore {}, as happens if it is linked "
+                              "with -ffast-math",
+                              changed_by_loading_)};
   }
   return std::make_unique<PortSession>(port_, pool_, model, options);
 }

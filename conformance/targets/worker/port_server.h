@@ -7,8 +7,8 @@ namespace lockstep {
 
 class PortServer : public Server {
  public:
-  // Throws InputError if the port breaks the header's rules.
-  explicit PortServer(const lockstep_port& port);
+  // Throws InputError if the port breaks the header's rules. The text is from CheckedLoad.
+  explicit PortServer(const lockstep_port& port, std::string changed_by_loading = "");
 
  protected:
   Description Describe() const override;
@@ -16,6 +16,7 @@ class PortServer : public Server {
 
  private:
   const lockstep_port& port_;
+  const std::string changed_by_loading_;
   Model model_, decoy_;  // of the request in hand
 };
 

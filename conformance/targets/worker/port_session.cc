@@ -7,7 +7,6 @@
 
 #include "conformance/targets/protocol/poison.h"
 #include "conformance/targets/protocol/target.h"
-#include "conformance/targets/worker/checked_call.h"
 #include "conformance/targets/worker/memory_checks.h"
 #include "models/ops/infer.h"
 #include "models/ops/instance.h"
@@ -55,7 +54,14 @@ void ValidateAndSizeOutputs(Model& model, const SessionOptions& options) {
 
 PortSession::PortSession(const lockstep_port& port, BufferPool& pool, const Model& model,
                          const SessionOptions& options)
-    : port_(port), pool_(pool), loaded_(model), options_(options), slots_(model.tensors.size()) {
+    : port_(port),
+      pool_(pool),
+      loaded_(model),
+      options_(options),
+      stack_(options.seed, options.pass),
+      slots_(model.tensors.size()) {
+  if (!options.is_decoy) ClearStack();
+  if (options.pass == 1 && SkewsOperands(options.host)) skew_.emplace(options.seed, model);
   for (const int index : model.outputs) slots_[index].name = TensorName(model, index);
   for (int position = 0; position < std::ssize(model.inputs); ++position) {
     const int index = model.inputs[position];
@@ -74,7 +80,8 @@ PortSession::PortSession(const lockstep_port& port, BufferPool& pool, const Mode
 }
 
 template <typename... Pointers>
-lockstep_status PortSession::Call(const char* name, lockstep_status (*function)(Pointers...),
+lockstep_status PortSession::Call(const char* name, FloatMode mode,
+                                  lockstep_status (*function)(Pointers...),
                                   std::type_identity_t<Pointers>... arguments) {
   if (options_.host == Host::kPlain) return CallUnderTest(function, arguments...);
   const auto for_each_copy = [&](auto copy) {
@@ -83,11 +90,8 @@ lockstep_status PortSession::Call(const char* name, lockstep_status (*function)(
     }
   };
   for_each_copy([](auto own, auto in_arena) { std::ranges::copy(own, in_arena.begin()); });
-  // Another mode changes right results, so only the decoy meets it, and only after a call in the
-  // usual mode has had the chance to make any tables.
-  const bool other_mode = options_.is_decoy && !state_is_initial_;
   const auto [status, clobbered] =
-      CheckedCall(reinterpret_cast<void (*)()>(function), {arguments...}, other_mode);
+      CheckedCall(reinterpret_cast<void (*)()>(function), {arguments...}, mode, stack_);
   for_each_copy([](auto own, auto in_arena) { std::ranges::copy(in_arena, own.begin()); });
   if (!clobbered.empty())
     throw Refusal{Kind::Clobbered, fmt::format("{} did not restore {}", name, clobbered)};
@@ -96,7 +100,9 @@ lockstep_status PortSession::Call(const char* name, lockstep_status (*function)(
 
 void PortSession::Reset() {
   if (port_.reset) {
-    Require(Call("reset", port_.reset, View(Stage::kReset), persistent_->bytes().data()), "reset");
+    Require(Call("reset", FloatMode::kUsual, port_.reset, View(Stage::kReset),
+                 persistent_->bytes().data()),
+            "reset");
   } else {
     for (const int state : loaded_.StateTensors()) {
       std::ranges::copy(InitialState(loaded_.tensors[state]).bytes,
@@ -139,7 +145,11 @@ const char* PortSession::Invoke() {
   if (IsSecondPass(Host::kMoving)) MoveStateAndScratch();
   Fill(scratch_->bytes(), kPoison[options_.pass]);
   const char* path = nullptr;
-  const lockstep_status status = Call("invoke", port_.invoke, View(Stage::kInvoke),
+  // Another mode changes right results, so only the decoy meets it, and only after a call in the
+  // usual mode has had the chance to make any tables.
+  const FloatMode mode =
+      options_.is_decoy && !state_is_initial_ ? FloatMode::kOther : FloatMode::kUsual;
+  const lockstep_status status = Call("invoke", mode, port_.invoke, View(Stage::kInvoke),
                                       persistent_->bytes().data(), scratch_->bytes().data(), &path);
   state_is_initial_ = false;
   CheckMemory();
@@ -194,12 +204,13 @@ std::span<uint8_t> PortSession::Allocate(int tensor) {
   const Tensor& declared = model().tensors[tensor];
   const bool written = IsOutput(tensor) || tensor == options_.in_place || declared.is_variable;
   Slot& slot = slots_[tensor];
-  slot.buffer = pool_.Allocate(
-      slot.name, {.size = ByteCount(declared),
-                  .alignment = std::max<size_t>(port_.alignment, TypeSize(declared.type)),
-                  .overread = IsOutput(tensor) ? 0 : port_.overread,
-                  .placement = options_.placement,
-                  .canary = CanaryFor(written, options_.pass)});
+  const BufferLayout layout = {
+      .size = ByteCount(declared),
+      .alignment = std::max<size_t>(port_.alignment, TypeSize(declared.type)),
+      .overread = IsOutput(tensor) ? 0 : port_.overread,
+      .placement = options_.placement,
+      .canary = CanaryFor(written, options_.pass)};
+  slot.buffer = pool_.Allocate(slot.name, skew_ ? skew_->Of(declared.name, layout) : layout);
   return slot.buffer->bytes();
 }
 
@@ -245,13 +256,19 @@ void PortSession::Prepare() {
   if (IsSecondPass(Host::kArena))
     arena_.emplace(model(), port_, options_.placement, CanaryFor(/*written=*/true, options_.pass),
                    pool_);
-  Require(Call("query", port_.query, View(Stage::kQuery), &sizes), "query");
+  Require(Call("query", FloatMode::kUsual, port_.query, View(Stage::kQuery), &sizes), "query");
   persistent_ = AllocateWorkspace("persistent memory", sizes.persistent);
   scratch_ = AllocateWorkspace("scratch memory", sizes.scratch);
+  // What this one makes is thrown away, and the first pass has made any tables.
+  if (skew_) CallPrepare(FloatMode::kOther);
+  CallPrepare(FloatMode::kUsual);
+}
+
+void PortSession::CallPrepare(FloatMode mode) {
   Fill(persistent_->bytes(), kPoison[options_.pass]);
   if (!port_.prepare) return;
   const lockstep_status status =
-      Call("prepare", port_.prepare, View(Stage::kPrepare), persistent_->bytes().data());
+      Call("prepare", mode, port_.prepare, View(Stage::kPrepare), persistent_->bytes().data());
   CheckCanaries(*persistent_);
   Require(status, "prepare");
 }

@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "conformance/targets/worker/arena.h"
+#include "conformance/targets/worker/checked_call.h"
 #include "conformance/targets/worker/guarded_memory.h"
 #include "conformance/targets/worker/session.h"
+#include "conformance/targets/worker/skew.h"
 #include "models/ops/decode.h"
 
 namespace lockstep {
@@ -47,13 +49,14 @@ class PortSession : public Session {
   const Slot& SlotAt(int tensor) const;
   int FirstEqual(int tensor) const;
   template <typename... Pointers>
-  lockstep_status Call(const char* name, lockstep_status (*function)(Pointers...),
+  lockstep_status Call(const char* name, FloatMode mode, lockstep_status (*function)(Pointers...),
                        std::type_identity_t<Pointers>... arguments);
   void MoveStateAndScratch();
   std::span<uint8_t> Allocate(int tensor);
   BufferPool::Handle AllocateWorkspace(const char* name, size_t size);
   const lockstep_op* View(Stage stage);
   void Prepare();
+  void CallPrepare(FloatMode mode);
   void PrepareAfterResize();
   void PlaceOutputs();
   void CheckMemory() const;
@@ -62,6 +65,7 @@ class PortSession : public Session {
   BufferPool& pool_;
   const Model& loaded_;
   const SessionOptions options_;
+  const Stack stack_;
   std::optional<Model> resized_;
   bool needs_prepare_ = false;
   bool state_is_initial_ = true;
@@ -70,6 +74,7 @@ class PortSession : public Session {
   std::vector<BufferPool::Handle> left_behind_;  // by the last move
   // If there is one, the port sees its copy of each slot, which is taken back after the call.
   std::optional<Arena> arena_;
+  std::optional<Skew> skew_;
   Decoded view_, view_before_invoke_;
   lockstep_derived derived_ = {};
   Decoded channels_;  // whose arrays stay in place from one call to the next

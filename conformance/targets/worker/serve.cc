@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "conformance/targets/worker/channel.h"
+#include "conformance/targets/worker/checked_call.h"
 #include "conformance/targets/worker/crash_report.h"
 #include "conformance/targets/worker/port_server.h"
 
@@ -40,7 +41,9 @@ int Serve(const std::function<std::unique_ptr<Server>()>& open) try {
 
 int Serve(const std::function<const lockstep_port*()>& get_port) {
   return Serve([&]() -> std::unique_ptr<Server> {
-    if (const lockstep_port* port = get_port()) return std::make_unique<PortServer>(*port);
+    const lockstep_port* port = nullptr;
+    std::string changed = CheckedLoad([&] { port = get_port(); });
+    if (port) return std::make_unique<PortServer>(*port, std::move(changed));
     throw InputError("lockstep_get_port returned NULL: this processor cannot run the port");
   });
 }

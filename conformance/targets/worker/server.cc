@@ -60,6 +60,7 @@ struct Server::Request {
         return;
       case Kind::Host:
         options.host = static_cast<Host>(command.number);
+        if (!command.shape.empty()) options.seed = command.shape[0];
         return;
       case Kind::Decoy:
         decoy = &command;
@@ -161,6 +162,7 @@ void Server::RunPass(const Request& request, int pass, wire::MessageWriter& resp
     return Load(request.decoy->bytes, {.placement = options.placement,
                                        .pass = pass,
                                        .host = options.host,
+                                       .seed = options.seed,
                                        .is_decoy = true,
                                        .settings = options.settings});
   };

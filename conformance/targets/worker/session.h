@@ -29,6 +29,7 @@ struct SessionOptions {
   int in_place = kAbsent;  // a tensor
   int pass = 0;
   Host host = Host::kPlain;
+  int32_t seed = 0;
   bool is_decoy = false;  // nobody reads its results
   Settings settings;
 };
