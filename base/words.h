@@ -24,6 +24,11 @@ inline std::vector<std::string_view> Split(std::string_view text, std::string_vi
   return parts;
 }
 
+inline std::string_view Trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kWhitespace), text.size()));
+  return text.substr(0, text.find_last_not_of(kWhitespace) + 1);
+}
+
 template <typename Parts>
 std::string Join(const Parts& parts, std::string_view separator) {
   std::string text;

@@ -322,6 +322,11 @@ typedef struct lockstep_port {
 
   /* From version 2. */
   int32_t reentrant; /* Not 0 if two threads may invoke two operators at once. */
+
+  /* From version 3. */
+  /* The labels that invoke gives, such as "scalar; 8x4 tiles". A whole suite must reach each.
+   * May be NULL. */
+  const char* paths;
 } lockstep_port;
 
 /* The one symbol that a port exports. It returns NULL if this processor cannot run the port. */

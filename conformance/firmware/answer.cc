@@ -34,6 +34,7 @@ TargetInfo DescribePort(std::span<const uint32_t> says, std::span<const std::str
                         says[LOCKSTEP_SAYS_ALIGNMENT],
                         says[LOCKSTEP_SAYS_OVERREAD],
                         says[LOCKSTEP_SAYS_HIDDEN_STATE] != 0};
+  port.paths = text(8);
   const auto stand_in = [](auto...) { return LOCKSTEP_ERROR; };
   if (says[LOCKSTEP_SAYS_FUNCTIONS] & 1) port.query = stand_in;
   if (says[LOCKSTEP_SAYS_FUNCTIONS] & 2) port.invoke = stand_in;
@@ -170,8 +171,9 @@ DeviceInfo ReadGreeting(std::span<const uint8_t> answer) {
     if (says[LOCKSTEP_SAYS_PORT_VERSION] == 0 && reader.empty())
       throw InputError("lockstep_get_port returned NULL: this processor cannot run the port");
   }
-  std::array<std::string, 8> texts;
-  for (std::string& text : texts) text = reader.Text();
+  std::array<std::string, 9> texts;
+  for (std::string& text : std::span(texts).first(8)) text = reader.Text();
+  if (!reader.empty()) texts[8] = reader.Text();  // the paths, from version 3 of the header
   const auto& [board, build_id] = std::tie(texts[6], texts[7]);
 
   DeviceInfo device = {DescribePort(says, texts),

@@ -219,6 +219,7 @@ Verdict Judge(const Case& test, const Expectation& expected, const Outcome& outc
     verdict = {.status = Status::kInconclusive, .note = "tflite-micro's LSTM need not refuse this"};
   verdict.skipped = outcome.skipped;
   verdict.paths = outcome.paths;
+  verdict.trace = outcome.trace;
   if (outcome.cost) verdict.cost = std::make_shared<Cost>(*outcome.cost);
   return verdict;
 }

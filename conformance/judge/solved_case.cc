@@ -84,6 +84,7 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
   if (verdict.status == Status::kUnsupported && record.scope &&
       outcome.ending != Ending::kTooLarge) {
     verdict = FailedVerdict({FailureKind::kDeclined, kDeclinedInScope + outcome.message});
+    verdict.trace = outcome.trace;
   }
   if (const auto label = std::ranges::find_if(verdict.paths, IsFallback);
       label != verdict.paths.end() && verdict.status == Status::kPass) {

@@ -11,6 +11,7 @@
 
 namespace lockstep {
 
+struct CodeTrace;
 struct GraphAccount;
 
 enum class Status : uint8_t {
@@ -106,6 +107,7 @@ struct Verdict {
   std::vector<std::string> skipped, paths;    // as in Outcome
   std::shared_ptr<const GraphAccount> graph;  // for a whole model
   std::shared_ptr<const Cost> cost;           // on a device
+  std::shared_ptr<const CodeTrace> trace;     // never in a report, since it is large
 };
 
 }  // namespace lockstep

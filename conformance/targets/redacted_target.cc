@@ -34,6 +34,10 @@ class RedactedTarget : public Target {
     return outcome;
   }
 
+  std::vector<Function> Functions(const std::vector<CodePlace>& blocks) override {
+    return Guarded([&] { return target_->Functions(blocks); });
+  }
+
   void Restart() override {
     Guarded([&] { target_->Restart(); });
   }

@@ -159,6 +159,18 @@ class WorkerTarget : public Target {
             "the delegate takes no graph with a tensor that is sized as it runs"};
   }
 
+  std::vector<Function> Functions(const std::vector<CodePlace>& blocks) override {
+    wire::MessageWriter request;
+    request.Add({.kind = wire::Kind::Functions, .bytes = wire::ViewOf(blocks)});
+    std::vector<Function> functions;
+    const Outcome outcome = Ask(request.Finish(), kLeastTimeout, [&] {
+      functions = ParseFunctions(message_);
+      return Outcome();
+    });
+    if (outcome.ending != Ending::kCompleted) throw Trouble(outcome.message);
+    return functions;
+  }
+
   void Restart() override {
     renew_ = greeting_.renews;
     if (!renew_) Stop();

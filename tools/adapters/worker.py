@@ -333,6 +333,7 @@ def greeting(adapter: ModuleType, path: Path) -> list[Item]:
         "loaded_digest": loaded_digest(kernels or str(path)),
         "scope": getattr(adapter, "SCOPE", None),
         "profile": getattr(adapter, "PROFILE", None),
+        "paths": getattr(adapter, "CODE_PATHS", None),
     }
     items = [text_item(Kind.Property, f"{k}={v}") for k, v in properties.items() if v is not None]
     forks = getattr(adapter, "FORK_SAFE", False)

@@ -151,6 +151,7 @@ static void put_greeting(const lockstep_device* device, const lockstep_port* por
   const char* const texts[] = {port->name,  port->chip,    port->compiler, port->flags,
                                port->scope, port->profile, device->name,   device->build_id};
   for (size_t at = 0; at < sizeof texts / sizeof *texts; ++at) put_text(texts[at], SIZE_MAX);
+  if (port->version >= 3) put_text(port->paths, SIZE_MAX);
 }
 
 void lockstep_serve(const lockstep_device* device, const lockstep_port* port) {

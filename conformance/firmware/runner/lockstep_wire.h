@@ -45,7 +45,8 @@ enum {
   LOCKSTEP_SAYS_GUARDS,
   LOCKSTEP_GREETING_NUMBERS
 };
-/* name, chip, compiler, flags, scope, profile, the device's name, its build_id */
+/* name, chip, compiler, flags, scope, profile, the device's name, its build_id, and for a port of
+ * version 3 or later its paths */
 
 /* A program is one case. It starts with five numbers: the placement, and how many parts, buffers,
  * results and bytes of script it has. Each buffer is its size, its flags and, unless it is WRITTEN,

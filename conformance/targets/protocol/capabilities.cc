@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/words.h"
+
 namespace lockstep {
 namespace {
 
@@ -25,6 +27,10 @@ Capabilities Capabilities::In(const Identity& identity) {
     can.reentrancy = reentrant == kAskedFor ? Reentrancy::kRequested : Reentrancy::kDeclared;
   if (const auto most = ValueOf(identity, kMaxFootprintKey))
     can.max_footprint = std::atoll(most->c_str());
+  const std::string paths = ValueOf(identity, kPathsKey).value_or("");
+  for (const std::string_view label : Split(paths, ";")) {
+    if (!Trimmed(label).empty()) can.paths.emplace_back(Trimmed(label));
+  }
   return can;
 }
 

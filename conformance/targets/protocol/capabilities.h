@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace lockstep {
 
@@ -14,7 +15,7 @@ using Identity = std::map<std::string, std::string>;
 // For the code that describes a target. All other code reads its Capabilities.
 inline constexpr char kNoInPlaceKey[] = "in_place", kOperatorsKey[] = "all_operators",
                       kMaxFootprintKey[] = "max_footprint", kBuildOfKey[] = "build_of",
-                      kCApiKey[] = "c_api", kReentrantKey[] = "reentrant";
+                      kCApiKey[] = "c_api", kReentrantKey[] = "reentrant", kPathsKey[] = "paths";
 inline constexpr char kAskedFor[] = "asked for";  // kReentrantKey's value under --reentrant
 // Digests of the worker's own file, and of the other code that it has loaded.
 inline constexpr char kProgramKey[] = "program_digest", kLoadedKey[] = "loaded_digest";
@@ -31,6 +32,7 @@ struct Capabilities {
   Reentrancy reentrancy = Reentrancy::kNone;
   std::optional<int64_t> max_footprint;  // of a case that a device is asked to run
   bool has_digest = false;               // so another build would show
+  std::vector<std::string> paths;        // the labels that it declares
 
   // For a user's build of LiteRT.
   std::string build_of;  // the built-in targets whose waivers it shares

@@ -1,5 +1,6 @@
 #include "conformance/targets/protocol/conversation.h"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -106,6 +107,23 @@ Greeting ParseGreeting(std::span<const uint8_t> message) {
   return greeting;
 }
 
+std::vector<Function> ParseFunctions(std::span<const uint8_t> message) {
+  std::vector<Function> functions;
+  for (const Item& item : wire::ParseMessage(message)) {
+    if (item.kind != Kind::Functions || item.shape.size() != 2) continue;
+    // A compiler's copies of a function have names such as f.part.0.
+    const std::string name(item.text().substr(0, item.text().find('.')));
+    const std::unique_ptr<char, decltype(&std::free)> plain(
+        name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
+                               : nullptr,
+        std::free);
+    functions.push_back({SafeText(plain ? plain.get() : name),
+                         static_cast<CodePlace>(item.shape[0]),
+                         static_cast<CodePlace>(item.shape[1])});
+  }
+  return functions;
+}
+
 Conversation::Conversation(const Case& test, RequestOptions options)
     : test_(test), options_(std::move(options)), valid_(IsValid(test)), reads_(test.model.outputs) {
   if (!valid_) return;
@@ -153,8 +171,10 @@ Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
   const std::vector<Item> items = wire::ParseMessage(message);
   std::vector<const Item*> answers;
   Outcome outcome;
+  CodeTrace trace;
   for (const Item& item : items) {
-    if (outcome.ending != Ending::kCompleted) throw Unexpected(item);
+    const bool of_trace = item.kind == Kind::Blocks || item.kind == Kind::Comparisons;
+    if (outcome.ending != Ending::kCompleted && !of_trace) throw Unexpected(item);
     if (item.kind == Kind::Value || item.kind == Kind::Hidden) {
       if (answers.size() == wire::kPasses * per_pass) throw Unexpected(item);
       const size_t read = answers.size() % reads_.size();
@@ -172,6 +192,13 @@ Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
       outcome.inferred.push_back({item.type, item.shape});
     } else if (item.kind == Kind::Path) {
       AddOnce(outcome.paths, SafeText(item.text()));
+    } else if (item.kind == Kind::Blocks) {
+      trace.blocks = item.List<CodePlace>();
+      if (item.number < 0 || item.number > std::ssize(trace.blocks)) throw Unexpected(item);
+      trace.other_blocks.assign(trace.blocks.begin() + item.number, trace.blocks.end());
+      trace.blocks.resize(item.number);
+    } else if (item.kind == Kind::Comparisons) {
+      trace.comparisons = item.List<Compared>();
     } else if (item.kind == Kind::Skipped) {
       AddOnce(outcome.skipped, SafeText(item.text()));
     } else if (const auto ending = EndingOf(item.kind)) {
@@ -182,6 +209,8 @@ Outcome Conversation::ParseResponse(std::span<const uint8_t> message) const {
     }
   }
 
+  if (!trace.blocks.empty() || !trace.other_blocks.empty())
+    outcome.trace = std::make_shared<CodeTrace>(std::move(trace));
   if (test_.host != Host::kPlain && !options_.varies_host)
     AddOnce(outcome.skipped, "vary the host");
   outcome.calls = CallsIn(std::span(answers).first(std::min(answers.size(), per_pass)));

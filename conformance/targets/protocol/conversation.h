@@ -39,6 +39,9 @@ struct RequestOptions {
 // Safe on any bytes. Throws InputError for nonsense and for another protocol version.
 Greeting ParseGreeting(std::span<const uint8_t> message);
 
+// The answer to Kind::Functions, with the names as a programmer wrote them.
+std::vector<Function> ParseFunctions(std::span<const uint8_t> message);
+
 // One case's request and response.
 class Conversation {
  public:

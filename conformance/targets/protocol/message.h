@@ -1,6 +1,7 @@
 // Framing and encoding of the messages in message.fbs.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -31,7 +32,18 @@ struct Item {
   std::string_view text() const {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
   }
+  template <typename T>
+  std::vector<T> List() const {
+    std::vector<T> list(bytes.size() / sizeof(T));
+    std::copy_n(bytes.begin(), list.size() * sizeof(T), reinterpret_cast<uint8_t*>(list.data()));
+    return list;
+  }
 };
+
+template <typename T>
+ByteView ViewOf(const std::vector<T>& list) {
+  return {reinterpret_cast<const uint8_t*>(list.data()), list.size() * sizeof(T)};
+}
 
 class MessageWriter {
  public:

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "conformance/targets/protocol/capabilities.h"
+#include "conformance/targets/protocol/code_trace.h"
 #include "conformance/targets/protocol/cost.h"
 #include "conformance/targets/protocol/graph_job.h"
 #include "models/ops/case.h"
@@ -59,6 +61,7 @@ struct Outcome {
   // alignment of its tensors, which some hosts change.
   std::vector<CallResult> second_calls;
   std::optional<Cost> cost;
+  std::shared_ptr<const CodeTrace> trace;
 };
 
 // One thread uses a target at a time; open one per job.
@@ -72,6 +75,8 @@ class Target {
   virtual Outcome Run(const Case& test) = 0;
   // Runs the frames once, and likewise.
   virtual GraphOutcome RunGraph(const GraphJob& /*job*/) { return {Ending::kDeclined, kNoGraphs}; }
+  // Those of the libraries that these blocks lie in.
+  virtual std::vector<Function> Functions(const std::vector<CodePlace>& /*blocks*/) { return {}; }
   // Makes the next Run use a fresh worker.
   virtual void Restart() = 0;
 

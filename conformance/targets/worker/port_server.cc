@@ -46,6 +46,7 @@ Server::Description PortServer::Describe() const {
   if (port_.alignment) description.properties["alignment"] = std::to_string(port_.alignment);
   if (port_.overread) description.properties["overread"] = std::to_string(port_.overread);
   if (port_.version >= 2 && port_.reentrant) description.properties[kReentrantKey] = "declared";
+  if (port_.version >= 3 && port_.paths) description.properties[kPathsKey] = port_.paths;
   return description;
 }
 

@@ -8,6 +8,7 @@
 #include "conformance/targets/protocol/poison.h"
 #include "conformance/targets/protocol/target.h"
 #include "conformance/targets/worker/memory_checks.h"
+#include "conformance/targets/worker/tracer.h"
 #include "models/ops/infer.h"
 #include "models/ops/instance.h"
 #include "models/ops/sizes.h"
@@ -83,6 +84,9 @@ template <typename... Pointers>
 lockstep_status PortSession::Call(const char* name, FloatMode mode,
                                   lockstep_status (*function)(Pointers...),
                                   std::type_identity_t<Pointers>... arguments) {
+  const Tracer::Scope traced(options_.is_decoy    ? Tracer::Phase::kOff
+                             : options_.pass == 0 ? Tracer::Phase::kFirstPass
+                                                  : Tracer::Phase::kSecondPass);
   if (options_.host == Host::kPlain) return CallUnderTest(function, arguments...);
   const auto for_each_copy = [&](auto copy) {
     for (int index = 0; arena_ && index < std::ssize(slots_); ++index) {

@@ -12,8 +12,10 @@
 #include "conformance/targets/protocol/file_stamp.h"
 #include "conformance/targets/protocol/poison.h"
 #include "conformance/targets/protocol/target.h"
+#include "conformance/targets/worker/code_map.h"
 #include "conformance/targets/worker/decoy.h"
 #include "conformance/targets/worker/loaded_code.h"
+#include "conformance/targets/worker/tracer.h"
 
 namespace lockstep {
 namespace {
@@ -39,6 +41,14 @@ void RunOnSession(const wire::Item& command, Session& session,
       return response.Add(session.Read(command.number));
     default:
       throw Refusal{Kind::Error, fmt::format("unknown command {}", static_cast<int>(command.kind))};
+  }
+}
+
+void ListFunctions(const wire::Item& command, wire::MessageWriter& response) {
+  for (const auto& [name, start, end] : InstrumentedFunctions(command.List<CodePlace>())) {
+    response.Add({.kind = Kind::Functions,
+                  .shape = {static_cast<int32_t>(start), static_cast<int32_t>(end)},
+                  .bytes = wire::ViewOf(std::vector(name.begin(), name.end()))});
   }
 }
 
@@ -119,6 +129,8 @@ Bytes Server::Respond(wire::ByteView request) {
   try {
     if (!commands.empty() && commands[0].kind == Kind::Graph) {
       RunGraph(commands, response);
+    } else if (!commands.empty() && commands[0].kind == Kind::Functions) {
+      ListFunctions(commands[0], response);
     } else if (const Request parsed(commands); parsed.load) {
       Run(parsed, response);
     }
@@ -131,6 +143,7 @@ Bytes Server::Respond(wire::ByteView request) {
   } catch (const std::exception& error) {
     response.AddText(Kind::Error, error.what());
   }
+  tracer.Report(response);
   return response.Finish();
 }
 
