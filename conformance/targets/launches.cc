@@ -12,6 +12,7 @@
 #include "conformance/targets/host_cpu.h"
 #include "conformance/targets/installation.h"
 #include "conformance/targets/protocol/processor.h"
+#include "conformance/targets/sanitizers.h"
 
 namespace lockstep {
 namespace {
@@ -130,8 +131,10 @@ Launch PortLaunch(const std::string& library, const TargetOptions& options) {
         "exec:COMMAND (see docs/targets.md).",
         Printable(library)));
   }
-  return {.command = {{InShare(options, "workers", "library_worker"), library}},
-          .identity = {{"sha256", Sha256OfFile(library)}, {"cpu", HostCpu()}}};
+  Launch launch = {.command = {{InShare(options, "workers", "library_worker"), library}},
+                   .identity = {{"sha256", Sha256OfFile(library)}, {"cpu", HostCpu()}}};
+  PreloadSanitizers(library, launch.command);
+  return launch;
 }
 
 Launch FaultLaunch(const std::string& fault, const TargetOptions& options) {
@@ -166,6 +169,7 @@ Launch TfliteLaunch(const std::string& library, const TargetOptions& options) {
   Launch launch = {.command = {{worker, std::filesystem::absolute(library)}},
                    .identity = {{"cpu", HostCpu()}}};
   PassDelegate(options.delegate, launch);
+  PreloadSanitizers(library, launch.command);
   return launch;
 }
 

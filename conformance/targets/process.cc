@@ -23,7 +23,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr size_t kErrorTailBytes = 2000;
+constexpr size_t kErrorTailBytes = 2000, kKeptErrorBytes = 1 << 16;
 constexpr size_t kChunkBytes = 1 << 16;
 
 struct Ends {
@@ -207,6 +207,7 @@ std::string Process::Finish(Deadline deadline) {
 
 std::string Process::TakeErrors() {
   std::string tail = std::exchange(error_tail_, {});
+  if (tail.size() > kErrorTailBytes) tail.replace(0, tail.size() - kErrorTailBytes, "...");
   tail.erase(tail.find_last_not_of(" \r\n") + 1);
   return Printable(tail, /*keep_newlines=*/true);
 }
@@ -219,9 +220,8 @@ bool Process::ReadErrors() {
   static const bool show = std::getenv("LOCKSTEP_SHOW_PRINTS") != nullptr;
   if (show) std::fputs(Printable({chunk, chunk + count}, /*keep_newlines=*/true).c_str(), stderr);
   error_tail_.append(chunk, count);
-  if (error_tail_.size() > kErrorTailBytes) {
-    error_tail_.replace(0, error_tail_.size() - kErrorTailBytes, "...");
-  }
+  if (error_tail_.size() > 2 * kKeptErrorBytes)
+    error_tail_.erase(0, error_tail_.size() - kKeptErrorBytes);
   return true;
 }
 

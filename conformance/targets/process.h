@@ -49,6 +49,8 @@ class Process {
 
   // The end of what it wrote to stderr since the last call, made printable.
   std::string TakeErrors();
+  // More of the same, as it came.
+  std::string_view errors() const { return error_tail_; }
 
  private:
   bool ReadErrors();

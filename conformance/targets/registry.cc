@@ -12,6 +12,7 @@
 #include "conformance/targets/devices.h"
 #include "conformance/targets/litert_build.h"
 #include "conformance/targets/redacted_target.h"
+#include "conformance/targets/sanitizers.h"
 
 namespace lockstep {
 namespace {
@@ -95,6 +96,7 @@ std::unique_ptr<Target> Open(const std::string& name, const TargetOptions& optio
     return launcher->open_device(name, argument, options);
   }
   Launch launch = launcher ? launcher->launch(argument, options) : NamedLaunch(name, options);
+  if (launcher && launcher->launch != FaultLaunch) SetSanitizerOptions(launch.command);
   if (!options.delegate.library.empty() && !launch.has_delegate) throw TakesNoDelegate(name);
   launch.complete = [share = options.share](TargetInfo& info) { SetTermsOfBuild(info, share); };
   if (options.reentrant) launch.identity[kReentrantKey] = kAskedFor;

@@ -18,6 +18,7 @@
 #include "conformance/targets/protocol/effort.h"
 #include "conformance/targets/protocol/file_stamp.h"
 #include "conformance/targets/protocol/message.h"
+#include "conformance/targets/sanitizers.h"
 #include "models/ops/sizes.h"
 
 namespace lockstep {
@@ -116,18 +117,7 @@ class WorkerTarget : public Target {
     if (test.in_place != kAbsent && !greeting_.runs_in_place) {
       return {Ending::kDeclined, "it cannot be asked to put its output in an input's place"};
     }
-    const Reentrancy reentrancy = info().capabilities().reentrancy;
-    const Conversation conversation(
-        test,
-        {.infer = greeting_.infers,
-         .format = launch_.format,
-         .varies_host = greeting_.varies_host,
-         .two_threads = reentrancy != Reentrancy::kNone,
-         // A user who asks for two threads gets them on a model's cases too.
-         .instead_of_plain = reentrancy == Reentrancy::kRequested ? Host::kTwin : Host::kPlain,
-         .in_scope = [this](const Case& decoy) { return IsInScope(decoy); },
-         .settings = greeting_.takes_settings ? settings : Settings(),
-         .renew = std::exchange(renew_, false)});
+    const Conversation conversation(test, OptionsOfRequest());
     const Bytes request = conversation.Request();
     const double seconds = timeout_seconds_.value_or(
         conversation.valid() ? DefaultTimeout(test, info()) : kLeastTimeout);
@@ -171,12 +161,31 @@ class WorkerTarget : public Target {
     return functions;
   }
 
+  std::optional<Rehearsal> Rehearse(const Case& test) override {
+    if (launch_.emulated || launch_.may_be_runner) return std::nullopt;
+    return Rehearsal{launch_.command.arguments, launch_.command.environment,
+                     Conversation(test, OptionsOfRequest()).Request()};
+  }
+
   void Restart() override {
     renew_ = greeting_.renews;
     if (!renew_) Stop();
   }
 
  private:
+  RequestOptions OptionsOfRequest() {
+    const Reentrancy reentrancy = info().capabilities().reentrancy;
+    return {.infer = greeting_.infers,
+            .format = launch_.format,
+            .varies_host = greeting_.varies_host,
+            .two_threads = reentrancy != Reentrancy::kNone,
+            // A user who asks for two threads gets them on a model's cases too.
+            .instead_of_plain = reentrancy == Reentrancy::kRequested ? Host::kTwin : Host::kPlain,
+            .in_scope = [this](const Case& decoy) { return IsInScope(decoy); },
+            .settings = greeting_.takes_settings ? settings : Settings(),
+            .renew = std::exchange(renew_, false)};
+  }
+
   GraphOutcome AskGraph(const GraphJob& job) {
     const Bytes request = GraphRequest(job, std::exchange(renew_, false));
     GraphOutcome outcome;
@@ -331,6 +340,10 @@ class WorkerTarget : public Target {
   std::string EndAndDescribe(Event event, double seconds) {
     const bool hangs = event == Event::kTimedOut;
     std::string ending = process_->Finish(After(hangs ? 0 : kExitSeconds));
+    if (const std::string finding = SanitizerFinding(process_->errors()); !finding.empty()) {
+      process_.reset();
+      return finding;
+    }
     if (hangs) ending = fmt::format("gave no answer within {:g} s", seconds);
     return "the worker " + (ending.empty() ? "exited with status 0" : ending) + Discard();
   }

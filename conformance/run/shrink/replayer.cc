@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/words.h"
 #include "conformance/graph/judge_generated.h"
 #include "conformance/graph/judge_graph.h"
 #include "conformance/targets/protocol/effort.h"
@@ -43,6 +44,10 @@ std::string Symptom(const Failure& failure) {
   if (IsNumeric(failure.kind)) return "value";
   if (failure.kind == FailureKind::kMemory) return "crash";
   if (failure.kind == FailureKind::kError) return "error: " + Gist(failure.message);
+  // A sanitizer has shown where.
+  if (const size_t frame = failure.message.find('\n' + std::string(kFrameStart));
+      failure.kind == FailureKind::kCrash && frame != std::string::npos)
+    return "crash" + std::string(Split(std::string_view(failure.message).substr(frame), "\n")[0]);
   return std::string(FailureKindName(failure.kind));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace lockstep {
 
@@ -17,5 +18,8 @@ enum class Ending : uint8_t {
   kClobbered,  // a call changed a callee-saved register or the floating-point mode
   kTooLarge,   // for a device's arena, so it was not run
 };
+
+// Starts each line of a stack in the message of a crash.
+inline constexpr std::string_view kFrameStart = "  in ";
 
 }  // namespace lockstep

@@ -64,6 +64,12 @@ struct Outcome {
   std::shared_ptr<const CodeTrace> trace;
 };
 
+// A case as its worker gets it, for a run by hand.
+struct Rehearsal {
+  std::vector<std::string> arguments, environment;
+  Bytes input;
+};
+
 // One thread uses a target at a time; open one per job.
 class Target {
  public:
@@ -77,6 +83,8 @@ class Target {
   virtual GraphOutcome RunGraph(const GraphJob& /*job*/) { return {Ending::kDeclined, kNoGraphs}; }
   // Those of the libraries that these blocks lie in.
   virtual std::vector<Function> Functions(const std::vector<CodePlace>& /*blocks*/) { return {}; }
+  // Nothing unless the worker is a program of this machine.
+  virtual std::optional<Rehearsal> Rehearse(const Case& /*test*/) { return std::nullopt; }
   // Makes the next Run use a fresh worker.
   virtual void Restart() = 0;
 

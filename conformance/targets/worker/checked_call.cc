@@ -14,7 +14,8 @@ struct ModeField {
 };
 
 // lockstep_call_with_registers loads a Frame's arguments and registers, calls its function, and
-// stores the registers back. Every slot has 8 bytes, so the first register is at 40.
+// stores the registers back. Every slot has 8 bytes, so the first register is at 40. A trace of
+// the stack ends there.
 // kOtherMode and kModeAtLoad are the bits in which those differ from the usual mode.
 // clang-format off
 #if defined(__x86_64__)
@@ -24,6 +25,8 @@ asm(R"(
   .pushsection .text
   .p2align 4
 lockstep_call_with_registers:
+  .cfi_startproc
+  .cfi_undefined rip
   .set at, 40
   .irp r, rbx, rbp, r12, r13, r14, r15
     push %\r
@@ -44,6 +47,7 @@ lockstep_call_with_registers:
     pop %\r
   .endr
   ret
+  .cfi_endproc
   .popsection
 )");
 
@@ -75,6 +79,8 @@ asm(R"(
   .pushsection .text
   .p2align 4
 lockstep_call_with_registers:
+  .cfi_startproc
+  .cfi_undefined x30
   sub sp, sp, #192
   stp x0, x30, [sp]
   .set at, 40
@@ -96,6 +102,7 @@ lockstep_call_with_registers:
   .endr
   add sp, sp, #192
   ret
+  .cfi_endproc
   .popsection
 )");
 

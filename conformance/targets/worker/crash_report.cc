@@ -15,6 +15,7 @@ constexpr std::pair<int, const char*> kFatalSignals[] = {
 };
 
 const BufferPool* pool_for_crashes = nullptr;
+struct sigaction earlier_actions[NSIG];
 
 // Names the signal too, because ssh and adb do not pass it on.
 void ReportCrash(int signal, siginfo_t* info, void* /*context*/) {
@@ -36,7 +37,10 @@ void ReportCrash(int signal, siginfo_t* info, void* /*context*/) {
   const auto end =
       fmt::format_to_n(line, sizeof line, "{}{}{}\n", name, where.empty() ? "" : " at ", where);
   std::ignore = write(STDERR_FILENO, line, end.out - line);
-  raise(signal);
+  // A sanitizer's handler shows the stack, if the fault happens again.
+  sigaction(signal, &earlier_actions[signal], nullptr);
+  if (info->si_code <= 0 || signal == SIGTRAP || earlier_actions[signal].sa_handler == SIG_DFL)
+    raise(signal);
 }
 
 }  // namespace
@@ -50,7 +54,8 @@ void ReportCrashes(const BufferPool& pool) {
   struct sigaction action = {};
   action.sa_sigaction = ReportCrash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
-  for (const auto& [number, name] : kFatalSignals) sigaction(number, &action, nullptr);
+  for (const auto& [number, name] : kFatalSignals)
+    sigaction(number, &action, &earlier_actions[number]);
 }
 
 }  // namespace lockstep
