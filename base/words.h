@@ -41,9 +41,8 @@ std::string Join(const Parts& parts, std::string_view separator) {
 }
 
 // The first few, and how many more.
-inline std::string Listed(std::vector<std::string> names) {
-  constexpr size_t kMaxListed = 8;
-  const size_t more = names.size() - std::min(names.size(), kMaxListed);
+inline std::string Listed(std::vector<std::string> names, size_t most = 8) {
+  const size_t more = names.size() - std::min(names.size(), most);
   names.resize(names.size() - more);
   return Join(names, ", ") + (more > 0 ? " and " + std::to_string(more) + " more" : "");
 }

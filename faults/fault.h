@@ -42,13 +42,21 @@ struct Hardware {
   std::string_view profile;
   FloatFormat values = FloatFormat::kFloat32, sums = FloatFormat::kFloat32;
   bool exact_integers = false;  // the true sigmoid and tanh, and one rounding in ADD
+  bool micro_lstm = false;      // as in a profile
 };
 inline constexpr Hardware kHardware[] = {
     {"litert"},
     {"float16", FloatFormat::kFloat16},
     {"float16-sums", FloatFormat::kFloat16, FloatFormat::kFloat16},
     {"bfloat16", FloatFormat::kBfloat16},
-    {.profile = "int8-one-step", .exact_integers = true}};
+    {.profile = "int8-one-step", .exact_integers = true},
+    {.profile = "micro", .micro_lstm = true}};
+
+// tflite-micro's 8-bit LSTM is the code of its 16x8 one, and so can have that one's faults.
+inline bool IsPlantable(const Fault& fault, Mode mode, const Hardware& hardware) {
+  return fault.modes.Has(mode) ||
+         (hardware.micro_lstm && mode == LOCKSTEP_LSTM_INT8 && fault.modes.Has(LOCKSTEP_LSTM_16X8));
+}
 
 inline constexpr size_t kMaxPlanted = 3;
 

@@ -1,10 +1,11 @@
-// One step of the integer LSTMs: LiteRT's 8x8->16 and tflite-micro's 16x8.
+// One step of the integer LSTMs: LiteRT's 8x8->16, and tflite-micro's of 8 and 16 bits.
 #include <cmath>
 #include <cstdlib>
 #include <vector>
 
 #include "faults/rounding.h"
 #include "reference/activations16.h"
+#include "reference/kernels.h"
 
 namespace lockstep::faults {
 namespace {
@@ -30,6 +31,7 @@ class FixedPointCell {
         lstm_(call.op.lstm),
         derived_(Misderive(call.op, call.bug).lstm),
         wide_(call.op.mode == LOCKSTEP_LSTM_16X8),
+        micro_(reference::UsesMicroLstm(call.op, {.micro_lstm = bug_.hardware().micro_lstm})),
         winds_up_(bug_("cell-winds-up") && sequence_.steps >= 16 && derived_.cell_exponent >= -12 &&
                   derived_.cell_clip < 0) {}
 
@@ -65,12 +67,12 @@ class FixedPointCell {
     if (bug_("hard-sigmoid")) return InQ15(std::max(0.2 * real + 0.5, 0.0));
     if (bug_.hardware().exact_integers) return InQ15(1 / (1 + std::exp(-real)));
     if (bug_("sigmoid-of-zero") && v == 0) return 32767 - reference::Sigmoid16(v);
-    return wide_ ? reference::TableSigmoid16(v) : reference::Sigmoid16(v);
+    return micro_ ? reference::TableSigmoid16(v) : reference::Sigmoid16(v);
   }
 
   int64_t Tanh(int64_t v, int integer_bits) const {
     const auto tanh = bug_.hardware().exact_integers ? TrueTanh16
-                      : wide_                        ? reference::TableTanh16
+                      : micro_                       ? reference::TableTanh16
                                                      : reference::Tanh16;
     if (bug_("tanh-of-minimum") && v < 0) return -tanh(Wrap(-v, 16), integer_bits);
     return tanh(v, integer_bits);
@@ -126,10 +128,10 @@ class FixedPointCell {
       const int64_t f = Sigmoid(pre_f[j]);
       const int64_t i = lstm_.cifg ? one - f : Sigmoid(pre_i[j]);
       const int64_t g = relu ? std::clamp<int64_t>(8 * pre_g[j], 0, 32767) : Tanh(pre_g[j], 3);
-      const int64_t sum = wide_ ? Saturate(Rescale(f * c[j], derived_.forget, of_forget), 16) +
-                                      NarrowedUpdate(i * g, of_update)
-                                : Shift(f * c[j], 15, of_forget) +
-                                      Shift(i * g, 30 + derived_.cell_exponent, of_update);
+      const int64_t sum = micro_ ? Saturate(Rescale(f * c[j], derived_.forget, of_forget), 16) +
+                                       NarrowedUpdate(i * g, of_update)
+                                 : Shift(f * c[j], 15, of_forget) +
+                                       Shift(i * g, 30 + derived_.cell_exponent, of_update);
       next[j] = wraps                          ? Wrap(sum, 16)
                 : bug_("cell-floor-symmetric") ? Clip(sum, 32767)
                                                : Saturate(sum, 16);
@@ -186,7 +188,7 @@ class FixedPointCell {
       int64_t rh =
           RescaleProduct(Dot(gate.r, packed.r, j, step.h), ratios.r, "recurrent-product-ties");
       if (!bug_("input-product-unsaturated")) wx = Saturate(wx, 16);
-      if (wide_ != bug_("recurrent-product-saturation")) rh = Saturate(rh, 16);
+      if (micro_ != bug_("recurrent-product-saturation")) rh = Saturate(rh, 16);
       v[j] = Saturate(wx + rh, 16);
       if (!gate.peephole.present || j >= peepholes) continue;
       const int64_t pc =
@@ -260,6 +262,7 @@ class FixedPointCell {
   const lockstep_lstm& lstm_;
   const lockstep_derived_lstm derived_;
   const bool wide_;  // 16x8
+  const bool micro_;
   const bool winds_up_;
   Integers excess_;  // of a c that winds up, over its 16 bits
 };

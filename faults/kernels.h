@@ -28,7 +28,7 @@ class Bug {
   // Those of the faults that are in the mode.
   Bug(const Planted& planted, Mode mode) : hardware_(planted.hardware) {
     for (size_t index = 0; const Fault* fault : planted.faults)
-      hashes_[index++] = fault->modes.Has(mode) ? Hash(fault->name) : 0;
+      hashes_[index++] = IsPlantable(*fault, mode, *hardware_) ? Hash(fault->name) : 0;
   }
   bool operator()(Name name) const {
     return name.hash == hashes_[0] || name.hash == hashes_[1] || name.hash == hashes_[2];

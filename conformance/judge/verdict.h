@@ -94,6 +94,9 @@ struct Failure {
   std::vector<std::string> passing_keys;
   Deviation deviation = Deviation::kOther;
   bool backward = false;  // the direction that the element is in
+  // Of an instrumented port: the function whose cases fail most surely, and a block in it.
+  std::string function;
+  uint32_t block = 0;
 };
 
 struct Verdict {

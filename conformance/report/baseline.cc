@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/words.h"
 #include "conformance/judge/evidence.h"
+#include "conformance/report/groups.h"
 #include "models/recipe/recipe.h"
 
 namespace lockstep {
@@ -159,9 +160,31 @@ void Baseline::RequireSharedCase(const std::vector<CaseSource>& listed,
   }
 }
 
-bool Baseline::IsWorse(size_t target, const std::string& case_name, const Verdict& now) const {
-  const Verdict* const before = Before(target, case_name);
+bool Baseline::HasGroupFor(const Past& past, const CaseResults& results, const Verdict& now) const {
+  Report& old = past.report;
+  std::call_once(past.grouped, [&] {
+    old.targets = {TargetRecord(TargetInfo())};
+    for (const CaseResults& known : stored_->head.cases) {
+      const auto found = past.verdicts.find(KeyOf(known.name));
+      if (found != past.verdicts.end()) old.cases.emplace_back(known).verdicts = {*found->second};
+    }
+    old.groups = GroupFailures(old);
+  });
+  return std::ranges::any_of(old.groups, [&](const FailureGroup& group) {
+    const auto is_in_mode = [&](size_t index) { return old.cases[index].mode == results.mode; };
+    const bool on_path = group.path.empty() || group.path == now.failure->function ||
+                         std::ranges::count(now.paths, group.path) > 0;
+    return on_path && (!IsGrave(now) || IsGrave(old.cases[group.example].verdicts[0])) &&
+           std::ranges::any_of(group.cases, is_in_mode) &&
+           Selection(group.selection).Matches(results.traits);
+  });
+}
+
+bool Baseline::IsWorse(size_t target, const CaseResults& results) const {
+  const Verdict& now = results.verdicts[target];
+  const Verdict* const before = Before(target, results.name);
   if (IsFailure(now.status)) {
+    if (!before && results.followed) return !HasGroupFor(past_[target], results, now);
     return !before || !IsFailure(before->status) || (IsGrave(now) && !IsGrave(*before));
   }
   if (!before || before->status != Status::kPass || now.note == kNotRun) return false;
@@ -194,6 +217,9 @@ void Baseline::CompareTheRest(const Report& run, const std::vector<CaseSource>& 
   };
   for (const NamedResult& result : stored_->results) {
     const std::string key = KeyOf(result.name);
+    if (const auto found = described.find(result.name);
+        found != described.end() && found->second->followed)
+      continue;
     const auto past = std::ranges::find(past_, result.target, &Past::name);
     if (past != past_.end() && ran.contains(key)) continue;
     if (past == past_.end() || elsewhere.contains(key) || !selected(result.name)) {
@@ -218,9 +244,9 @@ Comparison Baseline::Compare(const Report& run, const std::vector<CaseSource>& l
     for (size_t target = 0; target < run.targets.size(); ++target) {
       const Verdict& now = run.cases[index].verdicts[target];
       const Verdict* const before = Before(target, name);
-      comparison.absent += !before;
+      comparison.absent += !before && !run.cases[index].followed;
       comparison.better += before && before->status != Status::kPass && now.status == Status::kPass;
-      if (IsWorse(target, name, now)) {
+      if (IsWorse(target, run.cases[index])) {
         comparison.worse.push_back(
             {target, name, before ? std::optional(before->status) : std::nullopt, now.status});
       } else if (IsFailure(now.status)) {
@@ -235,8 +261,7 @@ Comparison Baseline::Compare(const Report& run, const std::vector<CaseSource>& l
 bool Failed(const CaseResults& results, const Baseline* baseline) {
   for (size_t target = 0; target < results.verdicts.size(); ++target) {
     const Verdict& verdict = results.verdicts[target];
-    if (baseline ? baseline->IsWorse(target, results.name, verdict) : IsFailure(verdict.status))
-      return true;
+    if (baseline ? baseline->IsWorse(target, results) : IsFailure(verdict.status)) return true;
   }
   return false;
 }

@@ -1,6 +1,8 @@
 // Holds a run against an earlier report, so that only what got worse fails. See docs/ci.md.
 #pragma once
 
+#include <deque>
+#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -22,7 +24,7 @@ class Baseline {
   // Throws an InputError unless it has one of these cases, and the run's filter selects that.
   void RequireSharedCase(const std::vector<CaseSource>& listed, const Selection& filter) const;
 
-  bool IsWorse(size_t target, const std::string& case_name, const Verdict& now) const;
+  bool IsWorse(size_t target, const CaseResults& results) const;
 
   // A case among `listed` is not missing, though another shard may hold it.
   Comparison Compare(const Report& run, const std::vector<CaseSource>& listed = {}) const;
@@ -34,16 +36,21 @@ class Baseline {
     std::string loosened;  // how the run's profile accepts more
     std::unordered_map<std::string, const Verdict*> verdicts;  // by the key of their case
     std::set<std::string> old_waivers;  // the ids, in this run, of those that it had too
+    // Its cases and their groups. They are made only if a followed case fails.
+    mutable std::once_flag grouped;
+    mutable Report report;
   };
 
   const Verdict* Before(size_t target, std::string_view case_name) const;
+  // Another build leads to other followed cases, so there a known bug shows in new ones.
+  bool HasGroupFor(const Past& past, const CaseResults& results, const Verdict& now) const;
   // The baseline's results that the run lacks: either they are missing, or were not asked for.
   void CompareTheRest(const Report& run, const std::vector<CaseSource>& listed,
                       Comparison& comparison) const;
 
   std::string path_;
   std::unique_ptr<const LooseReport> stored_;  // which `past_` points into
-  std::vector<Past> past_;                     // by the run's target
+  std::deque<Past> past_;                      // by the run's target
 };
 
 // Whether --fail-fast stops at this case. The baseline may be null.

@@ -62,10 +62,12 @@ struct Parts {
       if (const auto graph = GraphModeIn(results.traits);
           graph && verdict.note != kOutsideScope && verdict.note != kNoGraphs)
         modes[*graph].Add(verdict, results.traits);
+      if (MetSituations(verdict, results.traits) || verdict.status == Status::kPass)
+        paths.insert(verdict.paths.begin(), verdict.paths.end());
       if (!results.mode) continue;
       if (report.targets[target].Takes(results.traits))
         modes[*results.mode].Add(verdict, results.traits);
-      uptakes[*results.mode].Add(verdict, results.traits);
+      if (!results.followed) uptakes[*results.mode].Add(verdict, results.traits);
       if (const OperatorInfo& op = Info(OpOf(*results.mode)); !report.targets[target].Knows(op))
         unnamed = op.name;
       std::string_view op = OperatorNamedIn(results.name);
@@ -89,6 +91,7 @@ struct Parts {
   std::map<int, Counts> modes;  // the cases in scope, by ModeNumber
   std::map<Mode, Uptake> uptakes;
   std::map<std::string, OperatorResults> operators;
+  std::set<std::string_view> paths;  // the labels of the cases that were judged
   bool has_whole_model = false;
   std::string_view unnamed;  // an operator that the scope would have to name
 };
@@ -273,8 +276,17 @@ class Concluder {
       if (whole && counts.evidence == 0 && (target.scope || !AllDeclined(counts)))
         modes.push_back(NameOfMode(mode));
     }
+    if (whole) RequireDeclaredPaths(target.info, parts);
     Lacks(name, operators, /*required=*/true);
     Lacks(name, modes, /*required=*/target.scope.has_value());
+  }
+
+  void RequireDeclaredPaths(const TargetInfo& target, const Parts& parts) {
+    std::vector<std::string> missed;
+    for (const std::string& label : target.capabilities().paths) {
+      if (!parts.paths.contains(label)) missed.push_back(fmt::format("the path \"{}\"", label));
+    }
+    Lacks(target.name, missed, /*required=*/true);
   }
 
   void Lacks(const std::string& target, const std::vector<std::string>& parts, bool required) {

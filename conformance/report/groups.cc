@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "conformance/cases/select/trigger.h"
 #include "conformance/judge/judge.h"
+#include "conformance/report/paths.h"
 #include "conformance/report/rule_search.h"
 #include "models/recipe/kind.h"
 
@@ -72,10 +73,12 @@ bool ShowOneCause(const FailureGroup& one, const FailureGroup& other) {
   const bool one_fault =
       std::ranges::find_first_of(one.matches, other.matches) != one.matches.end();
   const bool alike = one.kind == other.kind || (IsNumeric(one.kind) && IsNumeric(other.kind));
-  return one.target == other.target && (one_replay || (one_fault && alike));
+  return one.target == other.target &&
+         (one_replay || (one_fault && alike && MayShareCode(one, other)));
 }
 
 void Absorb(FailureGroup& group, const FailureGroup& other) {
+  if (group.path.empty() && group.cases.size() < other.cases.size()) group.path = other.path;
   group.cases.insert(group.cases.end(), other.cases.begin(), other.cases.end());
   std::erase_if(group.matches, [&](const Match& match) {
     return !other.matches.empty() && std::ranges::count(other.matches, match) == 0;
@@ -122,15 +125,20 @@ FailureGroup Grouper::Headed(size_t target, const CaseSet& covered, Rule rule) {
 // Searches for one short rule at a time, takes out the failures that it covers, and repeats.
 std::vector<FailureGroup> Grouper::Group(size_t target, std::span<const size_t> cases) {
   std::vector<FailureGroup> groups;
-  for (const bool graphs : {false, true}) {
-    const CaseSet passing = Passing(target, /*invalid_too=*/true, graphs);
-    CaseSet failing = SetOf(cases);
-    if (failing.Count() > 0) failing.Keep(Graphs(), graphs);
-    for (int rules = 1; failing.Count() > 0; ++rules) {
-      const Rule rule = rules < kMaxRules ? LearnRule(words(), failing, passing) : Rule();
-      const CaseSet covered = Selected(failing, rule);
-      AddGroups(report_, Headed(target, covered, rule), covered, groups);
-      failing.Keep(covered, /*inside=*/false);
+  if (cases.empty()) return groups;
+  for (const auto& [path, on_path] : FailuresByPath(report_, target, cases)) {
+    for (const bool graphs : {false, true}) {
+      const CaseSet passing = Passing(target, /*invalid_too=*/true, graphs);
+      CaseSet failing = SetOf(on_path);
+      if (failing.Count() > 0) failing.Keep(Graphs(), graphs);
+      for (int rules = 1; failing.Count() > 0; ++rules) {
+        const Rule rule = rules < kMaxRules ? LearnRule(words(), failing, passing) : Rule();
+        const CaseSet covered = Selected(failing, rule);
+        FailureGroup common = Headed(target, covered, rule);
+        common.path = path;
+        AddGroups(report_, common, covered, groups);
+        failing.Keep(covered, /*inside=*/false);
+      }
     }
   }
   for (const size_t index : cases) {

@@ -34,6 +34,9 @@ class Grouper {
   std::vector<Word> words_;
 };
 
+inline bool MayShareCode(const FailureGroup& one, const FailureGroup& other) {
+  return one.path == other.path || one.path.empty() || other.path.empty();
+}
 // Whether they replay as one case, or behave like one planted fault.
 bool ShowOneCause(const FailureGroup& one, const FailureGroup& other);
 // Adds the other's cases. The heading then needs rewording.

@@ -43,6 +43,7 @@ Failure ReadFailure(const Json& json) {
     failure.deviation = Choice<Deviation>(json, "deviation", kDeviationNames);
   failure.passing_keys = json.value("passing_keys", failure.passing_keys);
   failure.passing_profiles = json.value("passing_profiles", failure.passing_profiles);
+  failure.function = json.value("function", failure.function);
   if (json.contains("map")) failure.map = ReadMap(json.at("map"));
   return failure;
 }
@@ -84,6 +85,8 @@ CaseResults ReadCase(const Json& json) {
                          .name = json.at("case"),
                          .traits = Traits(json.at("traits").get<std::string>())};
   if (json.contains("mode")) results.mode = kModes[Choice<size_t>(json, "mode", mode_names)].mode;
+  results.followed = json.value("followed", false);
+  Require(results.mode || !results.followed, "a followed case needs a 'mode'");
   return results;
 }
 
@@ -93,6 +96,15 @@ TargetRecord ReadTarget(const Json& json) {
   if (json.contains("scope")) info.scope = json.at("scope").get<std::string>();
   return {std::move(info), ParseProfile(json.at("profile_toml").get<std::string>(), "profile_toml"),
           ParseWaivers(json.at("waivers_toml").get<std::string>(), "waivers_toml")};
+}
+
+FunctionTally ReadFunctions(const Json& json) {
+  FunctionTally tally;
+  const Json counts = json.value("functions", Json::object());
+  for (const auto& [name, count] : counts.items())
+    tally.cases[name] = Integer<int32_t>(count, "functions");
+  tally.never_ran = json.value("never_ran", tally.never_ran);
+  return tally;
 }
 
 ModelCoverage ReadModel(const Json& json) {
@@ -127,7 +139,8 @@ FailureGroup ReadGroup(const Json& json, const Report& report) {
   FailureGroup group = {.target = Choice<size_t>(json, "target", targets),
                         .kind = Choice<FailureKind>(json, "kind", kFailureKindNames),
                         .selection = json.at("selection"),
-                        .passing = Integer<int64_t>(json, "passing", 0, report.listed_cases),
+                        .passing = Integer<int64_t>(json, "passing", 0,
+                                                    report.listed_cases + std::ssize(report.cases)),
                         .example = Integer<size_t>(json, "example")};
   for (const Json& entry : json.at("cases").get_ref<JsonList>()) {
     const size_t index = group.cases.emplace_back(Integer<size_t>(entry, "cases"));
@@ -144,6 +157,7 @@ FailureGroup ReadGroup(const Json& json, const Report& report) {
     group.shrunk_case = json.at("shrunk").at("case");
     group.shrunk_message = json.at("shrunk").at("message");
   }
+  group.path = json.value("path", group.path);
   group.matches = ReadMatches(json);
   return group;
 }
@@ -222,9 +236,11 @@ class ReportParser {
     report_.shard = Shard::Parse(head.at("shard").get<std::string>());
     for (const Json& json : head.at("targets").get_ref<JsonList>()) {
       Append(report_.targets, "targets", [&] { return ReadTarget(json); });
+      Append(report_.functions, "targets", [&] { return ReadFunctions(json); });
     }
     Require(!report_.targets.empty(), "it has no target");
     report_.listed_digest = head.value("listed_digest", report_.listed_digest);
+    report_.follows = head.value("follows", report_.follows);
     report_.left_out = head.value("left_out", report_.left_out);
     report_.unfinished = head.value("unfinished", report_.unfinished);
     if (!head.contains("models")) return;
@@ -240,7 +256,8 @@ class ReportParser {
     int64_t previous = -1;
     for (CaseResults& results : report_.cases) {
       if (results.position <= std::exchange(previous, results.position) ||
-          results.position >= report_.listed_cases || !report_.shard.Holds(results.position)) {
+          (results.position >= report_.listed_cases) != results.followed ||
+          !(results.followed || report_.shard.Holds(results.position))) {
         throw InputError(fmt::format("position {} is out of order, or outside the list or shard",
                                      results.position));
       }

@@ -64,6 +64,11 @@ Json TargetJson(const TargetRecord& target, const TargetSummary& summary) {
     if (accuracy->margin) entry["margin"] = ShortShare(*accuracy->margin);
     if (IsQuantized(info.mode)) entry["bias"] = ShortShare(accuracy->bias);
   }
+  if (!summary.paths.empty()) json["paths"] = summary.paths;
+  if (!summary.functions.cases.empty()) {
+    json["functions"] = summary.functions.cases;
+    json["never_ran"] = summary.functions.never_ran;
+  }
   if (target.info.scope) json["scope"] = *target.info.scope;
   for (int status = 0; status < kStatusCount; ++status) {
     json["counts"][std::string(kStatusNames[status])] = summary.all.by_status[status];
@@ -84,6 +89,7 @@ Json GroupJson(const Report& report, const FailureGroup& group) {
   if (!group.shrunk_case.empty()) {
     json["shrunk"] = {{"case", group.shrunk_case}, {"message", group.shrunk_message}};
   }
+  if (!group.path.empty()) json["path"] = group.path;
   WriteMatches(group.matches, json);
   return json;
 }
@@ -106,6 +112,7 @@ Json HeadJson(const Report& report) {
                {"exported", report.exported},
                {"shard", report.shard.Text()},
                {"listed_cases", report.listed_cases},
+               {"follows", report.follows},
                {"stopped_early", report.stopped_early},
                {"replay_arguments", report.replay_arguments},
                {"left_out", report.left_out},
@@ -173,6 +180,7 @@ Json FailureJson(const Failure& failure) {
   }
   if (!failure.passing_keys.empty()) json["passing_keys"] = failure.passing_keys;
   if (!failure.passing_profiles.empty()) json["passing_profiles"] = failure.passing_profiles;
+  if (!failure.function.empty()) json["function"] = failure.function;
   if (!failure.map.ratios.empty()) json["map"] = MapJson(failure.map);
   return json;
 }
@@ -227,6 +235,7 @@ std::string ReportJson(const Report& report) {
     Json entry = {
         {"case", results.name}, {"position", results.position}, {"traits", results.traits.text()}};
     if (results.mode) entry["mode"] = ModeName(*results.mode);
+    if (results.followed) entry["followed"] = true;
     append(entry);
   }
   text += "],\n\"results\":[";

@@ -12,15 +12,15 @@ namespace lockstep {
 namespace {
 
 void AdoptExamples(const std::vector<FromFile<Report>>& shards, Report& merged) {
-  std::map<std::pair<size_t, int64_t>, const FailureGroup*> tried;  // by target and position
+  std::map<std::pair<size_t, std::string_view>, const FailureGroup*> tried;  // by target and case
   for (const auto& [path, shard] : shards) {
     for (const FailureGroup& group : shard.groups) {
-      tried[{group.target, shard.cases[group.example].position}] = &group;
+      tried[{group.target, shard.cases[group.example].name}] = &group;
     }
   }
   for (FailureGroup& group : merged.groups) {
     for (const size_t index : group.cases) {
-      const auto found = tried.find({group.target, merged.cases[index].position});
+      const auto found = tried.find({group.target, merged.cases[index].name});
       if (found == tried.end()) continue;
       const FailureGroup& known = *found->second;
       group.confirmation = known.confirmation;
@@ -38,6 +38,7 @@ std::string Mismatch(const Report& left, const Report& right) {
   if (left.suite != right.suite) return "another suite";
   if (left.seed != right.seed) return "another seed";
   if (left.filter != right.filter) return "another filter";
+  if (left.follows != right.follows) return "another choice of --no-follow";
   const std::string other = Difference(Fingerprints(left.targets), Fingerprints(right.targets));
   if (!other.empty()) return other;
   const bool has_digests = !left.listed_digest.empty() && !right.listed_digest.empty();
@@ -53,6 +54,7 @@ Report MergeReports(const std::vector<FromFile<Report>>& shards, const Baseline*
   merged.shard = {};
   merged.cases.clear();
   merged.groups.clear();
+  merged.functions.assign(merged.functions.size(), {});
   std::map<std::string_view, const std::string*> paths_by_case;
   for (const auto& [path, shard] : shards) {
     if (!shard.unfinished.empty()) {
@@ -67,16 +69,20 @@ Report MergeReports(const std::vector<FromFile<Report>>& shards, const Baseline*
       merged.cases.push_back(results);
     }
     merged.stopped_early |= shard.stopped_early;
+    merged.functions.resize(std::max(merged.functions.size(), shard.functions.size()));
+    for (size_t target = 0; target < shard.functions.size(); ++target)
+      merged.functions[target].Add(shard.functions[target]);
   }
-  std::ranges::sort(merged.cases, {}, &CaseResults::position);
+  NumberFollowedCases(merged);
   // Each shard has run every case before its own first failure, and so before the first of all.
   const auto failed = std::ranges::find_if(
       merged.cases, [&](const CaseResults& results) { return Failed(results, baseline); });
   if (merged.stopped_early && failed != merged.cases.end()) {
     merged.cases.erase(failed + 1, merged.cases.end());
-  } else if (merged.filter.empty() && std::ssize(merged.cases) != merged.listed_cases) {
-    throw InputError(fmt::format("the shards hold {} of the run's {} cases", merged.cases.size(),
-                                 merged.listed_cases));
+  } else if (const int64_t held = std::ssize(merged.cases) - merged.FollowedCount();
+             merged.filter.empty() && held != merged.listed_cases) {
+    throw InputError(
+        fmt::format("the shards hold {} of the run's {} cases", held, merged.listed_cases));
   }
   return merged;
 }

@@ -34,6 +34,21 @@ int64_t Counts::total() const {
   return std::accumulate(by_status.begin(), by_status.end(), int64_t{0});
 }
 
+void FunctionTally::Add(const FunctionTally& other) {
+  for (const auto& [name, count] : other.cases) cases[name] += count;
+  never_ran.insert(other.never_ran.begin(), other.never_ran.end());
+  std::erase_if(never_ran, [&](const std::string& name) { return cases.contains(name); });
+}
+
+void NumberFollowedCases(Report& report) {
+  std::ranges::sort(report.cases, {}, [](const CaseResults& results) {
+    return std::pair(results.followed ? results.mode : std::nullopt, results.position);
+  });
+  for (int64_t next = report.listed_cases; CaseResults & results : report.cases) {
+    if (results.followed) results.position = next++;
+  }
+}
+
 TargetSummary Summarize(const Report& report, size_t target) {
   TargetSummary summary;
   std::array<AccuracySamples, kModeCount> samples;
@@ -56,9 +71,11 @@ TargetSummary Summarize(const Report& report, size_t target) {
     summary.too_large += verdict.note.starts_with(kTooLarge);
     if (verdict.status == Status::kWaived) ++summary.waived_by[verdict.note];
   }
+  if (target < report.functions.size()) summary.functions = report.functions[target];
   if (report.campaign) summary.all = report.campaign->counts[target];
   std::ranges::transform(samples, summary.accuracy.begin(), &AccuracySamples::Measure);
-  const bool whole = !report.suite.empty() && std::ssize(report.cases) == report.listed_cases;
+  const bool whole = !report.suite.empty() &&
+                     std::ssize(report.cases) == report.listed_cases + report.FollowedCount();
   for (const Waiver& waiver : report.targets[target].waivers) {
     int64_t ran = 0, &passes = summary.passes_under[waiver.id];
     for (const CaseResults& results : report.cases) {

@@ -1,6 +1,7 @@
 // The results of a run. Every output format is made from this.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
@@ -30,6 +31,7 @@ struct CaseResults {
   std::optional<Mode> mode;  // none for an invalid model, or a graph
   Traits traits;
   std::vector<Verdict> verdicts;  // by target
+  bool followed = false;  // it was added for the targets' code paths, and comes after the list
 };
 
 enum class Confirmation : uint8_t { kNotTried, kConfirmed, kNotReproduced };
@@ -53,6 +55,7 @@ struct FailureGroup {
   // A smaller case that fails in the same way, and its message. Empty if none was found.
   std::string shrunk_case, shrunk_message;
   std::vector<Match> matches;
+  std::string path;  // the label or the function that they single out, if any
   // Of a finding in a campaign: the failures besides its one case, and where that is saved.
   int64_t duplicates = 0;
   std::string folder;
@@ -102,7 +105,17 @@ struct CampaignTotals {
   std::string loosened;        // as LoosenedClause
 };
 
+// Of an instrumented port.
+struct FunctionTally {
+  void Add(const FunctionTally& other);
+
+  std::map<std::string, int64_t> cases;  // 0 for one that runs only once in a process
+  std::set<std::string> never_ran;
+};
+
 struct Report {
+  int64_t FollowedCount() const { return std::ranges::count(cases, true, &CaseResults::followed); }
+
   std::string suite;      // such as "gate@1"; empty for models and named cases
   bool exported = false;  // some cases come from an export, so nobody named them one by one
   uint64_t seed = 0;
@@ -110,6 +123,7 @@ struct Report {
   Shard shard;
   int64_t listed_cases = 0;    // before filtering and sharding
   std::string listed_digest;   // of those cases' names; empty in a report of release 0.1.0
+  bool follows = false;        // the targets' code paths, after the list
   bool stopped_early = false;  // by --fail-fast, or as `unfinished` says
   std::string unfinished;      // what cut the run short, and the case in hand
   std::string unproven;        // a reason why it proves nothing that its results do not show
@@ -119,8 +133,9 @@ struct Report {
   std::vector<std::string> left_out;  // sentences on the default targets that could not run
   std::vector<CaseResults> cases;     // by position
   std::vector<FailureGroup> groups;
-  std::vector<std::string> paths;     // of the models and folders that were checked whole
-  std::vector<ModelCoverage> models;  // of those models
+  std::vector<std::string> paths;        // of the models and folders that were checked whole
+  std::vector<ModelCoverage> models;     // of those models
+  std::vector<FunctionTally> functions;  // by target, if their paths were followed
   std::optional<Comparison> baseline;
   std::optional<CampaignTotals> campaign;
 
@@ -141,6 +156,7 @@ struct TargetSummary {
   std::map<std::string, int64_t> paths, skipped_checks, waived_by;
   // By waiver: the passing cases that it selects, in which it would hide a new failure.
   std::map<std::string, int64_t> passes_under;
+  FunctionTally functions;
   std::vector<std::string> stale_waivers;    // they select cases that ran, but cover no failure
   std::vector<std::string> untried_waivers;  // a whole suite has no case that tests them
 
@@ -154,6 +170,9 @@ TargetSummary Summarize(const Report& report, size_t target);
 struct Coverage {
   std::vector<std::string> reached, missed;
 };
+
+// Puts the followed cases in the order of their modes, and numbers them from the list's end.
+void NumberFollowedCases(Report& report);
 
 // Those that it has a case of.
 std::set<Op> OperatorsIn(const Report& report);

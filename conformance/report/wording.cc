@@ -10,7 +10,7 @@
 namespace lockstep {
 namespace {
 
-constexpr size_t kMaxListed = 10;
+constexpr size_t kMaxListed = 10, kMaxPaths = 60;
 constexpr const char* kKindPhrases[] = {"give a wrong value",
                                         "leave a wrong state",
                                         "give a wrong shape or type",
@@ -47,13 +47,15 @@ std::string Cell(const Counts& counts, Status good) {
   return text;
 }
 
-std::string Tallies(const std::map<std::string, int64_t>& tallies) {
+// Of too many, the rarest.
+std::string Tallies(const std::map<std::string, int64_t>& tallies, size_t most = kMaxListed) {
+  std::vector<std::pair<std::string, int64_t>> listed(tallies.begin(), tallies.end());
+  if (listed.size() > most)
+    std::ranges::sort(listed, {}, [](const auto& one) { return std::tie(one.second, one.first); });
   std::vector<std::string> parts;
-  for (const auto& [name, count] : tallies) {
-    if (parts.size() < kMaxListed) parts.push_back(fmt::format("{} ({})", Printable(name), count));
-  }
-  if (tallies.size() > kMaxListed)
-    parts.push_back(fmt::format("{} more", tallies.size() - kMaxListed));
+  for (const auto& [name, count] : std::span(listed).first(std::min(listed.size(), most)))
+    parts.push_back(fmt::format("{} ({})", Printable(name), count));
+  if (listed.size() > most) parts.push_back(fmt::format("{} more", listed.size() - most));
   return Join(parts, ", ");
 }
 
@@ -175,7 +177,11 @@ std::string RunLine(const Report& report) {
   text += fmt::format(" seed {}", report.seed);
   if (!report.filter.empty()) text += fmt::format(", filter '{}'", Printable(report.filter));
   if (report.shard.count > 1) text += ", shard " + report.shard.Text();
-  return report.campaign ? text : text + fmt::format(": {} cases", report.cases.size());
+  if (report.campaign) return text;
+  const int64_t followed = report.FollowedCount();
+  text += fmt::format(": {} cases", std::ssize(report.cases) - followed);
+  return followed == 0 ? text
+                       : text + fmt::format(", and {} more that follow the code paths", followed);
 }
 
 std::string LoosenedClause(const Report& report) {
@@ -240,7 +246,13 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
   line("loosened", Join(Loosenings(target.profile), "; "));
   // Our own kernels have no fallback; the JSON lists their paths.
   if (target.info.name.find(':') != std::string::npos || target.info.capabilities().is_library)
-    line("code paths", Tallies(summary.paths));
+    line("code paths", Tallies(summary.paths, kMaxPaths));
+  std::map<std::string, int64_t> functions = summary.functions.cases;
+  std::erase_if(functions, [](const auto& entry) { return entry.second == 0; });
+  line("functions", Tallies(functions));
+  const std::set<std::string>& never_ran = summary.functions.never_ran;
+  line("functions that never ran",
+       Printable(Listed({never_ran.begin(), never_ran.end()}, kMaxPaths)));
   if (summary.link_bytes > 0) {
     line("the most that a case took", CostText(summary.peak));
     // A byte takes ten bits on a UART.
@@ -271,9 +283,10 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
 
 std::string GroupHeadline(const FailureGroup& group) {
   const int64_t failing = std::ssize(group.cases) + group.duplicates;
-  return fmt::format("{}: {} of {} {}",
-                     group.selection.empty() ? "all cases" : Printable(group.selection), failing,
-                     failing + group.passing, kKindPhrases[static_cast<int>(group.kind)]);
+  return fmt::format(
+      "{}: {} of {} {}{}", group.selection.empty() ? "all cases" : Printable(group.selection),
+      failing, failing + group.passing, kKindPhrases[static_cast<int>(group.kind)],
+      group.path.empty() ? "" : fmt::format(", on the path \"{}\"", Printable(group.path)));
 }
 
 std::string FailureText(const Failure& failure) {

@@ -10,7 +10,7 @@ namespace lockstep {
 std::string ForEachCase(const std::vector<CaseSource>& sources, const CaseLoop& loop,
                         const std::function<bool(int job, int64_t position)>& work) {
   const auto [index, count] = loop.shard;
-  const int64_t total = (std::ssize(sources) + count - index) / count;
+  const int64_t total = (std::ssize(sources) - loop.first + count - index) / count;
   std::mutex mutex;
   std::string trouble;
   int64_t done = 0;
@@ -29,7 +29,7 @@ std::string ForEachCase(const std::vector<CaseSource>& sources, const CaseLoop& 
   };
   ForEachInParallel((total + loop.batch - 1) / loop.batch, loop.jobs, [&](int job, int64_t batch) {
     for (int64_t at = batch * loop.batch; at < std::min(total, (batch + 1) * loop.batch); ++at) {
-      if (!run(job, at * count + index - 1)) return false;
+      if (!run(job, loop.first + at * count + index - 1)) return false;
     }
     return true;
   });

@@ -15,6 +15,7 @@ struct CaseLoop {
   // Called after each case, by one thread at a time.
   std::function<void(int64_t done, int64_t total)> progress;
   Shard shard;
+  int64_t first = 0;           // the position to start from, if there are no shards
   int64_t batch = 1;           // neighbours that one job takes in a row
   std::function<bool()> stop;  // once it holds, the loop is cut short
 };

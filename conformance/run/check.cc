@@ -6,11 +6,13 @@
 
 #include "base/digest.h"
 #include "base/error.h"
+#include "conformance/cases/suites/suite.h"
 #include "conformance/graph/judge_generated.h"
 #include "conformance/graph/judge_graph.h"
 #include "conformance/judge/tally.h"
 #include "conformance/report/conclusion.h"
 #include "conformance/run/case_loop.h"
+#include "conformance/run/follower.h"
 #include "models/ops/validate.h"
 
 namespace lockstep {
@@ -85,7 +87,7 @@ class CaseRunner {
   void NoteCrash(const CaseResults& results, size_t target) const {
     const Verdict& verdict = results.verdicts[target];
     const bool known = IsFailure(verdict.status) && options_.baseline &&
-                       !options_.baseline->IsWorse(target, results.name, verdict);
+                       !options_.baseline->IsWorse(target, results);
     if (!known) pool_.crash_streak(target).Note(verdict, results.traits);
   }
 
@@ -105,52 +107,137 @@ std::string DigestOfNames(const std::vector<CaseSource>& sources) {
   return Sha256(names);
 }
 
+class Check {
+ public:
+  Check(std::vector<CaseSource>& sources, TargetPool& pool, const CheckOptions& options)
+      : sources_(sources),
+        pool_(pool),
+        options_(options),
+        runner_(sources, pool, options),
+        report_{.filter = options.filter.text(),
+                .shard = options.shard,
+                .listed_cases = std::ssize(sources),
+                .listed_digest = DigestOfNames(sources),
+                .follows = options.follow_seed.has_value(),
+                .targets = pool.records()} {
+    if (report_.follows)
+      follower_.emplace(*options.follow_seed, options.shard, options.filter, pool);
+  }
+
+  Report Run() && {
+    RunList();
+    if (report_.cases.empty() && options_.shard.count > 1 && !runner_.SelectsAny())
+      report_.unproven = kNothingSelected;
+    if (follower_ && !IsOver()) FollowPaths();
+    report_.stopped_early = !report_.unfinished.empty();
+    if (HasFailedFast()) {
+      // What other jobs did meanwhile is dropped, so that the report does not depend on timing.
+      const auto first = std::ranges::find_if(report_.cases, std::bind_front(&Check::Fails, this));
+      report_.cases.erase(first + 1, report_.cases.end());
+      report_.stopped_early = true;
+    }
+    return std::move(report_);
+  }
+
+ private:
+  bool Fails(const CaseResults& results) const { return Failed(results, options_.baseline); }
+  bool HasFailedFast() const { return options_.fail_fast && failures_ > 0; }
+  bool IsOver() const { return !report_.unfinished.empty() || HasFailedFast(); }
+
+  // Hands each case's results to `take`, from any thread, even if the run ends within it.
+  void RunCases(CaseLoop loop, const std::function<bool(int64_t)>& is_wanted,
+                const std::function<void(CaseResults)>& take) {
+    loop.jobs = pool_.jobs(), loop.stop = pool_.stop;
+    report_.unfinished = ForEachCase(sources_, loop, [&](int job, int64_t position) {
+      std::optional<CaseResults> results;
+      try {
+        if (!is_wanted || is_wanted(position)) runner_.RunCase(position, job, results);
+      } catch (const InputError&) {
+        if (results) take(std::move(*results));
+        throw;
+      }
+      if (results) take(std::move(*results));
+      return !HasFailedFast();
+    });
+  }
+
+  void RunList() {
+    const auto progress = [&](int64_t done, int64_t total) {
+      if (options_.progress) options_.progress(done, total, failures_);
+    };
+    std::mutex mutex;
+    RunCases({.progress = progress, .shard = options_.shard}, nullptr, [&](CaseResults results) {
+      if (follower_) follower_->Observe(results);
+      for (Verdict& verdict : results.verdicts) verdict.trace.reset();
+      failures_ += Fails(results);
+      const std::scoped_lock lock(mutex);
+      report_.cases.push_back(std::move(results));
+    });
+    std::ranges::sort(report_.cases, {}, &CaseResults::position);
+  }
+
+  void ObserveOtherShards() {
+    const auto is_wanted = [&](int64_t position) {
+      return !options_.shard.Holds(position) && follower_->Wants(sources_[position].name);
+    };
+    RunCases({}, is_wanted, [&](const CaseResults& results) { follower_->Observe(results); });
+  }
+
+  void RunProposals(const std::vector<Proposal>& proposals) {
+    const int64_t first = std::ssize(sources_);
+    for (const Proposal& proposal : proposals) sources_.push_back(RecipeSource(proposal.recipe));
+    std::vector<std::optional<CaseResults>> all(proposals.size());
+    RunCases({.first = first}, nullptr,
+             [&](CaseResults results) { all[results.position - first] = std::move(results); });
+    for (size_t index = 0; index < all.size(); ++index) {
+      const auto ran = [](const Verdict& verdict) {
+        return verdict.status != Status::kUnsupported;
+      };
+      if (!all[index] || std::ranges::none_of(all[index]->verdicts, ran)) continue;
+      CaseResults& results = report_.cases.emplace_back(std::move(*all[index]));
+      results.followed = true;
+      follower_->Note(proposals[index], results);
+      for (Verdict& verdict : results.verdicts) {
+        if (!verdict.failure) verdict.trace.reset();
+      }
+      // Against a baseline, that takes the failure's function.
+      failures_ += !options_.baseline && Fails(results);
+    }
+    if (options_.progress) options_.progress(std::ssize(sources_), 0, failures_);
+  }
+
+  void FollowPaths() {
+    if (options_.shard.count > 1) ObserveOtherShards();
+    while (!IsOver()) {
+      const std::vector<Proposal> proposals = follower_->Propose();
+      if (proposals.empty()) break;
+      RunProposals(proposals);
+    }
+    NumberFollowedCases(report_);
+    sources_.resize(report_.listed_cases);
+    for (const CaseResults& results : report_.cases) {
+      if (results.followed) sources_.push_back(RecipeSource(ParseRecipe(results.name)));
+    }
+    try {
+      if (report_.unfinished.empty()) follower_->NameFunctions(report_);
+    } catch (const InputError& error) {
+      report_.unfinished = error.what();
+    }
+  }
+
+  std::vector<CaseSource>& sources_;
+  TargetPool& pool_;
+  const CheckOptions& options_;
+  const CaseRunner runner_;
+  Report report_;
+  std::optional<Follower> follower_;
+  std::atomic<int64_t> failures_ = 0;
+};
+
 }  // namespace
 
-Report RunCheck(const std::vector<CaseSource>& sources, TargetPool& pool,
-                const CheckOptions& options) {
-  Report report = {.filter = options.filter.text(),
-                   .shard = options.shard,
-                   .listed_cases = std::ssize(sources),
-                   .listed_digest = DigestOfNames(sources),
-                   .targets = pool.records()};
-  const CaseRunner runner(sources, pool, options);
-  const auto failed = [&](const CaseResults& results) { return Failed(results, options.baseline); };
-  std::mutex mutex;
-  std::atomic<int64_t> failures = 0;
-  const auto progress = [&](int64_t done, int64_t total) {
-    if (options.progress) options.progress(done, total, failures);
-  };
-  const auto run = [&](int job, int64_t position) {
-    std::optional<CaseResults> results;
-    const auto keep = [&] {
-      if (!results) return;
-      failures += failed(*results);
-      const std::scoped_lock lock(mutex);
-      report.cases.push_back(std::move(*results));
-    };
-    try {
-      runner.RunCase(position, job, results);
-    } catch (const InputError&) {
-      keep();
-      throw;
-    }
-    keep();
-    return !options.fail_fast || failures == 0;
-  };
-  report.unfinished = ForEachCase(
-      sources,
-      {.jobs = pool.jobs(), .progress = progress, .shard = options.shard, .stop = pool.stop}, run);
-  std::ranges::sort(report.cases, {}, &CaseResults::position);
-  report.stopped_early = !report.unfinished.empty();
-  if (report.cases.empty() && options.shard.count > 1 && !runner.SelectsAny())
-    report.unproven = kNothingSelected;
-  if (options.fail_fast && failures > 0) {
-    // What other jobs did meanwhile is dropped, so that the report does not depend on timing.
-    report.cases.erase(std::ranges::find_if(report.cases, failed) + 1, report.cases.end());
-    report.stopped_early = true;
-  }
-  return report;
+Report RunCheck(std::vector<CaseSource>& sources, TargetPool& pool, const CheckOptions& options) {
+  return Check(sources, pool, options).Run();
 }
 
 void ConfirmExample(const std::vector<CaseSource>& sources, TargetPool& pool, int job,

@@ -21,7 +21,8 @@ constexpr int64_t kMaxVariantWork = 400'000;
 const Hardware* HardwareFor(const Profile& profile) {
   const auto* const found = std::ranges::find_if(kHardware, [&](const Hardware& hardware) {
     return hardware.values == profile.arithmetic.value_format &&
-           hardware.sums == profile.sum_format && !hardware.exact_integers;
+           hardware.sums == profile.sum_format && !hardware.exact_integers &&
+           hardware.micro_lstm == profile.arithmetic.micro_lstm;
   });
   return found == std::end(kHardware) ? kHardware : found;
 }
@@ -78,8 +79,7 @@ bool PlantedSuspects::Fails(int job, const Match& match, const TargetRecord& rec
 
 std::vector<Match> PlantedSuspects::Matching(int job, Replayer& replayer, const Case& test,
                                              const Failure& failure) {
-  if (!IsValid(test) || Work(test) > kMaxSuspectedWork || !ValidateStrictly(test.model).empty())
-    return {};
+  if (!IsValid(test) || Work(test) > kMaxSuspectedWork) return {};
   const Profile& profile = replayer.record().profile;
   const Mode mode = *ModeOf(test.model);
   SolvedCase solved(test, profile.arithmetic);
@@ -93,7 +93,8 @@ std::vector<Match> PlantedSuspects::Matching(int job, Replayer& replayer, const 
   if (agrees(Catalogue()[0])) return {};
   std::vector<const Fault*> faults;
   for (const Fault& fault : Catalogue()) {
-    if (!fault.conforms() && &fault != left_out_ && fault.modes.Has(mode) && agrees(fault))
+    if (!fault.conforms() && &fault != left_out_ &&
+        IsPlantable(fault, mode, *HardwareFor(profile)) && agrees(fault))
       faults.push_back(&fault);
   }
   Narrow(job, replayer, test, IsNumeric(verdict.failure->kind), faults);

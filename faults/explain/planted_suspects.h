@@ -9,9 +9,6 @@
 
 namespace lockstep::faults {
 
-// Every fault runs the whole case, so a larger one would take minutes.
-inline constexpr int64_t kMaxSuspectedWork = 30'000'000;
-
 class PlantedSuspects : public Suspects {
  public:
   // `left_out` is never named.

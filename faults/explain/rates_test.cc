@@ -154,8 +154,7 @@ const Fault* AloneIn(const Planted& planted, const Case& test) {
 }
 
 // Another fault may fail every case that this one does, and then no case can show it alone.
-bool CanShowAlone(const Planted& planted, const Fault* fault,
-                  const std::vector<CaseSource>& sources) {
+bool CanShowAlone(const Planted& planted, const Fault* fault, std::vector<CaseSource>& sources) {
   std::vector<std::string> names = {Planted{{fault}}.TargetName()};
   for (const Fault* other : planted.faults) names.push_back(Planted{{other}}.TargetName());
   TargetPool pool(names, {}, {.share = Share()}, kJobs);
@@ -166,7 +165,7 @@ bool CanShowAlone(const Planted& planted, const Fault* fault,
 }
 
 TEST(Groups, EachOfSeveralFaultsGetsOneThatShowsItAlone) {
-  const std::vector<CaseSource> sources(Gate().begin(), Gate().begin() + kCasesForGroups);
+  std::vector<CaseSource> sources(Gate().begin(), Gate().begin() + kCasesForGroups);
   int faults = 0, masked = 0, shown[2] = {}, groups[2] = {};
   for (int number = 0; number < 40; ++number) {
     const Planted planted = Draw(number);

@@ -3,5 +3,8 @@ load("//tools/toolchain:folder.bzl", "cc_folder")
 package(default_visibility = ["//:fuzz_and_above"])
 
 cc_folder(
-    deps = ["//conformance/run/shrink"],
+    deps = [
+        "//conformance/explore",
+        "//conformance/run/shrink",
+    ],
 )

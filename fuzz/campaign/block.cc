@@ -15,7 +15,7 @@
 namespace lockstep::fuzz {
 namespace {
 
-constexpr int kMaxDraws = 100'000;  // for one case
+constexpr int kMaxDraws = 100'000, kDrawsByChance = 10;  // for one case
 
 // One operator or a graph.
 struct Drawn {
@@ -37,7 +37,8 @@ class BlockRunner {
       : plan_(plan),
         replayers_(replayers),
         progress_(progress),
-        steering_(plan.seed, plan.number, SomeTakeGraphs(replayers)) {
+        steering_(plan.seed, plan.number, SomeTakeGraphs(replayers)),
+        random_(Random(plan.seed).Fork("aim").Fork(plan.number)) {
     for (const Replayer& replayer : replayers) targets_.push_back(replayer.record());
   }
 
@@ -45,11 +46,14 @@ class BlockRunner {
     for (int index = 0; index < plan_.cases && !IsOver(); ++index) {
       std::optional<Drawn> drawn = Draw();
       try {
-        if (!drawn || (index == std::ssize(progress_.services) && !RunCase(*drawn))) return;
+        if (!drawn ||
+            !(index < std::ssize(progress_.services) ? Recall(*drawn, index) : RunCase(*drawn)))
+          return;
       } catch (const InputError& error) {
         throw InputError(CauseAt(RecipeText(recipe_), error));
       }
-      steering_.Note(recipe_, static_cast<Service>(progress_.services[index]), drawn->traits());
+      steering_.Note(recipe_, static_cast<Service>(progress_.services[index]), drawn->traits(),
+                     verdicts_);
     }
   }
 
@@ -71,10 +75,18 @@ class BlockRunner {
     return Drawn{.graph = GraphCaseOf(recipe_), .of_graph = traits};
   }
 
+  void Aim() {
+    const TargetRecord& target =
+        targets_[random_.Between(0, static_cast<int>(targets_.size()) - 1)];
+    if (target.scope) recipe_ = target.scope->Aimed(std::move(recipe_), random_);
+    recipe_ = plan_.filter.Aimed(std::move(recipe_), random_);
+  }
+
   std::optional<Drawn> Draw() {
     for (int draws = 0; draws < kMaxDraws; ++draws) {
       if (draws > 0 && IsOver()) return std::nullopt;
       recipe_ = steering_.Next();
+      if (draws >= kDrawsByChance) Aim();
       if (recipe_.values == ValuePattern::kMinus128 &&
           !WantsFullWeightRange(targets_, plan_.filter))
         recipe_.values = ValuePattern::kExtremes;
@@ -109,9 +121,19 @@ class BlockRunner {
     return verdicts;
   }
 
+  // A campaign's file does not hold the paths that a case took, so that runs again.
+  bool Recall(Drawn& drawn, int index) {
+    verdicts_.clear();
+    if (!steering_.follows_paths() ||
+        progress_.services[index] != static_cast<char>(Service::kServed))
+      return true;
+    verdicts_ = VerdictsOn(drawn);
+    return !verdicts_.empty();
+  }
+
   // False if it was interrupted, and then nothing has changed.
   bool RunCase(Drawn& drawn) {
-    const std::vector<Verdict> verdicts = VerdictsOn(drawn);
+    const std::vector<Verdict>& verdicts = verdicts_ = VerdictsOn(drawn);
     if (verdicts.empty()) return false;
     Results& results = progress_.results;
     bool found = false;
@@ -192,9 +214,11 @@ class BlockRunner {
   std::vector<Replayer>& replayers_;
   BlockProgress& progress_;
   Steering steering_;
+  Random random_;
   std::vector<TargetRecord> targets_;
-  double longest_seconds_ = 0;  // of a case that did not fail
-  Recipe recipe_;               // of the case under way
+  double longest_seconds_ = 0;     // of a case that did not fail
+  Recipe recipe_;                  // of the case under way
+  std::vector<Verdict> verdicts_;  // likewise
 };
 
 }  // namespace

@@ -11,8 +11,6 @@ namespace {
 constexpr int kCandidates = 3;
 constexpr int kInvalidOneIn = 60, kStyledOneIn = 12;
 constexpr int kEnlargedOneIn = 3000;  // each takes as long as hundreds of others
-constexpr int kPairBits = 17;
-constexpr int kChoices = 64 * kMaxWordLevel;  // room for that many words
 
 // More arithmetic and more options leave more to go wrong.
 double ModeWeight(int number) {
@@ -23,40 +21,24 @@ double ModeWeight(int number) {
   return IsQuantized(mode) || mode == LOCKSTEP_ADD_FLOAT32 || mode == LOCKSTEP_RNN_FLOAT ? 2 : 1;
 }
 
-// What the recipe has chosen, each as a number below kChoices that no other choice has.
-std::vector<int> ChoicesOf(const Recipe& r) {
-  std::vector<int> choices;
-  choices.reserve(kChoices / kMaxWordLevel);
-  choices.push_back(r.binary.a != r.binary.b || r.layer.outputs > r.layer.cells);
-  for (const RecipeWord& word : KindOf(r).words) {
-    const bool counts =
-        word.spelled && word.kind != WordKind::kOddity && word.kind != WordKind::kOther;
-    if (counts && word.IsOf(OpOf(r.mode)))
-      choices.push_back(static_cast<int>(choices.size()) * kMaxWordLevel + word.level(r));
-  }
-  return choices;
-}
-
-template <typename Visit>
-void ForEachPair(int mode, const std::vector<int>& choices, Visit visit) {
-  for (size_t i = 0; i < choices.size(); ++i) {
-    for (size_t j = 0; j < i; ++j) {
-      const uint64_t pair = (uint64_t{kChoices} * mode + choices[i]) * kChoices + choices[j];
-      visit(pair * 0x9e3779b97f4a7c15 >> (64 - kPairBits));
-    }
-  }
-}
-
 }  // namespace
 
 Steering::Steering(uint64_t seed, int64_t block, bool with_graphs)
     : random_(Random(seed).Fork("fuzz").Fork(block)),
       focuses_(block % 2 == 1),
       with_graphs_(with_graphs),
-      pair_counts_(1 << kPairBits),
       records_(size_t{kAllModeCount} * kChoices) {}
 
 Recipe Steering::Next() {
+  last_ = Proposal();
+  if (explorer_ && random_.OneIn(3)) {
+    if (queue_.empty()) FollowPaths();
+    if (!queue_.empty()) {
+      last_ = std::move(queue_.back());
+      queue_.pop_back();
+      return last_.recipe;
+    }
+  }
   const int64_t budget = DrawBudget();
   const bool mutates = !situations_.empty() && random_.OneIn(3);
   const Recipe* const parent = mutates ? &RareExample() : nullptr;
@@ -80,14 +62,33 @@ Recipe Steering::Next() {
   return random_.OneIn(kInvalidOneIn) ? WithRandomDefect(std::move(best), choose) : best;
 }
 
-void Steering::Note(const Recipe& recipe, Service service, const Traits& traits) {
+void Steering::FollowPaths() {
+  constexpr size_t kAtOnce = 4;
+  const int64_t large = 50 * kDefaultWork;
+  queue_ = explorer_->NewOutcomes(kAtOnce, large);
+  std::ranges::move(explorer_->Variations(kAtOnce, DrawBudget() + large / 10),
+                    std::back_inserter(queue_));
+  if (!random_.OneIn(3)) return;
+  const int number = random_.Between(0, random_.Between(0, kRealSizes - 1));
+  if (std::optional<Proposal> probe = explorer_->Probe(number, large)) queue_.push_back(*probe);
+}
+
+void Steering::NotePaths(const Recipe& recipe, std::span<const Verdict> verdicts) {
+  if (!focuses_ || !IsExplored(recipe) || std::ranges::none_of(verdicts, TellsPath) ||
+      ModeNumber(recipe) != ModeNumber(served_.at(0)))
+    return;
+  if (!explorer_) explorer_.emplace(random_.Fork("paths"), [](const Recipe&) { return true; });
+  last_.recipe = recipe;
+  explorer_->Note(last_, verdicts);
+}
+
+void Steering::Note(const Recipe& recipe, Service service, const Traits& traits,
+                    std::span<const Verdict> verdicts) {
   if (!recipe.invalid.empty()) return;
   const int mode = ModeNumber(recipe);
   ++(service == Service::kUnserved ? missed_by_mode_ : served_by_mode_)[mode];
-  const std::vector<int> choices = ChoicesOf(recipe);
-  ForEachPair(mode, choices,
-              [&](size_t pair) { pair_counts_[pair] += pair_counts_[pair] < UINT8_MAX; });
-  for (const int choice : choices) {
+  pairs_.Add(recipe);
+  for (const int choice : ChoicesOf(recipe)) {
     Record& record = records_[mode * kChoices + choice];
     record.served |= service == Service::kServed;
     record.failed |= service != Service::kServed;
@@ -105,6 +106,7 @@ void Steering::Note(const Recipe& recipe, Service service, const Traits& traits)
     situation = {situation.cases + 1, served_.size()};
   }
   served_.push_back(recipe);
+  NotePaths(recipe, verdicts);
 }
 
 // A mode that has never been served fades away.
@@ -137,12 +139,10 @@ const Recipe& Steering::RareExample() {
 }
 
 double Steering::Novelty(const Recipe& recipe) const {
-  const std::vector<int> choices = ChoicesOf(recipe);
   const int mode = ModeNumber(recipe);
-  double novelty = 0;
-  ForEachPair(mode, choices, [&](size_t pair) { novelty += 1.0 / (1 + pair_counts_[pair]); });
+  double novelty = pairs_.Novelty(recipe);
   // A choice that has only led to refusals and crashes would otherwise stay new for ever.
-  for (const int choice : choices) {
+  for (const int choice : ChoicesOf(recipe)) {
     const Record& record = records_[mode * kChoices + choice];
     if (record.failed && !record.served) novelty /= 4;
   }

@@ -9,6 +9,7 @@
 
 #include "base/random.h"
 #include "conformance/cases/select/traits.h"
+#include "conformance/explore/explorer.h"
 #include "models/recipe/graph_modes.h"
 
 namespace lockstep::fuzz {
@@ -23,11 +24,15 @@ enum class Service : char {
 class Steering {
  public:
   // Even blocks take every mode. Odd ones stay in the first that is served, and so get deeper.
+  // They also follow the code paths that the targets tell.
   Steering(uint64_t seed, int64_t block, bool with_graphs = false);
 
   Recipe Next();
-  // Follows each Next. Only a served case needs its traits.
-  void Note(const Recipe& recipe, Service service, const Traits& traits = {});
+  // Follows each Next. Only a served case needs its traits and verdicts.
+  void Note(const Recipe& recipe, Service service, const Traits& traits = {},
+            std::span<const Verdict> verdicts = {});
+
+  bool follows_paths() const { return focuses_; }
 
  private:
   struct Situation {
@@ -42,6 +47,8 @@ class Steering {
   int DrawMode();  // as ModeNumber
   int64_t DrawBudget();
   const Recipe& RareExample();
+  void FollowPaths();
+  void NotePaths(const Recipe& recipe, std::span<const Verdict> verdicts);
   double Novelty(const Recipe& recipe) const;
 
   Random random_;
@@ -50,8 +57,11 @@ class Steering {
   std::vector<Recipe> served_;
   std::vector<Situation> situations_;
   std::array<std::map<std::string, size_t, std::less<>>, kAllModeCount> situation_indices_;
-  std::vector<uint8_t> pair_counts_;  // by the hash of a mode and two of its choices
-  std::vector<Record> records_;       // by mode and choice
+  PairCounts pairs_{/*bits=*/17};
+  std::vector<Record> records_;  // by mode and choice
+  std::optional<Explorer> explorer_;
+  std::vector<Proposal> queue_;
+  Proposal last_;
 };
 
 }  // namespace lockstep::fuzz

@@ -20,6 +20,7 @@ class CheckCommand : public Command {
     return report_.With(targets_.With(cases_.With(
         {{"--shard", &shard_, "I/N", "Only the Ith of N equal parts, from 1"},
          {"--fail-fast", &fail_fast_, "", "Stop at the first failure"},
+         {"--no-follow", &no_follow_, "", "Add no cases for the code paths that a target tells"},
          OutFolderFlag(&out_, "Write each group's smallest failing case as a folder")})));
   }
 
@@ -39,7 +40,7 @@ class CheckCommand : public Command {
     targets_.RequireSuiteFor(cases_.SuiteName());
     TargetPool pool = targets_.Open(environment);
     Captures captures(environment.share, targets_.timeout, Interrupted);
-    const std::vector<CaseSource> sources =
+    std::vector<CaseSource> sources =
         cases_.Sources(captures, CaseTerms::For(pool.records(), options.filter));
 
     std::optional<Baseline> baseline;
@@ -49,6 +50,10 @@ class CheckCommand : public Command {
           Report{.suite = cases_.SuiteName(), .seed = cases_.seed, .targets = pool.records()});
       baseline->RequireSharedCase(sources, options.filter);
     }
+    // Earlier versions of the suites run as they always did.
+    if (!no_follow_ && !cases_.SuiteName().empty() &&
+        SuiteId::Parse(cases_.SuiteName()).version >= 3)
+      options.follow_seed = cases_.seed;
     options.reference = captures.reference();
     options.baseline = baseline ? &*baseline : nullptr;
     std::vector<ModelCoverage> models = cases_.Models(sources, captures);
@@ -57,7 +62,9 @@ class CheckCommand : public Command {
 
     ProgressLine line;
     options.progress = [&](int64_t done, int64_t total, int64_t failures) {
-      if (line.Due()) line.Show(fmt::format("{} of {} cases, {} failing", done, total, failures));
+      if (!line.Due()) return;
+      line.Show(total == 0 ? fmt::format("following the code paths, {} failing", failures)
+                           : fmt::format("{} of {} cases, {} failing", done, total, failures));
     };
     Report report = RunCheck(sources, pool, options);
     report.suite = cases_.SuiteName();
@@ -96,7 +103,7 @@ class CheckCommand : public Command {
   ReportFlags report_;
   std::string shard_ = "1/1";
   std::string out_;
-  bool fail_fast_ = false;
+  bool fail_fast_ = false, no_follow_ = false;
 };
 
 }  // namespace

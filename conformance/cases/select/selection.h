@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/random.h"
 #include "conformance/cases/select/traits.h"
 
 namespace lockstep {
@@ -26,6 +27,10 @@ class Selection {
   // Whether the word stands in it, with or without a value, and not negated.
   bool Names(std::string_view word) const;
 
+  // The recipe with the sizes and options that one alternative asks for, as far as its own words
+  // can give them. Chance would seldom meet `c=96 b=3`.
+  Recipe Aimed(Recipe recipe, Random& random) const;
+
   // Whether it speaks of weights of -128, which most suites leave out.
   bool NamesMinus128() const {
     return text_.find("minus128") != text_.npos || text_.find("weight/min") != text_.npos;
@@ -44,6 +49,7 @@ class Selection {
 
     static Test Parse(std::string_view text);
     bool Holds(const Traits& traits) const;
+    void Impose(const Traits& traits, Random& random, Recipe& recipe) const;
   };
   using AnyOf = std::vector<Test>;
   using AllOf = std::vector<AnyOf>;

@@ -7,6 +7,7 @@
 #include "conformance/cases/select/trigger.h"
 #include "conformance/judge/graph_account.h"
 #include "conformance/report/groups.h"
+#include "conformance/run/shrink/same_bug.h"
 #include "conformance/run/shrink/shrink_case.h"
 #include "models/lowered/lowered.h"
 #include "models/ops/sizes.h"
@@ -16,6 +17,7 @@
 namespace lockstep {
 namespace {
 
+constexpr int kMaxShrinkings = 4;  // of one example, each time around one more bug
 // Of a group's cases that a matching fault is tried on.
 constexpr size_t kMaxTried = 1500;
 constexpr int64_t kMaxTriedWork = 300'000'000, kWorkOfRestart = 6'000'000;
@@ -121,23 +123,30 @@ Cause FindCause(const CauseSearch& search, FailureGroup& group, const Case& test
   Replayer& replayer = search.replayer;
   std::erase_if(elsewhere, [&](const Selection& other) { return other.Matches(example.traits); });
   std::optional<Recipe> own = CanonicalRecipe(test.name);
-  Cause cause = {own             ? Shrink(replayer, *own, failure,
-                                          {.effort = search.effort, .elsewhere = std::move(elsewhere)})
-                 : IsValid(test) ? ShrinkLookalike(replayer, test, failure, search.effort)
-                                 : std::nullopt};
+  SameBug same_bug(search, test, failure, group.path);
+  const ShrinkOptions options = {.effort = search.effort,
+                                 .elsewhere = std::move(elsewhere),
+                                 .may_be_same_bug = std::bind_front(&SameBug::MayBeIn, &same_bug)};
+  Cause cause;
+  for (int tries = 1;; ++tries) {
+    cause = {own             ? Shrink(replayer, *own, failure, options)
+             : IsValid(test) ? ShrinkLookalike(replayer, test, failure, search.effort)
+                             : std::nullopt};
+    const SolvedCase smallest(cause.shrunk ? RecipeCase(cause.shrunk->recipe) : test,
+                              replayer.record().profile.arithmetic);
+    cause.traits = smallest.traits();
+    if (group.kind != FailureKind::kTimeout)
+      group.matches = search.suspects.Matching(search.job, replayer, smallest.test(),
+                                               cause.shrunk ? cause.shrunk->failure : failure);
+    if (!own || tries == kMaxShrinkings || !same_bug.RuleOut(group.matches)) break;
+  }
+  if (cause.shrunk) cause.bug = BugSigns::Of(*cause.shrunk, cause.traits);
   // Another seed alone makes nothing simpler.
   if (cause.shrunk && own) own->seed = cause.shrunk->recipe.seed;
   if (cause.shrunk && cause.shrunk->recipe != own) {
     group.shrunk_case = RecipeText(cause.shrunk->recipe);
     group.shrunk_message = cause.shrunk->failure.message;
   }
-  const SolvedCase smallest(cause.shrunk ? RecipeCase(cause.shrunk->recipe) : test,
-                            replayer.record().profile.arithmetic);
-  cause.traits = smallest.traits();
-  if (cause.shrunk) cause.bug = BugSigns::Of(*cause.shrunk, cause.traits);
-  if (group.kind != FailureKind::kTimeout)
-    group.matches = search.suspects.Matching(search.job, replayer, smallest.test(),
-                                             cause.shrunk ? cause.shrunk->failure : failure);
   if (!group.matches.empty()) {
     cause.strays = StraysByMatch(search, group, cause);
   } else if (cause.shrunk && own &&
@@ -182,6 +191,7 @@ bool HaveOneCause(Suspected one, Suspected other) {
   if (one.group.target != other.group.target || !one.cause.shrunk || !other.cause.shrunk)
     return false;
   if (one.cause.shrunk->recipe == other.cause.shrunk->recipe) return true;
+  if (!MayShareCode(one.group, other.group)) return false;
   const BugSigns &a = one.cause.bug, &b = other.cause.bug;
   // What a rare failure needs is a guess. Here the passing cases tell more, through the headings.
   const bool are_known =
@@ -194,6 +204,7 @@ bool HaveOneCause(Suspected one, Suspected other) {
 bool Encloses(const Report& report, Suspected outer, Suspected inner) {
   const FailureGroup& group = outer.group;
   if (group.target != inner.group.target || !outer.cause.shrunk ||
+      !MayShareCode(group, inner.group) ||
       std::ssize(group.cases) < std::max<int64_t>(4 * group.passing, 2) ||
       group.matches != inner.group.matches)
     return false;

@@ -144,7 +144,8 @@ MaybeFailure Search::TryLoosely(const Recipe& recipe) {
   const MaybeFailure failure = IfAlike(replayer_.Try(recipe, options_.confirm));
   // Only feedback turns a rounding error into a large one, so without it those are two bugs.
   const bool slighter = failure && is_stateless_ && failure->deviation < deviation_;
-  return slighter ? nullptr : failure;
+  if (!failure || slighter) return nullptr;
+  return !options_.may_be_same_bug || options_.may_be_same_bug(recipe) ? failure : nullptr;
 }
 
 MaybeFailure Search::Try(const Recipe& recipe) {

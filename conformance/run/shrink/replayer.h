@@ -72,6 +72,8 @@ class Search {
     std::function<bool()> stop;  // if set, ends the search early
     // Where another bug fails nearly every case, so that a failure says nothing of this one.
     std::vector<Selection> elsewhere;
+    // If set, a recipe that fails counts only if this holds too.
+    std::function<bool(const Recipe&)> may_be_same_bug;
   };
 
   Search(Replayer& replayer, const Failure& original, std::optional<Mode> mode, Options options);

@@ -159,7 +159,10 @@ class RecipeShrinker {
 std::optional<Shrunk> Shrink(Replayer& replayer, const Recipe& recipe, const Failure& failure,
                              const ShrinkOptions& options) {
   Search quick(replayer, failure, recipe.mode,
-               {.effort = options.effort, .stop = options.stop, .elsewhere = options.elsewhere});
+               {.effort = options.effort,
+                .stop = options.stop,
+                .elsewhere = options.elsewhere,
+                .may_be_same_bug = options.may_be_same_bug});
   Shrunk shrunk = RecipeShrinker(quick, recipe, failure).Run();
   if (options.is_known && options.is_known(shrunk)) return shrunk;
   if (const MaybeFailure again = replayer.Try(shrunk.recipe, /*confirm=*/true);
@@ -177,7 +180,8 @@ std::optional<Shrunk> Shrink(Replayer& replayer, const Recipe& recipe, const Fai
                   .effort = options.effort,
                   .confirm = true,
                   .stop = options.stop,
-                  .elsewhere = options.elsewhere});
+                  .elsewhere = options.elsewhere,
+                  .may_be_same_bug = options.may_be_same_bug});
   return RecipeShrinker(careful, recipe, *original).Run();
 }
 

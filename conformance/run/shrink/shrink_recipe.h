@@ -31,7 +31,8 @@ struct ShrinkOptions {
   std::function<bool()> stop;
   // Whether this result can do without a fresh worker, since a smaller one has been confirmed.
   std::function<bool(const Shrunk&)> is_known;
-  std::vector<Selection> elsewhere;  // as for a Search
+  std::vector<Selection> elsewhere;                    // as for a Search
+  std::function<bool(const Recipe&)> may_be_same_bug;  // likewise
 };
 
 // The result has failed in a fresh worker. It is empty if not even the original does.

@@ -6,6 +6,9 @@
 
 namespace lockstep {
 
+// Every fault runs the whole case, so a larger one would take minutes.
+inline constexpr int64_t kMaxSuspectedWork = 30'000'000;
+
 // Only a job's own thread may call it with that job.
 class Suspects {
  public:
