@@ -15,7 +15,7 @@ constexpr int kEnoughForPath = 200, kEnoughForOutcome = 24;
 constexpr int kEnoughFailures = 12;
 constexpr int kTriesForOutcome = 4, kDraws = 8;
 constexpr size_t kAtOnce = 8;  // of one path, before their results are known
-constexpr int kNeighbours = 5;
+constexpr int kNeighbours = 8;
 
 int DifferenceIn(PathKey outcome) {
   return static_cast<int>(outcome.kind) - static_cast<int>(PathKey::Kind::kEqual);
@@ -88,7 +88,11 @@ std::vector<Proposal> Explorer::NewOutcomes(size_t most, int64_t most_work) {
 // Lower for a path that has had less, and whose cases cost less. Nothing if it has had enough.
 std::optional<double> Explorer::Need(PathKey key, const Path& path) {
   const int enough = key.is_outcome() ? kEnoughForOutcome : kEnoughForPath;
-  if (path.cases >= enough || (key.is_outcome() && map_.LawsOf(key).empty())) return std::nullopt;
+  const bool is_common = path.cases >= enough ||
+                         (path.cases >= kEnoughForOutcome && 5 * path.cases >= map_.all().cases);
+  if (is_common || path.examples[0].visit->is_empty ||
+      (key.is_outcome() && map_.LawsOf(key).empty()))
+    return std::nullopt;
   const Effort& effort = efforts_[key];
   if (effort.tries >= 2 * enough || path.failures + effort.crashes >= kEnoughFailures)
     return std::nullopt;
@@ -105,12 +109,22 @@ void Explorer::SolveNeighbours(PathKey outcome, const Example& example, Recipe& 
     if (!laws.empty())
       random_.Pick(laws).Solve(recipe, SizesCompared(*example.visit, index), difference, random_);
   };
-  const size_t before = random_.Between(0, kNeighbours), after = random_.Between(0, kNeighbours);
-  const size_t end = std::min(example.comparison + after + 1, comparisons.size());
-  for (size_t index = example.comparison - std::min(before, example.comparison); index < end;
-       ++index) {
-    if (!random_.OneIn(5)) solve(index, random_.Pick({0, 0, 0, 0, 1, -1}));
+  // Not those of loops, and those beside it last, since they may set the same size.
+  std::vector<size_t> neighbours;
+  for (size_t index = 0; index < comparisons.size(); ++index) {
+    if (std::ranges::count(comparisons, comparisons[index].place, &Compared::place) == 1)
+      neighbours.push_back(index);
   }
+  const auto distance = [&](size_t index) {
+    return std::abs(static_cast<int>(index - example.comparison));
+  };
+  std::ranges::sort(neighbours, {},
+                    [&](size_t index) { return std::pair(distance(index), index); });
+  neighbours.resize(std::min<size_t>(neighbours.size(), random_.Between(2, kNeighbours)));
+  for (; !neighbours.empty(); neighbours.pop_back()) {
+    if (!random_.OneIn(8)) solve(neighbours.back(), random_.OneIn(4) ? random_.Sign() : 0);
+  }
+  recipe.calls.resize(1);
   const ComparedSizes own = SizesCompared(*example.visit, example.comparison);
   solve(example.comparison, static_cast<int>(own.left - own.right));
 }
@@ -121,11 +135,12 @@ std::optional<Proposal> Explorer::Vary(PathKey key, int64_t most_work) {
   ++effort.tries;
   for (int draw = 0; draw < kDraws; ++draw) {
     const Example example = random_.Pick(map_.paths().at(key).examples);
-    const bool solves = key.is_outcome() && random_.OneIn(2);
+    const bool solves = key.is_outcome() && !random_.OneIn(3);
     auto [recipe, turned] = effort.variation->Of(example.visit->recipe, !solves, random_);
     if (solves) SolveNeighbours(key, example, recipe);
     recipe = WithoutMisfits(std::move(recipe));
-    if (IsWanted(recipe, std::min(most_work, 3 * example.visit->work + 5 * kDefaultWork)))
+    const int64_t usual_work = 3 * example.visit->work + (solves ? 30 : 5) * kDefaultWork;
+    if (IsWanted(recipe, std::min(most_work, usual_work)))
       return Proposal{std::move(recipe), key, turned};
   }
   return std::nullopt;

@@ -37,14 +37,14 @@ ComparedSizes SizesCompared(const Visit& visit, size_t comparison) {
 
 std::vector<PathKey> PathMap::Add(const Recipe& recipe, std::span<const Verdict> verdicts) {
   using enum PathKey::Kind;
-  const Visit common = {recipe, SizeValuesOf(recipe), Work(recipe),
-                        std::hash<std::string>()(RecipeText(recipe))};
+  const auto sizes = SizeValuesOf(recipe);
+  const Visit common = {
+      recipe, sizes, Work(recipe), std::hash<std::string>()(RecipeText(recipe)),
+      std::ranges::count(std::span(sizes).first(KernelSizesOf(recipe.mode).size()), 0) > 0};
   const double chance = Random(common.hash).Uniform(0.02, 1);
   const double root = std::sqrt(static_cast<double>(common.work + 1000));
-  // Its variations would be empty too.
-  const bool is_empty =
-      std::ranges::count(std::span(common.sizes).first(KernelSizesOf(recipe.mode).size()), 0) > 0;
-  const double rank = chance * root * (is_empty ? 1e6 : 1);
+  // An empty case's variations would be empty too.
+  const double rank = chance * root * (common.is_empty ? 1e6 : 1);
   // Its sizes are not those of all its calls.
   const bool resizes = std::ranges::count(recipe.calls, CallKind::kResize) > 0;
 

@@ -20,6 +20,7 @@ struct Visit {
   std::array<int, kMaxKernelSizes> sizes;
   int64_t work;
   uint64_t hash;
+  bool is_empty;
   std::shared_ptr<const CodeTrace> trace;
 };
 

@@ -5,12 +5,13 @@
 #include <numeric>
 #include <ranges>
 #include <set>
+#include <utility>
 
 namespace lockstep {
 namespace {
 
 constexpr int kMostMembers = 3;
-constexpr int kLargestSolution = 1 << 20;
+constexpr int kLargestSolution = 1 << 20, kLargestModulus = 128;
 
 // The laws that the cases suggest for one term and one operand. They have yet to be checked.
 std::vector<SizeLaw> Guesses(SizeLaw law, std::span<const ComparedSizes> cases) {
@@ -24,6 +25,7 @@ std::vector<SizeLaw> Guesses(SizeLaw law, std::span<const ComparedSizes> cases) 
     operands.insert(operand(one));
     modulus = std::gcd(modulus, law.Term(one.sizes) - operand(one));
   }
+  law.largest_term = *terms.rbegin();
   std::vector<SizeLaw> guesses = {law};
   // Some line goes through any two points.
   if (terms.size() < 3) return guesses;
@@ -107,6 +109,23 @@ void SizeLaw::Solve(Recipe& recipe, const ComparedSizes& seen, int difference,
       if (operand_at(size) == wanted) return sizes[index].set(recipe, size);
     }
     return;
+  }
+  // Below its modulus, a remainder looks like the size itself. A larger size tells them apart.
+  if (wanted == 0 && largest_term < kLargestModulus)
+    return sizes[index].set(recipe, random.Between(kLargestModulus, 2 * kLargestModulus));
+  // Few sizes divide a product's value, so the others are chosen too.
+  if (!is_sum && form == Form::kLinear && difference == 0 && std::popcount(members) > 1) {
+    int64_t left = std::clamp<int64_t>((wanted - offset) / factor, 1, kLargestSolution);
+    for (size_t other = 0; other < sizes.size(); ++other) {
+      if (!(members >> other & 1) || std::cmp_equal(other, index)) continue;
+      std::vector<int> divisors;
+      for (int divisor = 1; int64_t{divisor} * divisor <= left; ++divisor) {
+        if (left % divisor == 0) divisors.push_back(divisor);
+      }
+      values[other] = random.OneIn(2) ? divisors.back() : random.Pick(divisors);
+      sizes[other].set(recipe, values[other]);
+      left /= values[other];
+    }
   }
   const auto candidates = std::views::iota(1, kLargestSolution);
   int size = *std::ranges::partition_point(candidates,

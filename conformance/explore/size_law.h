@@ -21,7 +21,7 @@ struct SizeLaw {
   // Those that hold in all the cases, and of them only the simplest.
   static std::vector<SizeLaw> In(std::span<const ComparedSizes> cases, size_t size_count);
 
-  // Changes one size so that left - right becomes `difference`, or else the nearest value beyond
+  // Changes the sizes so that left - right becomes `difference`, or else the nearest value beyond
   // it. `seen` is from a case like this one.
   void Solve(Recipe& recipe, const ComparedSizes& seen, int difference, Random& random) const;
 
@@ -33,6 +33,7 @@ struct SizeLaw {
   bool is_sum = false;   // or the term is their product
   Form form = Form::kLinear;
   int64_t factor = 1, offset = 0;  // the factor is also the divisor
+  int64_t largest_term = 0;        // of the cases that it holds in
 };
 
 std::array<int, kMaxKernelSizes> SizeValuesOf(const Recipe& recipe);

@@ -47,9 +47,9 @@ void Selection::Test::Impose(const Traits& traits, Random& random, Recipe& recip
   const int64_t now = traits.Number(key).value_or(1);
   int64_t wanted = number + (other_key.empty() ? 0 : traits.Number(other_key).value_or(0));
   if (negated || comparison != "=") {
-    const int reach = static_cast<int>(std::min<int64_t>(std::abs(wanted) / 4 + 3, 1 << 20));
     const bool above = comparison.starts_with('>') != negated || comparison == "!=";
-    wanted += random.Between(0, reach) * (above ? 1 : -1);
+    const int size = static_cast<int>(std::min<int64_t>(std::abs(wanted), 1 << 20));
+    wanted += above ? random.Between(0, size / 4 + 3) : -random.Between(0, std::max(size - 1, 1));
   }
   if (modulus > 0) wanted += now / modulus * modulus + (wanted < now % modulus ? modulus : 0);
   SetNumber(key, static_cast<int>(std::min<int64_t>(wanted, INT32_MAX)), recipe);

@@ -16,7 +16,7 @@ TEST(GeneratorTest, DrawsValidRecipesWithinTheBudgetThatReachEveryTrait) {
   const Chooser choose = Chooser::From(random);
   std::set<std::string> seen;
   Recipe recipe;
-  for (int drawn = 0; drawn < 12000; ++drawn) {
+  for (int drawn = 0; drawn < 30000; ++drawn) {
     recipe = drawn % 3 ? Mutated(recipe, choose) : RandomRecipe(choose, random.Pick(kModes).mode);
     SCOPED_TRACE(RecipeText(recipe));
     ASSERT_EQ(RecipeProblem(recipe), "");

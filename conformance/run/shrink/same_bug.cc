@@ -7,10 +7,12 @@
 namespace lockstep {
 namespace {
 
-// Each place where a value saturates has its own code for that, and so its own bugs.
+// Each place where a value saturates or nears 32 bits has its own code for that, and so its own
+// bugs.
 std::set<std::string_view> SaturatedPlaces(const Traits& traits) {
   std::set<std::string_view> places;
   for (const std::string_view word : traits.Words()) {
+    if (word.ends_with("/huge") || word.find("/far-") != word.npos) places.insert(word);
     if (word.ends_with("/above") || word.ends_with("/below"))
       places.insert(word.substr(0, word.find('/')));
   }
