@@ -88,6 +88,7 @@ class Runner:
             self.interpreter.allocate_tensors()
         self.shapes = {d["index"]: tuple(d["shape"]) for d in self.interpreter.get_input_details()}
         self.inputs: dict[int, NDArray[Any]] = {}
+        self.in_arena: list[int] | None = None
         self.delegate = "delegate" if delegates else "XNNPACK" if HAS_DEFAULT_DELEGATE else None
 
     def before_allocation(self, has_own_delegate: bool) -> None:
@@ -100,10 +101,35 @@ class Runner:
         else:
             self.interpreter.set_tensor(tensor, value)
 
-    def invoke(self) -> None:
+    def allocate(self) -> None:
         shapes = {tensor: value.shape for tensor, value in self.inputs.items()}
         if not shapes.items() <= self.shapes.items():
             self.resize(shapes)
+
+    def view(self, tensor: int) -> Any:
+        try:
+            view = self.interpreter.tensor(tensor)()
+        except ValueError:  # it is empty, or is sized only as the operator runs
+            return None
+        return view if isinstance(view, np.ndarray) else None  # of a scalar it is a copy
+
+    def places(self) -> dict[int, tuple[int, int, int]]:
+        """The arena aligns tensors to 64 bytes, and owns at least 15 behind its last one."""
+        self.allocate()
+        if self.in_arena is None:
+            outputs = self.interpreter._interpreter.OutputIndices() if self.inputs else []
+            tensors = [*self.shapes, *map(int, outputs), *self.states()]
+            self.in_arena = [tensor for tensor in tensors if self.view(tensor) is not None]
+        places = {}
+        most = 0 if self.partitions else 15  # a delegate may have put its own buffer in its place
+        for tensor in self.in_arena:
+            view = self.view(tensor)
+            if view is not None and view.nbytes > 0:
+                places[tensor] = (view.ctypes.data, view.nbytes, min(-view.nbytes % 64, most))
+        return places
+
+    def invoke(self) -> None:
+        self.allocate()
         for tensor, value in self.inputs.items():
             self.interpreter.set_tensor(tensor, value)
         with declining():
@@ -121,11 +147,13 @@ class Runner:
             return "fallback to LiteRT's own kernel"
         return self.delegate
 
+    def states(self) -> list[int]:
+        op = self.interpreter._get_op_details(0)
+        return list(map(int, op["inputs"][STATE_INPUTS.get(op["op_name"], slice(0))]))
+
     def resize(self, shapes: dict[int, tuple[int, ...]]) -> None:
         """Allocating resets the state by design, so it is put back, as a user would have to."""
-        op = self.interpreter._get_op_details(0)
-        states = op["inputs"][STATE_INPUTS.get(op["op_name"], slice(0))]
-        saved = {tensor: self.read(tensor) for tensor in states}
+        saved = {tensor: self.read(tensor) for tensor in self.states()}
         for tensor, shape in shapes.items():
             if shape != self.shapes[tensor]:  # on AArch64 the call crashes on a scalar's shape
                 self.interpreter.resize_tensor_input(tensor, shape)

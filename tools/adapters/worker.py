@@ -5,6 +5,7 @@ It speaks the protocol of conformance/targets/protocol/message.fbs, and needs on
 
 from __future__ import annotations
 
+import ctypes
 import faulthandler
 import hashlib
 import importlib.machinery
@@ -35,6 +36,8 @@ import lockstep_wire as wire  # type: ignore
 Kind = wire.Kind
 VERSION = 1
 EXIT_STARVED = 71
+POISON = (b"\xff\xff\xff\xff", b"\x5a\x7e\xe5\x7f")  # by pass, as in poison.h
+CANARY = (b"\xc3\xa5\xc3\xa5", b"\x69\x3c\x69\x3c")
 
 # By their numbers in the .tflite schema. The second group is written, but never read.
 VALID_TYPES = {0: "f4", 1: "f2", 2: "i4", 3: "u1", 4: "i8", 6: "?", 7: "i2", 9: "i1"}
@@ -86,6 +89,10 @@ class InputChanged(Exception):
     pass
 
 
+class StrayWrite(Exception):
+    pass
+
+
 def array_in(item: Item) -> Any:
     """A copy, since the adapter may keep it or write to it."""
     return np.frombuffer(item.data, DTYPES[item.type]).reshape(item.shape).copy()
@@ -109,8 +116,11 @@ def code_path(runner: Any) -> str | None:
 class Session:
     """One loaded model. `reads` is what the host reads after a call: outputs, then state."""
 
-    def __init__(self, adapter: ModuleType, model: bytes, reads: list[int]) -> None:
-        self.runner = adapter.load(model)
+    def __init__(self, adapter: ModuleType, model: bytes, reads: list[int], turn: int) -> None:
+        self.model = model
+        self.loaded = bytes(bytearray(model))  # the runtime's constants may stay in this copy
+        self.runner = adapter.load(self.loaded)
+        self.turn = turn
         self.reads = reads
         self.inputs: dict[int, bytes] = {}
 
@@ -122,7 +132,7 @@ class Session:
         elif command.kind == Kind.Reset:
             self.runner.reset()
         elif command.kind == Kind.Invoke:
-            self.runner.invoke()
+            self.invoke_with_guards()
             if (label := code_path(self.runner)) is not None:
                 yield text_item(Kind.Path, label)
         elif command.kind == Kind.Read and command.number == self.reads[0]:
@@ -130,6 +140,24 @@ class Session:
             yield from self.check_inputs()
         elif command.kind == Kind.Read:
             yield self.read_state(command.number)
+
+    def invoke_with_guards(self) -> None:
+        """Fills the output with garbage, and the padding behind each tensor with known bytes."""
+        guards = []
+        for tensor, (start, size, padding) in getattr(self.runner, "places", dict)().items():
+            word = (CANARY if tensor in self.reads else POISON)[self.turn]
+            guards.append((tensor, start + size, (word * padding)[:padding]))
+            ctypes.memmove(start + size, guards[-1][2], padding)
+            if tensor == self.reads[0] and self.inputs:  # a constant's result is made only once
+                ctypes.memmove(start, POISON[self.turn] * (size // 4 + 1), size)
+        self.runner.invoke()
+        for tensor, end, known in guards:
+            if ctypes.string_at(end, len(known)) != known:
+                raise StrayWrite(f"wrote past the end of tensor {tensor}")
+
+    def check_constants(self) -> None:
+        if self.loaded != self.model:
+            raise InputChanged("changed a constant in the model")
 
     def read_state(self, tensor: int) -> Item:
         try:
@@ -196,11 +224,13 @@ def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
         if command.kind == Kind.Infer:
             yield from infer(adapter, command.data)
     load = next(at for at, command in enumerate(commands) if command.kind == Kind.Load)
-    for _ in range(2):
-        session = Session(adapter, commands[load].data, reads)
+    for turn in range(2):
+        session = Session(adapter, commands[load].data, reads, turn)
         for command in commands[load + 1 :]:
             yield from session.run(command)
-    yield text_item(Kind.Skipped, "guard memory")
+        session.check_constants()
+    has_places = hasattr(session.runner, "places")
+    yield text_item(Kind.Skipped, "guard memory by unmapped pages" if has_places else "guard memory")
 
 
 def adapter_frames(error: Exception) -> list[traceback.FrameSummary]:
@@ -230,6 +260,8 @@ def respond(adapter: ModuleType, request: bytes) -> bytes:
         answers.append(text_item(Kind.Declined, str(error) or "NotImplementedError"))
     except InputChanged as error:
         answers.append(text_item(Kind.InputChanged, str(error)))
+    except StrayWrite as error:
+        answers.append(text_item(Kind.StrayWrite, str(error)))
     except Exception as error:
         if is_trouble(error):
             raise

@@ -1,5 +1,6 @@
 """int32 ADD of two fed tensors, without activation, and with the fault that $FAULT names."""
 
+import ctypes
 import os
 import signal
 import time
@@ -72,12 +73,27 @@ class Runner:
         pass
 
 
+class InPlaceRunner(Runner):
+    """Its output lies in memory of its own, with room for one more element."""
+
+    def places(self):
+        self.memory = np.zeros(8, np.int32)
+        return {2: (self.memory.ctypes.data, 28, 4)}
+
+    def invoke(self):
+        count = {"places-short": 6, "places-long": 8}.get(FAULT, 7)
+        self.memory[:count] = np.resize(sum(self.inputs.values()), count)
+        self.output = self.memory[:7]
+
+
 def load(model: bytes) -> Runner:
     assert isinstance(model, bytes) and model[4:8] == b"TFL3"
     if FAULT.startswith("declines"):
         raise NotImplementedError("not today")
     loads.append(model)
-    return Runner()
+    if FAULT == "changes-model":
+        ctypes.memset(ctypes.c_char_p(model), 0, 1)
+    return InPlaceRunner() if FAULT.startswith("places") else Runner()
 
 
 if FAULT.startswith("infers"):
