@@ -108,7 +108,7 @@ inline constexpr RecipeWord
         {nullptr, "an 8-bit quantized mode",
          [](R r) { return IsQuantized(r.mode) && TypeSize(Info(r.mode).values) == 1; }}),
     kCalls = Word<&Recipe::calls, draws::Calls>("calls", kValues,
-        {nullptr, "a state for reset, warm and quiet, fed_weights for weights, and a ? (in t, for a sequence) "
+        {nullptr, "a state for reset, warm and quiet, an LSTM for cell, fed_weights for weights, and a ? (in t, for a sequence) "
                   "for resize", CallsFit}),
     kMemory = Word<&Recipe::memory, draws::Memory>("memory", kSetting, {}, [](C t) { return t.placement; }),
     kHost = Word<&Recipe::host, draws::AnyHost>("host", kSetting, {}, [](C t) { return t.host; }),

@@ -132,12 +132,14 @@ ZeroPattern Zeros(const Chooser& choose) {
 void Calls(Recipe& recipe, const Chooser& choose) {
   recipe.calls.resize(choose.Pick({1, 1, 1, 2, 2, 3, choose.Between(1, 8)}));
   for (CallKind& call : recipe.calls) {
-    call = static_cast<CallKind>(choose.Between(0, std::size(kCallKindNames) - 1));
+    call = static_cast<CallKind>(choose.Between(0, static_cast<int>(CallKind::kQuiet)));
+    if (call == CallKind::kWarm && IsLstm(recipe.mode) && choose.OneIn(3)) call = CallKind::kCell;
     for (const CallKind rare : {CallKind::kWeights, CallKind::kResize}) {
       if (Fits(rare, recipe) && choose.OneIn(4)) call = rare;
     }
   }
-  if (recipe.calls[0] != CallKind::kWarm && !choose.OneIn(4)) recipe.calls[0] = CallKind::kRun;
+  const bool sets_state = recipe.calls[0] == CallKind::kWarm || recipe.calls[0] == CallKind::kCell;
+  if (!sets_state && !choose.OneIn(4)) recipe.calls[0] = CallKind::kRun;
 }
 
 Placement Memory(const Chooser& choose) {

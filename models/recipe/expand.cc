@@ -103,7 +103,7 @@ Case RecipeCase(const Recipe& recipe) {
   test.constant_on_purpose =
       recipe.values == ValuePattern::kSaturate || recipe.values == ValuePattern::kLatch ||
       recipe.values == ValuePattern::kHold || recipe.values == ValuePattern::kCount ||
-      recipe.values == ValuePattern::kZero ||
+      recipe.values == ValuePattern::kZero || recipe.values == ValuePattern::kShut ||
       (OpOf(recipe.mode) == Op::kSub && (recipe.binary.same || recipe.shared));
   test.labels = RecipeLabels(recipe);
   if (!recipe.invalid.empty()) PlantDefect(recipe, test);

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "models/ops/instance.h"
 #include "models/ops/lstm.h"
 #include "models/ops/sequence.h"
 #include "models/recipe/expand.h"
@@ -90,7 +91,12 @@ class Expansion {
           write(index);
         }
       }
-      if (kind == CallKind::kWarm) std::ranges::for_each(model_.StateTensors(), write);
+      if (kind != CallKind::kWarm && kind != CallKind::kCell) continue;
+      for (const int index : model_.StateTensors()) {
+        write(index);
+        if (kind == CallKind::kCell && sources_[index].part.role == Role::kH)
+          call.writes.back().value = InitialState(model_.tensors[index]);
+      }
     }
     return {.model = std::move(model_), .calls = std::move(calls)};
   }

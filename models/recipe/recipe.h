@@ -51,12 +51,14 @@ enum class ValuePattern : uint8_t {
   kPositive,
   kCount,
   kRamp,
+  kEdges,
+  kShut,
 };
 inline constexpr std::string_view kValuePatternNames[] = {
     "uniform",  "ties",     "extremes", "tiny",   "spread",     "nonfinite", "bounds",
     "cancel",   "sweep",    "sparse",   "rows",   "zero",       "aligned",   "minus128",
     "saturate", "latch",    "offset",   "halves", "structured", "plateau",   "huge",
-    "hold",     "positive", "count",    "ramp"};
+    "hold",     "positive", "count",    "ramp",   "edges",      "shut"};
 
 enum class WeightPattern : uint8_t { kRandom, kInitial, kPruned, kFloat16, kTrained, kBell };
 inline constexpr std::string_view kWeightPatternNames[] = {"random",  "initial", "pruned",
@@ -85,9 +87,9 @@ enum class ZeroPattern : uint8_t { kTypical, kZero, kLow, kHigh, kMixed };
 inline constexpr std::string_view kZeroPatternNames[] = {"typical", "zero", "low", "high", "mixed"};
 
 // Each is one invocation, on new inputs unless it is kAgain.
-enum class CallKind : uint8_t { kRun, kAgain, kReset, kWarm, kWeights, kResize, kQuiet };
+enum class CallKind : uint8_t { kRun, kAgain, kReset, kWarm, kWeights, kResize, kQuiet, kCell };
 inline constexpr std::string_view kCallKindNames[] = {"run",     "again",  "reset", "warm",
-                                                      "weights", "resize", "quiet"};
+                                                      "weights", "resize", "quiet", "cell"};
 
 // What QUANTIZE starts from.
 enum class From : uint8_t { kFloat32, kUint8, kInt8, kInt16 };

@@ -43,6 +43,7 @@ bool Fits(ValuePattern values, Mode mode) {
     case kPlateau:
       return IsLstm(mode) && mode != LOCKSTEP_LSTM_16X8;
     case kCount:
+    case kShut:
       return IsLstm(mode);
     case kMinus128:
       return has_weights && !IsFloat(Info(mode).weights) && mode != LOCKSTEP_FC_UINT8;
@@ -103,6 +104,8 @@ bool Fits(CallKind call, const Recipe& recipe) {
     case CallKind::kWarm:
     case CallKind::kQuiet:
       return HasState(OpOf(recipe.mode));
+    case CallKind::kCell:
+      return IsLstm(recipe.mode);
     case CallKind::kWeights:
       return recipe.layer.fed_weights;
     case CallKind::kResize:

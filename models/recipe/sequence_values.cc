@@ -180,6 +180,28 @@ void MakeRamp(Part part, int row, Units units) {
     units[0] = 1.5 * (row * (2 * part.gate + 1) % 32 - 16) + units[0] / 2;
 }
 
+// In each cell one gate's argument lies at a value where tables and polynomials end, or just
+// beside it. The products move half of them a little.
+void MakeEdges(const Recipe& recipe, Part part, int row, Random& random, Units units) {
+  if (IsLstm(recipe.mode) && row % 4 != part.gate) return;
+  if (FeedsGate(part.role) || part.role == Role::kNorm) {
+    for (double& unit : units) unit *= row / 4 % 2 / 16.0;
+  }
+  if (part.role != Role::kBias) return;
+  const double edge =
+      random.Pick({8.0, 8.0, 8.0, 4.0, 16 / 3.0, 32 / 3.0, 16.0, 5.0, 6.0, 7.0, 9.0, 10.0, 12.0});
+  const double beside = random.Pick({0.0, 0.0, -0x1p-12, 0x1p-12, -0x1p-7});
+  units[0] = random.Sign() * (edge + beside);
+}
+
+// Every other cell forgets nothing and lets nothing in, so that whatever leaks adds up.
+void MakeShut(Part part, int row, Units units) {
+  if (part.role != Role::kBias || part.gate == LOCKSTEP_OUTPUT_GATE || row % 2 != 0) return;
+  units[0] = part.gate == LOCKSTEP_CELL_GATE     ? std::copysign(3.0, units[0])
+             : part.gate == LOCKSTEP_FORGET_GATE ? 30
+                                                 : -30;
+}
+
 // Unlike a latch, these cells let go when x does.
 void MakeHold(const Recipe& recipe, Part part, int row, Random& random, Units units) {
   if (part.role == Role::kX) MakePulse(row, units);
@@ -219,8 +241,9 @@ void MakeHuge(const Recipe& recipe, Part part, Random& random, Units units) {
 }  // namespace
 
 double Gain(const Recipe& recipe, Part part, Random random) {
-  const bool sets_biases =
-      recipe.values == kHuge || recipe.values == kCount || recipe.values == kRamp;
+  const bool sets_biases = recipe.values == kHuge || recipe.values == kCount ||
+                           recipe.values == kRamp || recipe.values == kEdges ||
+                           recipe.values == kShut;
   if (sets_biases && part.role == Role::kBias) return 1;
   double gain = OrdinaryGain(recipe, part.role) * PatternFactor(recipe, part.role);
   if (Holds(recipe, part)) gain = 24.0 / recipe.layer.inputs;
@@ -308,6 +331,10 @@ void FillUnits(const Recipe& recipe, Part part, int row, Random tensor, Units un
       return MakeCounters(recipe, part, row, units);
     case kRamp:
       return MakeRamp(part, row, units);
+    case kEdges:
+      return MakeEdges(recipe, part, row, random, units);
+    case kShut:
+      return MakeShut(part, row, units);
     case kHuge:
       return MakeHuge(recipe, part, random, units);
     case kPositive:  // Unlike terms of one sign, so that a sum's roundings show any bias.
