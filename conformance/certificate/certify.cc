@@ -139,7 +139,9 @@ Claim AsStored(Claim claim) {
 
 std::vector<CaseSource> PublishedSuite(const Claim& claim) {
   SuiteId suite = SuiteId::Parse(claim.suite);
-  suite.full_weight_range = ParseProfile(claim.profile_toml, kProfileFile).full_weight_range;
+  const Profile profile = ParseProfile(claim.profile_toml, kProfileFile);
+  suite.full_weight_range = profile.full_weight_range;
+  suite.micro_lstm = profile.arithmetic.micro_lstm;
   suite.with_graphs = TargetRecord(claim.target).TakesGraphs();
   return SuiteCases(suite);
 }

@@ -82,7 +82,8 @@ CaseTerms CaseTerms::For(std::span<const TargetRecord> targets, const Selection&
   };
   return {WantsFullWeightRange(targets, filter), std::ranges::any_of(targets, has_micro_lstm),
           std::ranges::any_of(targets, &TargetRecord::TakesGraphs),
-          std::ranges::all_of(targets, &TargetRecord::TakesGraphs)};
+          std::ranges::all_of(targets, &TargetRecord::TakesGraphs),
+          !targets.empty() && std::ranges::all_of(targets, has_micro_lstm)};
 }
 
 std::vector<Flag> CaseFlags::With(const std::vector<Flag>& own) {
@@ -186,6 +187,7 @@ std::vector<CaseSource> CaseFlags::Sources(Captures& captures, CaseTerms terms) 
   if (const std::string name = SuiteName(); !name.empty()) {
     SuiteId id = SuiteId::Parse(name);
     id.full_weight_range = terms.full_weight_range;
+    id.micro_lstm = terms.all_micro_lstm;
     id.with_graphs = terms.some_take_graphs;
     if (sources.empty()) return SuiteCases(id, seed);
     add(SuiteCases(id, seed));

@@ -19,6 +19,7 @@ struct CaseTerms {
 
   bool full_weight_range = false, micro_lstm = false;      // as in a Profile
   bool some_take_graphs = false, all_take_graphs = false;  // of the targets
+  bool all_micro_lstm = false;
 };
 
 struct CaseFlags {

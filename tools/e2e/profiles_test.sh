@@ -9,8 +9,8 @@ expect 1 "one_step_lstm = true" check "${port[@]}" --filter lstm --shard 1/40
 expect 0 "OK: " check "${port[@]}" --profile int8-one-step --json report.json
 holds report.json 'all(0.27 < m["error"] < 0.31 and abs(m["bias"]) < 0.05 for m in j["targets"][0]["accuracy"].values())'
 ! grep -q biased log || fail "rounding to nearest is called biased"
-OFFSET=-0.5 expect 0 "lstm int8 is 0.50 steps too low on average" \
-  check "${port[@]}" --profile int8-one-step "${part[@]}"
+OFFSET=-0.5 expect 0 "steps too low on average" check "${port[@]}" --profile int8-one-step "${part[@]}" --json report.json
+holds report.json 'abs(j["targets"][0]["accuracy"]["lstm int8"]["bias"] + 0.5) < 0.02'
 OFFSET=1 expect 0 "too high on average" check "${port[@]}" --profile int8-one-step "${part[@]}"
 OFFSET=2 expect_statuses 1 "fail fail" "" "${port[1]}" --profile int8-one-step \
   --case 'add int8 a=9 b=9' 'lstm int8 t=2 i=3 c=4'
@@ -25,7 +25,8 @@ expect_statuses 0 "pass pass inconclusive" "out of the range of float16" $half \
 expect 1 "FAILED" check --target avx2 --profile float16 --case 'add float32 a=99 b=99'
 expect 1 'it would pass with --profile float16' check --target $half --profile litert --case 'add float32 a=99 b=99'
 expect 0 "caught 4 of 4" selftest --profile float16 wide-row-last-column hard-sigmoid clip-never-read peephole-sees-stale-cell
-expect 2 "no kernels for the profile micro" selftest --profile micro
+expect 0 "caught 4 of 4" selftest --profile micro none update-added-unsaturated recurrent-product-saturation add-ties-up fc-fed-bias-kept
+expect 2 "no kernels for the profile onert" selftest --profile onert
 
 # Margin and precision tell the arithmetics apart.
 expect 0 "margin  precision" check --target avx2 $half fault:none+bfloat16 --filter 'lstm float' --shard 1/20 --json report.json

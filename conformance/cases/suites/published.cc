@@ -5,6 +5,7 @@
 #include <charconv>
 #include <span>
 #include <stdexcept>
+#include <unordered_set>
 
 #include "base/words.h"
 
@@ -20,6 +21,7 @@ LOCKSTEP_EMBED(kGate2, "gate@2.zst");
 LOCKSTEP_EMBED(kFull2, "full@2.zst");
 LOCKSTEP_EMBED(kGate2Minus128, "gate@2+minus128.zst");
 LOCKSTEP_EMBED(kFull2Minus128, "full@2+minus128.zst");
+LOCKSTEP_EMBED(kChanges, "changes@3.zst");
 
 namespace lockstep {
 namespace {
@@ -56,6 +58,20 @@ std::vector<std::string> PublishedList(SuiteId suite) {
     if (line > 0) name = std::move(plain[line - 1]);
   }
   return names;
+}
+
+void ApplyStoredChanges(SuiteId suite, std::vector<std::string>& names) {
+  const std::vector<std::string> gate = PublishedList({.version = kPublishedVersions});
+  std::unordered_set<std::string_view> dropped;
+  for (std::string& line : LinesOf({kChanges, kChangesEnd})) {
+    const std::string_view need = std::string_view(line).substr(0, line.find(':'));
+    if (need == "drop") {
+      if (!suite.full) dropped.insert(gate[std::stoul(line.substr(need.size() + 1))]);
+    } else if (need == "all" || (need == "minus128" ? suite.full_weight_range : suite.micro_lstm)) {
+      names.push_back(line.substr(need.size() + 1));
+    }
+  }
+  std::erase_if(names, [&](const std::string& name) { return dropped.contains(name); });
 }
 
 }  // namespace lockstep

@@ -12,12 +12,13 @@
 namespace lockstep {
 namespace {
 
-// The next version's own cases come last, so that the others keep their places and their shards.
 std::vector<std::string> NamesIn(SuiteId suite) {
   std::vector<std::string> names = PublishedList(
       {suite.full, std::min(suite.version, kPublishedVersions), suite.full_weight_range});
-  if (suite.version > kPublishedVersions)
-    std::ranges::move(AddedCases(names, suite), std::back_inserter(names));
+  if (suite.version <= kPublishedVersions) return names;
+  std::vector<std::string> added = AddedCases(names, suite);
+  ApplyStoredChanges(suite, names);
+  std::ranges::move(added, std::back_inserter(names));
   return names;
 }
 

@@ -18,6 +18,7 @@ struct SuiteId {
   bool full = false;  // or the gate
   int version = kLatestSuiteVersion;
   bool full_weight_range = false;  // as in the profile. Version 1 always has weights of -128.
+  bool micro_lstm = false;         // likewise
   bool with_graphs = false;        // and the styles of files, for targets that take graphs
 
   // "gate" or "full", with "@N" or else in the usual version. Throws InputError.

@@ -9,11 +9,11 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "conformance/cases/select/selection.h"
+#include "conformance/cases/suites/factors.h"
 #include "conformance/cases/suites/graph_suite.h"
 #include "conformance/cases/suites/lowered_cases.h"
 #include "conformance/cases/suites/next_version.h"
 #include "conformance/cases/suites/suite_digest.h"
-#include "conformance/cases/suites/testing.h"
 #include "conformance/judge/judge.h"
 #include "models/recipe/kind.h"
 
@@ -163,7 +163,7 @@ TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
     passing += entry.status == Status::kPass;
     recurrent += entry.status == Status::kPass && IsRecurrent(entry.recipe.mode);
   }
-  EXPECT_EQ(passing, 57524);
+  EXPECT_EQ(passing, 57589);
   EXPECT_GE(2 * recurrent, names.size());
 }
 
