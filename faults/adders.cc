@@ -123,7 +123,8 @@ Adder MakeAdder(const lockstep_op& op, Bug bug) {
   if (IsFloat(op.add.y.type)) return FloatAdder(op, bug);
   if (!IsQuantized(op.mode)) return PlainAdder(op, bug);
   const lockstep_derived_add derived = Misderive(op, bug).add;
-  if (op.mode == LOCKSTEP_ADD_INT16_SHIFT) return ShiftAdder(derived, bug);
+  if (op.mode == LOCKSTEP_ADD_INT16_SHIFT && !bug.hardware().is_micro)
+    return ShiftAdder(derived, bug);
   return GeneralAdder(op.add, derived, bug);
 }
 

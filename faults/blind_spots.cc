@@ -51,8 +51,12 @@ constexpr Fault kBlindSpotBugs[] = {
     {.name = "product-doubled-in-32-bits", .modes = Only(LOCKSTEP_LSTM_INT8), .summary = "Doubles a gate's product before the high multiplication, which wraps from 2^30 on"},
     {.name = "guard-bits-wrap", .modes = Only(LOCKSTEP_LSTM_16X8), .summary = "Holds a rescaled product in 32 bits, of which 8 are fraction bits"},
     {.name = "update-not-saturated", .modes = Only(LOCKSTEP_LSTM_16X8), .summary = "Narrows i * g without saturating, as if it could not pass c's range"},
+    {.name = "update-added-unsaturated", .modes = Only(LOCKSTEP_LSTM_16X8), .summary = "Adds i * g to f * c in 32 bits, and saturates only their sum"},
+    {.name = "rescaling-narrows-early", .modes = Only(LOCKSTEP_LSTM_16X8), .summary = "Narrows a rescaled product to 32 bits one bit before its rounding"},
 
     // An error in c reaches y only later.
+    {.name = "zero-h-taken-for-fresh-state", .modes = Only(LOCKSTEP_LSTM_HYBRID_ASYM), .summary = "A call that starts with h = 0 skips f * c along with R * h"},
+    {.name = "shut-gate-leaks", .modes = Only(LOCKSTEP_LSTM_FLOAT), .summary = "The sigmoid clamps its argument at -12, so a shut gate lets a little in at each step"},
     {.name = "wide-clip-only-at-store", .modes = Only(LOCKSTEP_LSTM_FLOAT), .summary = "A cell clip at which tanh is flat is applied only at the end of a call"},
     {.name = "stored-cell-in-fixed-point", .modes = Only(LOCKSTEP_LSTM_HYBRID_SYM), .summary = "Under tanh, c passes from call to call as Q7.24, so it is limited to 128"},
     {.name = "shut-output-skips-cell", .modes = Only(LOCKSTEP_LSTM_HYBRID_U8_SYM), .summary = "A vector of 8 cells whose output gates are all shut does not store its c"},

@@ -141,13 +141,23 @@ class DenseKernel {
     return last_sum_ = sum;
   }
 
+  double Steps(int64_t sum, double ratio) const {
+    if (!bug_.hardware().is_micro || ratio <= 0 || bug_("fc-ties-to-even"))
+      return static_cast<double>(sum) * ratio;
+    const Multiplier split = reference::Split(ratio);
+    if (dense_.sum_bits == 32) return static_cast<double>(Rescale(sum, split, Rounding::kRight));
+    const int64_t fraction = Saturate(ShiftUp(split.multiplier, 16), 16);
+    return static_cast<double>(
+        ShiftUp(Saturate(sum, 48) * fraction, std::max(15 - split.shift, 1)));
+  }
+
   int64_t Code(int64_t sum, int j) const {
     double ratio = double{dense_.x.scale} * WeightScale(j) / dense_.y.scale;
     if (bug_("fc-short-multiplier-wraps") &&
         ShiftUp(reference::Split(ratio).multiplier, 16) == 32768)
       ratio = -ratio;
     if (bug_("fc-faint-channel-dead") && op_.channels.count > 0 && ratio < 0x1p-24) ratio = 0;
-    const double steps = static_cast<double>(sum) * ratio;
+    const double steps = Steps(sum, ratio);
     const double code =
         dense_.y.zero_point + (bug_("fc-ties-to-even") ? std::nearbyint(steps) : std::round(steps));
     return static_cast<int64_t>(

@@ -42,7 +42,7 @@ struct Hardware {
   std::string_view profile;
   FloatFormat values = FloatFormat::kFloat32, sums = FloatFormat::kFloat32;
   bool exact_integers = false;  // the true sigmoid and tanh, and one rounding in ADD
-  bool micro_lstm = false;      // as in a profile
+  bool is_micro = false;        // tflite-micro's LSTM, FULLY_CONNECTED and int16 ADD
 };
 inline constexpr Hardware kHardware[] = {
     {"litert"},
@@ -50,12 +50,12 @@ inline constexpr Hardware kHardware[] = {
     {"float16-sums", FloatFormat::kFloat16, FloatFormat::kFloat16},
     {"bfloat16", FloatFormat::kBfloat16},
     {.profile = "int8-one-step", .exact_integers = true},
-    {.profile = "micro", .micro_lstm = true}};
+    {.profile = "micro", .is_micro = true}};
 
 // tflite-micro's 8-bit LSTM is the code of its 16x8 one, and so can have that one's faults.
 inline bool IsPlantable(const Fault& fault, Mode mode, const Hardware& hardware) {
   return fault.modes.Has(mode) ||
-         (hardware.micro_lstm && mode == LOCKSTEP_LSTM_INT8 && fault.modes.Has(LOCKSTEP_LSTM_16X8));
+         (hardware.is_micro && mode == LOCKSTEP_LSTM_INT8 && fault.modes.Has(LOCKSTEP_LSTM_16X8));
 }
 
 inline constexpr size_t kMaxPlanted = 3;

@@ -184,7 +184,9 @@ Operand MakeOperand(std::span<const float> row, Numerics numerics, Bug bug) {
   return operand;
 }
 
-float Sigmoid(float v, Bug bug) { return bug.AsValue(Logistic(v, bug)); }
+float Sigmoid(float v, Bug bug) {
+  return bug.AsValue(Logistic(bug("shut-gate-leaks") ? std::max(v, -12.0f) : v, bug));
+}
 
 float Activate(Activation activation, float v, Bug bug) {
   if (activation == LOCKSTEP_SIGN_BIT) return std::signbit(v) ? 1 : 0;

@@ -31,7 +31,7 @@ class FixedPointCell {
         lstm_(call.op.lstm),
         derived_(Misderive(call.op, call.bug).lstm),
         wide_(call.op.mode == LOCKSTEP_LSTM_16X8),
-        micro_(reference::UsesMicroLstm(call.op, {.micro_lstm = bug_.hardware().micro_lstm})),
+        micro_(reference::UsesMicroLstm(call.op, {.micro_lstm = bug_.hardware().is_micro})),
         winds_up_(bug_("cell-winds-up") && sequence_.steps >= 16 && derived_.cell_exponent >= -12 &&
                   derived_.cell_clip < 0) {}
 
@@ -90,6 +90,7 @@ class FixedPointCell {
 
   int64_t NarrowedUpdate(int64_t product, Rounding rounding) const {
     const int64_t update = Rescale(product, derived_.update, rounding);
+    if (bug_("update-added-unsaturated")) return update;
     return bug_("update-not-saturated") ? Wrap(update, 16) : Saturate(update, 16);
   }
 
@@ -171,6 +172,7 @@ class FixedPointCell {
     const int64_t rounded = ShiftUp(ratio.multiplier, 16);
     const int64_t fraction =
         bug_("multiplier-rounds-to-32768") ? Wrap(rounded, 16) : Saturate(rounded, 16);
+    if (bug_("rescaling-narrows-early")) return (Wrap(x * fraction >> (shift - 1), 32) + 1) >> 1;
     if (bug_("guard-bits-wrap")) return Wrap(ShiftUp(x * fraction, shift), 24);
     return bug_(other_ties) ? ShiftAway(x * fraction, shift) : ShiftUp(x * fraction, shift);
   }

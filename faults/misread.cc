@@ -188,7 +188,7 @@ void Misread(Invocation& call) {
 }
 
 lockstep_derived Misderive(const lockstep_op& op, Bug bug) {
-  lockstep_derived derived = reference::Derive(op, {.micro_lstm = bug.hardware().micro_lstm});
+  lockstep_derived derived = reference::Derive(op, {.micro_lstm = bug.hardware().is_micro});
   if (IsBinary(op.mode)) {
     MisderiveRatios(op.add, bug, derived.add);
     MisderiveBounds(op, bug, derived.add);

@@ -117,6 +117,8 @@ void InvokeSequence(const Invocation& call, Memory& memory) {
     ClearH(h);
     ClearC(call.op.lstm.c);
   }
+  if (bug("zero-h-taken-for-fresh-state") && std::ranges::all_of(BytesOf(h), std::logical_not()))
+    ClearC(call.op.lstm.c);
   if (bug("warm-state-ignored") && memory.just_reset) ClearH(h);
   if (bug("call-counter-wraps") && ++memory.calls == 0) ClearH(h);
   if (bug("state-shadowed") && memory.was_invoked && !memory.just_reset) {

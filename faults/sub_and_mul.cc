@@ -63,7 +63,7 @@ int64_t DifferenceCode(const lockstep_op& op, int64_t a, int64_t b, bool in_vect
   if (bug("sub-negation-saturates") && in_vector) b = std::max<int64_t>(b, -32767);
   if (bug("sub-equal-scales-one-zero") && add.a.scale == add.b.scale && add.a.scale == add.y.scale)
     b += add.b.zero_point - add.a.zero_point;
-  if (IsShiftPath(op.mode))
+  if (IsShiftPath(op.mode) && !bug.hardware().is_micro)
     return ShiftAway(a, std::min(derived.a_shift, 17)) -
            ShiftAway(b, std::min(derived.b_shift, 17));
   const int lost = bug("sub-common-scale-coarse") ? 8 : 0;

@@ -278,7 +278,11 @@ constexpr Witness kWrongResults[] = {
     {"product-doubled-in-32-bits", "i=40 c=4", [](Case& test) { Fill(test, kBias + kCell, 0x1.8p30); }},
     {"guard-bits-wrap", "t=2 i=5 c=8", [](Case& test) { Scale(test, kW + kCell) *= 4096; }},
     {"update-not-saturated", "t=8 c=4 cell_scale=-15", LatchFineCell},
+    {"update-added-unsaturated", "cell_scale=-15 values=count scales=near-pot calls=run,quiet"},
+    {"rescaling-narrows-early", "values=huge"},
 
+    {"zero-h-taken-for-fresh-state", "i=5 c=4 calls=cell"},
+    {"shut-gate-leaks", "t=600 i=3 c=4 values=shut"},
     {"wide-clip-only-at-store", "t=60 c=4 cell_clip=10", LatchAndRelease},
     {"stored-cell-in-fixed-point", "t=150 c=4 calls=run,run", LatchAndRelease},
     {"shut-output-skips-cell", "t=8 c=8", ShutOutputWhileLatching},

@@ -22,7 +22,7 @@ const Hardware* HardwareFor(const Profile& profile) {
   const auto* const found = std::ranges::find_if(kHardware, [&](const Hardware& hardware) {
     return hardware.values == profile.arithmetic.value_format &&
            hardware.sums == profile.sum_format && !hardware.exact_integers &&
-           hardware.micro_lstm == profile.arithmetic.micro_lstm;
+           hardware.is_micro == profile.arithmetic.micro_lstm;
   });
   return found == std::end(kHardware) ? kHardware : found;
 }

@@ -23,9 +23,14 @@ class Job {
     return server_.Respond(request);
   }
 
+  Settings settings() const {
+    return {{kMicroLstmSetting, options_.hardware->is_micro ? "true" : "false"}};
+  }
+
   Outcome RunInWorker(const Fault& fault, const Case& test) {
     std::unique_ptr<Target>& worker = workers_[&fault];
     if (!worker) worker = OpenTarget(options_.With(fault).TargetName(), {.share = options_.share});
+    worker->settings = settings();
     return worker->Run(test);
   }
 
@@ -44,7 +49,7 @@ class SharedCase {
       : job_(job),
         options_(options),
         test_(std::move(test)),
-        conversation_(test_),
+        conversation_(test_, {.settings = job.settings()}),
         request_(conversation_.Request()),
         unplanted_(job.Respond(Catalogue()[0], request_)) {}
 

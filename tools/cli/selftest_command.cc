@@ -139,6 +139,7 @@ class SelftestCommand : public Command {
       return kExitOk;
     }
     suite.full_weight_range = true;  // some faults are wrong only there
+    suite.micro_lstm = hardware_->is_micro;
     suite_ = suite.Text();
     std::vector<CaseSource> sources = SuiteCases(suite, seed_);
     if (cases_ > 0 && cases_ < sources.size()) sources.resize(cases_);
