@@ -28,7 +28,7 @@ readonly TEST_BUILD_PACKAGES=(
   g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
 )
 readonly TEST_PACKAGES=(
-  cmake cmark-gfm libnss-wrapper libwrap0 make openssh-client python3-numpy zstd
+  cmake cmark-gfm gdb libnss-wrapper libwrap0 make openssh-client python3-numpy zstd
   # `lockstep firmware` would install these too, but a test cannot ask for a password.
   gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
 )

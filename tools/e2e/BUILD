@@ -115,6 +115,15 @@ cc_binary(
     "explain_test": [":accelerator_port.so"],
     "profiles_test": [":accelerator_port.so"],
     "export_test": ["//conformance/folder:run_export.py"],
+    "follow_test": [
+        "dispatching_port.c",
+        "//examples/port:port.c",
+        "//models:lockstep_port.h",
+    ],
+    "sanitizers_test": [
+        "faulty_port.c",
+        "//models:lockstep_port.h",
+    ],
     "fuzz_test": [":faulty_port.so"],
     "ports_test": [
         ":faulty_port.so",
@@ -185,6 +194,27 @@ _FIRMWARE_SOURCES = [
     "slurm_test": [],
     "tflite_gate_test": ["test_delegate.c"],
 }.items()]
+
+[cc_binary(
+    name = name,
+    testonly = True,
+    srcs = glob(["fast_paths/*"]),
+    copts = copts,
+    linkshared = True,
+    deps = ["//reference"],
+) for name, copts in {
+    "fast_paths.so": [],
+    "fast_paths_traced.so": ["-fsanitize-coverage=trace-pc,trace-cmp"],
+}.items()]
+
+e2e_test(
+    name = "fast_paths_test",
+    data = [
+        "fast_paths.so",
+        "fast_paths_traced.so",
+    ],
+    tags = ["slow"],
+)
 
 e2e_test(
     name = "peers_test",

@@ -34,6 +34,9 @@ static void misbehave(int32_t count) {
     printf("last words \033[31m\n");
     abort();
   }
+  volatile int32_t tile[16] = {INT32_MAX}, *volatile first = tile;
+  if (fault("overflows") && count == 17) tile[0] += count;
+  if (fault("reads-past-its-stack") && count == 17) (void)first[count - 1];
   if (fault("exits")) exit(0);
   if (fault("is-killed")) raise(SIGKILL); /* as the system does when it has no memory left */
   if (fault("rounds-upward")) fesetround(FE_UPWARD);

@@ -71,6 +71,20 @@ BUG=none expect 0 'OK: 3 passed' check "$samples/lstm_int8.tflite" --target port
 BUG=declines expect 2 "Its scope seems to be 'add int8 elements=1'" check --target port:odd.so --filter add
 BUG=nan-leak expect 1 'NOT CERTIFIED' certify --target port:odd.so --scope 'rnn float' --out leaky
 
+# Bugs that a fixed suite missed.
+# Usage: port NAME FLAG...
+port() { cc -O2 -g -shared -fPIC -iquote "$root" -iquote "$root/models" "$field/ports/$1.c" -o "$1.so" -lm "${@:2}"; }
+port fast_path && expect 1 'c=128' check --target port:fast_path.so --fail-fast
+port fast_path '-DTAKEN=(s->cells==96 && s->batch==3)' && expect 1 'c=96' check --target port:fast_path.so --fail-fast
+port one_pointer_unchecked && FORGOT=y expect 1 'NOT CERTIFIED' certify --target port:one_pointer_unchecked.so --out unchecked
+expect 0 'OK: ' check --target port:one_pointer_unchecked.so
+port unset_field && expect 1 FAILED check --target port:unset_field.so --fail-fast
+for bug in mode-in-prepare mode-at-load; do BUG=$bug expect 1 'mode' check --target port:odd.so --fail-fast; done
+port odd -fsanitize=undefined && BUG=overflow expect 1 'runtime error' check --target port:odd.so --case 'add int8 a=17'
+BUG=none expect 0 'OK: ' check --target port:odd.so --shard 1/8
+port odd -fsanitize=address && BUG=stack-overread expect 1 stack-buffer-overflow check --target port:odd.so --case 'add int8 a=33'
+expect 1 'a wrong shape' check --target litert-xnnpack --filter 'add int8 const_rank>fed_rank' --waivers none --no-follow
+
 # Red that was not deserved. This delegate has 64 KiB for a tensor, and a buffer for each operand.
 cc -O2 -shared -fPIC "$field/ports/zero_copy_delegate.c" -o zero_copy.so -lm
 expect 0 'OK: ' check --target tflite:x86_64.so --delegate zero_copy.so --filter 'add float32 !same bytes<65536' --shard 1/5
