@@ -40,11 +40,17 @@ void Count(pugi::xml_node suite, const char* key) {
 
 struct Mark {
   const char *tag, *count;
+  const char* all;  // the name of a test that stands for many
+  int listed;       // in each suite of a large run
 };
-constexpr Mark kFailure = {"failure", "failures"}, kError = {"error", "errors"},
-               kSkipped = {"skipped", "skipped"};
+constexpr Mark kFailure = {"failure", "failures", "further cases that fail", 20},
+               kError = {"error", "errors", "further invalid cases", 20},
+               kSkipped = {"skipped", "skipped", "the cases that prove nothing", 0},
+               kPass = {nullptr, nullptr, "the cases that pass", 0};
 
 constexpr char kSuiteOfRun[] = "lockstep";
+// CI servers refuse a large file, GitLab at 30 MB.
+constexpr size_t kLargeRun = 10'000;
 
 class JunitWriter {
  public:
@@ -63,15 +69,19 @@ class JunitWriter {
     }
     for (const auto& [key, regression] : worse_) {
       if (regression->now) continue;
-      AddMark(AddTest(SuiteName(key.first, regression->loosened.empty() ? "missing" : "profile"),
-                      key.second),
-              kFailure, "worse", ChangeText(*regression));
+      Add(SuiteName(key.first, regression->loosened.empty() ? "missing" : "profile"), key.second,
+          kFailure, "worse", ChangeText(*regression));
     }
     if (conclusion_.exit_code == 2 || !report_.unfinished.empty()) {
       AddMark(AddTest(kSuiteOfRun, "the run"), kError, "unproven", conclusion_.unproven);
     }
     // Its passes are not listed, and many servers fail a file without a test.
     if (report_.campaign && conclusion_.exit_code == 0) AddTest(kSuiteOfRun, "the run");
+    for (auto& [key, alike] : alike_) {
+      if (alike.test)
+        alike.test.append_child("system-out").text() =
+            fmt::format("cases: {}", alike.left_out).c_str();
+    }
     StringWriter writer;
     document_.save(writer, "");
     return std::move(writer.text);
@@ -115,6 +125,7 @@ class JunitWriter {
 
   static pugi::xml_node AddMark(pugi::xml_node test, Mark mark, std::string_view type,
                                 std::string_view message) {
+    if (!mark.tag) return {};
     Count(test.parent(), mark.count);
     pugi::xml_node node = test.append_child(mark.tag);
     if (!type.empty()) Set(node, "type", type);
@@ -122,39 +133,62 @@ class JunitWriter {
     return node;
   }
 
+  // Returns its mark, unless the result is only counted.
+  pugi::xml_node Add(const std::string& suite, std::string_view name, const Mark& mark,
+                     std::string_view type = "", std::string_view message = "") {
+    Alike& alike = alike_[{suite, mark.all}];
+    if (!is_large_ || alike.listed++ < mark.listed)
+      return AddMark(AddTest(suite, name), mark, type, message);
+    if (alike.left_out++ == 0)
+      AddMark(alike.test = AddTest(suite, mark.all), mark, type, "--json and --html list them");
+    return {};
+  }
+
   void AddResult(size_t index, size_t target) {
     const CaseResults& results = report_.cases[index];
     const Verdict& verdict = results.verdicts[target];
     const Status status = verdict.status;
     const std::string& note = verdict.note;
-    const pugi::xml_node test =
-        AddTest(SuiteName(target, results.mode_number() ? NameOfMode(*results.mode_number())
-                                  : results.is_graph()  ? "graph"
-                                                        : "invalid"),
-                results.name);
+    const std::string suite =
+        SuiteName(target, results.mode_number() ? NameOfMode(*results.mode_number())
+                          : results.is_graph()  ? "graph"
+                                                : "invalid");
     const auto fail = [&](std::string_view type, const std::string& text) {
-      const std::string replay = ReplayCommand(report_, program_, target, results.name);
-      AddMark(test, kFailure, type, text).text() = (text + "\nreplay: " + replay).c_str();
+      const std::string replay =
+          ReplayCommand(report_, program_, target, results.name, verdict.failure.get());
+      Add(suite, results.name, kFailure, type, text).text() =
+          (text + "\nreplay: " + replay).c_str();
     };
     const std::string reason = std::string(StatusName(status)) + (note.empty() ? "" : ": " + note);
     const auto worse = worse_.find({target, results.name});
     if (report_.IsKnown(index, target)) {
-      AddMark(test, kSkipped, "", "fails as in the baseline: " + verdict.failure->message);
+      Add(suite, results.name, kSkipped, "",
+          "fails as in the baseline: " + verdict.failure->message);
     } else if (IsFailure(status)) {
       fail(FailureKindName(verdict.failure->kind), FailureText(*verdict.failure));
     } else if (worse != worse_.end()) {
       fail("worse", ChangeText(*worse->second) + '\n' + Printable(note));
     } else if (status == Status::kInvalid) {
-      AddMark(test, kError, "invalid", note);
-    } else if (status != Status::kPass &&
-               (status != Status::kRefused || note == kRefusedByWorker)) {
-      AddMark(test, kSkipped, "", reason);
+      Add(suite, results.name, kError, "invalid", note);
+    } else {
+      const bool passes =
+          status == Status::kPass || (status == Status::kRefused && note != kRefusedByWorker);
+      Add(suite, results.name, passes ? kPass : kSkipped, "", reason);
     }
   }
+
+  struct Alike {
+    int64_t listed = 0, left_out = 0;
+    pugi::xml_node test;
+  };
 
   const Report& report_;
   const std::string& program_;
   const Conclusion conclusion_ = Conclude(report_);
+  const bool is_large_ = report_.cases.size() * report_.targets.size() +
+                             (report_.baseline ? report_.baseline->worse.size() : 0) >
+                         kLargeRun;
+  std::map<std::pair<std::string, std::string_view>, Alike> alike_;
   pugi::xml_document document_;
   pugi::xml_node root_;
   std::map<std::string, pugi::xml_node> suites_;

@@ -105,3 +105,9 @@ code=0
 [[ $code == 2 ]] || fail "a full standard output gave $code"
 expect 2 'named for two reports' "${many[@]}" --json kept --html ./kept
 expect 2 'would overwrite a model' "${many[@]}" --html model.tflite
+
+# A large run has one test for a mode's passes, and lists only its first failures.
+expect 1 FAILED check --target fault:relu6-as-relu --filter 'add; rnn' --junit large.xml
+(($(wc -c <large.xml) < 300000)) || fail "the JUnit file is large"
+grep -q '<testcase classname="[^"]*add int8" name="the cases that pass">' large.xml || fail "it has no test for the passes"
+grep -A 1 'name="further cases that fail"' large.xml | grep -q '<failure' || fail "the other failures are lost"
