@@ -59,11 +59,15 @@ class DeviceTarget : public Target {
       most_bytes += wire::kPasses * (1 + result.size);
     const double seconds = options_.timeout_seconds.value_or(DefaultTimeout(test, info()));
 
-    // What goes wrong before the whole case has arrived is not the port's doing.
-    for (int tries = 1;; ++tries) {
+    // What goes wrong before the whole case has arrived is not the port's doing. Nor is a reset
+    // that does not recur, since a button, a debugger or the power supply may cause one.
+    for (int tries = 1, resets = 0;; ++tries) {
       if (needs_reset_) Reconnect(line_->Reset());
       link_.TakePrints();
       const Link::Answer answer = Ask(LOCKSTEP_BEGIN, program.bytes, most_bytes, seconds);
+      if (answer.end == End::kAnswered && resets > 0)
+        Say(fmt::format("lockstep: note: the device was reset, but not when the case ran again: {}",
+                        Printable(test.name)));
       if (answer.end == End::kAnswered) return Read(test, program, answer);
       const bool silent = answer.end == End::kSilent;
       const std::string trouble =
@@ -72,8 +76,9 @@ class DeviceTarget : public Target {
       const bool reset = answer.end != End::kRestarted && line_->Reset();
       Reconnect(reset, silent && !reset ? trouble + "\nTo go on after a hang, give --reset-command"
                                         : trouble);
-      if (answer.all_sent) return {silent ? Ending::kTimedOut : Ending::kCrashed, trouble};
-      if (tries == kTriesToSend) throw Lost(trouble);
+      if (answer.all_sent && (silent || ++resets == 2))
+        return {silent ? Ending::kTimedOut : Ending::kCrashed, trouble};
+      if (tries - resets == kTriesToSend) throw Lost(trouble);
     }
   }
 

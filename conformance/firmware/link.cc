@@ -11,8 +11,9 @@
 namespace lockstep {
 namespace {
 
-constexpr double kLeastPatience = 0.03;  // a USB adapter may hold bytes back for 16 ms
-constexpr double kMostPatience = 2, kSecondsBetweenStops = 0.1;
+constexpr double kLatency = 0.03;  // a USB adapter may hold bytes back for 16 ms
+constexpr double kLeastPatience = 0.002, kMostPatience = 2, kSecondsBetweenStops = 0.1;
+constexpr int kQuickTries = 32;
 
 double Now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -46,37 +47,49 @@ std::string Link::TakePrints() {
   return prints;
 }
 
-// A lost frame and a busy device look alike, so the wait grows while no answer comes, and shrinks
-// again while they come in time.
+double Link::UsualPatience() const {
+  return kLatency + 3 * LOCKSTEP_PAYLOAD_BYTES * line_.seconds_per_byte;
+}
+
+// A lost frame and a busy device look alike. The first tries come as quickly as answers do on this
+// line, so that a loss costs little. Then the wait grows, but only for this frame.
 std::optional<Frame> Link::Exchange(const Frame& frame, double seconds, Answer& answer) {
   const Bytes encoded = Encode(frame);
-  const double on_the_line = 3 * LOCKSTEP_PAYLOAD_BYTES * line_.seconds_per_byte;
-  const double start = Now(), deadline = start + seconds + on_the_line;
-  const double most = std::min(kMostPatience, seconds / 16);
+  patience_ = std::clamp(patience_, line_.loses_bytes ? kLeastPatience : kLatency, UsualPatience());
+  const double start = Now(),
+               most = std::max(std::min(kMostPatience, seconds / 16), UsualPatience());
+  double deadline = start + seconds + UsualPatience(), wait = patience_;
   std::span<const uint8_t> unsent;
   int times = 0;
   for (double again = start; Now() < deadline;) {
     if (stop_ && stop_()) throw Stopped();
     if (Now() >= again) {
-      if (times++ > 0) patience_ = std::max(2 * patience_, kLeastPatience);
-      patience_ = std::min(patience_, most);
-      again = Now() + std::max(patience_, kLeastPatience) + on_the_line;
+      if (++times > (line_.loses_bytes ? kQuickTries : 1)) wait = std::min(1.5 * wait, most);
+      again = Now() + wait;
       if (unsent.empty()) unsent = encoded;
     }
     Bytes input;
-    if (!line_.Transfer(unsent, input, std::min(again - Now(), kSecondsBetweenStops))) {
+    const Line::State state =
+        line_.Transfer(unsent, input, std::min(again - Now(), kSecondsBetweenStops));
+    if (state == Line::State::kGone) {
       if (stop_ && stop_()) throw Stopped();
       answer.end = End::kClosed;
       return std::nullopt;
     }
+    if (state == Line::State::kBack)
+      again = 0, unsent = {}, deadline = std::max(deadline, Now() + kMostPatience);
     for (Frame& reply : reader_.Read(input)) {
       if (reply.kind == LOCKSTEP_FRESH && frame.kind != LOCKSTEP_HELLO) {
         answer.end = End::kRestarted;
         return std::nullopt;
       }
-      if (reply.kind == LOCKSTEP_FRESH) again = patience_ = 0;
-      if (reply.kind == LOCKSTEP_FRESH || reply.serial != frame.serial) continue;
-      if (times == 1) patience_ = std::max(0.9 * patience_, 3 * (Now() - start));
+      if (reply.kind == LOCKSTEP_FRESH) again = 0;
+      if (reply.kind == LOCKSTEP_FRESH) continue;
+      if (reply.serial != frame.serial) {
+        patience_ *= 1.5;  // an earlier frame was sent again for nothing
+        continue;
+      }
+      if (times == 1) patience_ = std::max(0.9 * patience_, 2 * (Now() - start));
       answer.traffic += encoded.size() + Encode(reply).size();
       return std::move(reply);
     }

@@ -1,6 +1,7 @@
 // The host's end of the link to a runner: it sends each frame until the answer comes.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -14,17 +15,21 @@ namespace lockstep {
 // What carries the bytes: a serial port, or a simulator's streams.
 class Line {
  public:
+  // A USB port goes at a reset, and comes back.
+  enum class State : uint8_t { kOpen, kBack, kGone };
+
   virtual ~Line() = default;
 
   // Sends from the front of `output`, and appends to `input` as soon as something comes, or else
-  // returns after that long. Returns false if the other end has gone.
-  virtual bool Transfer(std::span<const uint8_t>& output, Bytes& input, double seconds) = 0;
+  // returns after that long.
+  virtual State Transfer(std::span<const uint8_t>& output, Bytes& input, double seconds) = 0;
   // Starts the device anew. Returns false if there is no way to.
   virtual bool Reset() = 0;
   // How the other end has gone, such as "the simulator exited with status 1".
   virtual std::string HowItEnded() = 0;
 
   double seconds_per_byte = 0;
+  bool loses_bytes = false;
   bool may_hang_at_first = false;  // since the device outlives a run
 };
 
@@ -49,13 +54,14 @@ class Link {
   std::string TakePrints();
 
  private:
+  double UsualPatience() const;
   std::optional<Frame> Exchange(const Frame& frame, double seconds, Answer& answer);
 
   Line& line_;
   const std::function<bool()> stop_;
   FrameReader reader_;
   uint8_t serial_ = 0;
-  double patience_ = 0;  // seconds before a frame is sent again
+  double patience_ = INFINITY;  // seconds before a frame is first sent again
 };
 
 }  // namespace lockstep

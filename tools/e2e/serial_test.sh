@@ -37,6 +37,16 @@ same "the verdicts on a noisy line" "$(verdicts report.json)" "$(verdicts wanted
 (($(wc -c <tty.errors) > 40)) || fail "the line was not noisy"
 stop TERM
 
+# A reset from outside is not the kernel's, even if the port goes with it. Any baud rate will do.
+for line in UART USB; do
+  declare -x "$line=1" RESET_AFTER=9000
+  plug 0 ./simulator
+  expect 0 OK check --target serial:tty@250000 "${cases[@]}" --json report.json
+  same "the verdicts after a reset" "$(verdicts report.json)" "$(verdicts wanted.json)"
+  stop TERM
+  unset "$line" RESET_AFTER
+done
+
 # After a fault the board resets itself. After a hang it needs the user's command.
 expect 0 'Wrote' firmware "$here/misbehaving_firmware.c" --board mps2-an386 --uart 115200 --out bad.elf
 plug 0.002 "${uart[@]}" bad.elf
@@ -48,7 +58,7 @@ expect 2 'the reset command exited with status 3' check --target serial:tty --re
 
 expect 2 'No such file' check --target serial:no-such-tty
 expect 2 'is no serial port' check --target serial:/dev/null
-expect 2 'the baud rate' check --target serial:tty@115201
+expect 2 'the baud rate' check --target serial:tty@fast
 flock tty "$lockstep" check --target serial:tty >log 2>&1 && fail "two programs share the port"
 grep -qF 'in use' log || fail "it does not say that the port is in use"
 expect 2 '--reset-command is for serial:' check --target firmware:fast.elf --reset-command true
