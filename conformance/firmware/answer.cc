@@ -137,6 +137,9 @@ class OutcomeReader {
         throw Refusal{Kind::StrayWrite,
                       "wrote to " + (HasBuffer() ? Place() : "the runner's own memory")};
       case LOCKSTEP_FAULTED:
+        if (report_.call == LOCKSTEP_IN_RUNNER && cause_ == "an undefined instruction")
+          throw InputError("it is built for a processor with more than this one has: " +
+                           FaultText(locate));
         throw Refusal{Kind::Died, FaultText(locate)};
       case LOCKSTEP_CHANGED:
         if (!HasBuffer()) break;

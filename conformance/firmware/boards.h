@@ -27,12 +27,13 @@ struct Board {
   const Toolchain& toolchain;
   std::string_view flags;    // for either compiler
   std::string_view machine;  // for qemu
+  bool has_scalable_vectors = false;
 };
 
 inline constexpr Board kBoards[] = {
     {"mps2-an386", kArm, "-mcpu=cortex-m4 -mfloat-abi=hard", "-M mps2-an386"},
     {"mps3-an547", kArm, "-mcpu=cortex-m55 -mfloat-abi=hard", "-M mps3-an547"},
-    {"riscv32-virt", kRiscV, "-march=rv32imac -mabi=ilp32", "-M virt -bios none"},
+    {"riscv32-virt", kRiscV, "-march=rv32imac -mabi=ilp32", "-M virt -bios none", true},
 };
 
 }  // namespace lockstep

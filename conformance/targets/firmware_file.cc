@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 
 #include "base/digest.h"
 #include "base/error.h"
@@ -12,6 +13,8 @@
 #include "base/staged_folder.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "conformance/targets/emulators.h"
+#include "conformance/targets/vector_lengths.h"
 
 namespace lockstep {
 namespace {
@@ -66,6 +69,43 @@ void InstallUnless(const Words& works, std::string_view packages, const std::str
   OutputOf("the installation", {command}, kToolSeconds);
 }
 
+// Nothing if GCC refuses the flags.
+std::optional<std::string> AskGcc(const Words& command) try {
+  return OutputOf("", {command}, kToolSeconds);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+// The user's replace the board's, since of two GCC takes one for the code and one for the library.
+Words MachineFlags(const Board& board, const Words& gcc, const Words& given) {
+  const auto key = [](std::string_view flag) {
+    return flag.starts_with("-mcpu=") ? "-march" : flag.substr(0, flag.find('='));
+  };
+  Words flags;
+  Append(flags, board.flags);
+  std::erase_if(
+      flags, [&](const std::string& own) { return std::ranges::count(given, key(own), key) > 0; });
+  // The user's processor may have no registers for floats.
+  if (std::ranges::count(flags, "-mfloat-abi=hard") > 0 && !given.empty() &&
+      !AskGcc(gcc + flags + given + Words{"-E", "-xc", "/dev/null"}) &&
+      AskGcc(gcc + given + Words{"-E", "-xc", "/dev/null"}))
+    std::erase(flags, "-mfloat-abi=hard");
+  return flags + given;
+}
+
+// GCC has no RISC-V library for most sets of extensions, and would take its 64-bit one.
+Words LinkedMachine(const Words& gcc, const Words& machine) {
+  const Words abis = StartingWith(machine, {"-mabi=ilp32"});
+  if (abis.empty() ||
+      AskGcc(gcc + machine + Words{"-print-multi-directory"}).value_or(".")[0] != '.')
+    return machine;
+  const char floats = abis.back().back();
+  return {floats == 'd'   ? "-march=rv32imafdc"
+          : floats == 'f' ? "-march=rv32imafc"
+                          : "-march=rv32imac",
+          abis.back()};
+}
+
 std::string NoteOf(const Board& board, bool on_uart) {
   return fmt::format("lockstep runner on {} by {}: ", board.name, on_uart ? "UART" : "semihosting");
 }
@@ -103,9 +143,7 @@ Firmware BuildFirmware(const Board& board, const FirmwareRequest& request,
   if (request.with_clang) InstallUnless({kClang, "--version"}, kClang, share);
   InstallEmulator(board, share);
 
-  Words machine;
-  Append(machine, board.flags);
-  machine = machine + StartingWith(flags, {"-m"});
+  const Words machine = MachineFlags(board, gcc, StartingWith(flags, {"-m"}));
   const fs::path folder = share + "/firmware";
   Words compile = gcc;
   if (request.with_clang) {
@@ -144,10 +182,11 @@ Firmware BuildFirmware(const Board& board, const FirmwareRequest& request,
   for (const std::string& source : request.sources) add(source, flags);
   OutputOf(
       "cannot link the firmware: the linker",
-      {gcc + machine + objects + StartingWith(flags, {"-L", "-l", "-Wl,"}) +
+      {gcc + LinkedMachine(gcc, machine) + objects + StartingWith(flags, {"-L", "-l", "-Wl,"}) +
        Words{fmt::format("-Wl,--defsym=board_stack_size={}", request.stack_bytes), "-L",
              folder / "boards", "-T", folder / "boards" / board.name / "memory.ld",
-             "-Wl,--wrap=main", "-Wl,-z,noexecstack", "-lm", "-o", work.PathOf("firmware.elf")}},
+             "-Wl,--wrap=__libc_init_array", "-Wl,-z,noexecstack", "-lm", "-o",
+             work.PathOf("firmware.elf")}},
       kToolSeconds);
 
   Firmware firmware = {ReadFile(work.PathOf("firmware.elf"), kMaxFileBytes)};
@@ -164,9 +203,11 @@ void InstallEmulator(const Board& board, const std::string& share) {
 }
 
 // With -icount, the board's clock counts instructions.
-CommandLine Emulation(const Board& board, const std::string& file, bool on_uart) {
+CommandLine Emulation(const Board& board, const std::string& file, bool on_uart, int vector_bits) {
   Words words = {std::string(board.toolchain.emulator)};
   Append(words, board.machine);
+  if (board.has_scalable_vectors)
+    words = words + Words{"-cpu", "rv32" + RiscVVectorUnit(std::max(vector_bits, kShortestVector))};
   Append(words, "-display none -monitor none -nic none -icount shift=0 -semihosting -serial");
   return {words + Words{on_uart ? "stdio" : "none", "-kernel", file}};
 }

@@ -30,13 +30,16 @@ Firmware BuildFirmware(const Board& board, const FirmwareRequest& request,
 void InstallEmulator(const Board& board, const std::string& share);
 
 // Its streams are the line.
-CommandLine Emulation(const Board& board, const std::string& file, bool on_uart);
+CommandLine Emulation(const Board& board, const std::string& file, bool on_uart,
+                      int vector_bits = 0);
 
 // What BuildFirmware has made.
 struct FirmwareFile {
   explicit FirmwareFile(const std::string& file);
 
-  CommandLine Emulation() const { return lockstep::Emulation(*board, path, on_uart); }
+  CommandLine Emulation(int vector_bits) const {
+    return lockstep::Emulation(*board, path, on_uart, vector_bits);
+  }
   // The function and the line at an address, or nothing.
   std::string Locate(uint32_t pc) const;
 

@@ -56,3 +56,25 @@ expect_statuses 0 'pass pass' '' firmware:port.elf --case 'add int8 a='{300,3000
 holds report.json '(lambda a, b: a > 3600 and 9.8 < b / a < 10.2)(*(r["cost"]["instructions"] for r in j["results"]))'
 expect 0 '' merge report.json --json merged.json
 same "the merged costs" "$(query merged.json 'j["results"]')" "$(query report.json 'j["results"]')"
+
+# A user's flags replace the board's.
+case $board in
+  mps2-an386) flags=(-mfloat-abi=soft -mcpu=cortex-m3 -mcpu=cortex-m0) ;;
+  mps3-an547) flags=(-mfloat-abi=softfp -mfloat-abi=soft -mcpu=cortex-m55+nofp) ;;
+  riscv32-virt) flags=('-march=rv32imafc -mabi=ilp32f' '-march=rv32imafdc -mabi=ilp32d') ;;
+esac
+for flag in "${flags[@]}"; do
+  expect 0 Wrote firmware "$root/examples/port/port.c" --board "$board" --cflags "$flag" --out flags.elf
+  expect 0 'OK: ' check --target firmware:flags.elf --case 'rnn float t=2 i=3 c=4' 'add int8 a=9'
+done
+# Firmware that cannot boot is not a wrong kernel.
+echo '__attribute__((constructor)) static void early(void) { __builtin_trap(); }' >early.c
+expect 0 Wrote firmware "$root/examples/port/port.c" early.c --board "$board" --out early.elf
+expect 2 'early' check --target firmware:early.elf --case 'add int8 a=9'
+
+[[ $board == riscv32-virt ]] || exit 0
+for variant in RIGHT:0:'OK: ' KEEPS_TAIL:1:'vectors of 128 bits' LONG_IS_WRONG:1:'vectors of 1024 bits'; do
+  IFS=: read -r macro code text <<<"$variant"
+  expect 0 Wrote firmware "$here/scalable_port.c" --board "$board" --cflags "-D$macro" --out vectors.elf
+  expect "$code" "$text" check --target firmware:vectors.elf --filter 'add float32'
+done

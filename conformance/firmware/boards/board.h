@@ -8,6 +8,8 @@
 extern uint8_t board_stack_guard[], board_stack_limit[], board_stack_top[];
 
 /* Of the processor. */
+/* Comes first: switches on the floating-point and vector units, which any code may use. */
+void board_switch_on(void);
 /* Guards the stack, installs the fault handler, and calls the function on that stack. */
 void board_start(void (*function)(void));
 void board_reset(void);

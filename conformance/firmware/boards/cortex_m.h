@@ -1,5 +1,5 @@
-/* The processor's part of a board with a Cortex-M and Arm's own UART. Its board.c defines UART and
- * CLOCK_HZ, and includes this. */
+/* The processor's part of a board with a Cortex-M and Arm's own UART. Its board.c defines UART,
+ * CLOCK_HZ and IS_ARMV8, and includes this. */
 #include "board.h"
 
 #define AT(address) (*(volatile uint32_t*)(address))
@@ -7,9 +7,11 @@
 #define SYST_RVR AT(0xe000e014)
 #define SYST_CVR AT(0xe000e018)
 #define AIRCR AT(0xe000ed0c)
+#define CCR AT(0xe000ed14)
 #define CFSR AT(0xe000ed28)
 #define MMFAR AT(0xe000ed34)
 #define BFAR AT(0xe000ed38)
+#define CPACR AT(0xe000ed88)
 #define MPU_CTRL AT(0xe000ed94)
 #define MPU_RNR AT(0xe000ed98)
 #define MPU_RBAR AT(0xe000ed9c)
@@ -29,18 +31,18 @@ static void set_region(int region, uintptr_t start, uint32_t size) {
   MPU_RNR = region;
   MPU_RASR_OR_RLAR = 0;
   if (size > 0) {
-    MPU_RBAR = start | (__ARM_ARCH >= 8) << 1; /* there, open to all */
-    MPU_RASR_OR_RLAR = 1 | (__ARM_ARCH >= 8 ? start + size - 32 : (__builtin_ctz(size) - 1u) << 1);
+    MPU_RBAR = start | (IS_ARMV8) << 1; /* there, open to all */
+    MPU_RASR_OR_RLAR = 1 | (IS_ARMV8 ? start + size - 32 : (__builtin_ctz(size) - 1u) << 1);
   }
   __asm__ volatile("dsb\nisb" ::: "memory");
 }
 
 /* ARMv8-M has no region that forbids all access, but it faults where two overlap. So there the
  * first is all of the RAM, and the stack's guard the second. */
-const int board_guard_count = __ARM_ARCH >= 8 ? 14 : 7;
+const int board_guard_count = IS_ARMV8 ? 14 : 7;
 
 void board_guard(int index, const void* start) {
-  set_region(index + 1 + (__ARM_ARCH >= 8), (uintptr_t)start, start ? LOCKSTEP_GUARD_BYTES : 0);
+  set_region(index + 1 + (IS_ARMV8), (uintptr_t)start, start ? LOCKSTEP_GUARD_BYTES : 0);
 }
 
 /* Every fault ends here, on the main stack and with the MPU off. */
@@ -61,6 +63,12 @@ void arm_hardfault_isr(void) {
               (uintptr_t)frame);
 }
 
+void board_switch_on(void) {
+  CPACR |= 0xf << 20;           /* floats and Helium */
+  if (IS_ARMV8) CCR |= 1 << 19; /* loops with no overhead */
+  __asm__ volatile("dsb\nisb" ::: "memory");
+}
+
 void board_start(void (*function)(void)) {
   DEMCR |= 1 << 24;
   DWT_CTRL |= 1;
@@ -70,16 +78,16 @@ void board_start(void (*function)(void)) {
   SYST_CSR = 5;
   FPCCR &= ~(1u << 30); /* saved lazily, its registers would go to a stack that has overflowed */
   const uintptr_t ram = (uintptr_t)board_stack_guard;
-  if (__ARM_ARCH >= 8) {
+  if (IS_ARMV8) {
     MPU_MAIR0 = 0xff; /* ordinary memory */
     set_region(0, ram, 4 << 20);
   }
-  set_region(__ARM_ARCH >= 8, ram, board_stack_limit - board_stack_guard);
+  set_region(IS_ARMV8, ram, board_stack_limit - board_stack_guard);
   MPU_CTRL = 5; /* on, over the default map */
-  __asm__ volatile("msr psp, %0\nmrs r3, control\norr r3, #2\nmsr control, r3\nisb\nblx %1"
+  __asm__ volatile("msr psp, %0\nmsr control, %2\nisb\nblx %1"
                    :
-                   : "r"(board_stack_top), "r"(function)
-                   : "r3", "memory");
+                   : "r"(board_stack_top), "r"(function), "r"(2) /* that stack */
+                   : "memory");
 }
 
 void board_reset(void) {
@@ -97,7 +105,7 @@ uint32_t board_ticks(void) {
 }
 
 void board_spin(uint32_t rounds) {
-  __asm__ volatile("1: subs %0, #1\nbne 1b" : "+l"(rounds)::"cc");
+  __asm__ volatile(".syntax unified\n1: subs %0, #1\nbne 1b" : "+l"(rounds)::"cc");
 }
 
 uintptr_t board_semihost(uintptr_t operation, const void* arguments) {

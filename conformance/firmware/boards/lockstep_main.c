@@ -45,7 +45,8 @@ int main(void) {
       .guard = board_guard,
       .guard_count = board_guard_count,
   };
+  const lockstep_port* const port = lockstep_get_port();
   board_on_fault = lockstep_report_fault;
-  lockstep_serve(&device, lockstep_get_port());
+  lockstep_serve(&device, port);
   return 0;
 }

@@ -71,18 +71,27 @@ void abort(void) {
   __builtin_unreachable();
 }
 
-int __real_main(void);
+int main(void);
+void __real___libc_init_array(void);
 
-static void run_main(void) { stop(__real_main()); }
+static void run_program(void) {
+  __real___libc_init_array();
+  stop(main());
+}
 
-/* The linker has the C library call this in place of main. */
-int __wrap_main(void) {
+__attribute__((noinline)) static void open_line_and_start(void) {
   if (LOCKSTEP_BAUD) {
     board_open_uart(LOCKSTEP_BAUD);
   } else {
     input = board_semihost(SYS_OPEN, (uintptr_t[]){(uintptr_t)":tt", FOR_READING, 3});
     output = board_semihost(SYS_OPEN, (uintptr_t[]){(uintptr_t)":tt", FOR_WRITING, 3});
   }
-  board_start(run_main);
-  return 0;
+  board_start(run_program);
+}
+
+/* The linker has the C library call this in place of the constructors, so that a fault in those is
+ * reported too. It never returns. */
+void __wrap___libc_init_array(void) {
+  board_switch_on();
+  open_line_and_start();
 }

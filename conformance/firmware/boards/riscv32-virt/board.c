@@ -8,7 +8,8 @@
 #define SET(csr, value) __asm__ volatile(WITH_CSRS("csrw " #csr ", %0") : : "r"(value) : "memory")
 #define GET(csr, into) __asm__ volatile(WITH_CSRS("csrr %0, " #csr) : "=r"(into))
 
-enum { UART_STATUS = 5, RECEIVED = 1, CAN_SEND = 32, RESET = 0x7777, AS_USER = 1 << 17 };
+enum { UART_STATUS = 5, RECEIVED = 1, CAN_SEND = 32, RESET = 0x7777 };
+enum { VECTORS_ON = 1 << 9, FLOATS_ON = 1 << 13, AS_USER = 1 << 17 }; /* in mstatus */
 /* Seven entries that allow nothing, each over a power of two of bytes, and one that allows all. */
 enum { FIRST_FOUR = 0x18181818, LAST_FOUR = 0x1f181818 };
 
@@ -46,6 +47,8 @@ __asm__(
     ".pushsection .text\n.balign 4\n.globl board_trap\nboard_trap: mv a0, sp\nla sp, __stack\nj "
     "board_trapped\n.popsection");
 
+void board_switch_on(void) { SET(mstatus, VECTORS_ON | FLOATS_ON); }
+
 /* Machine mode obeys only entries that are locked until a reset. So it accesses data as a user. */
 void board_start(void (*function)(void)) {
   SET(mtvec, board_trap);
@@ -54,7 +57,7 @@ void board_start(void (*function)(void)) {
   SET(pmpaddr7, UINTPTR_MAX);
   SET(pmpcfg0, FIRST_FOUR);
   SET(pmpcfg1, LAST_FOUR);
-  SET(mstatus, AS_USER);
+  SET(mstatus, VECTORS_ON | FLOATS_ON | AS_USER);
   __asm__ volatile("mv sp, %0\njr %1" : : "r"(board_stack_top), "r"(function) : "memory");
 }
 
