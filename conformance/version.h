@@ -2,6 +2,6 @@
 
 namespace lockstep {
 
-inline constexpr char kVersion[] = "0.2.0";
+inline constexpr char kVersion[] = "0.3.0";
 
 }  // namespace lockstep

@@ -44,5 +44,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum lockstep-* >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes lockstep-* SHA256SUMS
+          sha256sum lockstep[-_]* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes lockstep[-_]* SHA256SUMS

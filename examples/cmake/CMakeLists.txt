@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.16)
 project(my_kernels C)
 enable_testing()
 
-find_package(Lockstep REQUIRED)
+find_package(Lockstep 0.3 REQUIRED)
 
 add_library(port STATIC port.c)
 target_link_libraries(port PRIVATE Lockstep::port_header m)

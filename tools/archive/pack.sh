@@ -40,8 +40,8 @@ exports_files(["lockstep", "share/include/lockstep_port.h"])
 filegroup(name = "support", srcs = glob(["share/**"]))
 EOF
 
-# What is linked in. The static workers hold the C library too. Debian's notices refer to the texts.
-for package in libc6 libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev \
+# What is linked in. Debian's notices refer to the texts.
+for package in libcli11-dev libeigen3-dev libflatbuffers-dev libfmt-dev libjemalloc-dev \
   libminizip-dev libpugixml-dev libssl-dev libstdc++6 libtomlplusplus-dev libzstd-dev \
   nlohmann-json3-dev zlib1g-dev; do
   install -D -m 644 "/usr/share/doc/$package/copyright" "$root/licenses/${package%-dev}.txt"

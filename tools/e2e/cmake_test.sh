@@ -30,3 +30,13 @@ grep -q '^FAIL port:.*add int8' log || fail "the failure is not explained"
 echo 'lockstep_port_test(neither ARGS --seed 1)' >>project/CMakeLists.txt
 cmake build >log 2>&1 && fail "a test with no port was registered"
 grep -q 'usage: lockstep_port_test' log || fail "the usage is not shown"
+
+mkdir versions
+cat >versions/CMakeLists.txt <<'EOF'
+cmake_minimum_required(VERSION 3.19)
+project(versions NONE)
+find_package(Lockstep ${WANTED} REQUIRED)
+EOF
+finds() { cmake -S versions -B "versions/$1" "-DWANTED=$1" "-DCMAKE_PREFIX_PATH=$PWD/an archive/lockstep/share" >log 2>&1; }
+for wanted in '' 0.2 0.3 0.2...9; do finds "$wanted" || fail "CMake does not find version '$wanted'"; done
+for wanted in 9 '0.2...<0.3'; do ! finds "$wanted" || fail "CMake finds version $wanted"; done

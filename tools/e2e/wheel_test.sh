@@ -5,7 +5,8 @@ source tools/e2e/harness.sh
 wheel=$(/usr/bin/python3 -B "$root/tools/package/wheel_file.py" "$root/tools/archive/lockstep.tar.gz" .)
 /usr/bin/python3 -m venv "an environment"
 "an environment/bin/pip" install --no-index "$wheel" >log 2>&1 || fail "pip refuses $wheel"
-ls "an environment"/lib/*/site-packages/lockstep-*.dist-info/licenses/{LICENSE,libzstd.txt,LGPL-2.1}
+ls "an environment"/lib/*/site-packages/lockstep_kernels-*.dist-info/licenses/{LICENSE,libzstd.txt,MPL-2.0}
+"an environment/bin/pip" show lockstep-kernels >log
 
 # Usage: installed EXIT_CODE TEXT ARGUMENT...
 installed() {
@@ -35,6 +36,13 @@ for report in r.xml r.html r.md; do grep -q 'since qemu.*arm is missing' $report
 installed 0 'NOT CHECKED: neon, neon-dot' fuzz --cases 50
 installed 0 'needs qemu-aarch64' targets
 installed 2 'target neon will not start: qemu-aarch64 is missing' check --target avx2 neon --case "$one_case"
+
+# A port for another processor needs its compiler and qemu, and nothing of a clone.
+installed 0 /include --cflags
+xargs aarch64-linux-gnu-gcc -O2 -march=armv8.2-a+sve -DLONG_IS_WRONG -shared -fPIC "$here/scalable_port.c" -o sve.so <log
+installed 2 'qemu-aarch64 is missing' check --target port:sve.so
+ln -s "$(command -v qemu-aarch64)" "an environment/bin/"
+installed 1 'with vectors of 2048 bits' check --target port:sve.so --fail-fast
 
 # With no index, pip fails as it does for a version of Python that a runtime was not built for.
 HOME=$PWD PIP_NO_INDEX=1 PIP_CONFIG_FILE=/dev/null LOCKSTEP_PYTHON=/usr/bin/python3 \

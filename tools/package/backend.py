@@ -9,7 +9,7 @@ from wheel_file import write_wheel
 # pip deletes its copy of the sources, so no server and no outputs may stay behind for it.
 BUILD = """
 source tools/setup.sh
-set_up_build
+set_up_all_workers
 trap 'chmod -R u+w "$1"' EXIT
 "$BAZEL" --batch --output_base="$1/output" build --symlink_prefix="$1/bazel-" //tools/archive
 """

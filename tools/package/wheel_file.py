@@ -14,12 +14,18 @@ PROCESSORS = {"Advanced Micro Devices X86-64": "x86_64", "AArch64": "aarch64"}
 SYSTEM_LIBRARIES = re.compile(r"(libc|libm|libgcc_s|ld-linux-[-\w]+)\.so\.\d")
 
 METADATA = """\
-Metadata-Version: 2.1
-Name: lockstep
+Metadata-Version: 2.4
+Name: lockstep-kernels
 Version: {version}
 Summary: Checks implementations of LiteRT's ADD and recurrent layers
-License: Apache-2.0
-Requires-Python: >=3.8
+License-Expression: Apache-2.0 AND BSD-2-Clause AND BSD-3-Clause AND MIT AND MPL-2.0 AND Zlib \
+AND GPL-3.0-or-later WITH GCC-exception-3.1
+{license_files}Requires-Python: >=3.8
+
+The command `lockstep`, with workers for x86-64, AArch64, ARMv7 and RISC-V 64. Lockstep itself is
+under Apache-2.0. Linked into the programs are CLI11, Eigen, FlatBuffers, fmt, jemalloc, minizip,
+nlohmann/json, OpenSSL, pugixml, toml++, zlib, zstd and GCC's runtime libraries, all unchanged from
+Debian, which has their sources. They hold no C library, and load that of the system.
 """
 WHEEL = "Wheel-Version: 1.0\nGenerator: lockstep\nRoot-Is-Purelib: false\nTag: {tag}\n"
 ENTRY_POINTS = "[console_scripts]\nlockstep = lockstep.__main__:main\n"
@@ -37,6 +43,8 @@ def platform_tag(root: Path) -> str:
     programs = [
         describe_program(path) for path in [root / "lockstep", *root.glob("share/workers/*")]
     ]
+    if not all("Shared library: [libc.so" in text for _, text in programs):
+        raise SystemExit("a program that holds glibc would put the wheel under LGPL's section 6")
     host = programs[0][0]
     needs = "".join(text for processor, text in programs if processor == host)
     for library in re.findall(r"Shared library: \[(.*)\]", needs):
@@ -68,17 +76,19 @@ def write_wheel(archive: Path, folder: Path) -> Path:
         files = {str(path.relative_to(unpacked)): path.read_bytes() for path in paths}
 
     version = re.findall(r'version = "(.*)"', files["lockstep/MODULE.bazel"].decode())[0]
-    info = f"lockstep-{version}.dist-info"
+    info = f"lockstep_kernels-{version}.dist-info"
     files["lockstep/__init__.py"] = b""
     files["lockstep/__main__.py"] = Path(__file__).with_name("launcher.py").read_bytes()
+    listed = ""
     for name in list(files):
         if name.startswith(("lockstep/LICENSE", "lockstep/licenses/")):
             files[f"{info}/licenses/{Path(name).name}"] = files.pop(name)
-    files[f"{info}/METADATA"] = METADATA.format(version=version).encode()
+            listed += f"License-File: {Path(name).name}\n"
+    files[f"{info}/METADATA"] = METADATA.format(version=version, license_files=listed).encode()
     files[f"{info}/WHEEL"] = WHEEL.format(tag=tag).encode()
     files[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()
 
-    path = folder / f"lockstep-{version}-{tag}.whl"
+    path = folder / f"lockstep_kernels-{version}-{tag}.whl"
     write_zip(path, files)
     return path
 
