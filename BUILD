@@ -5,6 +5,7 @@ exports_files(glob(["docs/*.md"]) + [
     "examples/cmake/CMakeLists.txt",
     "examples/cmake/port.c",
     "examples/cmsis-nn/port.c",
+    "examples/cmsis-nn/waivers.toml",
     "examples/helium/port.c",
     "examples/tutorial/lstm.c",
 ])

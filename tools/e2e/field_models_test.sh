@@ -47,12 +47,23 @@ expect 0 'OK: ' check --target port:half_add.so --profile float16
 expect 1 'FAILED' check --target port:two_faults_add.so --json report.json
 holds report.json 'sorted(g["shrunk"]["message"].endswith("nan") for g in j["groups"]) == [False, True]'
 
-# CMSIS-NN rounds as tflite-micro does, in its plain C and with Helium.
-cmsis=("$root/examples/cmsis-nn/port.c" "$field"/public/cmsis-nn/Source/*.c) headers=$field/public/cmsis-nn/Include
-cc -O2 -shared -fPIC -I "$root/models" -I "$headers" "${cmsis[@]}" -o cmsis.so -lm
-expect 0 Wrote firmware "${cmsis[@]}" --cflags "-I ${headers@Q}" --board mps3-an547 --out cmsis.elf
-expect 0 'OK: ' check --target port:cmsis.so firmware:cmsis.elf
-expect 0 'fc = "twice"' identify --target port:cmsis.so
+# CMSIS-NN, with Helium as its page has it, and in plain C.
+cmsis=$field/public/cmsis-nn
+(cd "$root" && CMSIS=$cmsis TEST_TMPDIR=$(mktemp -dp "$TEST_TMPDIR") tools/e2e/page_test.py docs/cmsis-nn.md)
+cc -O2 -shared -fPIC -I "$root/models" -I "$cmsis/Include" "$root/examples/cmsis-nn/port.c" "$cmsis"/Source/*.c -o cmsis.so -lm
+expect 0 'OK: ' check --target port:cmsis.so --waivers "$root/examples/cmsis-nn/waivers.toml"
+expect 1 'behaves like update-added-unsaturated' check --target port:cmsis.so \
+  --case 'lstm 16x8 b=1 t=96 i=3 c=17 cell_clip=10 cell_scale=-15 values=count scales=near-pot host=arena seed=452'
+expect 1 'recurrent-product-saturation' check "$LOCKSTEP_MODELS"/*/tflm_dtln_noise_suppression.tflite --target port:cmsis.so --filter lstm
+
+# Scalable vectors.
+sve() { aarch64-linux-gnu-gcc -O2 -march=armv8.2-a+sve -shared -fPIC -I "$root/models" "$field/ports/sve.c" -o sve.so -lm "$@"; }
+sve -DBUG=0
+expect 0 'OK: ' check --target port:sve.so --shard 1/4
+sve -DBUG=1
+expect 1 'with vectors of 2048 bits' check --target port:sve.so --fail-fast
+sve -DBUG=0 -DOVERREAD
+expect 1 'past the end' check --target port:sve.so --fail-fast
 
 cc -shared -fPIC "$field/ports/idle_delegate.c" -o idle.so
 fetch_tflite_library x86_64
@@ -74,15 +85,21 @@ BUG=nan-leak expect 1 'NOT CERTIFIED' certify --target port:odd.so --scope 'rnn 
 # Bugs that a fixed suite missed.
 # Usage: port NAME FLAG...
 port() { cc -O2 -g -shared -fPIC -iquote "$root" -iquote "$root/models" "$field/ports/$1.c" -o "$1.so" -lm "${@:2}"; }
-port fast_path && expect 1 'c=128' check --target port:fast_path.so --fail-fast
-port fast_path '-DTAKEN=(s->cells==96 && s->batch==3)' && expect 1 'c=96' check --target port:fast_path.so --fail-fast
-port one_pointer_unchecked && FORGOT=y expect 1 'NOT CERTIFIED' certify --target port:one_pointer_unchecked.so --out unchecked
+port fast_path
+expect 1 'c=128' check --target port:fast_path.so --fail-fast
+port fast_path '-DTAKEN=(s->cells==96 && s->batch==3)'
+expect 1 'c=96' check --target port:fast_path.so --fail-fast
+port one_pointer_unchecked
+FORGOT=y expect 1 'NOT CERTIFIED' certify --target port:one_pointer_unchecked.so --out unchecked
 expect 0 'OK: ' check --target port:one_pointer_unchecked.so
-port unset_field && expect 1 FAILED check --target port:unset_field.so --fail-fast
+port unset_field
+expect 1 FAILED check --target port:unset_field.so --fail-fast
 for bug in mode-in-prepare mode-at-load; do BUG=$bug expect 1 'mode' check --target port:odd.so --fail-fast; done
-port odd -fsanitize=undefined && BUG=overflow expect 1 'runtime error' check --target port:odd.so --case 'add int8 a=17'
+port odd -fsanitize=undefined
+BUG=overflow expect 1 'runtime error' check --target port:odd.so --case 'add int8 a=17'
 BUG=none expect 0 'OK: ' check --target port:odd.so --shard 1/8
-port odd -fsanitize=address && BUG=stack-overread expect 1 stack-buffer-overflow check --target port:odd.so --case 'add int8 a=33'
+port odd -fsanitize=address
+BUG=stack-overread expect 1 stack-buffer-overflow check --target port:odd.so --case 'add int8 a=33'
 expect 1 'a wrong shape' check --target litert-xnnpack --filter 'add int8 const_rank>fed_rank' --waivers none --no-follow
 
 # Red that was not deserved. This delegate has 64 KiB for a tensor, and a buffer for each operand.
