@@ -25,7 +25,7 @@ readonly BUILD_PACKAGES=(
 readonly CROSS_PACKAGES=("$OTHER_COMPILER" g++-arm-linux-gnueabihf qemu-user)
 # With these, `bazel build //...` works too.
 readonly TEST_BUILD_PACKAGES=(
-  g++-riscv64-linux-gnu libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
+  libclang-rt-19-dev libgmock-dev libgtest-dev librapidcheck-dev
 )
 readonly TEST_PACKAGES=(
   cmake cmark-gfm gdb libnss-wrapper libwrap0 make openssh-client python3-numpy zstd
@@ -115,9 +115,12 @@ set_up_host_build() {
 # Usage: set_up_build [PACKAGE...]
 set_up_build() { set_up_host_build "${CROSS_PACKAGES[@]}" "$@"; }
 
+# Usage: set_up_all_workers [PACKAGE...]  No default target needs RISC-V.
+set_up_all_workers() { set_up_build g++-riscv64-linux-gnu "$@"; }
+
 # One x86-64 machine builds for both kinds of host.
 set_up_packaging() {
-  set_up_build
+  set_up_all_workers
   # A folder that is there is kept, so a longer list needs a new name.
   [[ $BAZEL_CPU == arm64 ]] ||
     unpack_root arm64 "$CACHE/arm64-libraries-2" libminizip-dev libpugixml-dev libssl-dev libzstd-dev zlib1g-dev ||
@@ -126,7 +129,7 @@ set_up_packaging() {
 
 set_up_tests() {
   [[ $BAZEL_CPU == x86_64 ]] || say "the tests are written for an x86-64 host, so some will fail here"
-  set_up_build "${TEST_BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  set_up_all_workers "${TEST_BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   unpack_sshd || say "could not fetch openssh-server, so the ssh test will fail"
 }
 

@@ -63,12 +63,9 @@ bool IsWhole(const stored::Tensor* tensor) {
          std::cmp_equal(bytes / size, ElementCount(shape));
 }
 
-bool IsSound(const Bytes& bytes) {
-  flatbuffers::Verifier verifier(bytes.data(), bytes.size());
-  if (!stored::VerifySizePrefixedRecordBuffer(verifier)) return false;
-  const stored::Record& record = *stored::GetSizePrefixedRecord(bytes.data());
-  // Many tables could share one vector, and so decode to far more than was stored.
-  size_t decoded = 0;
+// Many tables could share one vector, and so decode to far more than was stored.
+bool IsSound(const stored::Record& record, const Bytes& bytes, size_t& decoded) {
+  decoded += record.message()->size() + 1;
   const auto fits = [&](const stored::Tensor* tensor) {
     decoded += (tensor->bytes() ? tensor->bytes()->size() : 0) +
                (tensor->shape() ? tensor->shape()->size() : 0);
@@ -88,6 +85,18 @@ bool IsSound(const Bytes& bytes) {
   }
   return std::ranges::all_of(Joined(record.inferred(), record.more_inferred()), fits) &&
          decoded <= bytes.size() && record.ending() <= stored::Ending::MAX;
+}
+
+bool IsSound(const Bytes& bytes) {
+  flatbuffers::Verifier verifier(bytes.data(), bytes.size());
+  if (!stored::VerifySizePrefixedRecordBuffer(verifier)) return false;
+  const stored::Record& record = *stored::GetSizePrefixedRecord(bytes.data());
+  size_t decoded = 0;
+  const auto* const others = record.at_other_lengths();
+  return IsSound(record, bytes, decoded) &&
+         (!others || std::all_of(others->begin(), others->end(), [&](const stored::Record* other) {
+           return !other->at_other_lengths() && IsSound(*other, bytes, decoded);
+         }));
 }
 
 std::vector<Offset<stored::Call>> Encode(FlatBufferBuilder& builder,
@@ -117,22 +126,45 @@ std::vector<CallResult> Decode(const StoredCalls& calls) {
   return results;
 }
 
-Bytes Encode(const std::string& case_name, const Outcome& outcome,
-             const std::vector<int>& delegated) {
-  FlatBufferBuilder builder;
+Offset<stored::Record> Encode(FlatBufferBuilder& builder, const std::string& case_name,
+                              const Outcome& outcome, const std::vector<int>& delegated) {
+  std::vector<Offset<stored::Record>> others;
+  for (const Outcome& other : outcome.at_other_lengths)
+    others.push_back(Encode(builder, "", other, {}));
   const auto calls = Encode(builder, outcome.calls), second = Encode(builder, outcome.second_calls);
   std::vector<Offset<stored::Tensor>> inferred;
   for (const auto& [type, shape] : outcome.inferred)
     inferred.push_back(stored::CreateTensorDirect(builder, type, &shape));
-  stored::FinishSizePrefixedRecordBuffer(
-      builder,
-      stored::CreateRecord(
-          builder, builder.CreateString(case_name), static_cast<stored::Ending>(outcome.ending),
-          builder.CreateString(outcome.message), builder.CreateVector(calls),
-          inferred.empty() ? 0 : inferred[0], builder.CreateVectorOfStrings(outcome.skipped),
-          builder.CreateVectorOfStrings(outcome.paths), AllButFirst(builder, inferred),
-          second.empty() ? 0 : builder.CreateVector(second),
-          delegated.empty() ? 0 : builder.CreateVector(delegated)));
+  return stored::CreateRecord(
+      builder, builder.CreateString(case_name), static_cast<stored::Ending>(outcome.ending),
+      builder.CreateString(outcome.message), builder.CreateVector(calls),
+      inferred.empty() ? 0 : inferred[0], builder.CreateVectorOfStrings(outcome.skipped),
+      builder.CreateVectorOfStrings(outcome.paths), AllButFirst(builder, inferred),
+      second.empty() ? 0 : builder.CreateVector(second),
+      delegated.empty() ? 0 : builder.CreateVector(delegated), outcome.vector_bits,
+      others.empty() ? 0 : builder.CreateVector(others));
+}
+
+Outcome Decode(const stored::Record& record) {
+  Outcome outcome = {static_cast<Ending>(record.ending()), record.message()->str(),
+                     Decode(*record.calls())};
+  if (record.second_calls()) outcome.second_calls = Decode(*record.second_calls());
+  for (const stored::Tensor* inferred : Joined(record.inferred(), record.more_inferred())) {
+    outcome.inferred.push_back({static_cast<Type>(inferred->type()), ShapeOf(*inferred)});
+  }
+  for (const auto* check : *record.skipped()) outcome.skipped.push_back(check->str());
+  for (const auto* path : *record.paths()) outcome.paths.push_back(path->str());
+  outcome.vector_bits = record.vector_bits();
+  for (size_t index = 0; record.at_other_lengths() && index < record.at_other_lengths()->size();
+       ++index)
+    outcome.at_other_lengths.push_back(Decode(*record.at_other_lengths()->Get(index)));
+  return outcome;
+}
+
+Bytes Encode(const std::string& case_name, const Outcome& outcome,
+             const std::vector<int>& delegated) {
+  FlatBufferBuilder builder;
+  stored::FinishSizePrefixedRecordBuffer(builder, Encode(builder, case_name, outcome, delegated));
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
@@ -176,16 +208,7 @@ GraphOutcome DecodeRecord(const Bytes& bytes, const GraphJob& job) {
 }
 
 Outcome DecodeRecord(const Bytes& bytes) {
-  const stored::Record& record = *stored::GetSizePrefixedRecord(bytes.data());
-  Outcome outcome = {static_cast<Ending>(record.ending()), record.message()->str(),
-                     Decode(*record.calls())};
-  if (record.second_calls()) outcome.second_calls = Decode(*record.second_calls());
-  for (const stored::Tensor* inferred : Joined(record.inferred(), record.more_inferred())) {
-    outcome.inferred.push_back({static_cast<Type>(inferred->type()), ShapeOf(*inferred)});
-  }
-  for (const auto* check : *record.skipped()) outcome.skipped.push_back(check->str());
-  for (const auto* path : *record.paths()) outcome.paths.push_back(path->str());
-  return outcome;
+  return Decode(*stored::GetSizePrefixedRecord(bytes.data()));
 }
 
 Records ReadRecords(const std::string& path) {

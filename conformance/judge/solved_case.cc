@@ -76,7 +76,22 @@ const Expectation& SolvedCase::Expected(const reference::Arithmetic& arithmetic)
   return expectations_.emplace_back(arithmetic, Expect(test_, arithmetic)).second;
 }
 
+// The first length that fails speaks for all, or else the first that is no pass.
 Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
+  Verdict worst = AssessOneLength(record, outcome);
+  const auto gravity = [](const Verdict& verdict) {
+    return IsFailure(verdict.status) ? 3 : verdict.failure ? 2 : verdict.status != Status::kPass;
+  };
+  for (const Outcome& other : outcome.at_other_lengths) {
+    Verdict verdict = AssessOneLength(record, other);
+    if (gravity(verdict) <= gravity(worst)) continue;
+    verdict.paths = std::move(worst.paths), verdict.trace = std::move(worst.trace);
+    worst = std::move(verdict);
+  }
+  return worst;
+}
+
+Verdict SolvedCase::AssessOneLength(const TargetRecord& record, const Outcome& outcome) {
   const auto judge = [&](const Profile& profile) {
     return Judge(test_, Expected(profile.arithmetic), outcome, profile);
   };
@@ -90,6 +105,12 @@ Verdict SolvedCase::Assess(const TargetRecord& record, const Outcome& outcome) {
       label != verdict.paths.end() && verdict.status == Status::kPass) {
     verdict.status = Status::kInconclusive;
     verdict.note = kFellBack + *label;
+  }
+  if (verdict.failure && outcome.vector_bits > 0) {
+    Failure failure = *verdict.failure;
+    failure.vector_bits = outcome.vector_bits;
+    failure.message.insert(0, VectorLengthText(outcome.vector_bits));
+    verdict.failure = std::make_shared<Failure>(std::move(failure));
   }
   if (!verdict.failure || record.Waive(traits_, verdict)) return verdict;
   if (IsNumeric(verdict.failure->kind) && !record.other_profiles.empty()) {

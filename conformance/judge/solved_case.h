@@ -38,6 +38,7 @@ class SolvedCase {
 
  private:
   explicit SolvedCase(Case test) : test_(std::move(test)), traits_(TraitsOf(test_)) {}
+  Verdict AssessOneLength(const TargetRecord& record, const Outcome& outcome);
   void Solve(const reference::Arithmetic& arithmetic);
   bool IsDueToMinus128(const TargetRecord& record, Target& target, const Failure& failure) const;
 

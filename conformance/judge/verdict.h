@@ -94,10 +94,16 @@ struct Failure {
   std::vector<std::string> passing_keys;
   Deviation deviation = Deviation::kOther;
   bool backward = false;  // the direction that the element is in
+  int vector_bits = 0;    // the length of scalable vectors at which it failed
   // Of an instrumented port: the function whose cases fail most surely, and a block in it.
   std::string function;
   uint32_t block = 0;
 };
+
+// Starts the message of a failure at that length.
+inline std::string VectorLengthText(int bits) {
+  return bits == 0 ? "" : "with vectors of " + std::to_string(bits) + " bits: ";
+}
 
 struct Verdict {
   Status status = Status::kPass;

@@ -43,6 +43,7 @@ Failure ReadFailure(const Json& json) {
     failure.deviation = Choice<Deviation>(json, "deviation", kDeviationNames);
   failure.passing_keys = json.value("passing_keys", failure.passing_keys);
   failure.passing_profiles = json.value("passing_profiles", failure.passing_profiles);
+  ReadInteger(json, "vector_bits", failure.vector_bits);
   failure.function = json.value("function", failure.function);
   if (json.contains("map")) failure.map = ReadMap(json.at("map"));
   return failure;

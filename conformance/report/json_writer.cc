@@ -180,6 +180,7 @@ Json FailureJson(const Failure& failure) {
   }
   if (!failure.passing_keys.empty()) json["passing_keys"] = failure.passing_keys;
   if (!failure.passing_profiles.empty()) json["passing_profiles"] = failure.passing_profiles;
+  if (failure.vector_bits > 0) json["vector_bits"] = failure.vector_bits;
   if (!failure.function.empty()) json["function"] = failure.function;
   if (!failure.map.ratios.empty()) json["map"] = MapJson(failure.map);
   return json;

@@ -125,10 +125,14 @@ std::array<Coverage, kModeCount> SituationCoverage(const Report& report) {
 }
 
 std::string ReplayCommand(const Report& report, const std::string& program, size_t target,
-                          const std::string& case_name) {
+                          const std::string& case_name, const Failure* failure) {
   std::string command = fmt::format("{} check --target {}", ShellQuote(program),
                                     ShellQuote(report.targets[target].info.name));
-  for (const std::string& argument : report.replay_arguments) command += ' ' + ShellQuote(argument);
+  const int bits = failure ? failure->vector_bits : 0;
+  for (const std::string& argument : report.replay_arguments) {
+    if (bits == 0 || !argument.starts_with(kVectorBitsFlag)) command += ' ' + ShellQuote(argument);
+  }
+  if (bits > 0) command += fmt::format(" --vector-bits {}", bits);
   return command + (case_name.starts_with('-') ? " --case=" : " --case ") + ShellQuote(case_name);
 }
 

@@ -180,8 +180,10 @@ std::set<Op> OperatorsIn(const Report& report);
 // Of the situations that each mode requires. Both lists are empty for a mode with no case.
 std::array<Coverage, kModeCount> SituationCoverage(const Report& report);
 
+inline constexpr char kVectorBitsFlag[] = "--vector-bits=";
+
 // A shell command that runs the one case again. `program` is how the user starts Lockstep.
 std::string ReplayCommand(const Report& report, const std::string& program, size_t target,
-                          const std::string& case_name);
+                          const std::string& case_name, const Failure* failure = nullptr);
 
 }  // namespace lockstep

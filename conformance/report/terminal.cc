@@ -57,9 +57,9 @@ std::string GroupLines(const Report& report, const FailureGroup& group,
       account && account->reduced && !shrunk)
     text += "          --out DIR saves the smallest model that shows it, with its inputs\n";
   if (!group.folder.empty()) text += fmt::format("  folder: {}\n", Printable(group.folder));
-  return text +
-         fmt::format("  replay: {}\n", ReplayCommand(report, program, group.target,
-                                                     shrunk ? group.shrunk_case : example.name));
+  return text + fmt::format("  replay: {}\n",
+                            ReplayCommand(report, program, group.target,
+                                          shrunk ? group.shrunk_case : example.name, &failure));
 }
 
 std::string CaseNotes(const Report& report) {

@@ -243,6 +243,9 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
   const auto line = [&](std::string_view label, const std::string& content) {
     if (!content.empty()) notes.emplace_back(label, content);
   };
+  if (const auto bits = target.info.identity.find(kVectorBitsKey);
+      bits != target.info.identity.end())
+    line("bits in a vector", Printable(bits->second));
   line("loosened", Join(Loosenings(target.profile), "; "));
   // Our own kernels have no fallback; the JSON lists their paths.
   if (target.info.name.find(':') != std::string::npos || target.info.capabilities().is_library)

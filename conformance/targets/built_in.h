@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "conformance/targets/process.h"
+#include "conformance/targets/emulators.h"
 #include "optimized/ports.h"
 
 namespace lockstep {
@@ -20,11 +20,11 @@ struct BuiltInTarget {
   const optimized::InstructionSet* needs = nullptr;  // null for a worker that runs on any host
 
   bool IsEmulated() const { return needs && !needs->runs_here(); }
-  bool LacksEmulator() const { return IsEmulated() && !IsOnPath(needs->emulator) && !Builder(); }
+  // As Emulator::Lack, unless a clone can install it.
+  std::string Lack() const {
+    return IsEmulated() && !Builder() ? EmulatorNamed(needs->emulator).Lack() : "";
+  }
 };
-
-inline constexpr char kHowToGetEmulators[] =
-    "Install the package qemu-user, as with `sudo apt-get install qemu-user`";
 
 inline std::vector<BuiltInTarget> BuiltInTargets() {
   std::vector<BuiltInTarget> targets;

@@ -10,7 +10,9 @@
 #include "base/text.h"
 #include "conformance/firmware/device_target.h"
 #include "conformance/targets/firmware_file.h"
+#include "conformance/targets/protocol/processor.h"
 #include "conformance/targets/serial_line.h"
+#include "conformance/targets/vector_lengths.h"
 
 namespace lockstep {
 namespace {
@@ -19,8 +21,9 @@ class SimulatorLine : public Line {
  public:
   explicit SimulatorLine(CommandLine command) : command_(std::move(command)), process_(command_) {}
 
-  bool Transfer(std::span<const uint8_t>& output, Bytes& input, double seconds) override {
-    return process_->Pump(output, input, After(seconds)) != Process::Event::kClosed;
+  State Transfer(std::span<const uint8_t>& output, Bytes& input, double seconds) override {
+    return process_->Pump(output, input, After(seconds)) == Process::Event::kClosed ? State::kGone
+                                                                                    : State::kOpen;
   }
 
   bool Reset() override {
@@ -80,9 +83,14 @@ std::unique_ptr<Target> OpenFirmware(const std::string& name, const std::string&
   device.emulated = true;
   device.identity = {{"sha256", Sha256OfFile(file)},
                      {"cpu", std::string(firmware.board->toolchain.emulator)}};
+  if (options.vector_bits > 0 && !firmware.board->has_scalable_vectors)
+    throw TakesNoVectorBits(name);
+  if (const std::string_view kind = ScalableVectorsIn(file); !kind.empty())
+    device.identity[kScalableKey] = kind;
   device.locate = [firmware](uint32_t pc) { return firmware.Locate(pc); };
   InstallEmulator(*firmware.board, options.share);
-  return ConnectDevice(std::make_unique<SimulatorLine>(firmware.Emulation()), std::move(device));
+  return ConnectDevice(std::make_unique<SimulatorLine>(firmware.Emulation(options.vector_bits)),
+                       std::move(device));
 }
 
 std::unique_ptr<Target> OpenSerial(const std::string& name, const std::string& port,

@@ -9,10 +9,12 @@
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "conformance/targets/host_cpu.h"
 #include "conformance/targets/installation.h"
 #include "conformance/targets/protocol/processor.h"
 #include "conformance/targets/sanitizers.h"
+#include "conformance/targets/vector_lengths.h"
 
 namespace lockstep {
 namespace {
@@ -26,15 +28,29 @@ std::string InShare(const TargetOptions& options, std::string_view folder, std::
 
 // Through the shell, so that the user sees the build and can give sudo a password.
 std::string WorkerOnFirstUse(const TargetOptions& options, std::string_view name,
-                             const char* emulator) {
+                             const Emulator* emulator) {
   const std::string worker = InShare(options, "workers", name);
-  if (!Builder() || (std::filesystem::exists(worker) && (!emulator || IsOnPath(emulator))))
+  if (!Builder() || (std::filesystem::exists(worker) && (!emulator || emulator->Lack().empty())))
     return worker;
   const std::string command = fmt::format("{} --build-worker {} {} >&2", ShellQuote(Builder()),
                                           ShellQuote(name), emulator ? "emulated" : "");
   if (std::system(command.c_str()) != 0)
     throw InputError(fmt::format("cannot build the worker {}", name));
   return worker;
+}
+
+void Emulate(const Emulator& emulator, const std::string& cpu, Launch& launch) {
+  const std::vector<std::string> words = emulator.Command(cpu);
+  launch.command.arguments.insert(launch.command.arguments.begin(), words.begin(), words.end());
+  launch.emulated = true;
+  launch.identity["cpu"] = fmt::format("{} -cpu {}", emulator.program, Split(cpu, ",")[0]);
+}
+
+// With whatever a user's port may ask for. Real pointer authentication is slow to emulate.
+std::string RichestCpu(std::string_view processor, int vector_bits) {
+  if (processor == "riscv64") return "rv64" + RiscVVectorUnit(vector_bits);
+  if (processor != "aarch64") return "max";
+  return fmt::format("max,pauth-impdef=on,sve-default-vector-length={}", vector_bits / 8);
 }
 
 void PassDelegate(const DelegateChoice& delegate, Launch& launch) {
@@ -107,33 +123,38 @@ void SayOnceThatItIsPinned(const Runtime& runtime) {
 }  // namespace
 
 Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options) {
-  if (target.LacksEmulator()) {
-    throw InputError(fmt::format("target {} will not start: {} is missing. {}", target.name,
-                                 target.needs->emulator, kHowToGetEmulators));
-  }
-  const std::string worker = WorkerOnFirstUse(
-      options, target.name, target.IsEmulated() ? target.needs->emulator : nullptr);
+  if (const std::string lack = target.Lack(); !lack.empty())
+    throw InputError(fmt::format("target {} will not start: {}", target.name, lack));
+  const Emulator* const emulator =
+      target.IsEmulated() ? &EmulatorNamed(target.needs->emulator) : nullptr;
+  const std::string worker = WorkerOnFirstUse(options, target.name, emulator);
   Launch launch = {.command = {{worker}},
                    .emulated = target.IsEmulated(),
                    .identity = {{"sha256", Sha256OfFile(worker)}, {"cpu", HostCpu()}}};
-  if (launch.emulated) {
-    const optimized::InstructionSet& set = *target.needs;
-    launch.command = {{set.emulator, "-cpu", set.emulated_cpu, worker}};
-    launch.identity["cpu"] = fmt::format("{} -cpu {}", set.emulator, set.emulated_cpu);
-  }
+  if (emulator) Emulate(*emulator, target.needs->emulated_cpu, launch);
   return launch;
 }
 
 Launch PortLaunch(const std::string& library, const TargetOptions& options) {
-  if (ProcessorOf(library) != OwnProcessor()) {
-    throw InputError(fmt::format(
-        "{} is built for another processor. Link the port into a worker, and start that with "
-        "exec:COMMAND (see docs/targets.md).",
-        Printable(library)));
-  }
+  const std::string_view processor = ProcessorOf(library);
   Launch launch = {.command = {{InShare(options, "workers", "library_worker"), library}},
                    .identity = {{"sha256", Sha256OfFile(library)}, {"cpu", HostCpu()}}};
-  PreloadSanitizers(library, launch.command);
+  if (options.vector_bits > 0 && processor != "aarch64" && processor != "riscv64")
+    throw TakesNoVectorBits(library);
+  if (processor == OwnProcessor() && options.vector_bits == 0) {
+    PreloadSanitizers(library, launch.command);
+    return launch;
+  }
+  const Emulator* const emulator = EmulatorOf(processor);
+  if (!emulator || processor == "x86-64") {
+    throw InputError(fmt::format(
+        "{} is built for {}. Link the port into a worker, and start that with exec:COMMAND (see "
+        "docs/targets.md).",
+        Printable(library), processor));
+  }
+  launch.command.arguments[0] =
+      WorkerOnFirstUse(options, fmt::format("library_worker_{}", processor), emulator);
+  Emulate(*emulator, RichestCpu(processor, std::max(options.vector_bits, kShortestVector)), launch);
   return launch;
 }
 
@@ -164,7 +185,7 @@ Launch TfliteLaunch(const std::string& library, const TargetOptions& options) {
     throw InputError(fmt::format(
         "{} is built for {}. Start a worker for that with exec:COMMAND (see docs/targets.md){}",
         Printable(library), processor,
-        is_shipped ? ": " + WorkerOnFirstUse(options, name, "qemu-arm") : ""));
+        is_shipped ? ": " + WorkerOnFirstUse(options, name, EmulatorOf(processor)) : ""));
   }
   Launch launch = {.command = {{worker, std::filesystem::absolute(library)}},
                    .identity = {{"cpu", HostCpu()}}};

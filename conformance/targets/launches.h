@@ -18,7 +18,9 @@ struct TargetOptions {
   std::function<bool()> stop;             // once it holds, a wait for a worker throws Stopped
   bool reentrant = false;                 // as if every port declared it
   DelegateChoice delegate;
-  std::string reset_command;  // for a serial: target
+  std::string reset_command;        // for a serial: target
+  std::vector<int> vector_lengths;  // in bits, as the user asks
+  int vector_bits = 0;              // the one that this worker gets, if any
 };
 
 Launch BuiltInLaunch(const BuiltInTarget& target, const TargetOptions& options);

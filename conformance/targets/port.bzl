@@ -13,7 +13,7 @@ def lockstep_worker(name, port, cpu = None, **kwargs):
     """
     deps = [port, Label("//conformance/targets/worker:main")]
     if cpu:
-        native.cc_binary(name = name + "_binary", deps = deps, tags = ["manual"], testonly = kwargs.get("testonly"))
+        native.cc_binary(name = name + "_binary", deps = deps, tags = ["manual"], testonly = kwargs.get("testonly"), features = kwargs.get("features"))
         cross_binary(name = name, binary = name + "_binary", cpu = cpu, **kwargs)
     else:
         native.cc_binary(name = name, deps = deps, **kwargs)

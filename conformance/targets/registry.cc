@@ -13,6 +13,7 @@
 #include "conformance/targets/litert_build.h"
 #include "conformance/targets/redacted_target.h"
 #include "conformance/targets/sanitizers.h"
+#include "conformance/targets/vector_lengths.h"
 
 namespace lockstep {
 namespace {
@@ -111,26 +112,33 @@ std::unique_ptr<Target> Open(const std::string& name, const TargetOptions& optio
 }  // namespace
 
 std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options) {
+  const Launcher* const launcher = LauncherOf(name);
+  if (launcher && (launcher->launch == PortLaunch || launcher->open_device == OpenFirmware)) {
+    return OpenAtVectorLengths(options.vector_lengths, [&](int bits) {
+      TargetOptions at_length = options;
+      at_length.vector_bits = bits;
+      return Open(name, at_length);
+    });
+  }
+  if (!options.vector_lengths.empty()) throw TakesNoVectorBits(RedactedName(name));
   const auto open = [&] { return Open(name, options); };
   return RedactedName(name) == name ? open() : OpenRedacted(name, open);
 }
 
 DefaultTargets::DefaultTargets() {
-  std::map<std::string_view, std::vector<std::string>> by_missing_emulator;
+  std::map<std::string, std::vector<std::string>> by_lack;
   for (const optimized::InstructionSet& set : optimized::kInstructionSets) {
-    const bool lacks = BuiltInTarget{.needs = &set}.LacksEmulator();
-    (lacks ? by_missing_emulator[set.emulator] : names).emplace_back(set.name);
+    const std::string lack = BuiltInTarget{.needs = &set}.Lack();
+    (lack.empty() ? names : by_lack[lack]).emplace_back(set.name);
   }
-  for (const auto& [emulator, targets] : by_missing_emulator) {
-    left_out.push_back(fmt::format("{}, since {} is missing. {}", Join(targets, ", "), emulator,
-                                   kHowToGetEmulators));
-  }
+  for (const auto& [lack, targets] : by_lack)
+    left_out.push_back(fmt::format("{}, since {}", Join(targets, ", "), lack));
 }
 
 std::vector<ListedTarget> ListTargets(const TargetOptions& options) {
   std::vector<ListedTarget> targets;
   for (const BuiltInTarget& target : BuiltInTargets()) {
-    const char* const how = target.LacksEmulator() ? "needs" : "under";
+    const char* const how = target.Lack().empty() ? "under" : "needs";
     targets.emplace_back(
         std::string(target.name), target.summary,
         target.IsEmulated() ? fmt::format("{} {}", how, target.needs->emulator) : "natively");

@@ -13,7 +13,6 @@ cc_binary(
     srcs = ["main.cc"],
     # A static program cannot share its C library with one that it loads.
     features = ["-static_executable"],
-    linkopts = ["-static-libstdc++"],
     visibility = ["//visibility:public"],
     deps = [":tflite"],
 )

@@ -14,6 +14,8 @@
 #include "base/words.h"
 #include "conformance/cases/suites/suite.h"
 #include "conformance/folder/files_target.h"
+#include "conformance/report/report.h"
+#include "conformance/targets/vector_lengths.h"
 
 namespace lockstep {
 namespace {
@@ -42,6 +44,8 @@ std::vector<Flag> TargetFlags::With(std::vector<Flag> own) {
        {"--reset-command", &reset_command, "COMMAND", "Resets the board of a serial: target"},
        {"--reentrant", &reentrant, "",
         "Also run two of a port's operators at once, on two threads"},
+       {"--vector-bits", &vector_bits, "N",
+        "The lengths of SVE or RISC-V vectors (default: the shortest and the longest)"},
        {"--jobs", &jobs, "N", "Cases at a time (default: one per processor)"},
        {"--timeout", &timeout, "SECONDS",
         "The time limit for one case (default: 60, and more for a large case)"}});
@@ -67,6 +71,8 @@ std::vector<std::string> TargetFlags::TakePaths(const Environment& environment) 
     return LooksLikeModel(name) || std::filesystem::is_directory(name);
   });
   take(delegate.options, [](const std::string& text) { return text.find('=') == text.npos; });
+  take(vector_bits,
+       [](const std::string& text) { return text.find_first_not_of("0123456789,") != text.npos; });
   return paths;
 }
 
@@ -105,7 +111,8 @@ TargetPool TargetFlags::Open(const Environment& environment) const {
            .timeout_seconds = timeout == kNotGiven ? std::nullopt : std::optional(timeout),
            .reentrant = reentrant,
            .delegate = delegate,
-           .reset_command = reset_command},
+           .reset_command = reset_command,
+           .vector_lengths = ParseVectorLengths(vector_bits)},
           JobCount(jobs)};
 }
 
@@ -147,6 +154,7 @@ std::vector<std::string> TargetFlags::TypedArguments() const {
     arguments.insert(arguments.end(), {"--waivers", file});
   std::ranges::copy(delegate.Arguments(), std::back_inserter(arguments));
   if (!reset_command.empty()) arguments.push_back(kResetFlag + reset_command);
+  for (const std::string& bits : vector_bits) arguments.push_back(kVectorBitsFlag + bits);
   if (reentrant) arguments.emplace_back("--reentrant");
   if (timeout != kNotGiven) {
     arguments.insert(arguments.end(), {"--timeout", fmt::format("{}", timeout)});

@@ -16,6 +16,7 @@ struct TargetFlags {
   std::vector<std::string> names;
   Terms terms;
   DelegateChoice delegate;
+  std::vector<std::string> vector_bits;
   std::string reset_command;
   bool reentrant = false;
   int jobs = 0;

@@ -140,7 +140,14 @@ cc_binary(
         "simulator.c",
         ":faulty_port.so",
     ],
+    "processors_test": [
+        "faulty_port.c",
+        "scalable_port.c",
+        "//examples/port:port.c",
+        "//models:lockstep_port.h",
+    ],
     "wheel_test": [
+        "scalable_port.c",
         "//tools/archive",
         "//tools/package:launcher.py",
         "//tools/package:wheel_file.py",
@@ -161,6 +168,7 @@ e2e_test(
 
 _FIRMWARE_SOURCES = [
     "misbehaving_firmware.c",
+    "scalable_port.c",
     "//:examples/helium/port.c",
     "//examples/port:port.c",
 ]
@@ -241,7 +249,10 @@ e2e_test(
 e2e_test(
     name = "field_models_test",
     data = glob(["graph_faults/*.py"]) + [
+        "page_test.py",
+        "//:docs/cmsis-nn.md",
         "//:examples/cmsis-nn/port.c",
+        "//:examples/cmsis-nn/waivers.toml",
         "//examples/port:port.c",
         "//models:lockstep_port.h",
     ],

@@ -37,7 +37,7 @@ FAULT=wrong-processor expect_statuses 2 "" "this processor cannot run the port" 
 FAULT=bad-scope expect_statuses 2 "" "int33" "$port"
 expect_statuses 2 "" "No such file" port:missing.so
 expect_statuses 2 "" "is not a shared library" "port:$here/harness.sh"
-expect_statuses 2 "" "built for another processor" "port:$here/faulty_worker_aarch64"
+expect_statuses 2 "" "cannot dynamically load executable" "port:$here/faulty_worker_aarch64"
 expect_statuses 2 "" "undefined symbol: lockstep_get_port" port:/lib/x86_64-linux-gnu/libm.so.6
 expect_statuses 2 "" "needs a LIBRARY" port:
 expect_statuses 2 "" "unknown target avx3; the targets are avx2, " avx3

@@ -15,6 +15,9 @@ _WORKERS = {isa.name: "//conformance/targets/built_in:" + isa.name for isa in IN
         "aarch64",
         "armv7",
     ]
+} | {
+    "library_worker_" + cpu: "//conformance/targets/worker:library_worker_" + cpu
+    for cpu in "aarch64 armv7 riscv64".split(" ")
 }
 
 [share_tree(
@@ -40,7 +43,7 @@ share_tree(
         "//tools/adapters",
         "//tools/bench:peers_script",
     ],
-    cmake = ["//tools/cmake:LockstepConfig.cmake"],
+    cmake = ["//tools/cmake"],
     firmware = ["//conformance/firmware:sources"],
     profiles = ["//conformance/judge:profiles"],
     samples = [

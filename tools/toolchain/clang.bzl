@@ -37,7 +37,9 @@ def _config(ctx):
         _flags(_LINK, [target, "--driver-mode=g++", "-fuse-ld=lld", "-pthread", "-Wl,--gc-sections"]),
     ]
     sanitize = []
-    if not ctx.attr.cross:
+    if ctx.attr.cross:
+        defaults.append(_flags(_EXECUTABLE, ["-static-libstdc++", "-static-libgcc"]))
+    else:
         # As a plain flag, so that Bazel does not compile everything with and without it.
         defaults.append(_flags(_C + _CXX, ["-fPIC"]))
 
@@ -61,7 +63,8 @@ def _config(ctx):
         features = [
             feature(name = "defaults", enabled = True, flag_sets = defaults),
             feature(name = "sanitize", flag_sets = sanitize),
-            # A static worker runs under qemu, or on a device, with no libraries beside it.
+            # A user's own worker runs with no libraries beside it. Those that we ship turn this off,
+            # since they load libraries, or since glibc's licence asks for that.
             feature(name = "static_executable", enabled = ctx.attr.cross, flag_sets = [_flags(_EXECUTABLE, ["-static"])]),
         ],
     )

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "base/words.h"
 #include "conformance/graph/judge_generated.h"
 #include "conformance/graph/judge_graph.h"
@@ -41,6 +42,10 @@ bool IsFatal(FailureKind kind) {
 }
 
 std::string Symptom(const Failure& failure) {
+  if (failure.vector_bits > 0) {
+    const std::string length = VectorLengthText(failure.vector_bits);
+    return Symptom({failure.kind, Replaced(failure.message, length, "")}) + ' ' + length;
+  }
   if (IsNumeric(failure.kind)) return "value";
   if (failure.kind == FailureKind::kMemory) return "crash";
   if (failure.kind == FailureKind::kError) return "error: " + Gist(failure.message);
@@ -81,6 +86,10 @@ std::pair<Outcome, Verdict> Replayer::Observe(SolvedCase& solved) {
   Outcome outcome = solved.OutcomeOn(quick_, target_);
   Verdict verdict = solved.Assess(quick_, outcome);
   fresh_ = false;
+  for (const Outcome& other : outcome.at_other_lengths) {
+    if (verdict.failure && verdict.failure->vector_bits == other.vector_bits)
+      return {other, verdict};
+  }
   return {std::move(outcome), std::move(verdict)};
 }
 

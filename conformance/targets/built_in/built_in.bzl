@@ -19,4 +19,4 @@ def built_in_worker(name, library, header, function, cpu = None):
         tags = ["manual"],
         deps = [library],
     )
-    lockstep_worker(name = name, port = name + "_port", cpu = cpu)
+    lockstep_worker(name = name, port = name + "_port", cpu = cpu, features = ["-static_executable"])

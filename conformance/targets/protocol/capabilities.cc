@@ -35,7 +35,8 @@ Capabilities Capabilities::In(const Identity& identity) {
 }
 
 bool IsAnotherBuild(const Identity& one, const Identity& other) {
-  constexpr const char* kDigests[] = {"sha256", "delegate_sha256", kProgramKey, kLoadedKey};
+  constexpr const char* kDigests[] = {"sha256", "delegate_sha256", kProgramKey, kLoadedKey,
+                                      kVectorBitsKey};
   return std::ranges::any_of(kDigests, [&](const char* key) {
     return one.contains(key) && other.contains(key) && one.at(key) != other.at(key);
   });

@@ -17,6 +17,8 @@ inline constexpr char kNoInPlaceKey[] = "in_place", kOperatorsKey[] = "all_opera
                       kMaxFootprintKey[] = "max_footprint", kBuildOfKey[] = "build_of",
                       kCApiKey[] = "c_api", kReentrantKey[] = "reentrant", kPathsKey[] = "paths";
 inline constexpr char kAskedFor[] = "asked for";  // kReentrantKey's value under --reentrant
+// What ScalableVectorsIn says of its code, and the lengths that it runs at.
+inline constexpr char kScalableKey[] = "scalable_vectors", kVectorBitsKey[] = "vector_bits";
 // Digests of the worker's own file, and of the other code that it has loaded.
 inline constexpr char kProgramKey[] = "program_digest", kLoadedKey[] = "loaded_digest";
 
@@ -40,7 +42,7 @@ struct Capabilities {
   std::optional<std::string> delegate;
 };
 
-// Whether a digest that both have differs.
+// Whether a digest that both have differs, or the lengths of their vectors.
 bool IsAnotherBuild(const Identity& one, const Identity& other);
 
 }  // namespace lockstep

@@ -10,4 +10,7 @@ namespace lockstep {
 std::string_view ProcessorOf(const std::string& path);
 inline std::string_view OwnProcessor() { return ProcessorOf("/proc/self/exe"); }
 
+// "SVE" or "RISC-V" if the file has code whose vectors are as long as the processor makes them.
+std::string_view ScalableVectorsIn(const std::string& path);
+
 }  // namespace lockstep

@@ -62,6 +62,9 @@ struct Outcome {
   std::vector<CallResult> second_calls;
   std::optional<Cost> cost;
   std::shared_ptr<const CodeTrace> trace;
+  // Of scalable vectors: their length in this run, and the runs at other lengths that differ.
+  int vector_bits = 0;
+  std::vector<Outcome> at_other_lengths;
 };
 
 // A case as its worker gets it, for a run by hand.

@@ -1,3 +1,4 @@
+load("//tools/toolchain:cross.bzl", "cross_binary")
 load("//tools/toolchain:folder.bzl", "cc_folder")
 
 package(default_visibility = ["//:conformance_and_above"])
@@ -36,9 +37,16 @@ cc_library(
 cc_binary(
     name = "library_worker",
     srcs = ["library_main.cc"],
+    features = ["-static_executable"],
     linkopts = ["-Wl,--export-dynamic-symbol=__sanitizer_cov_*"],
     deps = [
         ":trace_hooks",
         ":worker",
     ],
 )
+
+[cross_binary(
+    name = "library_worker_" + cpu,
+    binary = ":library_worker",
+    cpu = cpu,
+) for cpu in "aarch64 armv7 riscv64".split(" ")]

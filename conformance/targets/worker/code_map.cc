@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/files.h"
+#include "conformance/targets/protocol/elf_tables.h"
 
 namespace lockstep {
 namespace {
@@ -53,21 +54,11 @@ std::optional<uintptr_t> TargetOfCallBefore(uintptr_t end) {
 #endif
 }
 
-// The loader has accepted the file, but it does not read these tables.
-template <typename T>
-std::span<const T> TableAt(std::span<const uint8_t> file, uint64_t offset, uint64_t size) {
-  if (offset > file.size() || size > file.size() - offset || offset % alignof(T) != 0) return {};
-  return {reinterpret_cast<const T*>(file.data() + offset), static_cast<size_t>(size / sizeof(T))};
-}
-
 // Those that call the hook, as `block` does. Assembly does not, and would seem never to have run.
 void AddFunctions(const Segment& segment, CodePlace block, std::vector<Function>& functions) {
   const MappedFile mapped(segment.file, kMaxFileBytes);
   const std::span<const uint8_t> file = mapped.bytes();
-  const auto header = TableAt<ElfW(Ehdr)>(file, 0, sizeof(ElfW(Ehdr)));
-  if (header.empty()) return;
-  const auto sections =
-      TableAt<ElfW(Shdr)>(file, header[0].e_shoff, header[0].e_shnum * sizeof(ElfW(Shdr)));
+  const auto sections = SectionsOf<ElfW(Ehdr), ElfW(Shdr)>(file);
   auto table = std::ranges::find(sections, SHT_SYMTAB, &ElfW(Shdr)::sh_type);
   if (table == sections.end())
     table = std::ranges::find(sections, SHT_DYNSYM, &ElfW(Shdr)::sh_type);

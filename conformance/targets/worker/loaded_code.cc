@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 #include <link.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "conformance/targets/protocol/processor.h"
 
 namespace lockstep {
 namespace {
@@ -33,7 +36,9 @@ std::string DigestOf(const std::vector<std::string>& paths) try {
 
 std::string ProgramDigest() { return DigestOf({"/proc/self/exe"}); }
 
-std::string LibrariesDigest() {
+namespace {
+
+std::vector<std::string> Libraries() {
   std::vector<std::string> paths;
   dl_iterate_phdr(
       [](dl_phdr_info* object, size_t, void* list) {
@@ -44,7 +49,37 @@ std::string LibrariesDigest() {
         return 0;
       },
       &paths);
-  return DigestOf(paths);
+  return paths;
+}
+
+// 0 if the processor has no scalable vectors.
+int VectorBits() {
+#if defined(__aarch64__)
+  return 8 * (std::max(prctl(PR_SVE_GET_VL), 0) & PR_SVE_VL_LEN_MASK);
+#elif defined(__riscv)
+  unsigned long bytes = 0;
+  if (getauxval(AT_HWCAP) & 1 << ('V' - 'A'))
+    asm volatile("csrr %0, 0xc22" : "=r"(bytes));  // vlenb
+  return static_cast<int>(8 * bytes);
+#else
+  return 0;
+#endif
+}
+
+}  // namespace
+
+std::string LibrariesDigest() { return DigestOf(Libraries()); }
+
+Identity VectorsOfLibraries() try {
+  for (const std::string& library : Libraries()) {
+    const std::string vectors(ScalableVectorsIn(library));
+    if (vectors.empty()) continue;
+    if (VectorBits() == 0) return {{kScalableKey, vectors}};
+    return {{kScalableKey, vectors}, {kVectorBitsKey, std::to_string(VectorBits())}};
+  }
+  return {};
+} catch (const InputError&) {
+  return {};
 }
 
 }  // namespace lockstep

@@ -108,8 +108,10 @@ Bytes Server::Greeting(const std::string& program) const {
   if (const std::string stamp = wire::FileStamp(program); !stamp.empty()) {
     properties.insert({{"program", program}, {"stamp", stamp}});
   }
-  if (!program.empty())
+  if (!program.empty()) {
     properties.insert({{kProgramKey, ProgramDigest()}, {kLoadedKey, LibrariesDigest()}});
+    properties.merge(VectorsOfLibraries());
+  }
   wire::MessageWriter greeting;
   for (const auto& [key, value] : properties) {
     const bool unknown = value.empty() && key.ends_with("_digest");
