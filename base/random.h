@@ -31,7 +31,7 @@ class Random {
     return static_cast<int>(low + static_cast<int64_t>(((Next() >> 32) * count) >> 32));
   }
   bool OneIn(int count) { return Between(1, count) == 1; }
-  int Sign() { return OneIn(2) ? 1 : -1; }
+  int Sign() { return 1 - 2 * Between(0, 1); }
 
   double Uniform(double low, double high) {
     return low + (high - low) * (static_cast<double>(Next() >> 11) * 0x1p-53);

@@ -11,7 +11,7 @@ namespace lockstep::reference {
 namespace {
 
 template <typename T, typename Sum>
-void ForEachPair(const lockstep_add& add, Sum sum) {
+[[gnu::flatten]] void ForEachPair(const lockstep_add& add, Sum sum) {
   for (int i = 0; i < add.y.count; ++i) {
     const T a = Values<T>(add.a)[SourceIndex(add.a, add.y, i)];
     const T b = Values<T>(add.b)[SourceIndex(add.b, add.y, i)];
@@ -100,6 +100,7 @@ int64_t TanhInSteps(const lockstep_op& op, int64_t a, int64_t b) {
 
 int SourceIndex(const lockstep_tensor& operand, const lockstep_tensor& y, int index) {
   if (operand.count == y.count) return index;
+  if (operand.count == 1) return 0;
   int source = 0;
   int stride = 1;
   for (int from_right = 1; from_right <= operand.rank; ++from_right) {

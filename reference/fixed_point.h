@@ -20,7 +20,7 @@ constexpr int64_t Saturate(int64_t x, int bits) {
 constexpr int64_t ShiftUp(int64_t x, int n) { return n == 0 ? x : ((x >> (n - 1)) + 1) >> 1; }
 
 // x / 2^n with ties away from zero.
-constexpr int64_t ShiftAway(int64_t x, int n) { return x < 0 ? -ShiftUp(-x, n) : ShiftUp(x, n); }
+constexpr int64_t ShiftAway(int64_t x, int n) { return n == 0 ? x : ShiftUp(x - (x < 0), n); }
 
 // The product of two fractions, as ARM's SQRDMULH.
 constexpr int64_t Mul16(int64_t a, int64_t b) { return Saturate(ShiftUp(a * b, 15), 16); }

@@ -3,10 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/hot.h"
 #include "models/ops/view.h"
 #include "reference/kernels.h"
 
 namespace lockstep::reference {
+namespace {
+
+LOCKSTEP_HOT int SumOfProducts(const int8_t* weights, const int* levels, int width) {
+  int sum = 0;
+  for (int j = 0; j < width; ++j) sum += weights[j] * levels[j];
+  return sum;
+}
+
+}  // namespace
 
 Operand FloatMath::Prepare(Site site, std::span<const float> row) const {
   float low = 0;
@@ -19,6 +29,7 @@ Operand FloatMath::Prepare(Site site, std::span<const float> row) const {
 
   Operand operand = {.values = row};
   if (!IsHybrid(mode_)) return operand;
+  operand.levels.reserve(row.size());
   if (low != high && std::max(-low, high) < 1e-30f) {
     seen_.Note(site, kTiny);
     trace_.NoteUndefined();
@@ -79,9 +90,8 @@ double FloatMath::Dot(const lockstep_tensor& matrix, int row, const Operand& ope
     for (int j = 0; j < width; ++j) sum += double{weights[j]} * operand.values[j];
     return sum;
   }
-  const auto weights = Row<int8_t>(matrix, row, width);
-  int sum = 0;
-  for (int j = 0; j < width; ++j) sum += weights[j] * operand.levels[j];
+  const int sum =
+      SumOfProducts(Row<int8_t>(matrix, row, width).data(), operand.levels.data(), width);
   return static_cast<float>(sum) * (operand.scale * matrix.scale);
 }
 

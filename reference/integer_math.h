@@ -26,7 +26,8 @@ class IntegerMath {
       : single_rounding_(single_rounding), seen_(seen), trace_(trace) {}
 
   // x times the ratio, for an x of 32 bits.
-  int64_t Rescale(Site site, int64_t x, Multiplier ratio, Ties ties = Ties::kAway) const {
+  [[gnu::always_inline]] int64_t Rescale(Site site, int64_t x, Multiplier ratio,
+                                         Ties ties = Ties::kAway) const {
     const int left = std::clamp(ratio.shift, 0, 31);
     const int right = std::max(-ratio.shift, 0);
     const int64_t shifted = In32Bits(site, In32Bits(site, x) * Pow2(left));
@@ -125,7 +126,7 @@ class IntegerMath {
   }
 
   void NoteTie(Site site, int64_t x, int n, Event positive, Event negative) const {
-    seen_.NoteIf(n > 0 && (x & (Pow2(n) - 1)) == Pow2(n - 1), site, x > 0 ? positive : negative);
+    if (n > 0) seen_.NoteIf((x & (Pow2(n) - 1)) == Pow2(n - 1), site, x > 0 ? positive : negative);
   }
 
   bool single_rounding_;

@@ -57,6 +57,7 @@ void NoteScales(std::initializer_list<float> scales, Situations& seen) {
 
 void NoteFloatOperand(FloatFormat in, float operand, Situations& seen) {
   const FloatLimits format = LimitsOf(in);
+  if (std::fabs(operand) >= format.min_normal && std::fabs(operand) < format.max) return;
   seen.NoteIf(std::fabs(operand) == format.max, Site::kOperand, operand > 0 ? kMax : kMin);
   seen.NoteIf(std::isinf(operand), Site::kOperand, kInfinite);
   seen.NoteIf(std::isnan(operand), Site::kOperand, kNan);
@@ -88,6 +89,7 @@ void NoteFloatSum(const lockstep_op& op, FloatFormat in, float a, float b, float
 
 // Past the first the function is flat in float32, and past the second exp overflows.
 void NoteSaturation(Site site, double v, Situations& seen) {
+  if (std::fabs(v) <= 17) return;
   seen.NoteOutside(site, v, -17.0, 17.0);
   seen.NoteIf(std::fabs(v) > 89, site, v > 0 ? kFarAbove : kFarBelow);
   seen.NoteIf(std::fabs(v) > 0x1p13, site, kHuge);

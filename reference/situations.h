@@ -72,14 +72,12 @@ enum Event : uint32_t {
 class Situations {
  public:
   void Note(Site site, uint32_t events) { events_[static_cast<int>(site)] |= events; }
-  void NoteIf(bool happened, Site site, Event event) {
-    if (happened) Note(site, event);
-  }
+  // With no branch, since on random values a processor cannot foresee it.
+  void NoteIf(bool happened, Site site, Event event) { Note(site, event & -uint32_t{happened}); }
   // Notes on which side of a range the value lies, if it is outside.
   template <typename T>
   void NoteOutside(Site site, T value, T low, T high) {
-    NoteIf(value > high, site, kAbove);
-    NoteIf(value < low, site, kBelow);
+    Note(site, (value > high) * kAbove | (value < low) * kBelow);
   }
 
   bool Has(Site site, Event event) const { return events_[static_cast<int>(site)] & event; }

@@ -36,7 +36,7 @@ class Trace {
   // Where there is no state, each element counts as a row.
   void BeginElement(int index) { BeginStep(index, 0); }
   // This step has no defined result.
-  void NoteUndefined();
+  [[gnu::cold, gnu::noinline]] void NoteUndefined();
   template <typename T>
   T Add(std::string_view name, T value) {
     if (on_) Keep("", name, static_cast<long double>(value));
@@ -54,7 +54,8 @@ class Trace {
   const std::vector<Place>& undefined() const { return undefined_; }
 
  private:
-  void Keep(std::string_view prefix, std::string_view suffix, long double value);
+  [[gnu::cold, gnu::noinline]] void Keep(std::string_view prefix, std::string_view suffix,
+                                         long double value);
 
   bool on_;
   Place place_;

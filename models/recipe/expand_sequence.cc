@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/hot.h"
 #include "models/ops/instance.h"
 #include "models/ops/lstm.h"
 #include "models/ops/sequence.h"
@@ -31,6 +32,12 @@ Recipe CellRecipe(Recipe recipe, size_t direction) {
   if (recipe.layer.peephole_only == other) recipe.layer.peephole = false;
   if (recipe.layer.projection_only == other) recipe.layer.outputs = 0;
   return recipe;
+}
+
+LOCKSTEP_HOT void RoundToBytes(std::span<const double> values, int8_t* bytes) {
+  for (size_t j = 0; j < values.size(); ++j)
+    bytes[j] =
+        static_cast<int8_t>(std::clamp(values[j] + std::copysign(0.5, values[j]), -128.0, 127.0));
 }
 
 class Expansion {
@@ -346,9 +353,7 @@ class Expansion {
       std::ranges::transform(units, array.As<float>().begin() + start,
                              [](double v) { return static_cast<float>(v); });
     } else if (array.type == LOCKSTEP_INT8) {
-      std::ranges::transform(units, array.As<int8_t>().begin() + start, [](double v) {
-        return static_cast<int8_t>(std::clamp(v + std::copysign(0.5, v), -128.0, 127.0));
-      });
+      RoundToBytes(units, array.As<int8_t>().data() + start);
     } else {
       for (int64_t j = 0; j < std::ssize(units); ++j) array.Set(start + j, units[j]);
     }

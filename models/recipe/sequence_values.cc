@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/hot.h"
+
 namespace lockstep {
 namespace {
 
@@ -12,6 +14,19 @@ using enum ValuePattern;
 using Units = std::span<double>;
 
 constexpr int kSparseTerms = 16;
+
+LOCKSTEP_HOT void FillUniformly(Random random, Units units) {
+  for (double& unit : units) unit = random.Uniform(-1, 1);
+}
+
+LOCKSTEP_HOT void MakeExtreme(Random random, Units units) {
+  for (double& unit : units) unit = random.OneIn(4) ? unit : std::copysign(1.0, unit);
+}
+
+LOCKSTEP_HOT void MakeAligned(Random random, Units units) {
+  for (const double sign = random.Sign(); double& unit : units)
+    unit = sign * (random.OneIn(16) ? std::fabs(unit) : 1);
+}
 
 bool IsRow(Role role) { return role == Role::kX || role == Role::kH; }
 bool FeedsGate(Role role) {
@@ -132,11 +147,11 @@ void MakeStructuredRow(Random& random, Units units) {
   units[(place + 2) % width] = -2 * value;
 }
 
-void MakeSparse(Random& random, Units units) {
+LOCKSTEP_HOT void MakeSparse(Random random, Units units) {
   const int width = static_cast<int>(units.size());
   // The last column stays, since that is where vector code has its tail.
   for (int j = 0; j + 1 < width; ++j) {
-    if (random.Between(1, width) > kSparseTerms) units[j] = 0;
+    units[j] = random.Between(1, width) > kSparseTerms ? 0 : units[j];
   }
 }
 
@@ -267,8 +282,14 @@ double Gain(const Recipe& recipe, Part part, Random random) {
 
 void FillUnits(const Recipe& recipe, Part part, int row, Random tensor, Units units) {
   Random plain = tensor.Fork(row);
-  Random random = recipe.values == kUniform ? plain : plain.Fork("pattern");  // a fork is slow
-  for (double& unit : units) unit = plain.Uniform(-1, 1);
+  // A fork by a word is slow, and most patterns draw nothing for a matrix, which has most rows.
+  constexpr ValuePattern kDrawForMatrices[] = {kExtremes, kMinus128, kAligned, kSparse,
+                                               kHold,     kHuge,     kPositive};
+  const bool draws =
+      recipe.values != kUniform &&
+      (!IsMatrix(part.role) || std::ranges::count(kDrawForMatrices, recipe.values) > 0);
+  Random random = draws ? plain.Fork("pattern") : plain;
+  FillUniformly(plain, units);
   if (part.role == Role::kNorm) {
     for (double& unit : units) unit = (unit + std::copysign(0.5, unit)) / 1.5;
   }
@@ -279,17 +300,14 @@ void FillUnits(const Recipe& recipe, Part part, int row, Random tensor, Units un
     case kExtremes:
     case kMinus128:
       if (!operand) return;
-      for (double& unit : units) unit = random.OneIn(4) ? unit : std::copysign(1.0, unit);
+      MakeExtreme(random, units);
       if (!IsAsymmetric(recipe.mode) || !IsRow(part.role)) return;
       // From -1 to 1 the quantizer would have a tie at both ends.
       for (double& unit : units) unit = std::max(unit, -127.0 / 128);
       return;
     case kAligned:  // Products of one sign reach the largest sums.
       if (!operand) return;
-      for (const double sign = random.Sign(); double& unit : units) {
-        unit = sign * (random.OneIn(16) ? std::fabs(unit) : 1);
-      }
-      return;
+      return MakeAligned(random, units);
     case kSpread:  // One outlier a row, and rows of unlike sizes.
       if (!IsRow(part.role)) return;
       for (const double size = PowerOfTwo(-random.Between(0, 6)); double& unit : units) {

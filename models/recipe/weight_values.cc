@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/hot.h"
+
 namespace lockstep {
 namespace {
 
@@ -103,7 +105,7 @@ void MakeTrained(const Weights& weights, Random random) {
 // The mean of this many uniform draws is nearly normal, with the range at 4.2 deviations.
 constexpr int kBellDraws = 6;
 
-void MakeBell(const Weights& weights, Random random) {
+LOCKSTEP_HOT void MakeBell(const Weights& weights, Random random) {
   if (!IsMatrix(weights.part.role)) return;
   for (double& unit : weights.units) {
     for (int draw = 1; draw < kBellDraws; ++draw) unit += random.Uniform(-1, 1);
