@@ -8,7 +8,6 @@ cc_folder(
         "//base:toml_table",
         "//conformance/cases/select",
         "//conformance/targets/protocol",
-        "//tools/third_party:eigen",
     ],
 )
 

@@ -15,6 +15,15 @@ double NoiseOfTanh(Interval v, double factor) {
   return v.noise * factor * 4 * decay / ((1 + decay) * (1 + decay));
 }
 
+// Of both ends. They are seldom far apart, and then a short series is as exact as a second exp.
+Interval SigmoidOfEnds(double low, double high) {
+  const double at_high = std::exp(-high), w = high - low;
+  const double at_low = w < 0x1p-10 && high < 700
+                            ? at_high * (1 + w * (1 + w * (0.5 + w * (1.0 / 6 + w * (1.0 / 24)))))
+                            : std::exp(-low);
+  return {1 / (1 + at_low), 1 / (1 + at_high)};
+}
+
 }  // namespace
 
 double AlikePairs(std::span<const double> values) {
@@ -46,7 +55,7 @@ IntervalMath::IntervalMath(const Profile& profile, Basis basis)
       activation_error_(profile.activation_error),
       as_in_edition_3_(profile.as_in_edition_3) {}
 
-Interval IntervalMath::Clamp(Interval v, double low, double high) {
+[[gnu::always_inline]] Interval IntervalMath::Clamp(Interval v, double low, double high) {
   const Interval reach = v.WithItsNoise();
   const bool flat = reach.high <= low || reach.low >= high;
   met_corner_ |= !flat && (reach.low < low || reach.high > high);
@@ -65,7 +74,7 @@ Interval IntervalMath::Narrowed(Interval v) {
   return v.low < flushed_below_ && v.high > -flushed_below_ ? Hull(v, {}) : v;
 }
 
-Interval IntervalMath::Rounded(Interval exact) {
+[[gnu::always_inline]] Interval IntervalMath::Rounded(Interval exact) {
   if (InRange(exact).magnitude() == 0) return exact;
   overflowed_ |= !(exact.magnitude() <= FLT_MAX);
   return Stored({exact.low - unit_ * std::fabs(exact.low) - kFlushed,
@@ -110,7 +119,7 @@ double IntervalMath::NarrowRoundingOf(const Sum& sum) const {
 }
 
 // The error of adding the terms up, around 0.
-Interval IntervalMath::RoundingOf(const Sum& sum) const {
+[[gnu::always_inline]] Interval IntervalMath::RoundingOf(const Sum& sum) const {
   const double worst = sum.terms * (unit_ * sum.magnitudes + 2 * kFlushed);
   if (!statistical()) return Interval::Around(0, worst);
   // An addition's error is uniform within `most`. The products' errors count as four more.
@@ -120,7 +129,7 @@ Interval IntervalMath::RoundingOf(const Sum& sum) const {
   return drift + 2 * noise < worst ? Interval::Around(0, drift, noise) : Interval::Around(0, worst);
 }
 
-Interval IntervalMath::Total(const Sum& sum) {
+[[gnu::always_inline]] Interval IntervalMath::Total(const Sum& sum) {
   overflowed_ |= !(sum.magnitudes <= FLT_MAX);
   longest_sum_ = std::max(longest_sum_, sum.terms);
   const Interval rounding = RoundingOf(sum);
@@ -137,8 +146,9 @@ Interval IntervalMath::Total(const Sum& sum) {
 }
 
 Interval IntervalMath::Sigmoid(Interval v) {
-  return Stored({1 / (1 + std::exp(-v.low)) - activation_error_,
-                 1 / (1 + std::exp(-v.high)) + activation_error_, NoiseOfTanh(v, 0.5) / 2});
+  const Interval ends = SigmoidOfEnds(v.low, v.high);
+  return Stored(
+      {ends.low - activation_error_, ends.high + activation_error_, NoiseOfTanh(v, 0.5) / 2});
 }
 
 Interval IntervalMath::Activate(lockstep_activation activation, Interval v) {
@@ -149,9 +159,11 @@ Interval IntervalMath::Activate(lockstep_activation activation, Interval v) {
       return Clamp(v, -1, 1);
     case LOCKSTEP_RELU6:
       return Clamp(v, 0, 6);
-    case LOCKSTEP_TANH:
-      return Stored({std::tanh(v.low) - activation_error_, std::tanh(v.high) + activation_error_,
+    case LOCKSTEP_TANH: {
+      const Interval ends = SigmoidOfEnds(2 * v.low, 2 * v.high);
+      return Stored({2 * ends.low - 1 - activation_error_, 2 * ends.high - 1 + activation_error_,
                      NoiseOfTanh(v, 1)});
+    }
     case LOCKSTEP_SIGN_BIT:  // a zero may have either sign
       met_corner_ |= v.WithItsNoise().Holds(0);
       return {v.WithItsNoise().high < 0 ? 1.0 : 0.0, v.WithItsNoise().low <= 0 ? 1.0 : 0.0};
@@ -160,7 +172,7 @@ Interval IntervalMath::Activate(lockstep_activation activation, Interval v) {
   }
 }
 
-Interval IntervalMath::Clip(Interval v, double limit) {
+[[gnu::always_inline]] Interval IntervalMath::Clip(Interval v, double limit) {
   if (!(limit > 0)) return v;
   const Interval clipped = Clamp(v, -limit, limit);
   if (!narrow() || limit > LimitsOf(values_).max) return clipped;

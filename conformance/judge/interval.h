@@ -64,9 +64,9 @@ inline Interval NearestIntegers(Interval v) {
 
 // The exact product. Two noises may have one source, so they add up in full.
 inline Interval operator*(Interval a, Interval b) {
-  const auto [low, high] =
-      std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
-  return {low, high, a.noise * (b.magnitude() + kDeviations * b.noise) + b.noise * a.magnitude()};
+  const double p = a.low * b.low, q = a.low * b.high, r = a.high * b.low, s = a.high * b.high;
+  return {std::min(std::min(p, q), std::min(r, s)), std::max(std::max(p, q), std::max(r, s)),
+          a.noise * (b.magnitude() + kDeviations * b.noise) + b.noise * a.magnitude()};
 }
 
 // Terms that a kernel may add in any order, fused or not.
@@ -161,8 +161,8 @@ class IntervalMath {
   Interval Narrowed(Interval v);
   // A subnormal operand may count as zero, and a large factor makes more of that than a rounding.
   static Interval MaybeFlushed(Interval v) {
-    if (v.low > 0 && v.low < FLT_MIN) v.low = 0;
-    if (v.high < 0 && v.high > -FLT_MIN) v.high = 0;
+    if (std::fabs(v.low) < FLT_MIN) v.low = std::min(v.low, 0.0);
+    if (std::fabs(v.high) < FLT_MIN) v.high = std::max(v.high, 0.0);
     return v;
   }
   Interval MaybeNarrowed(Interval v);

@@ -1,7 +1,6 @@
 // Bounds on a weight matrix times a row, float or hybrid.
 #pragma once
 
-#include <memory>
 #include <span>
 
 #include "conformance/judge/interval.h"
@@ -11,7 +10,7 @@ namespace lockstep {
 
 // A row as a matrix meets it: the values or, in a hybrid mode, the levels and their step.
 struct RowBounds {
-  RowBounds(Mode mode, IntervalMath& math, const Intervals& row);
+  RowBounds(Mode mode, IntervalMath& math, Intervals row);
 
   std::vector<double> middles, radii, noises;
   Interval step;
@@ -21,7 +20,6 @@ class WeightMatrix {
  public:
   WeightMatrix(Mode mode, const IntervalMath& math, const lockstep_tensor& weights,
                const float* row_scales = nullptr);
-  ~WeightMatrix();
 
   // Adds the terms of each row's product to that row's sum.
   void AddProducts(const IntervalMath& math, const RowBounds& row, std::span<Sum> sums) const;
@@ -29,10 +27,9 @@ class WeightMatrix {
   void CountAbsorbed(const IntervalMath& math, const RowBounds& row, std::span<Sum> sums) const;
 
  private:
-  void Scatter(const RowBounds& row, std::span<const double> worst, std::span<Sum> sums) const;
-
-  struct Matrices;
-  std::unique_ptr<const Matrices> matrices_;
+  std::vector<float> panels_;        // of a few rows each, column by column
+  double flushed_below_ = 0;         // 0 if no weight may count as zero
+  std::vector<double> alike_pairs_;  // by row; empty but for the statistical bound of float weights
   std::vector<double> hybrid_scales_;  // by row; empty for float weights
 };
 

@@ -21,10 +21,10 @@ Interval StepBounds::Element(const lockstep_tensor& vector, int j) {
                              : vector.scale * static_cast<float>(Values<int8_t>(vector)[j]));
 }
 
-RowBounds StepBounds::Bounds(const Intervals& row) {
+[[gnu::noinline]] RowBounds StepBounds::Bounds(Intervals row) {
   for (const Interval& v : row) math_.InRange(v);  // quantizing would hide a NaN
-  RowBounds bounds(op_.mode, math_, row);
-  met_tie_ |= IsHybrid(op_.mode) && !row.empty() && std::ranges::max(bounds.radii) > 0;
+  RowBounds bounds(op_.mode, math_, std::move(row));
+  met_tie_ |= IsHybrid(op_.mode) && !bounds.radii.empty() && std::ranges::max(bounds.radii) > 0;
   return bounds;
 }
 
@@ -36,7 +36,8 @@ void StepBounds::Load(int index, const lockstep_gate& tensors) {
   if (tensors.r.rank == 2) gate.r.emplace(op_.mode, math_, tensors.r);
 }
 
-Intervals StepBounds::Argument(const Gate& gate, const Operands& operands) {
+[[gnu::flatten, gnu::noinline]] Intervals StepBounds::Argument(const Gate& gate,
+                                                               const Operands& operands) {
   const lockstep_gate& tensors = *gate.tensors;
   const int cells = op_.sequence.cells;
   std::vector<Sum> sums(cells);
@@ -79,7 +80,7 @@ Intervals StepBounds::Project(const Intervals& m) {
   return h;
 }
 
-Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
+[[gnu::flatten]] Intervals StepBounds::Step(int row, const Intervals& h, std::span<Interval> c) {
   const auto row_of = [&](const lockstep_tensor& x) {
     return Bounds(ExactIntervals(Row<float>(x, row, x.shape[2])));
   };

@@ -38,7 +38,7 @@ class StepBounds {
   };
 
   Interval Element(const lockstep_tensor& vector, int j);
-  RowBounds Bounds(const Intervals& row);
+  RowBounds Bounds(Intervals row);
   void Load(int index, const lockstep_gate& tensors);
   Intervals Argument(const Gate& gate, const Operands& operands);
   Intervals Project(const Intervals& m);

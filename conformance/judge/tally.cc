@@ -48,8 +48,9 @@ void Tally::EndCall() {
 
 void Tally::Picture(int64_t step, int64_t cell, double ratio) {
   constexpr double kLargest = 1e30;
-  float& pixel =
-      map_.ratios[step * map_.height / map_.steps * map_.width + cell * map_.width / map_.cells];
+  if (map_.height < map_.steps) step = step * map_.height / map_.steps;
+  if (map_.width < map_.cells) cell = cell * map_.width / map_.cells;
+  float& pixel = map_.ratios[step * map_.width + cell];
   pixel = std::max(pixel, static_cast<float>(ratio < kLargest ? ratio : kLargest));
 }
 
