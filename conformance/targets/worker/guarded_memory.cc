@@ -67,11 +67,16 @@ void Fill(std::span<uint8_t> bytes, uint32_t word) {
 }
 
 bool IsFilled(std::span<const uint8_t> bytes, uint32_t word) {
-  // Even a comparison of no bytes is slow at the edge of an unmapped page.
-  if (bytes.empty()) return true;
-  const size_t head = std::min(bytes.size(), sizeof word);
-  return std::memcmp(bytes.data(), &word, head) == 0 &&
-         std::memcmp(bytes.data(), bytes.data() + head, bytes.size() - head) == 0;
+  // Not memcmp, whose masked loads are slow at the edge of an unmapped page.
+  const uint64_t twice = word * uint64_t{0x100000001};
+  uint64_t differences = 0;
+  size_t at = 0;
+  for (uint64_t found; at + sizeof found <= bytes.size(); at += sizeof found) {
+    std::memcpy(&found, &bytes[at], sizeof found);
+    differences |= found ^ twice;
+  }
+  for (; at < bytes.size(); ++at) differences |= bytes[at] ^ wire::PatternByte(word, at);
+  return differences == 0;
 }
 
 std::optional<ptrdiff_t> GuardedBuffer::Damage() const {

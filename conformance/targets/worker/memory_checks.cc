@@ -25,8 +25,10 @@ void CheckCanaries(const GuardedBuffer& buffer) {
 }
 
 void CheckUnchanged(wire::ByteView now, wire::ByteView before, const Model& model, int tensor) {
-  if (now.empty() || std::memcmp(now.data(), before.data(), now.size()) == 0) return;
+  // For fewer bytes memcmp has masked loads, which are slow at the edge of an unmapped page.
+  if (now.size() > 64 && std::memcmp(now.data(), before.data(), now.size()) == 0) return;
   const auto byte = std::ranges::mismatch(now, before).in1 - now.begin();
+  if (byte == std::ssize(now)) return;
   const Tensor& declared = model.tensors[tensor];
   throw Refusal{wire::Kind::InputChanged,
                 fmt::format("changed element {} of its {} {}", byte / TypeSize(declared.type),

@@ -61,7 +61,7 @@ PortSession::PortSession(const lockstep_port& port, BufferPool& pool, const Mode
       options_(options),
       stack_(options.seed, options.pass),
       slots_(model.tensors.size()) {
-  if (!options.is_decoy) ClearStack();
+  if (!options.is_decoy && options.pass == 0) ClearStack();
   if (options.pass == 1 && SkewsOperands(options.host)) skew_.emplace(options.seed, model);
   for (const int index : model.outputs) slots_[index].name = TensorName(model, index);
   for (int position = 0; position < std::ssize(model.inputs); ++position) {

@@ -1,6 +1,7 @@
 #include "conformance/targets/worker/serve.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <cstdio>
@@ -40,6 +41,9 @@ int Serve(const std::function<std::unique_ptr<Server>()>& open) try {
 }
 
 int Serve(const std::function<const lockstep_port*()>& get_port) {
+  // Memory that goes back to the system is slow to get again for the next case.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   return Serve([&]() -> std::unique_ptr<Server> {
     const lockstep_port* port = nullptr;
     std::string changed = CheckedLoad([&] { port = get_port(); });

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cwchar>
 
 #include "base/random.h"
-#include "conformance/targets/worker/guarded_memory.h"
 
 namespace lockstep {
 namespace {
@@ -25,7 +25,7 @@ size_t DeepestGarbage() {
 
 [[gnu::noinline]] void FillStack(size_t depth, uint32_t word) {
   auto* const bytes = static_cast<uint8_t*>(alloca(depth));
-  Fill({bytes, depth}, word);
+  std::wmemset(reinterpret_cast<wchar_t*>(bytes), static_cast<wchar_t>(word), depth / sizeof word);
   asm volatile("" : : "r"(bytes) : "memory");
 }
 
@@ -41,12 +41,12 @@ Stack::Stack(int32_t seed, int pass) {
 
 // Pages that are given back read as zeros, and cost nothing until they are used.
 void ClearStack() {
-  constexpr size_t kInUse = 1 << 14;
+  const size_t in_use = std::min<size_t>(80 << 10, DeepestGarbage());  // by all but the deepest
   static const auto page = static_cast<uintptr_t>(getpagesize());
-  auto* const kept = static_cast<char*>(__builtin_frame_address(0)) - kInUse;
+  auto* const kept = static_cast<char*>(__builtin_frame_address(0)) - in_use;
   const size_t size = 2 * DeepestGarbage() / page * page;
   madvise(kept - reinterpret_cast<uintptr_t>(kept) % page - size, size, MADV_DONTNEED);
-  FillStack(kInUse + page, 0);
+  FillStack(in_use + page, 0);
 }
 
 }  // namespace lockstep
