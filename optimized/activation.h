@@ -39,6 +39,9 @@ inline F32 Sigmoid(F32 x) { return ScaledTanh<2>(x) + 0.5f; }
 
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
+// Adding 1.5 * 2^23 rounds a small float to an integer, and leaves it in the low bits of the sum.
+inline constexpr float kRounder = 0x1.8p23f;
+
 // The interval that an activation clamps to, given the widest one.
 template <typename T>
 struct Range {

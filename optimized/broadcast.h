@@ -61,6 +61,7 @@ class BinaryKernel {
   [[gnu::flatten]] static void Loop(const void* adder, const std::byte* a, const std::byte* b,
                                     std::byte* y, size_t bytes) {
     const auto loop = [=](const auto add) {  // by value, so that the stores cannot alias it
+#pragma unroll 2
       for (size_t i = 0; i < bytes;) {
         const auto sum =
             add(reinterpret_cast<const Element*>(a + i), reinterpret_cast<const Element*>(b + i));

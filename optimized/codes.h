@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "optimized/activation.h"
@@ -37,16 +38,50 @@ auto NarrowGroup(const Group& codes, Range<T> range) {
 // Keeps a number of steps so small that adding a zero point cannot wrap.
 inline I32 Bounded(I32 steps) { return Clamp(steps, -(1 << 20), 1 << 20); }
 
-// To the nearest integer with ties away from zero, for floats or doubles. Truncating is exact, and
-// so is what it leaves.
+// To the nearest integer with ties away from zero, for floats or doubles. With a whole half, the
+// number just below it would be rounded up.
 template <typename V>
 auto RoundAway(V v) {
-  using Integers = Vector<int32_t, sizeof(V) / sizeof(Lane<V>)>;
-  const V limit = Splat<V>(1 << 20);
-  v = v < limit ? (v > -limit ? v : -limit) : limit;
-  const Integers whole = __builtin_convertvector(v, Integers);
-  const V rest = v - __builtin_convertvector(whole, V);
-  return whole + __builtin_convertvector(rest + rest, Integers);
+  const V limit = Splat<V>(1 << 20),
+          half = Splat<V>(0.5 - std::numeric_limits<Lane<V>>::epsilon() / 4);
+  v = v < limit ? v : limit;
+  v = v > -limit ? v : -limit;
+  return __builtin_convertvector(v + __builtin_elementwise_copysign(half, v),
+                                 Vector<int32_t, sizeof(V) / sizeof(Lane<V>)>);
 }
+
+// Rounds products with a factor that is a little too small, and with one that is a little too
+// large. Where both give one integer, so does any way of multiplying and rounding that is about as
+// exact as a float. Elsewhere the caller has to take the slow way.
+class QuickRounder {
+ public:
+  QuickRounder(double factor, int32_t zero_point)
+      : low_(static_cast<float>(factor * (1 - 0x1p-21))),
+        high_(static_cast<float>(factor * (1 + 0x1p-21))),
+        offset_(zero_point - As<int32_t>(kRounder)) {}
+
+  // The codes of a group, from `value_of(part)`, or else `slow()`.
+  Group operator()(auto value_of, auto slow) const {
+    Group codes;
+    I32 doubts = {};
+#pragma unroll
+    for (int part = 0; part < 4; ++part) {
+      const F32 value = value_of(part);
+      const I32 low = As<I32>(MulAdd(value, Splat<F32>(low_), Splat<F32>(kRounder)));
+      doubts |= low ^ As<I32>(MulAdd(value, Splat<F32>(high_), Splat<F32>(kRounder)));
+      codes[part] = low + offset_;
+    }
+    if (AnyTrue(doubts != 0)) [[unlikely]]
+      return slow();
+    return codes;
+  }
+
+  // Beyond this, a factor or a product that matters may leave the range of floats.
+  static bool Takes(double factor) { return factor > 0x1p-60 && factor < 0x1p60; }
+
+ private:
+  float low_, high_;
+  int32_t offset_;
+};
 
 }  // namespace lockstep::optimized::LOCKSTEP_ISA

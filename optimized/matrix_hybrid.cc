@@ -6,9 +6,6 @@
 namespace lockstep::optimized::LOCKSTEP_ISA {
 namespace {
 
-// Adding 1.5 * 2^23 rounds a small float to an integer, and leaves it in the low bits of the sum.
-constexpr float kRounder = 0x1.8p23f;
-
 // The smallest interval that holds the row and zero. Comparing integers has the shorter latency. As
 // signed numbers, the largest bits are the highest float's; as unsigned ones, the lowest float's.
 Range<float> Extent(const RowGroups<float>& groups, int depth) {

@@ -15,27 +15,37 @@ struct Multiplier {
   using Element = T;
 
   explicit Multiplier(const lockstep_op& op)
-      : rescaler(double{op.add.a.scale} * op.add.b.scale / op.add.y.scale),
+      : Multiplier(op, SplitRatio(double{op.add.a.scale} * op.add.b.scale / op.add.y.scale)) {}
+
+  // Rounding twice is as rounding once, after a nudge away from zero by half a unit of the first.
+  Multiplier(const lockstep_op& op, Ratio ratio)
+      : rescaler(ratio),
+        quick(std::ldexp(ratio.mantissa, std::min(ratio.exponent, 32) - 31), op.add.y.zero_point),
+        nudge(ratio.exponent < 0 ? 0x1p30f / static_cast<float>(ratio.mantissa) : 0),
         range(CodeRange<T>(op.activation, op.add.y)),
         a_zero(op.add.a.zero_point),
         b_zero(op.add.b.zero_point),
         y_zero(op.add.y.zero_point) {}
 
-  Vector<T> operator()(const T* a, const T* b) const {
+  [[gnu::flatten]] Vector<T> operator()(const T* a, const T* b) const {
     const auto left = LoadWide(a), right = LoadWide(b);
-    const auto steps = [&](int part) {
-      return rescaler((left[part] - a_zero) * (right[part] - b_zero));
-    };
+    const auto product = [&](int part) { return (left[part] - a_zero) * (right[part] - b_zero); };
     if constexpr (sizeof(T) == 2) {
-      return Clamp(Narrow(steps(0), steps(1)), range.low, range.high);
+      return Clamp(Narrow(rescaler(product(0)), rescaler(product(1))), range.low, range.high);
     } else {
-      Group codes;
-      for (int part = 0; part < 4; ++part) codes[part] = Bounded(steps(part)) + y_zero;
-      return NarrowGroup(codes, range);
+      const auto nudged = [&](int part) {
+        const F32 value = ToFloat(product(part));
+        return value + __builtin_elementwise_copysign(Splat<F32>(nudge), value);
+      };
+      const auto code = [&](int part) { return Bounded(rescaler(product(part))) + y_zero; };
+      const auto exact = [&] { return Group{code(0), code(1), code(2), code(3)}; };
+      return NarrowGroup(kHasMulHigh32 ? exact() : quick(nudged, exact), range);
     }
   }
 
   Rescaler rescaler;
+  QuickRounder quick;
+  float nudge;
   Range<T> range;
   int32_t a_zero, b_zero, y_zero;
 };

@@ -19,29 +19,9 @@ namespace {
 
 using Half = uint16_t;  // its bits
 
-// Calls function(lanes, index) for each vector of `count` elements, of which the first has that
-// index. Integers come and go as I32, and floats as F32.
-template <typename In, typename Out, typename Function>
-[[gnu::flatten]] void Map(const In* a, Out* y, int count, const Function function) {
-  const auto map_group = [&](const In* from, Out* to, int index) {
-    const auto result = [&](int part) {
-      const int at = part * kLanes;
-      if constexpr (std::is_same_v<In, float>) {
-        return function(Load(from + at), index + at);
-      } else if constexpr (std::is_same_v<In, Half>) {
-        return function(FromHalves(LoadAs<Halves>(from + at)), index + at);
-      } else {
-        return function(LoadGroup(from)[part], index + at);
-      }
-    };
-    if constexpr (std::is_same_v<Out, float>) {
-      Store(to, Parts<F32, 4>{result(0), result(1), result(2), result(3)});
-    } else {
-      constexpr Range<Out> kAll = {std::numeric_limits<Out>::min(),
-                                   std::numeric_limits<Out>::max()};
-      Store(to, NarrowGroup({result(0), result(1), result(2), result(3)}, kAll));
-    }
-  };
+// Calls map_group(from, to, index) for each kVectorBytes of `count` elements.
+template <typename In, typename Out>
+[[gnu::flatten]] void MapGroups(const In* a, Out* y, int count, const auto map_group) {
   const int whole = count / kVectorBytes * kVectorBytes;
   for (int i = 0; i < whole; i += kVectorBytes) map_group(a + i, y + i, i);
   if (whole == count) return;
@@ -50,6 +30,36 @@ template <typename In, typename Out, typename Function>
   std::memcpy(tail, a + whole, (count - whole) * sizeof(In));
   map_group(tail, results, whole);
   std::memcpy(y + whole, results, (count - whole) * sizeof(Out));
+}
+
+template <typename Out>
+void StoreGroup(Out* to, const Group& codes) {
+  Store(to, NarrowGroup<Out>(codes,
+                             {std::numeric_limits<Out>::min(), std::numeric_limits<Out>::max()}));
+}
+
+// Calls function(lanes, index) for each vector of `count` elements, of which the first has that
+// index. Integers come and go as I32, and floats as F32.
+template <typename In, typename Out>
+void Map(const In* a, Out* y, int count, const auto function) {
+  MapGroups(a, y, count,
+            [function](const In* from, Out* to, int index) __attribute__((always_inline)) {
+              const auto result = [&](int part) __attribute__((always_inline)) {
+                const int at = part * kLanes;
+                if constexpr (std::is_same_v<In, float>) {
+                  return function(Load(from + at), index + at);
+                } else if constexpr (std::is_same_v<In, Half>) {
+                  return function(FromHalves(LoadAs<Halves>(from + at)), index + at);
+                } else {
+                  return function(LoadGroup(from)[part], index + at);
+                }
+              };
+              if constexpr (std::is_same_v<Out, float>) {
+                Store(to, Parts<F32, 4>{result(0), result(1), result(2), result(3)});
+              } else {
+                StoreGroup(to, {result(0), result(1), result(2), result(3)});
+              }
+            });
 }
 
 template <typename In, typename Out>
@@ -62,11 +72,19 @@ class UnaryKernel {
         period_(op.channels.count * ChannelRun(op.channels, a_)),
         scales_(memory.persistent.Take<float>(RoundUp(period_, kVectorBytes))),
         zeros_(memory.persistent.Take<int32_t>(RoundUp(period_, kVectorBytes))),
-        table_(memory.persistent.Take<ActivationTable>(HasTable())) {}
+        table_(memory.persistent.Take<ActivationTable>(HasTable())),
+        byte_table_(memory.persistent.Take<ByteTable>(kMapsBytes)) {}
 
   // Each element of one period of the channels gets its own scale, so any axis is one flat loop.
   void Pack() {
     if (HasTable()) table_->Fill();
+    if constexpr (kMapsBytes) {
+      In codes[256];
+      Out results[256];
+      for (int byte = 0; byte < 256; ++byte) codes[byte] = static_cast<In>(byte);
+      Compute({codes, results, 256});
+      *byte_table_ = ByteTable(reinterpret_cast<const int8_t*>(results));
+    }
     const int run = ChannelRun(op_.channels, a_);
     for (int i = 0; i < RoundUp(period_, kVectorBytes); ++i) {
       scales_[i] = op_.channels.scales[i % period_ / run];
@@ -76,42 +94,57 @@ class UnaryKernel {
 
   const char* Run() {
     if (y_.count == 0) return path::kEmpty;
-    if constexpr (std::is_same_v<In, Out>) {
-      if (IsActivation(op_.mode)) {
-        OpOf(op_.mode) == Op::kTanh ? Activate<true>() : Activate<false>();
-        return path::kFlat;
-      }
-    }
-    if constexpr (std::is_same_v<In, Half>) {
-      MapAll([](F32 v, int) { return v; });
-    } else if constexpr (std::is_same_v<In, float> != std::is_same_v<Out, float>) {
-      ConvertByScales();
-    } else if constexpr (!std::is_same_v<In, float>) {
-      MapAll([rescaler = Rescaler(double{a_.scale} / y_.scale), from = a_.zero_point,
-              to = y_.zero_point](I32 x, int) { return Bounded(rescaler(x - from)) + to; });
+    const Elements all = {static_cast<const In*>(a_.data), static_cast<Out*>(y_.data), y_.count};
+    if constexpr (kMapsBytes) {
+      MapGroups(all.a, all.y, all.count, [table = byte_table_](const In* from, Out* to, int) {
+        Store(to, (*table)(LoadAs<I8>(from)));
+      });
+    } else {
+      Compute(all);
     }
     return period_ > 0 ? path::kByChannels : path::kFlat;
   }
 
  private:
+  static constexpr bool kMapsBytes = sizeof(In) == 1 && sizeof(Out) == 1;
+
+  struct Elements {
+    void Apply(auto function) const { Map(a, y, count, function); }
+
+    const In* a;
+    Out* y;
+    int count;
+  };
+
   bool HasTable() const { return std::is_same_v<In, int16_t> && IsActivation(op_.mode); }
 
-  void MapAll(auto function) const {
-    Map(static_cast<const In*>(a_.data), static_cast<Out*>(y_.data), y_.count, function);
+  void Compute(Elements all) const {
+    if constexpr (std::is_same_v<In, Out>) {
+      if (IsActivation(op_.mode))
+        return OpOf(op_.mode) == Op::kTanh ? Activate<true>(all) : Activate<false>(all);
+    }
+    if constexpr (std::is_same_v<In, Half>) {
+      all.Apply([](F32 v, int) { return v; });
+    } else if constexpr (std::is_same_v<In, float> != std::is_same_v<Out, float>) {
+      ConvertByScales(all);
+    } else if constexpr (!std::is_same_v<In, float>) {
+      all.Apply([rescaler = Rescaler(double{a_.scale} / y_.scale), from = a_.zero_point,
+                 to = y_.zero_point](I32 x, int) { return Bounded(rescaler(x - from)) + to; });
+    }
   }
 
   template <bool kTanh>
-  void Activate() const {
+  void Activate(Elements all) const {
     const auto f = [](F32 v) { return kTanh ? Tanh(v) : Sigmoid(v); };
     if constexpr (std::is_same_v<In, float>) {
-      MapAll([=](F32 v, int) { return f(v); });
+      all.Apply([=](F32 v, int) { return f(v); });
     } else if constexpr (sizeof(In) == 1) {
-      MapAll(
+      all.Apply(
           [=, scale = a_.scale, inverse = 1 / y_.scale, from = a_.zero_point, to = y_.zero_point](
               I32 x, int) { return RoundAway(f(ToFloat(x - from) * scale) * inverse) + to; });
     } else {
       const Ratio place = TableRatio(kTanh);
-      MapAll([=, table = table_](I32 x, int) {
+      all.Apply([=, table = table_](I32 x, int) {
         const I32 product = x * place.mantissa;
         // Adding the half first could overflow.
         const I32 u = place.exponent == 0 ? product : ((product >> (place.exponent - 1)) + 1) >> 1;
@@ -141,21 +174,35 @@ class UnaryKernel {
     }
   }
 
-  void ConvertByScales() const {
+  void ConvertByScales(Elements all) const {
     // LiteRT has no per-channel DEQUANTIZE from int16.
     if constexpr (!std::is_same_v<In, int16_t>) {
       for (int start = 0; period_ > 0 && start < y_.count; start += period_) {
-        Map(static_cast<const In*>(a_.data) + start, static_cast<Out*>(y_.data) + start, period_,
+        Map(all.a + start, all.y + start, period_,
             [scales = scales_, zeros = zeros_](auto lanes, int at) {
               return Convert(lanes, Load(scales + at), Load(zeros + at));
             });
       }
       if (period_ > 0) return;
     }
+    // In 16 bits, too many codes would be in doubt.
+    if constexpr (std::is_same_v<In, float> && sizeof(Out) == 1) {
+      if (QuickRounder::Takes(1.0 / y_.scale)) return QuantizeQuickly(all);
+    }
     const lockstep_tensor& codes = std::is_same_v<In, float> ? y_ : a_;
-    MapAll([scale = Splat<F32>(codes.scale), zero = Splat<I32>(codes.zero_point)](auto lanes, int) {
-      return Convert(lanes, scale, zero);
-    });
+    all.Apply([scale = Splat<F32>(codes.scale), zero = Splat<I32>(codes.zero_point)](
+                  auto lanes, int) { return Convert(lanes, scale, zero); });
+  }
+
+  void QuantizeQuickly(Elements all) const {
+    MapGroups(all.a, all.y, all.count,
+              [quick = QuickRounder(1.0 / y_.scale, y_.zero_point), scale = Splat<F32>(y_.scale),
+               zero = Splat<I32>(y_.zero_point)](const In* from, Out* to, int) {
+                const auto value = [&](int part) { return Load(from + part * kLanes); };
+                const auto code = [&](int part) { return Convert(value(part), scale, zero); };
+                StoreGroup(to,
+                           quick(value, [&] { return Group{code(0), code(1), code(2), code(3)}; }));
+              });
   }
 
   const lockstep_op& op_;
@@ -164,6 +211,7 @@ class UnaryKernel {
   float* scales_;
   int32_t* zeros_;
   ActivationTable* table_;
+  ByteTable* byte_table_;
 };
 
 template <typename In>

@@ -10,6 +10,24 @@ inline F32 Divide(F32 a, F32 b) { return vdivq_f32(a, b); }
 inline I64 Min(I64 a, I64 b) { return vbslq_s64(vcgtq_s64(a, b), b, a); }
 inline I64 Max(I64 a, I64 b) { return vbslq_s64(vcgtq_s64(a, b), a, b); }
 
+class ByteTable {
+ public:
+  explicit ByteTable(const int8_t* entries) { std::memcpy(parts_, entries, sizeof parts_); }
+
+  I8 operator()(I8 bytes) const {
+    I8 found = {};
+#pragma unroll
+    for (const int8x16x4_t& part : parts_) {
+      found |= vqtbl4q_s8(part, As<uint8x16_t>(bytes));
+      bytes -= 64;
+    }
+    return found;
+  }
+
+ private:
+  int8x16x4_t parts_[4];
+};
+
 inline constexpr TileLimits kFloatTile = {.rows = 6, .panels = 4, .area = 12, .by_lanes = true};
 
 #ifdef __ARM_FEATURE_DOTPROD

@@ -19,6 +19,7 @@ bool AnyTrue(Mask mask) {
 }
 
 inline I16 MulHigh(I16 a, I16 b) { return vqrdmulhq_s16(a, b); }
+inline constexpr bool kHasMulHigh32 = true;
 inline I32 MulHigh(I32 a, int32_t b) { return vqrdmulhq_n_s32(a, b); }
 
 // The rounding shift takes ties upward, so negative lanes first lose 1, unless the shift is 0.

@@ -20,6 +20,24 @@ inline uint64x2_t IsLess(I64 a, I64 b) { return As<uint64x2_t>(vshrq_n_s64(vqsub
 inline I64 Min(I64 a, I64 b) { return vbslq_s64(IsLess(a, b), a, b); }
 inline I64 Max(I64 a, I64 b) { return vbslq_s64(IsLess(a, b), b, a); }
 
+class ByteTable {
+ public:
+  explicit ByteTable(const int8_t* entries) { std::memcpy(parts_, entries, sizeof parts_); }
+
+  I8 operator()(I8 bytes) const {
+    int8x8_t low = {}, high = {};
+    for (const int8x8x4_t& part : parts_) {
+      low = vtbx4_s8(low, part, vget_low_s8(bytes));
+      high = vtbx4_s8(high, part, vget_high_s8(bytes));
+      bytes -= 32;
+    }
+    return vcombine_s8(low, high);
+  }
+
+ private:
+  int8x8x4_t parts_[8];
+};
+
 inline constexpr TileLimits kFloatTile = {.rows = 4, .panels = 4, .area = 4};
 
 struct Dot : WideningDot {

@@ -25,6 +25,7 @@ bool AnyTrue(Mask mask) {
 inline I16 MulHigh(I16 a, I16 b) { return _mm256_mulhrs_epi16(a, b); }
 
 // There is no 32-bit form of mulhrs, so even and odd lanes each take a 64-bit product.
+inline constexpr bool kHasMulHigh32 = false;
 inline I32 MulHigh(I32 a, int32_t b) {
   const __m256i factor = _mm256_set1_epi32(b);
   const __m256i half = _mm256_set1_epi64x(1 << 30);
@@ -75,6 +76,35 @@ inline I32 Gather(const int32_t* table, I32 index) {
       : "ymm4", "memory");
   return entries;
 }
+
+// A shuffle sees 16 entries, and gives 0 for a negative index. So each row holds its difference
+// from the one before, and an index that falls by 16 from row to row collects them up to its own.
+class ByteTable {
+ public:
+  explicit ByteTable(const int8_t* entries) {
+    for (int row = 0; row < 16; ++row, entries += 16) {
+      rows_[row] = LoadAs<__m128i>(entries);
+      if (row % 8 > 0) rows_[row] ^= LoadAs<__m128i>(entries - 16);
+    }
+  }
+
+  I8 operator()(I8 bytes) const {
+    __m256i halves[2] = {};
+    I8 index = bytes & 127;
+#pragma unroll
+    for (int row = 0; row < 8; ++row) {
+      for (int half = 0; half < 2; ++half)
+        halves[half] ^=
+            _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(rows_[8 * half + row]), index);
+      index =
+          __builtin_elementwise_sub_sat(index, Splat<I8>(16));  // spares a constant for each row
+    }
+    return _mm256_blendv_epi8(halves[0], halves[1], bytes);
+  }
+
+ private:
+  __m128i rows_[16];
+};
 
 inline constexpr TileLimits kFloatTile = {.rows = 6, .panels = 6, .area = 6};
 

@@ -6,6 +6,7 @@
 //   FromHalves, ToHalves  float16 conversions, to nearest even
 //   AnyTrue(mask)         whether a comparison held in any lane
 //   MulHigh(a, b)         a * b / 2^15 or / 2^31, ties upward; not both may be the lowest value
+//   kHasMulHigh32         whether that is one instruction for 32 bits too
 //   ShiftAway(a, n)       a / 2^n, ties away from zero, for 0 <= n < 32
 //   Narrow(...)           the lanes of several vectors, in order, saturated into one
 //   WeightedSums(...)     a * a_weight + b * b_weight, for bytes and weights below 128, as two
@@ -13,6 +14,7 @@
 //   NarrowSums(...)       two such vectors saturated into one, in the order of a and b
 //   LoadWide(from)        one vector of 8-bit or 16-bit integers, as Parts of I32
 //   Gather(table, index)  table[index] in each lane
+//   ByteTable             made from 256 bytes, it looks up each byte of a vector, read as unsigned
 //   kFloatTile            the largest tile of a float product
 //   Dot                   exact 8-bit products. Arrange takes a vector whose 32-bit lanes each hold
 //                         four weights of one output, and makes it what Step wants. Encode turns a
