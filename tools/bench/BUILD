@@ -5,6 +5,7 @@ package(default_visibility = ["//:tools_layer"])
 filegroup(
     name = "peers_script",
     srcs = glob(["*.py"]) + [
+        "avx2_only.so",
         "install_onednn.sh",
         "peers.txt",
     ],
@@ -15,8 +16,16 @@ cc_folder(
         "//conformance/cases/model",
         "//conformance/targets",
         "//conformance/targets/eigen",
+        "//models/lowered",
         "//optimized:host_ports",
     ],
+)
+
+cc_binary(
+    name = "avx2_only.so",
+    srcs = ["avx2_only.c"],
+    linkopts = ["-Wl,--as-needed"],
+    linkshared = True,
 )
 
 cc_binary(

@@ -92,7 +92,7 @@ Bench::Bench(const BenchOptions& options) : seconds_(options.seconds) {
     const Profile profile = LoadProfile(worker->info().profile, options.share);
     targets_.push_back({name, std::move(worker), &NativePort(name), profile});
   }
-  if (options.peers) peers_ = std::make_unique<Peers>(options.share);
+  if (options.peers) peers_ = std::make_unique<Peers>(options.share, options.avx2_peers);
 }
 
 Bench::~Bench() = default;
@@ -120,11 +120,17 @@ Measurement Bench::Measure(const Workload& workload) {
     plain = targets_.back().Admit(plain_call, result.plain);
   }
 
+  std::unique_ptr<Timed> tiny;
+  if (Timing ignored; peers_ && IsElementwise(op.mode))
+    tiny = targets_.back().Admit(
+        FirstCall({.make = [&] { return RecipeCase(TinyTwin(call.test)); }}), ignored);
+
   std::vector<Timed*> all;
   for (const auto& timed : owned) {
     if (timed) all.push_back(timed.get());
   }
   if (plain) all.push_back(plain.get());
+  if (tiny) all.push_back(tiny.get());
   const std::unique_ptr<Roofline> roofline = Roofline::Of(op);
   if (roofline) {
     for (const auto& probe : roofline->probes()) all.push_back(probe.get());
@@ -136,6 +142,7 @@ Measurement Bench::Measure(const Workload& workload) {
     if (owned[i]) result.timings[i].Record(times[next++], owned[i]->Overhead());
   }
   if (plain) result.plain.nanoseconds = times[next++];
+  if (tiny) result.call_nanoseconds = times[next++];
   if (roofline) result.roofline = roofline->Combine(std::span(times).subspan(next));
   if (result.BeatsLimit()) result.roofline = LimitAgain(op, *result.roofline, seconds_);
   return result;

@@ -30,6 +30,9 @@ struct Measurement {
   std::optional<Roofline::Bound> roofline;
   std::vector<Timing> timings;  // the targets in order, then the peers
 
+  // Of the last target on the tiny twin of an elementwise operator, if peers have theirs taken off.
+  double call_nanoseconds = 0;
+
   // For a variant: the last target on the plain case, timed in turn with it.
   Timing plain;
   int64_t plain_multiply_adds = 0;
@@ -44,7 +47,7 @@ struct Measurement {
 struct BenchOptions {
   std::string share;
   std::vector<std::string> targets;
-  bool peers = false;
+  bool peers = false, avx2_peers = false;
   double seconds = 0.2;  // for each workload and target
 };
 

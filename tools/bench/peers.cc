@@ -14,6 +14,7 @@
 #include "conformance/targets/process.h"
 #include "models/formats/npy.h"
 #include "models/formats/tflite_writer.h"
+#include "models/lowered/lowered.h"
 #include "models/ops/instance.h"
 #include "models/ops/view.h"
 #include "models/recipe/recipe.h"
@@ -55,6 +56,16 @@ bool IsPlainLstm(const lockstep_op& op) {
          });
 }
 
+// A layer of the same sizes as Keras writes it today, if XNNPACK would take one.
+std::optional<Recipe> LoweredTwin(const lockstep_op& op) try {
+  if (op.mode == LOCKSTEP_LSTM_16X8) return std::nullopt;
+  const lockstep_sequence& s = op.sequence;
+  return ParseRecipe(fmt::format("{} form=unrolled b={} t={} i={} c={}", ModeName(op.mode), s.batch,
+                                 s.steps, s.inputs, s.cells));
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 std::vector<std::string> PeersOf(const lockstep_op& op) {
   std::vector<std::string> names = {kLiteRt};
   // XNNPACK takes neither the RNN nor the LSTM, nor 16x8.
@@ -63,6 +74,7 @@ std::vector<std::string> PeersOf(const lockstep_op& op) {
   const Mode mode = PartMode(op.mode);
   if (mode == LOCKSTEP_LSTM_FLOAT || mode == LOCKSTEP_LSTM_HYBRID_ASYM) names.emplace_back(kOnnx);
   if (mode == LOCKSTEP_LSTM_FLOAT || mode == LOCKSTEP_LSTM_INT8) names.emplace_back(kOneDnn);
+  if (LoweredTwin(op)) names.emplace_back(kLowered);
   return names;
 }
 
@@ -101,12 +113,22 @@ void WriteFiles(const std::string& folder, const Case& test) {
 
 }  // namespace
 
-Peers::Peers(const std::string& share) {
+Recipe TinyTwin(const Case& test) {
+  Recipe tiny(*ModeOf(test.model));
+  tiny.layer.time_major = test.model.options.time_major;
+  // Whole vectors, since a tail would count as the call's and so flatter its kernel.
+  if (IsElementwise(tiny.mode)) tiny.binary.a = {{64}};
+  if (IsBinary(tiny.mode)) tiny.binary.b = {{64}};
+  return tiny;
+}
+
+Peers::Peers(const std::string& share, bool avx2_only) {
   const std::string python = Installation::OfPython(share + "/adapters/peers.txt").Get();
   folder_ = std::filesystem::temp_directory_path() / "lockstep-bench-XXXXXX";
   if (!mkdtemp(folder_.data())) throw InputError("cannot create " + Printable(folder_));
   CommandLine command = {{python, "-I", "-B", share + "/adapters/peers.py", folder_},
                          {"OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1"}};
+  if (avx2_only) command.arguments.push_back(share + "/adapters/avx2_only.so");
   try {
     // It needs a newer libstdc++ than the system may have, and has one beside it.
     command.environment.push_back(
@@ -141,13 +163,13 @@ std::string Peers::Ask(const std::string& request) {
 std::vector<Peers::Peer> Peers::Load(const Case& test, const Array& expected) {
   Instance instance(test.model);
   const lockstep_op& op = instance.View();
-  Recipe tiny(op.mode);
-  tiny.layer.time_major = test.model.options.time_major;
   WriteFiles(folder_ + "/workload", test);
-  WriteFiles(folder_ + "/tiny", RecipeCase(tiny));
+  WriteFiles(folder_ + "/tiny", RecipeCase(TinyTwin(test)));
   WriteNpy(folder_ + "/expected.npy", expected);
   std::vector<Peer> peers;
   for (const std::string& name : PeersOf(op)) {
+    if (name == kLowered)
+      WriteFile(folder_ + "/workload/lowered.tflite", GraphCaseOf(*LoweredTwin(op)).file->bytes());
     const std::string reply = Ask("load " + name);
     peers.push_back(
         {name, reply.substr(reply.find(' ') + 1),

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/ops/case.h"
+#include "models/recipe/recipe.h"
 #include "tools/bench/timed.h"
 
 namespace lockstep {
@@ -15,7 +16,10 @@ class Process;
 namespace lockstep::bench {
 
 inline constexpr char kLiteRt[] = "litert", kXnnpack[] = "litert-xnnpack", kOnnx[] = "onnxruntime",
-                      kOneDnn[] = "onednn";
+                      kOneDnn[] = "onednn", kLowered[] = "lowered-xnnpack";
+
+// The same operator at a size where nearly all of its time is that of the call.
+Recipe TinyTwin(const Case& test);
 
 class Peers {
  public:
@@ -26,7 +30,7 @@ class Peers {
   };
 
   // Installs the pinned packages on first use. Throws InputError.
-  explicit Peers(const std::string& share);
+  Peers(const std::string& share, bool avx2_only);
   ~Peers();
 
   // The peers that have the case's operator. Each must come near `expected` to be timed.

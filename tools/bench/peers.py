@@ -1,18 +1,24 @@
 """Times LiteRT, ONNX Runtime and oneDNN for `lockstep bench`, on one thread.
 
-Usage: peers.py FOLDER. It holds expected.npy, and the files that peers.cc describes for the
-workload and for the same operator on one element. Each line on stdin gets one line on stdout:
+Usage: peers.py FOLDER [avx2_only.so]. It holds expected.npy, and the files that peers.cc describes
+for the workload and for its tiny twin. Each line on stdin gets one line on stdout:
 
     load PEER        ready VERSION | skipped REASON
-    time PEER COUNT  nanoseconds per invocation, and per invocation of a one-element model
+    time PEER COUNT  nanoseconds per invocation, and per invocation of the tiny twin
 """
 
+import ctypes
 import os
 import sys
 import time
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
+
+# Before any runtime asks what the processor has.
+if sys.argv[2:] and not ctypes.CDLL(sys.argv[2]).hide_newer_instructions():
+    sys.exit("this system cannot hide instructions, which takes CPUID faulting")
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType  # type: ignore
@@ -27,26 +33,47 @@ from peer_onnx import onnx_lstm  # noqa: E402
 MAX_RELATIVE_ERROR = 0.05
 
 
-def litert(folder: Path, xnnpack: bool) -> Runner:
+def litert(model: Path, xnnpack: bool, inputs: Callable[[Any], dict[int, Array]]) -> Runner:
     plain = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
     interpreter = Interpreter(
-        model_content=(folder / "model.tflite").read_bytes(),
+        model_content=model.read_bytes(),
         num_threads=1,
         experimental_op_resolver_type=OpResolverType.AUTO if xnnpack else plain,
     )
     interpreter.allocate_tensors()
-    for tensor in np.load(folder / "fed.npy"):
-        interpreter.set_tensor(int(tensor), np.load(folder / f"tensor{tensor}.npy"))
+    for tensor, value in inputs(interpreter).items():
+        interpreter.set_tensor(tensor, value)
     output = interpreter.get_output_details()[0]["index"]
     return Runner(
         version("ai-edge-litert"), interpreter.invoke, lambda: interpreter.get_tensor(output)
     )
 
 
+def random_inputs(interpreter: Any) -> dict[int, Array]:
+    random = np.random.default_rng(0)
+    return {
+        d["index"]: (random.uniform(-1, 1, d["shape"]) * (100 if d["dtype"] == np.int8 else 1)).astype(d["dtype"])
+        for d in interpreter.get_input_details()
+    }
+
+
 def load(peer: str, folder: Path) -> Runner:
-    if peer.startswith("litert"):
-        return litert(folder, peer == "litert-xnnpack")
-    return {"onnxruntime": onnx_lstm, "onednn": onednn_lstm}[peer](Lstm(folder))
+    if peer in ("onnxruntime", "onednn"):
+        return {"onnxruntime": onnx_lstm, "onednn": onednn_lstm}[peer](Lstm(folder))
+    if peer == "lowered-xnnpack" and (folder / "lowered.tflite").exists():
+        return litert(folder / "lowered.tflite", True, random_inputs)
+    fed = {int(index): np.load(folder / f"tensor{index}.npy") for index in np.load(folder / "fed.npy")}
+    return litert(folder / "model.tflite", peer != "litert", lambda _: fed)
+
+
+def expected_of(peer: str, folder: Path) -> Array:
+    """A lowered layer has weights of its own, so LiteRT's own kernels speak for it."""
+    if peer != "lowered-xnnpack":
+        expected: Array = np.load(folder / "expected.npy")
+        return expected
+    plain = litert(folder / "workload/lowered.tflite", False, random_inputs)
+    plain.invoke()
+    return plain.output()
 
 
 def relative_error(actual: Array, expected: Array) -> float:
@@ -78,7 +105,7 @@ def main() -> None:
                 workload = load(peer, folder / "workload")
                 loaded[peer] = workload, load(peer, folder / "tiny")
                 workload.invoke()
-                error = relative_error(workload.output(), np.load(folder / "expected.npy"))
+                error = relative_error(workload.output(), expected_of(peer, folder))
                 reply = "ready " + workload.version
                 if not error <= MAX_RELATIVE_ERROR:
                     reply = f"skipped its output is off by {error:.0%}"

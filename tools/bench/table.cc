@@ -80,7 +80,8 @@ std::optional<double> Speed(const Measurement& measurement) {
     rival = std::min(rival, timing.nanoseconds.value_or(HUGE_VAL));
   }
   if (!focus.nanoseconds || std::isinf(rival)) return std::nullopt;
-  return rival / *focus.nanoseconds;
+  const double own = *focus.nanoseconds - measurement.call_nanoseconds;
+  return own > 0 ? std::optional(rival / own) : std::nullopt;
 }
 
 std::vector<FamilySpeed> FamilySpeeds(std::span<const Measurement> measurements) {
@@ -102,7 +103,7 @@ std::vector<FamilySpeed> FamilySpeeds(std::span<const Measurement> measurements)
 
 Table::Table(const BenchOptions& options, std::span<const Workload> workloads)
     : columns_(options.targets) {
-  if (options.peers) columns_.insert(columns_.end(), {kLiteRt, kXnnpack, kOnnx, kOneDnn});
+  if (options.peers) columns_.insert(columns_.end(), {kLiteRt, kXnnpack, kOnnx, kOneDnn, kLowered});
   for (const Workload& workload : workloads) {
     name_width_ = std::max(name_width_, Printable(workload.name).size());
   }

@@ -41,6 +41,10 @@ constexpr Named kAddFamilies[] = {
 constexpr Named kAddShapes[] = {{"same", "a=1x56x56x24 b=1x56x56x24"},
                                 {"broadcast", "a=1x56x56x24 b=24"}};
 
+constexpr Named kShortAddFamilies[] = {{"short-add/float32", "add float32"},
+                                       {"short-add/int8", "add int8"}};
+constexpr Named kShortAddShapes[] = {{"1000", "a=1x1000"}, {"1280", "a=1x1280"}};
+
 // What a lowered layer of 128 inputs and 128 cells is made of. A product gives all gates at once.
 constexpr Named kDenseFamilies[] = {{"fc/float", "fc float"},
                                     {"fc/hybrid", "fc hybrid-asym per_channel"},
@@ -56,7 +60,7 @@ constexpr Named kGateFamilies[] = {
     {"logistic/float32", "logistic float32"}, {"logistic/int8", "logistic int8"},
     {"tanh/float32", "tanh float32"},         {"tanh/int8", "tanh int8"},
     {"quantize/int8", "quantize int8"},       {"dequantize/int8", "dequantize int8"}};
-constexpr Named kGateShapes[] = {{"gate-1", "a=1x128"}, {"gate-16", "a=16x128"}};
+constexpr Named kGateShapes[] = {{"gate-16", "a=16x128"}, {"gate-64", "a=64x128"}};
 
 // The operators of public models that the shapes above leave out. See docs/results.md.
 constexpr Named kMobileNetFamilies[] = {{"mobilenet/int8", "add int8"},
@@ -117,6 +121,7 @@ std::vector<Workload> StandardWorkloads() {
   // Half of its sums are ties.
   workloads.emplace_back(FromRecipe(kInt8Add, {"ties", kAddShapes[0].words}, "scales=half")).plain =
       FromRecipe(kInt8Add, kAddShapes[0]).source;
+  add(kShortAddFamilies, kShortAddShapes, "");
   add(kDenseFamilies, kDenseShapes, "weights=bell");
   add(kGateFamilies, kGateShapes, "");
   add(kMobileNetFamilies, kMobileNetShapes, "");

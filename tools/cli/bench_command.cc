@@ -28,6 +28,7 @@ class BenchCommand : public Command {
          fmt::format("{} by default, or port:LIBRARY. Ratios are about the last one.",
                      fmt::join(bench::NativeTargets(), ", "))},
         {"--peers", &options_.peers, "", "Also time LiteRT, ONNX Runtime and oneDNN"},
+        {"--avx2-peers", &options_.avx2_peers, "", "The same, but hide AVX-512 and VNNI from them"},
         {"--variants", &variants_, "", "Time LSTM options and larger sizes beside a plain case"},
         {"--filter", &filter_, "TEXT", "Only names with all of these words, such as lstm/float"},
         {"--seconds", &options_.seconds, "S", "Time spent on each name and target (default 0.2)"},
@@ -37,6 +38,7 @@ class BenchCommand : public Command {
 
   int Run(const Environment& environment) override {
     CheckFlags();
+    options_.peers |= options_.avx2_peers;
     options_.share = environment.share;
     if (options_.targets.empty()) options_.targets = bench::NativeTargets();
     bool any_invalid = false;

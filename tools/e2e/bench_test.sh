@@ -14,12 +14,13 @@ expect_timed() {
 
 if [[ ${1-} == --peers ]]; then
   peers=(--peers --target avx2)
-  for layer in lstm/ bilstm-; do
-    expect_timed 0 "avx2 litert onnxruntime onednn" 'onednn 3.' "${peers[@]}" --filter ${layer}float/mnist
-    expect_timed 0 "avx2 litert onnxruntime" 'onnxruntime 1.' "${peers[@]}" --filter ${layer}hybrid/mnist
+  for layer in lstm/:' lowered-xnnpack' bilstm-:; do
+    expect_timed 0 "avx2 litert onnxruntime onednn${layer#*:}" 'onednn 3.' "${peers[@]}" --filter "${layer%:*}float/mnist"
+    expect_timed 0 "avx2 litert onnxruntime${layer#*:}" 'onnxruntime 1.' "${peers[@]}" --filter "${layer%:*}hybrid/mnist"
   done
-  expect_timed 0 "avx2 litert onednn" lstm/int8/mnist "${peers[@]}" --filter lstm/int8/mnist
-  expect_timed 0 "avx2 litert onednn" '#0.0' "$samples/lstm_int8.tflite" "${peers[@]}" --filter '#0.0'
+  expect_timed 0 "avx2 litert onednn lowered-xnnpack" lstm/int8/mnist "${peers[@]}" --filter lstm/int8/mnist
+  expect_timed 0 "avx2 litert onednn lowered-xnnpack" '#0.0' "$samples/lstm_int8.tflite" "${peers[@]}" --filter '#0.0'
+  expect_timed 0 "avx2 litert litert-xnnpack" fc/int8/lstm-16 --avx2-peers --target avx2 --filter fc/int8/lstm-16
   expect_timed 0 "avx2 litert litert-xnnpack" add/int8/same "${peers[@]}" --filter add/int8/same
   for row in fc/int8/lstm-16 tanh/float32/gate-16; do
     expect 0 litert-xnnpack bench --seconds 0.001 "${peers[@]}" --filter $row
