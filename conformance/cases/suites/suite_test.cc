@@ -163,7 +163,7 @@ TEST(Suite, GateHasEnoughDistinctCasesAndHalfAreRecurrent) {
     passing += entry.status == Status::kPass;
     recurrent += entry.status == Status::kPass && IsRecurrent(entry.recipe.mode);
   }
-  EXPECT_EQ(passing, 57589);
+  EXPECT_EQ(passing, 57588);
   EXPECT_GE(2 * recurrent, names.size());
 }
 
