@@ -7,9 +7,11 @@ cc_folder(
     additional_compiler_inputs = glob(["published/*"]),
     apart = [
         "case_bytes.*",
+        "factors.*",
         "print_cases.cc",
     ],
     test_deps = [
+        ":factors",
         "//conformance/judge",
         "//conformance/targets/worker",
         "//optimized:avx2",
@@ -26,6 +28,14 @@ cc_folder(
         "//models/lowered",
         "//tools/third_party:zstd",
     ],
+)
+
+cc_library(
+    name = "factors",
+    testonly = True,
+    srcs = ["factors.cc"],
+    hdrs = ["factors.h"],
+    deps = ["//models/recipe"],
 )
 
 # Apart, since print_cases cannot link the rest for other processors.
@@ -63,11 +73,11 @@ cc_binary(
     ],
     tags = ["no-sanitize"] + tags,
 ) for name, size, suites_and_strides, tags in [
-    ("arm_digest_test", "medium", "gate@1 23 gate@2 101", []),
+    ("arm_digest_test", "medium", "gate@1 23 gate@2 101 gate@3+changes 53", []),
     (
         "arm_digest_whole_test",
         "enormous",
-        "gate@1 1 full@1 41 gate@2 7",
+        "gate@1 1 full@1 41 gate@2 7 gate@3+changes 5",
         ["slow"],
     ),
 ]]

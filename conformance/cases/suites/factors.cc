@@ -9,6 +9,9 @@
 namespace lockstep {
 namespace {
 
+// The cells of layers that people ship.
+constexpr int kProductionCells[] = {64, 80, 96, 128, 160, 192, 256, 320, 384, 512, 640};
+
 std::string SizeClass(int64_t size, std::initializer_list<int> starts) {
   int start = 0;
   for (const int candidate : starts) start = size >= candidate ? candidate : start;

@@ -17,9 +17,6 @@ inline bool IsSparedInGate(Mode mode) {
 // Of an operator that lowered layers are made of, other than ADD.
 inline bool IsLowered(Mode mode) { return !IsRecurrent(mode) && OpOf(mode) != Op::kAdd; }
 
-// The cells of layers that people ship.
-inline constexpr int kProductionCells[] = {64, 80, 96, 128, 160, 192, 256, 320, 384, 512, 640};
-
 // A level for each factor that the recipe has one of. Keys that are alike up to a "=" are of one
 // factor.
 using Levels = std::map<std::string, std::string>;

@@ -21,7 +21,8 @@ LOCKSTEP_EMBED(kGate2, "gate@2.zst");
 LOCKSTEP_EMBED(kFull2, "full@2.zst");
 LOCKSTEP_EMBED(kGate2Minus128, "gate@2+minus128.zst");
 LOCKSTEP_EMBED(kFull2Minus128, "full@2+minus128.zst");
-LOCKSTEP_EMBED(kChanges, "changes@3.zst");
+LOCKSTEP_EMBED(kGate3Changes, "gate@3+changes.zst");
+LOCKSTEP_EMBED(kFull3Changes, "full@3+changes.zst");
 
 namespace lockstep {
 namespace {
@@ -40,13 +41,10 @@ std::vector<std::string> LinesOf(std::span<const char> packed) {
   return {lines.begin(), lines.end()};
 }
 
-}  // namespace
-
-std::vector<std::string> PublishedList(SuiteId suite) {
-  const PackedList lists[kPublishedVersions][2] = {
-      {{{kGate1, kGate1End}}, {{kFull1, kFull1End}}},
-      {{{kGate2, kGate2End}, {kGate2Minus128, kGate2Minus128End}},
-       {{kFull2, kFull2End}, {kFull2Minus128, kFull2Minus128End}}}};
+std::vector<std::string> WholeList(SuiteId suite) {
+  const PackedList lists[][2] = {{{{kGate1, kGate1End}}, {{kFull1, kFull1End}}},
+                                 {{{kGate2, kGate2End}, {kGate2Minus128, kGate2Minus128End}},
+                                  {{kFull2, kFull2End}, {kFull2Minus128, kFull2Minus128End}}}};
   const PackedList& list = lists[suite.version - 1][suite.full];
   std::vector<std::string> plain = LinesOf(list.plain);
   if (!suite.full_weight_range || list.full_range.empty()) return plain;
@@ -60,18 +58,27 @@ std::vector<std::string> PublishedList(SuiteId suite) {
   return names;
 }
 
-void ApplyStoredChanges(SuiteId suite, std::vector<std::string>& names) {
-  const std::vector<std::string> gate = PublishedList({.version = kPublishedVersions});
+bool Meets(SuiteId suite, std::string_view need) {
+  return need == "all" || need == (suite.full_weight_range ? "minus128" : "no-minus128") ||
+         (need == "micro" && suite.micro_lstm) || (need == "graphs" && suite.with_graphs);
+}
+
+}  // namespace
+
+// Each line of version 3's changes drops a line of version 2, or adds a case after its need.
+std::vector<std::string> PublishedList(SuiteId suite) {
+  if (suite.version < 3) return WholeList(suite);
+  std::vector<std::string> names = WholeList({suite.full, 2, suite.full_weight_range});
+  const std::vector<std::string> gate = WholeList({.version = 2});
   std::unordered_set<std::string_view> dropped;
-  for (std::string& line : LinesOf({kChanges, kChangesEnd})) {
-    const std::string_view need = std::string_view(line).substr(0, line.find(':'));
-    if (need == "drop") {
-      if (!suite.full) dropped.insert(gate[std::stoul(line.substr(need.size() + 1))]);
-    } else if (need == "all" || (need == "minus128" ? suite.full_weight_range : suite.micro_lstm)) {
-      names.push_back(line.substr(need.size() + 1));
-    }
+  for (const std::string& line : suite.full ? LinesOf({kFull3Changes, kFull3ChangesEnd})
+                                            : LinesOf({kGate3Changes, kGate3ChangesEnd})) {
+    const std::string need = line.substr(0, line.find(':')), rest = line.substr(need.size() + 1);
+    if (need == "drop") dropped.insert(gate[std::stoul(rest) - 1]);
+    if (Meets(suite, need)) names.push_back(rest);
   }
   std::erase_if(names, [&](const std::string& name) { return dropped.contains(name); });
+  return names;
 }
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// The lists of the published suites, which never change. See docs/cases.md.
+// The lists of the suites, which never change. See docs/cases.md.
 #pragma once
 
 #include <string>
@@ -8,13 +8,7 @@
 
 namespace lockstep {
 
-inline constexpr int kPublishedVersions = 2;
-
 // The recipes' texts, in the suite's order.
 std::vector<std::string> PublishedList(SuiteId suite);
-
-// Adds to the last published list what plan/write_changes.cc has chosen for the open version, and
-// for the gate takes out what pays for that.
-void ApplyStoredChanges(SuiteId suite, std::vector<std::string>& names);
 
 }  // namespace lockstep

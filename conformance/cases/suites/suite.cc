@@ -4,23 +4,14 @@
 
 #include "base/error.h"
 #include "base/words.h"
-#include "conformance/cases/suites/graph_suite.h"
-#include "conformance/cases/suites/next_version.h"
 #include "conformance/cases/suites/published.h"
 #include "models/lowered/lowered.h"
 
 namespace lockstep {
 namespace {
 
-std::vector<std::string> NamesIn(SuiteId suite) {
-  std::vector<std::string> names = PublishedList(
-      {suite.full, std::min(suite.version, kPublishedVersions), suite.full_weight_range});
-  if (suite.version <= kPublishedVersions) return names;
-  std::vector<std::string> added = AddedCases(names, suite);
-  ApplyStoredChanges(suite, names);
-  std::ranges::move(added, std::back_inserter(names));
-  return names;
-}
+// A suite's seeds lie below this, and each --seed adds it once more.
+constexpr int kSeedsPerSuiteSeed = 1000;
 
 // The seed is a recipe's last word.
 void Reseed(std::string& name, uint64_t seed) {
@@ -54,18 +45,17 @@ SuiteId SuiteId::Parse(std::string_view text, int usual_version) {
 std::string SuiteId::Text() const { return fmt::format("{}@{}", full ? "full" : "gate", version); }
 
 std::vector<CaseSource> SuiteCases(SuiteId suite, uint64_t seed) {
-  std::vector<std::string> names = NamesIn(suite);
+  std::vector<std::string> names = PublishedList(suite);
   std::vector<CaseSource> sources;
   sources.reserve(names.size());
   for (std::string& name : names) {
     if (seed != 0) Reseed(name, seed);
-    sources.push_back(
-        {.name = std::move(name), .from_recipe = suite.version == 1 ? CaseOfVersion1 : CaseNamed});
-  }
-  if (!suite.with_graphs || suite.version <= kPublishedVersions) return sources;
-  for (Recipe& recipe : GraphSuite(suite.full)) {
-    recipe.seed += seed * kSeedsPerSuiteSeed;
-    sources.push_back(RecipeSource(recipe));
+    if (suite.with_graphs && (name.find(" form=") != name.npos || name.starts_with("graph "))) {
+      sources.push_back(RecipeSource(ParseRecipe(name)));
+    } else {
+      sources.push_back({.name = std::move(name),
+                         .from_recipe = suite.version == 1 ? CaseOfVersion1 : CaseNamed});
+    }
   }
   return sources;
 }

@@ -11,7 +11,6 @@
 
 namespace lockstep {
 
-// This one is still open: it is the last published list, and what the generator adds.
 inline constexpr int kLatestSuiteVersion = 3;
 
 struct SuiteId {

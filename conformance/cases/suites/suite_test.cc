@@ -10,11 +10,9 @@
 #include "base/error.h"
 #include "conformance/cases/select/selection.h"
 #include "conformance/cases/suites/factors.h"
-#include "conformance/cases/suites/graph_suite.h"
-#include "conformance/cases/suites/lowered_cases.h"
-#include "conformance/cases/suites/next_version.h"
 #include "conformance/cases/suites/suite_digest.h"
 #include "conformance/judge/judge.h"
+#include "models/lowered/lowered.h"
 #include "models/recipe/kind.h"
 
 namespace lockstep {
@@ -64,24 +62,39 @@ TEST(Suite, Version2IsFrozen) {
             "400a0a447ce255f1be513fb848df6abf79d97f366268979cf9062feea423eb8b");
 }
 
+std::string DigestOfNames(SuiteId suite) {
+  std::string names;
+  for (const CaseSource& source : SuiteCases(suite)) names += source.name + '\n';
+  return Sha256(names);
+}
+
+// Its graphs and styles of files, which come last.
+std::vector<Recipe> GraphSuite(bool full) {
+  std::vector<Recipe> all = SuiteRecipes({.full = full, .with_graphs = true});
+  all.erase(all.begin(), all.begin() + std::ssize(SuiteCases({.full = full})));
+  return all;
+}
+
 TEST(Suite, Version2WithWeightsOfMinus128IsFrozen) {
-  const auto digest_of_names = [](bool full) {
-    std::string names;
-    for (const CaseSource& source : SuiteCases({full, 2, true})) names += source.name + '\n';
-    return Sha256(names);
-  };
-  EXPECT_EQ(digest_of_names(false),
+  EXPECT_EQ(DigestOfNames({false, 2, true}),
             "74d83ccc9662bde28fff7396d5dca59a8f452a10a44a6427b8c6ae2b1e8447dd");
-  EXPECT_EQ(digest_of_names(true),
+  EXPECT_EQ(DigestOfNames({true, 2, true}),
             "e4736d1dc9d53445a5d0d0a572dbe4a8c1da98c1093f4937b4f1ff7895386aef");
 }
 
-TEST(Suite, ANewBinaryModeTakesTheCasesOfItsArithmetic) {
-  const std::string published[] = {"add int8 a=3 b=3 values=sweep seed=1",
-                                   "add int16 a=3 b=3 values=sweep seed=2",
-                                   "add int16-shift a=3 b=3 values=sweep seed=3"};
-  EXPECT_EQ(CasesLikeThoseOfAdd(published, LOCKSTEP_MUL_INT16),
-            std::vector{ParseRecipe("mul int16 a=3 values=sweep seed=2")});
+TEST(Suite, Version3IsFrozen) {
+  EXPECT_EQ(SuiteDigest(SuiteRecipes({.version = 3})),
+            "44831d08a68f1c9ed7861d5478b31fc69dd38a11b26c895c34fc91af82c1f165");
+  EXPECT_EQ(DigestOfSample(3, 524757),
+            "72722f2336443822015fcc94cab2343426e7463d9aaa5305471f48b17b0f9273");
+  EXPECT_EQ(DigestOfNames({false, 3, true, true, true}),
+            "5fda66bdea7cb1d84cd35cd8a01ef6713096270a165407c556afbb5b76711cef");
+  EXPECT_EQ(DigestOfNames({true, 3, true, true, true}),
+            "6eb50b4d34b0b5d073d19fc7eae37f03a158f308d59df33130563def9e14a26b");
+  std::string lines;
+  for (const Recipe& recipe : GraphSuite(/*full=*/false))
+    lines += IsGraph(recipe) ? DigestLine(GraphCaseOf(recipe)) : DigestLine(RecipeCase(recipe));
+  EXPECT_EQ(Sha256(lines), "823c2be4dfbf4651b3e3e43dcb1633650b44581262410713ea43fbb8a75c80de");
 }
 
 // Or else a filter would drop cases that it selects.
@@ -138,7 +151,8 @@ TEST(Suite, GraphsAreDistinctAndOnlyForTargetsThatTakeThem) {
   const std::vector<CaseSource> all = SuiteCases({.full = true, .with_graphs = true});
   std::set<std::string> names;
   for (const CaseSource& source : all) EXPECT_TRUE(names.insert(source.name).second) << source.name;
-  EXPECT_EQ(all.size(), SuiteCases({.full = true}).size() + GraphSuite(/*full=*/true).size());
+  for (const CaseSource& source : all) ASSERT_EQ(!!source.graph, IsGraph(ParseRecipe(source.name)));
+  EXPECT_TRUE(std::ranges::none_of(SuiteRecipes({}), [](const Recipe& r) { return IsGraph(r); }));
   for (const Recipe& recipe : GraphSuite(/*full=*/false))
     EXPECT_TRUE(names.contains(RecipeText(recipe)));
 }
