@@ -23,14 +23,15 @@ sh_test(
     tags = ["no-sanitize"],
 )
 
-sh_test(
-    name = "release_0_2_0_test",
-    srcs = ["release_0_2_0_test.sh"],
+[sh_test(
+    name = "release_%s_test" % version,
+    srcs = ["release_%s_test.sh" % version],
     data = glob(["testdata/**"]) + [
+        "//conformance/folder:run_export.py",
         "//examples/port:port.c",
         "//models:lockstep_port.h",
         "//tools:lockstep",
         "//tools/e2e:harness.sh",
     ],
     tags = ["no-sanitize"],
-)
+) for version in "0_2_0 0_3_0".split(" ")]
