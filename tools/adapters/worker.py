@@ -230,7 +230,9 @@ def run_case(adapter: ModuleType, commands: list[Item]) -> Iterator[Item]:
             yield from session.run(command)
         session.check_constants()
     has_places = hasattr(session.runner, "places")
-    yield text_item(Kind.Skipped, "guard memory by unmapped pages" if has_places else "guard memory")
+    yield text_item(
+        Kind.Skipped, "guard memory by unmapped pages" if has_places else "guard memory"
+    )
 
 
 def adapter_frames(error: Exception) -> list[traceback.FrameSummary]:

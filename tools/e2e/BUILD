@@ -274,7 +274,6 @@ e2e_test(
 [e2e_test(
     name = target.replace("-", "_") + "_test",
     args = [target + " " + waivers_and_shard],
-    data = ["//:docs/results.md"],
     script = "runtime_test.sh",
     tags = [] if target == "litert" else ["slow"],
 ) for target, waivers_and_shard in {

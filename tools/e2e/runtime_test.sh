@@ -1,11 +1,10 @@
 #!/bin/bash
-# Holds a real runtime to docs/results.md and to its waivers.
+# Holds a real runtime to its waivers.
 # Usage: runtime_test.sh TARGET WAIVERS SHARD
 source tools/e2e/harness.sh
-readonly TARGET=$1 WAIVERS=$root/tools/share/waivers/$2 SHARD=$3 PAGE=$root/docs/results.md
+readonly TARGET=$1 WAIVERS=$root/tools/share/waivers/$2 SHARD=$3
 check=(check --target "$TARGET" --json report.json --jobs 1)
 
-# A table of bugs stands under a heading that names its targets. A row starts with id and recipe.
 ids=() cases=()
 while IFS='|' read -r id recipe; do
   if [[ $id == *-timeout ]]; then # with a short limit of its own, which the others could exceed
@@ -14,12 +13,10 @@ while IFS='|' read -r id recipe; do
   else
     ids+=("$id") cases+=(--case "$recipe")
   fi
-done < <(awk -F'`' -v name="\`$TARGET\`" \
-  '/^#/ { ours = index($0, name) } ours && /^\| `/ { print $2 "|" $4 }' "$PAGE")
+done < <(awk -v name=" $TARGET " '/^id = / { id = substr($3, 2, length($3) - 2) }
+  /^# Shown on / && index($0, name) { sub(/.* by: /, ""); print id "|" $0 }' "$WAIVERS")
 [[ ${#ids[@]} -gt 0 ]] || fail "no bug of $TARGET is documented"
-while read -r id; do
-  grep -qF "| \`$id\` |" "$PAGE" || fail "the waiver $id has no recipe in the docs"
-done < <(sed -n 's/^id = "\(.*\)"$/\1/p' "$WAIVERS")
+same "the waivers with a recipe" "$(grep -A 1 '^id = ' "$WAIVERS" | grep -c '^# Shown on ')" "$(grep -c '^id = ' "$WAIVERS")"
 
 expect 1 "" "${check[@]}" "${cases[@]}" --waivers none
 [[ $(results status) =~ ^((fail|crash) ?)+$ ]] || fail "not every documented recipe fails: $(results status)"
