@@ -52,7 +52,9 @@ def litert(model: Path, xnnpack: bool, inputs: Callable[[Any], dict[int, Array]]
 def random_inputs(interpreter: Any) -> dict[int, Array]:
     random = np.random.default_rng(0)
     return {
-        d["index"]: (random.uniform(-1, 1, d["shape"]) * (100 if d["dtype"] == np.int8 else 1)).astype(d["dtype"])
+        d["index"]: (
+            random.uniform(-1, 1, d["shape"]) * (100 if d["dtype"] == np.int8 else 1)
+        ).astype(d["dtype"])
         for d in interpreter.get_input_details()
     }
 
@@ -62,7 +64,9 @@ def load(peer: str, folder: Path) -> Runner:
         return {"onnxruntime": onnx_lstm, "onednn": onednn_lstm}[peer](Lstm(folder))
     if peer == "lowered-xnnpack" and (folder / "lowered.tflite").exists():
         return litert(folder / "lowered.tflite", True, random_inputs)
-    fed = {int(index): np.load(folder / f"tensor{index}.npy") for index in np.load(folder / "fed.npy")}
+    fed = {
+        int(index): np.load(folder / f"tensor{index}.npy") for index in np.load(folder / "fed.npy")
+    }
     return litert(folder / "model.tflite", peer != "litert", lambda _: fed)
 
 

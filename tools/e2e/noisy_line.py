@@ -1,8 +1,8 @@
 """A command's streams as a serial port. Usage: noisy_line.py LINK ERROR_RATE COMMAND...
 
 LINK becomes the port's name. At that rate, a byte is changed, dropped, or followed by a line of
-text, and LINK.errors gets a letter for it. SIGUSR1 starts the command anew, as a reset would, and so
-does its answering with more than $RESET_AFTER bytes, once. With $USB the port goes at a reset.
+text, and LINK.errors gets a letter for it. SIGUSR1 starts the command anew, as a reset would. That
+also happens once when it has sent $RESET_AFTER bytes. With $USB the port goes at a reset.
 """
 
 import os
