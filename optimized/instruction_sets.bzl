@@ -1,6 +1,7 @@
 """The table of instruction sets. Libraries, workers, targets, tests and benchmarks loop over it."""
 
 _EMULATORS = {"aarch64": "qemu-aarch64", "armv7": "qemu-arm", "x86_64": "qemu-x86_64"}
+_TRIPLES = {"aarch64": "aarch64-linux-gnu", "armv7": "arm-linux-gnueabihf"}
 
 # An in-order core can do arithmetic between two loads, but not during the load of a pair.
 _SINGLE_LOADS = ["-Xclang", "-target-feature", "-Xclang", "+disable-ldp"]
@@ -32,7 +33,7 @@ def _row(name, cpu, chip, header, vector_bytes, flags, needs, emulated_cpu, prof
         needs = needs,
         emulator = _EMULATORS[cpu],
         emulated_cpu = emulated_cpu,
-        launcher = "" if cpu == "x86_64" else "%s -cpu %s " % (_EMULATORS[cpu], emulated_cpu),  # for tests
+        launcher = "" if cpu == "x86_64" else "%s -cpu %s -L /usr/%s " % (_EMULATORS[cpu], emulated_cpu, _TRIPLES[cpu]),  # for tests
         profile = profile,
         summary = summary or chip,
     )
