@@ -96,7 +96,8 @@ std::optional<double> Explorer::Need(PathKey key, const Path& path) {
   const Effort& effort = efforts_[key];
   if (effort.tries >= 2 * enough || path.failures + effort.crashes >= kEnoughFailures)
     return std::nullopt;
-  const double had = static_cast<double>(path.cases + effort.tries / 2) / enough;
+  const int64_t tried = path.cases + effort.tries / 2;
+  const double had = static_cast<double>(tried) / enough;
   return (had + 0.05) * std::sqrt(static_cast<double>(path.examples[0].visit->work + kDefaultWork));
 }
 

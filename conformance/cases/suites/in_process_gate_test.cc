@@ -3,6 +3,7 @@
 
 #include "conformance/cases/suites/suite.h"
 #include "conformance/judge/judge.h"
+#include "conformance/judge/target_record.h"
 #include "conformance/targets/worker/in_process.h"
 #include "optimized/ports.h"
 
@@ -12,6 +13,7 @@ namespace {
 TEST(Gate, EveryThirdCasePassesOnAvx2) {
   ASSERT_NE(optimized::avx2::Port(), nullptr) << "this test needs a processor with AVX2";
   const std::unique_ptr<Target> target = InProcessTarget(*optimized::avx2::Port());
+  Follow({}, *target);
   const std::vector<Recipe> recipes = SuiteRecipes({});
   int passed = 0;
   for (size_t index = 0; index < recipes.size(); index += 3) {

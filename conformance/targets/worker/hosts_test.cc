@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "conformance/targets/worker/guarded_memory.h"
 #include "conformance/targets/worker/in_process.h"
 #include "models/ops/view.h"
 #include "models/recipe/recipe.h"
@@ -153,6 +154,7 @@ TEST(Hosts, AnotherModeExposesAPrepareThatSetsTheUsualOne) {
 }
 
 TEST(Hosts, EachOperandIsAtTimesTheOnlyOneThatIsNotAligned) {
+  if (kUnderAsan) GTEST_SKIP() << "heap blocks have the allocator's alignment";
   std::set<std::string> alone;
   const auto target = InProcessTarget(PortWrongIf([&](const lockstep_op& op, auto...) {
     std::string names;

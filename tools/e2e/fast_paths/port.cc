@@ -29,10 +29,7 @@ void Call::Run() const {
   lockstep::reference::Invoke(op, {}, ignored);
 }
 
-}  // namespace fast_paths
-
-const lockstep_port* lockstep_get_port() {
-  using namespace fast_paths;
+extern "C" const lockstep_port* lockstep_get_port() {
   const char* const name = std::getenv("FAULT");
   for (const std::span paths : {RecurrentPaths(), MixedPaths()}) {
     for (const FastPath& path : paths) {
@@ -51,3 +48,5 @@ const lockstep_port* lockstep_get_port() {
       .invoke = Invoke};
   return &port;
 }
+
+}  // namespace fast_paths
