@@ -12,7 +12,7 @@ lockstep_port_test(
     # With the suite's version pinned, a newer Lockstep cannot fail an unrelated change.
     args = [
         "--suite",
-        "gate@2",
+        "gate@3",
     ],
     port = ":port",
     shard_count = 2,
