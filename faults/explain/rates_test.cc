@@ -212,9 +212,9 @@ TEST(Identify, RefusesEveryFaultThatIsNoArithmetic) {
       "fc-ties-to-even",
       // Coarser activations.
       "tanh-small-is-identity", "tanh-12-bits", "tanh-linear-too-far", "tanh-flat-too-soon",
-      "sigmoid-flat-too-soon",
+      "sigmoid-flat-too-soon", "shut-gate-leaks",
       // Another rounding in every gate or product, which most plain cases show.
-      "input-product-ties", "recurrent-product-ties", "multiplier-not-cut", "mul-ties-up"};
+      "input-product-ties", "multiplier-not-cut", "mul-ties-up"};
   for (const auto& [fault, alarm] : Catches()) {
     std::vector<CaseSource> sources = {RecipeSource(ParseRecipe(alarm.recipe))};
     for (const CaseSource& source : Gate()) {

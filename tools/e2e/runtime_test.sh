@@ -42,7 +42,7 @@ found="That is the built-in profile $profile."
 expect 0 "$found" identify --target "$TARGET" --jobs 1 --case "${some[@]}" \
   'add int16 a=3x46 b=3x46 values=spread scales=multiples seed=10' 'add int8 a=256x256 values=sweep scales=dyadic' \
   'add float32 a=64 b=64 values='{tiny,nonfinite} 'add float32 a=9 b=9 act=tanh' 'add int16-shift a=99 b=99 values=ties' \
-  'add int8 a=1 b=1 act=relu_n1_to_1 scales=coarse seed=1' 'lstm int8 o=16 seed=5' \
+  'add int8 a=1 b=1 act=relu_n1_to_1 scales=coarse seed=1' 'add int8 a=1 skip_a=1 skip_b=1 values=ties seed=3' 'lstm int8 o=16 seed=5' \
   'fc int8 b='{1,9}' i=9 c=40 values=ties seed='{1..4} 'fc 16x8 b=9 i=9 c=99 sum32 values=ties' {logistic,tanh}' int16 a=99 scales=pot seed='{1..6} \
   'fc 16x8 b=1 i=129 c=4 no_bias seed=2' 'mul int8 a=999 scales=half' 'quantize int8 a=999 '{values=ties,from=int8} 'dequantize int8 a=99 zeros=high'
 
