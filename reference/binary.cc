@@ -52,8 +52,9 @@ void PlainPairs(const lockstep_op& op, const IntegerMath& math) {
 }
 
 // Both operands go to a common, finer scale, and their sum to the scale of y.
-int64_t RescaledSum(Mode mode, const IntegerMath& math, const lockstep_derived_add& derived,
-                    int64_t a, int64_t b) {
+[[gnu::always_inline]] inline int64_t RescaledSum(Mode mode, const IntegerMath& math,
+                                                  const lockstep_derived_add& derived, int64_t a,
+                                                  int64_t b) {
   const int64_t scaled_a = math.Rescale(Site::kA, a * Pow2(derived.left_shift), derived.a);
   const int64_t scaled_b = math.Rescale(Site::kB, b * Pow2(derived.left_shift), derived.b);
   math.trace().Add("a_scaled", scaled_a);

@@ -148,8 +148,9 @@ Array OperandValues(const Recipe& recipe, Side side, const Tensor& tensor, const
   const IntegerRange range = RangeOf(tensor.type);
   const int bits = 8 * TypeSize(tensor.type);
   const int64_t skip = side == Side::kA ? recipe.binary.skip_a : recipe.binary.skip_b;
+  const Op op = OpOf(recipe.mode);
   for (int64_t index = 0; count > 0 && index < skip + count; ++index) {
-    const Element element = {OpOf(recipe.mode), side == Side::kA, index, own, random};
+    const Element element = {op, side == Side::kA, index, own, random};
     const int64_t at = std::max<int64_t>(index - skip, 0);
     if (IsFloat(tensor.type)) {
       operand.Set(at, FloatValue(recipe.values, format, element));
