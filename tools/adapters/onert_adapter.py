@@ -2,6 +2,7 @@
 
 import tempfile
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from graph import Graph
@@ -20,6 +21,9 @@ SCOPE = """
     quantize int8 from=uint8 rank<=6; dequantize !float16 rank<=6;
     graph state!=variables state!=codes form!=loop|!unknown
 """
+FORK_SAFE = True
+# It loads only named files. This process outlives a fork that crashes, and removes them.
+FOLDER = tempfile.TemporaryDirectory()
 
 
 def resize(session: Any, shapes: list[tuple[int, ...]]) -> None:
@@ -31,12 +35,12 @@ def resize(session: Any, shapes: list[tuple[int, ...]]) -> None:
 
 
 def prepare(model: bytes, shapes: list[tuple[int, ...]]) -> Any:
-    with tempfile.NamedTemporaryFile(
-        suffix=".circle" if model[4:8] == b"CIR0" else ".tflite"
-    ) as file:
-        file.write(model)
-        file.flush()
-        session = api.infer.nnfw_session(file.name, "cpu")
+    file = Path(FOLDER.name, "model.circle" if model[4:8] == b"CIR0" else "model.tflite")
+    file.write_bytes(model)
+    try:
+        session = api.infer.nnfw_session(str(file), "cpu")
+    finally:
+        file.unlink()
     resize(session, shapes)
     session.set_prepare_config(api.prepare_config.ENABLE_INTERNAL_OUTPUT_ALLOC)
     session.prepare()

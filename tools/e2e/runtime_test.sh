@@ -23,7 +23,9 @@ expect 1 "" "${check[@]}" "${cases[@]}" --waivers none
 "$lockstep" "${check[@]}" "${cases[@]}" >log || true # with no pass among them, it is not green
 same "the waivers of the documented recipes" "$(results note)" "${ids[*]}"
 
-expect 0 "" "${check[@]}" --shard "$SHARD"
+mkdir temporary
+TMPDIR=$PWD/temporary expect 0 "" "${check[@]}" --shard "$SHARD"
+same "what crashes leave behind" "$(find temporary -type f)" ""
 [[ $(results status) == *waived* ]] || fail "shard $SHARD needed no waiver"
 
 if [[ $TARGET == litert-gpu ]]; then
