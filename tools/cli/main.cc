@@ -127,12 +127,6 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace lockstep
 
-// jemalloc's settings. Tensors come and go with every case, and fresh pages for them are slow.
-extern "C" {
-// NOLINTNEXTLINE(readability-identifier-naming)
-const char* malloc_conf = "tcache_max:1048576,oversize_threshold:0";
-}
-
 int main(int argc, char** argv) {
   lockstep::OccupyClosedStreams();
   // A file past the size limit or a closed pipe should be an error that we report, not a signal.
