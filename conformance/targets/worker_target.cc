@@ -196,7 +196,6 @@ class WorkerTarget : public Target {
           return Outcome{outcome.ending,
                          outcome.message + (outcome.ending == Ending::kError ? LastWords() : "")};
         });
-    message_ = Bytes();  // it may be large
     if (end.ending == Ending::kError || end.ending == Ending::kCrashed)
       RequireRoom(std::ssize(request), end);
     return end.ending == Ending::kCompleted ? outcome : GraphOutcome{end.ending, end.message};
@@ -214,6 +213,7 @@ class WorkerTarget : public Target {
                 EndAndDescribe(event, seconds)};
       }
       Outcome outcome = parse();
+      message_ = Bytes();  // or each job would keep its largest for each target
       if (outcome.ending == Ending::kCrashed)
         outcome.message = "the worker " + outcome.message + LastWords();
       return outcome;
