@@ -19,6 +19,8 @@ def main(files: list[str]) -> None:
         for result in json.loads(Path(file).read_text())["results"]:
             case = result["case"]
             mode = INVALID if "invalid=" in case else " ".join(case.split()[:2])
+            if " form=" in case:
+                mode = "lowered " + mode
             targets[result["target"]][mode][result["status"]] += 1
     print("| Target | Modes | Passed | Failed | Invalid models that crash it |")
     print("|---|---|---|---|---|")
