@@ -77,7 +77,8 @@ Environment FindEnvironment(const char* argv0) {
 }
 
 int Main(int argc, char** argv) {
-  CLI::App app("Checks implementations of LiteRT's ADD and recurrent layers.", "lockstep");
+  CLI::App app("Checks implementations of LiteRT's ADD and recurrent layers, fused or lowered.",
+               "lockstep");
   app.set_version_flag("--version", fmt::format("lockstep {}", kVersion));
   const Environment environment = FindEnvironment(argv[0]);
   const auto add_answer = [&](const char* flag, const std::string& text, const char* help) {
