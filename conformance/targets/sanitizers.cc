@@ -119,7 +119,8 @@ void SetSanitizerOptions(CommandLine& command) {
 }
 
 void PreloadSanitizers(const std::string& library, CommandLine& command) {
-  if (std::getenv(kPreloadForWorkers)) return;
+  // In a sanitized build our workers have a runtime, and a second one would end them.
+  if (__has_feature(address_sanitizer) || std::getenv(kPreloadForWorkers)) return;
   const std::string listing = AnswerOf({"ldd", "-r", std::filesystem::absolute(library)});
   std::string runtime = LinkedPath(listing, "libasan.") + LinkedPath(listing, "libclang_rt.asan");
   if (runtime.empty() && Contains(listing, "undefined symbol: __asan_")) {
