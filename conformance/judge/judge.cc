@@ -144,6 +144,13 @@ Verdict JudgeValid(const Case& test, const Expectation& expected, const Outcome&
   if (outcome.ending == Ending::kDeclined || outcome.ending == Ending::kTooLarge) {
     return {.status = Status::kUnsupported, .note = outcome.message};
   }
+  // Which elements a vector loop takes follows the alignment, and both loops may be right.
+  if (outcome.ending == Ending::kNotRepeatable && !outcome.second_calls.empty()) {
+    Outcome both = outcome;
+    both.ending = Ending::kCompleted;
+    if (Verdict verdict = JudgeValid(test, expected, both, profile); !verdict.failure)
+      return verdict;
+  }
   if (outcome.ending != Ending::kCompleted) {
     return FailedVerdict({KindOf(outcome.ending), outcome.message});
   }

@@ -245,6 +245,19 @@ TEST(Judge, FloatAddIgnoresOnlyNanPayloadsAndTheSignOfZero) {
   EXPECT_EQ(judged.status(), Status::kFail);
 }
 
+TEST(Judge, LetsThePassesDifferWhereTensorsMovedAndBothAreRight) {
+  Judged judged("add float32 a=4 act=relu values=nonfinite host=strict seed=694903507");
+  judged.outcome.ending = Ending::kNotRepeatable;
+  EXPECT_EQ(judged.failure().kind, FailureKind::kNotRepeatable);
+  judged.outcome.second_calls = judged.outcome.calls;
+  float& zero = judged.outcome.second_calls[0].outputs[0].As<float>()[3];
+  ASSERT_EQ(zero, 0);
+  zero = -zero;
+  EXPECT_EQ(judged.status(), Status::kPass);
+  zero = 1;
+  EXPECT_EQ(judged.failure().kind, FailureKind::kNotRepeatable);
+}
+
 TEST(Judge, ChecksShapeTypeCallsAndInference) {
   const Judged right("add int8 a=?2x3 calls=run,run");
   Judged judged = right;

@@ -245,14 +245,12 @@ void Conversation::CompareThePasses(std::span<const Item* const> answers, Outcom
     const auto difference = Difference(*answers[i], *answers[per_pass + i],
                                        SecondPassText(host_, options_.two_threads));
     if (!difference) continue;
-    if ((host_ == Host::kArena || SkewsOperands(host_)) && MayFollowTheAlignment(test_.model.op) &&
-        IsFloat(answers[0]->type)) {
-      outcome.second_calls = CallsIn(answers.subspan(per_pass));
-    } else {
-      outcome.ending = Ending::kNotRepeatable;
-      outcome.message = fmt::format("in call {}, {} {}", i / reads_.size(),
-                                    TensorName(test_.model, answers[i]->number), *difference);
-    }
+    const bool moved = host_ == Host::kArena || SkewsOperands(host_);
+    if (moved) outcome.second_calls = CallsIn(answers.subspan(per_pass));
+    if (moved && MayFollowTheAlignment(test_.model.op) && IsFloat(answers[0]->type)) return;
+    outcome.ending = Ending::kNotRepeatable;
+    outcome.message = fmt::format("in call {}, {} {}", i / reads_.size(),
+                                  TensorName(test_.model, answers[i]->number), *difference);
     return;
   }
 }

@@ -57,8 +57,8 @@ struct Outcome {
   std::vector<Inferred> inferred;    // by output, from an importer that exposes its inference
   std::vector<std::string> skipped;  // checks that the target could not serve, such as "read h"
   std::vector<std::string> paths;    // the distinct labels of the code paths taken
-  // The second pass, if it gave other bits and may: a kernel's order of summing can follow the
-  // alignment of its tensors, which some hosts change.
+  // The second pass, if it gave other bits and may: a kernel's roundings and its signs of zero can
+  // follow the alignment of its tensors, which some hosts change.
   std::vector<CallResult> second_calls;
   std::optional<Cost> cost;
   std::shared_ptr<const CodeTrace> trace;
