@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "models/graph/exact_nodes.h"
+
 namespace lockstep {
 namespace {
 

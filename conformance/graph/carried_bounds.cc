@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/formats/npy.h"
+#include "models/graph/exact_nodes.h"
 #include "models/ops/decode.h"
 #include "models/ops/dense.h"
 #include "models/ops/infer.h"
@@ -73,8 +74,7 @@ std::vector<SharedBounds> CarriedBounds::Through(const Node& node, const FrameVa
     operands.list[position].shape = (operands.bounds[position] = bounds[input])->shape;
   }
   const FileOperator* const op = flat_.OperatorAt(node);
-  if (!op)
-    return IsMovement(node, flat_.main()) ? Moved(node, operands) : std::vector<SharedBounds>();
+  if (!op) return IsExact(node, flat_.main()) ? Moved(node, operands) : std::vector<SharedBounds>();
   const SharedBounds y = op->problems.empty() ? Computed(node, op->model, operands) : nullptr;
   return y ? std::vector{y} : std::vector<SharedBounds>();
 }

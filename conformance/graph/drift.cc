@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/words.h"
+#include "models/graph/exact_nodes.h"
 #include "models/saved/given_stream.h"
 #include "reference/kernels.h"
 
@@ -197,7 +198,7 @@ class DriftTeller {
       const Node& source = main_.nodes[last = node];
       if (const int layer = layers_.parts[node].layer; layer != kAbsent)
         return !layers_.list[layer].is_recurrent;
-      if (!flat_.OperatorAt(source) && !IsMovement(source, main_)) return true;
+      if (!flat_.OperatorAt(source) && !IsExact(source, main_)) return true;
       node = source.inputs.empty() || source.inputs[0] == kAbsent ? kAbsent
                                                                   : producers[source.inputs[0]];
     }

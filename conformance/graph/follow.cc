@@ -11,6 +11,7 @@
 #include "conformance/judge/compare.h"
 #include "conformance/judge/solved_case.h"
 #include "models/formats/npy.h"
+#include "models/graph/exact_nodes.h"
 
 namespace lockstep {
 namespace {
@@ -133,7 +134,7 @@ class Follower {
       } else if (bounds_[tensor]) {
         Compare(tensor, *got, *bounds_[tensor]);
       } else if (node_ != kAbsent && !flat_.OperatorAt(nodes_[node_]) &&
-                 !IsMovement(nodes_[node_], flat_.main())) {
+                 !IsExact(nodes_[node_], flat_.main())) {
         Note(node_, GraphFinding::kUnknown);
         if (result_.unknown.empty()) result_.unknown = Label(nodes_[node_]);
       } else {

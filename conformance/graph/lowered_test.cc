@@ -10,6 +10,7 @@
 #include "conformance/graph/operator_case.h"
 #include "conformance/judge/judge.h"
 #include "conformance/judge/profile_file.h"
+#include "models/graph/exact_nodes.h"
 #include "models/recipe/generator.h"
 #include "models/recipe/graph_modes.h"
 

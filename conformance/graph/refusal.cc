@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/words.h"
+#include "models/graph/exact_nodes.h"
 #include "models/saved/given_stream.h"
 
 namespace lockstep {
@@ -40,7 +41,7 @@ std::string ExcuseAtSight(const Trial& trial, const TargetRecord& record) {
   if (trial.untouched.ending == Ending::kDeclined) return "and says so";
   const Subgraph& main = trial.flat().main();
   const auto is_unknown = [&](const Node& node) {
-    return !trial.flat().OperatorAt(node) && !IsMovement(node, main);
+    return !trial.flat().OperatorAt(node) && !IsExact(node, main);
   };
   if (trial.untouched.ending == Ending::kError && std::ranges::any_of(main.nodes, is_unknown))
     return "perhaps for want of an operator that Lockstep does not know";
@@ -56,7 +57,7 @@ std::string ExcuseOfReduced(const Trial& reduced) {
   std::set<std::string> others, control;
   for (const Subgraph& subgraph : reduced.model.graph().subgraphs) {
     for (const Node& node : subgraph.nodes) {
-      const bool is_ours = reduced.flat().OperatorAt(node), moves = IsMovement(node, subgraph);
+      const bool is_ours = reduced.flat().OperatorAt(node), moves = IsExact(node, subgraph);
       if (is_ours && !moves) return "";
       if (!is_ours) (moves ? others : control).insert(node.name);
     }

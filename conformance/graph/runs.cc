@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "models/formats/tflite_file.h"
+#include "models/graph/exact_nodes.h"
 
 namespace lockstep {
 namespace {
@@ -35,7 +36,7 @@ std::set<int> Joints(const FlatGraph& flat) {
   const std::vector<std::vector<int>> readers = Readers(flat.main());
   for (const Node& node : flat.main().nodes) {
     const FileOperator* const op = flat.OperatorAt(node);
-    const bool is_opaque = op ? HasState(op->model.op) : !IsMovement(node, flat.main());
+    const bool is_opaque = op ? HasState(op->model.op) : !IsExact(node, flat.main());
     if (is_opaque || (op && op->model.op == Op::kFc))
       joints.insert(node.inputs.begin(), node.inputs.end());
     for (const int output : node.outputs) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "models/formats/npy.h"
+#include "models/graph/exact_nodes.h"
 
 namespace lockstep {
 namespace {

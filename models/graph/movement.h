@@ -1,4 +1,4 @@
-// The operators that only move values, or steer a loop. See docs/operators.md.
+// Where the operators that only move values take each element from. See docs/operators.md.
 #pragma once
 
 #include <optional>
@@ -25,21 +25,12 @@ struct Movement {
   std::vector<Output> outputs;
 };
 
-// Whether Move or Compute know what it does.
-bool IsMovement(const Node& node, const Subgraph& subgraph);
+bool OnlyMoves(const Node& node);
 
 // Nothing for another operator, for operands that it cannot take, and if an index is not known.
 std::optional<Movement> Move(const Node& node, std::span<const NodeInput> operands);
 
-// The outputs of a movement, a comparison or a sum of counters. Empty unless all that they depend
-// on is known.
-std::vector<SharedArray> Compute(const Node& node, const Subgraph& subgraph,
-                                 std::span<const NodeInput> operands);
-
 // For each element of `to`, the one of `from` that broadcasting takes. The shapes must fit.
 std::vector<int32_t> BroadcastIndices(const Shape& from, const Shape& to);
-
-// As Array::Get, and for bool too.
-double ElementOf(const Array& array, int64_t index);
 
 }  // namespace lockstep
