@@ -46,9 +46,10 @@ bool IsPoison(const Array& array, int64_t element, int pass) {
   return true;
 }
 
-// In floats: by the order of a sum, or by which elements a vector loop leaves to the C library.
-bool MayFollowTheAlignment(Op op) {
-  return !IsElementwise(RowOf(op).first_mode) || IsActivation(RowOf(op).first_mode);
+// By the order of a sum, or by which elements a vector loop leaves to the C library.
+bool HasManyRightResults(Op op, Type output) {
+  const Mode mode = RowOf(op).first_mode;
+  return IsFloat(output) && (!IsElementwise(mode) || IsActivation(mode));
 }
 
 // How the two passes' answers to one read differ, if they do. NaNs may differ in their bits.
@@ -246,8 +247,10 @@ void Conversation::CompareThePasses(std::span<const Item* const> answers, Outcom
                                        SecondPassText(host_, options_.two_threads));
     if (!difference) continue;
     const bool moved = host_ == Host::kArena || SkewsOperands(host_);
+    // The judge passes two right results. If one is wrong, the difference is the better
+    // clue, unless right results differ anyway.
     if (moved) outcome.second_calls = CallsIn(answers.subspan(per_pass));
-    if (moved && MayFollowTheAlignment(test_.model.op) && IsFloat(answers[0]->type)) return;
+    if (moved && HasManyRightResults(test_.model.op, answers[0]->type)) return;
     outcome.ending = Ending::kNotRepeatable;
     outcome.message = fmt::format("in call {}, {} {}", i / reads_.size(),
                                   TensorName(test_.model, answers[i]->number), *difference);
