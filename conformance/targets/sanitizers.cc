@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/sanitized.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "conformance/targets/protocol/ending.h"
@@ -120,7 +121,7 @@ void SetSanitizerOptions(CommandLine& command) {
 
 void PreloadSanitizers(const std::string& library, CommandLine& command) {
   // In a sanitized build our workers have a runtime, and a second one would end them.
-  if (__has_feature(address_sanitizer) || std::getenv(kPreloadForWorkers)) return;
+  if (kUnderAsan || std::getenv(kPreloadForWorkers)) return;
   const std::string listing = AnswerOf({"ldd", "-r", std::filesystem::absolute(library)});
   std::string runtime = LinkedPath(listing, "libasan.") + LinkedPath(listing, "libclang_rt.asan");
   if (runtime.empty() && Contains(listing, "undefined symbol: __asan_")) {

@@ -6,6 +6,8 @@
 #include <csignal>
 #include <tuple>
 
+#include "base/sanitized.h"
+
 namespace lockstep {
 namespace {
 

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <new>
 
+#include "base/sanitized.h"
 #include "conformance/targets/protocol/poison.h"
 
 namespace lockstep {

@@ -1,4 +1,5 @@
 // Buffers that show an access outside them: an unmapped page on one side, canaries on the other.
+// ASan sees every access to an exact heap block, so there the guard pages would only hide bugs.
 #pragma once
 
 #include <cstddef>
@@ -14,9 +15,6 @@
 #include "models/ops/case.h"
 
 namespace lockstep {
-
-// ASan sees every access to an exact heap block, so there the guard pages would only hide bugs.
-inline constexpr bool kUnderAsan = __has_feature(address_sanitizer);
 
 // Repeats a word, counting its bytes from the start of `bytes`.
 void Fill(std::span<uint8_t> bytes, uint32_t word);

@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/sanitized.h"
 #include "conformance/targets/worker/guarded_memory.h"
 #include "conformance/targets/worker/in_process.h"
 #include "models/ops/view.h"

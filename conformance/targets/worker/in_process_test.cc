@@ -7,6 +7,7 @@
 #include <functional>
 #include <set>
 
+#include "base/sanitized.h"
 #include "conformance/targets/worker/guarded_memory.h"
 #include "models/ops/instance.h"
 #include "models/ops/view.h"

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace lockstep {
+
+inline constexpr bool kUnderAsan = __has_feature(address_sanitizer);
+
+}  // namespace lockstep
