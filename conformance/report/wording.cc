@@ -237,6 +237,25 @@ std::string TargetHeadline(const TargetRecord& target, const TargetSummary& summ
                      CountsText(summary.all));
 }
 
+std::string ShortFunctionName(std::string_view name) {
+  std::string text;
+  size_t start = 0, scope_end = 0;  // of the qualified name that `text` ends in
+  int depth = 0;
+  for (const char letter : Replaced(name, "(anonymous namespace)::", "")) {
+    depth += (letter == '(') - (letter == ')');
+    if (depth > 0 || letter == ')') continue;
+    text += letter;
+    if (text.ends_with("::")) {
+      text.erase(start, scope_end - start);
+      scope_end = text.size();
+      if (scope_end == start + 2) start = scope_end;  // it follows a template's arguments
+    } else if (std::string_view(" <>,&*").find(letter) != std::string_view::npos) {
+      start = scope_end = text.size();
+    }
+  }
+  return text;
+}
+
 std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord& target,
                                                              const TargetSummary& summary) {
   std::vector<std::pair<std::string, std::string>> notes;
@@ -250,11 +269,15 @@ std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord&
   // Our own kernels have no fallback; the JSON lists their paths.
   if (target.info.name.find(':') != std::string::npos || target.info.capabilities().is_library)
     line("code paths", Tallies(summary.paths, kMaxPaths));
-  std::map<std::string, int64_t> functions = summary.functions.cases;
-  std::erase_if(functions, [](const auto& entry) { return entry.second == 0; });
+  std::map<std::string, int64_t> functions;
+  for (const auto& [name, cases] : summary.functions.cases) {
+    if (cases > 0) functions[ShortFunctionName(name)] += cases;
+  }
   line("functions", Tallies(functions));
-  const std::set<std::string>& never_ran = summary.functions.never_ran;
-  line("functions that never ran",
+  std::set<std::string> never_ran;
+  for (const std::string& name : summary.functions.never_ran)
+    never_ran.insert(ShortFunctionName(name));
+  line("functions that never ran, unless inlined",
        Printable(Listed({never_ran.begin(), never_ran.end()}, kMaxPaths)));
   if (summary.link_bytes > 0) {
     line("the most that a case took", CostText(summary.peak));

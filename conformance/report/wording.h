@@ -32,6 +32,9 @@ std::string TargetHeadline(const TargetRecord& target, const TargetSummary& summ
 std::vector<std::pair<std::string, std::string>> TargetNotes(const TargetRecord& target,
                                                              const TargetSummary& summary);
 
+// "avx2::Tile<Matrix::Dot, 2>": without parameters, and with only the innermost scope of each name.
+std::string ShortFunctionName(std::string_view name);
+
 // "add int8 is 0.50 steps too low on average", or nothing.
 std::string BiasText(const TargetSummary& summary);
 

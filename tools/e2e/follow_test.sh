@@ -37,8 +37,8 @@ export NO_LABELS=1
 for compiler in gcc clang-19; do
   CC=$compiler build odd "$odd" "$trace"
   expect 1 'on the path "fast_rnn"' check --target port:odd.so "${rnn[@]}"
-  grep -q 'never ran: .*unused_kernel' log || fail "it does not name the function that never ran"
-  ! grep -q 'never ran: .*lockstep_get_port' log || fail "it names a function that ran at the start"
+  grep -q 'never ran.*unused_kernel' log || fail "it does not name the function that never ran"
+  ! grep -q 'never ran.*lockstep_get_port' log || fail "it names a function that ran at the start"
   CC=$compiler build product '-DTAKEN=s->cells*s->steps==1517' "$trace"
   expect 1 'on the path "fast_rnn"' check --target port:product.so "${rnn[@]}"
 done
