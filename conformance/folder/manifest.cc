@@ -104,6 +104,7 @@ std::string ManifestText(const Manifest& manifest, const Model& model) {
                {"calls", Json::array()}};
   if (test.host != Host::kPlain) json["host"] = kHostNames[static_cast<int>(test.host)];
   if (test.host_seed != 0) json["host_seed"] = test.host_seed;
+  if (test.vector_bits != 0) json["vector_bits"] = test.vector_bits;
   if (model.file_style != FileStyle::kUsual)
     json["file_style"] = kFileStyleNames[static_cast<int>(model.file_style)];
   if (!model.outputs.empty()) json["output"] = model.outputs[0];
@@ -136,6 +137,9 @@ Manifest ReadManifest(const std::string& path) {
       test.placement = Choice<Placement>(json, "placement", kPlacementNames);
     if (json.contains("host")) test.host = Choice<Host>(json, "host", kHostNames);
     ReadInteger(json, "host_seed", test.host_seed);
+    ReadInteger(json, "vector_bits", test.vector_bits);
+    if (test.vector_bits < 0 || test.vector_bits % 128 != 0)
+      throw InputError("vector_bits must be a multiple of 128");
     if (json.contains("file_style"))
       test.model.file_style = Choice<FileStyle>(json, "file_style", kFileStyleNames);
     test.constant_on_purpose = json.value("constant_on_purpose", false);

@@ -114,7 +114,7 @@ std::unique_ptr<Target> Open(const std::string& name, const TargetOptions& optio
 std::unique_ptr<Target> OpenTarget(const std::string& name, const TargetOptions& options) {
   const Launcher* const launcher = LauncherOf(name);
   if (launcher && (launcher->launch == PortLaunch || launcher->open_device == OpenFirmware)) {
-    return OpenAtVectorLengths(options.vector_lengths, [&](int bits) {
+    return OpenAtVectorLengths(options.vector_lengths, [name, options](int bits) {
       TargetOptions at_length = options;
       at_length.vector_bits = bits;
       return Open(name, at_length);

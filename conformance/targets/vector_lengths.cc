@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/text.h"
@@ -14,27 +15,33 @@ namespace {
 
 constexpr int kLongestSve = 2048, kLongestOfRiscV = 1024;  // the second is qemu's limit
 
+// Or 0, for a target without code for them.
+int LongestVector(const TargetInfo& info) {
+  const auto kind = info.identity.find(kScalableKey);
+  if (kind == info.identity.end()) return 0;
+  return kind->second == "SVE" ? kLongestSve : kLongestOfRiscV;
+}
+
 class AtLengths : public Target {
  public:
-  AtLengths(std::vector<int> lengths, const std::function<std::unique_ptr<Target>(int)>& open)
-      : lengths_(std::move(lengths)) {
-    for (const int bits : lengths_) {
-      try {
-        targets_.push_back(open(bits));
-      } catch (const InputError& error) {
-        throw InputError(fmt::format("with vectors of {} bits, {}", bits, error.what()));
-      }
-    }
-    info_ = targets_[0]->info();
+  AtLengths(std::vector<int> lengths, OpenAtLength open)
+      : lengths_(std::move(lengths)), open_(std::move(open)) {
+    for (const int bits : lengths_) At(bits);
+    info_ = At(lengths_[0]).info();
     info_.identity[kVectorBitsKey] = fmt::to_string(fmt::join(lengths_, " "));
   }
 
   const TargetInfo& info() const override { return info_; }
 
   Outcome Run(const Case& test) override {
-    Outcome first = RunAt(0, test);
-    for (size_t index = 1; index < targets_.size(); ++index) {
-      Outcome other = RunAt(index, test);
+    std::vector<int> others(lengths_.begin() + 1, lengths_.end());
+    // A saved failure would pass without the length at which it was found.
+    if (test.vector_bits > 0 && test.vector_bits <= LongestVector(info_) &&
+        std::ranges::count(lengths_, test.vector_bits) == 0)
+      others.push_back(test.vector_bits);
+    Outcome first = RunAt(lengths_[0], test);
+    for (const int bits : others) {
+      Outcome other = RunAt(bits, test);
       AddPaths(other, first);
       if (std::tie(other.ending, other.calls, other.second_calls) !=
           std::tie(first.ending, first.calls, first.second_calls))
@@ -44,18 +51,26 @@ class AtLengths : public Target {
   }
 
   std::vector<Function> Functions(const std::vector<CodePlace>& blocks) override {
-    return targets_[0]->Functions(blocks);
+    return At(lengths_[0]).Functions(blocks);
   }
 
   void Restart() override {
-    for (const auto& target : targets_) target->Restart();
+    for (const auto& [bits, target] : targets_) target->Restart();
   }
 
  private:
-  Outcome RunAt(size_t index, const Case& test) {
-    targets_[index]->settings = settings;
-    Outcome outcome = targets_[index]->Run(test);
-    outcome.vector_bits = lengths_[index];
+  Target& At(int bits) try {
+    if (!targets_.contains(bits)) targets_.emplace(bits, open_(bits));
+    return *targets_.at(bits);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("with vectors of {} bits, {}", bits, error.what()));
+  }
+
+  Outcome RunAt(int bits, const Case& test) {
+    Target& target = At(bits);
+    target.settings = settings;
+    Outcome outcome = target.Run(test);
+    outcome.vector_bits = bits;
     return outcome;
   }
 
@@ -72,7 +87,8 @@ class AtLengths : public Target {
   }
 
   const std::vector<int> lengths_;
-  std::vector<std::unique_ptr<Target>> targets_;
+  const OpenAtLength open_;
+  std::map<int, std::unique_ptr<Target>> targets_;
   TargetInfo info_;
 };
 
@@ -96,15 +112,14 @@ InputError TakesNoVectorBits(const std::string& name) {
       ShellQuote(name)));
 }
 
-std::unique_ptr<Target> OpenAtVectorLengths(
-    std::vector<int> lengths, const std::function<std::unique_ptr<Target>(int bits)>& open) {
+std::unique_ptr<Target> OpenAtVectorLengths(std::vector<int> lengths, const OpenAtLength& open) {
   if (lengths.empty()) {
     std::unique_ptr<Target> target = open(0);
     const TargetInfo& info = target->info();
-    const auto kind = info.identity.find(kScalableKey);
+    const int longest = LongestVector(info);
     // Natively and without qemu, it has the one length that its identity names.
-    if (kind == info.identity.end() || (!info.emulated && !IsOnPath("qemu-aarch64"))) return target;
-    lengths = {kShortestVector, kind->second == "SVE" ? kLongestSve : kLongestOfRiscV};
+    if (longest == 0 || (!info.emulated && !IsOnPath("qemu-aarch64"))) return target;
+    lengths = {kShortestVector, longest};
   }
   return std::make_unique<AtLengths>(std::move(lengths), open);
 }

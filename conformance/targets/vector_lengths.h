@@ -17,9 +17,10 @@ std::vector<int> ParseVectorLengths(const std::vector<std::string>& texts);
 
 InputError TakesNoVectorBits(const std::string& name);
 
-// `open` starts the target with vectors of that many bits, or for 0 as it comes. With no lengths,
-// one with code for scalable vectors gets the shortest and the longest.
-std::unique_ptr<Target> OpenAtVectorLengths(
-    std::vector<int> lengths, const std::function<std::unique_ptr<Target>(int bits)>& open);
+// Starts the target with vectors of that many bits, or for 0 as it comes.
+using OpenAtLength = std::function<std::unique_ptr<Target>(int bits)>;
+
+// With no lengths, one with code for scalable vectors gets the shortest and the longest.
+std::unique_ptr<Target> OpenAtVectorLengths(std::vector<int> lengths, const OpenAtLength& open);
 
 }  // namespace lockstep

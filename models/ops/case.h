@@ -69,7 +69,8 @@ struct Case {
   int in_place = kAbsent;
   Placement placement = Placement::kEnd;
   Host host = Host::kPlain;
-  int32_t host_seed = 0;  // for the garbage and the alignments
+  int32_t host_seed = 0;    // for the garbage and the alignments
+  int32_t vector_bits = 0;  // of the scalable vectors with which a saved case has failed
   // Version 1 of the suites never changes, so neither do the rules that its cases are judged by.
   bool of_version_1 = false;
   // A saturation or a zero row is the point, so an output that is constant still proves something.

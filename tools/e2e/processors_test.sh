@@ -36,6 +36,13 @@ lengths() {
 lengths $arm64 2048 -march=armv8.2-a+sve
 lengths $riscv 1024
 
+# What was found at another length is not lost with the flag.
+build $arm64 middle "$scalable" -march=armv8.2-a+sve -DMIDDLE_IS_WRONG
+middle=(--target port:middle.so --filter 'add float32')
+expect 1 'with vectors of 512 bits' check "${middle[@]}" --vector-bits 512 --out found --json middle.json
+expect 1 'with vectors of 512 bits' check found --target port:middle.so
+expect 0 'none failed' check found --target port:right.so
+
 build $arm64 overread "$scalable" -march=armv8.2-a+sve -DOVERREAD
 expect 1 'past the end of a' check --target port:overread.so --filter 'add float32' --fail-fast
 build $riscv tail "$scalable" -DKEEPS_TAIL

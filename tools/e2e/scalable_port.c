@@ -1,7 +1,8 @@
 /* Float32 ADD with SVE or RISC-V vectors. It is right unless one of these is defined:
- *   LONG_IS_WRONG  the length is kept in a byte, which the longest vectors overflow
- *   OVERREAD       the tail loads a whole vector of a
- *   KEEPS_TAIL     on RISC-V, it counts on lanes that it has declared agnostic */
+ *   LONG_IS_WRONG    the length is kept in a byte, which the longest vectors overflow
+ *   MIDDLE_IS_WRONG  with 512 bits, a whole vector loses its last element
+ *   OVERREAD         the tail loads a whole vector of a
+ *   KEEPS_TAIL       on RISC-V, it counts on lanes that it has declared agnostic */
 #include <float.h>
 #include <math.h>
 
@@ -61,6 +62,9 @@ static lockstep_status invoke(const lockstep_op* op, void* persistent, void* scr
   const long count = op->add.y.count;
   for (long at = 0; at < count; at += lanes()) {
     long piece = count - at < lanes() ? count - at : lanes();
+#ifdef MIDDLE_IS_WRONG
+    if (lanes() == 16 && piece == 16) --piece;
+#endif
 #ifdef LONG_IS_WRONG
     if ((int8_t)(4 * piece) <= 0) --piece;
 #endif

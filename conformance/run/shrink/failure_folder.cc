@@ -67,7 +67,8 @@ std::string WriteFailureFolder(const std::string& dir, Replayer& replayer, const
   const TargetRecord& record = replayer.record();
   auto [solved, outcome, verdict] = SmallestEvidence(replayer, test, failure, effort);
   const Failure& shown = IsFailure(verdict.status) ? *verdict.failure : failure;
-  const Case& written = solved.test();
+  Case written = solved.test();
+  written.vector_bits = shown.vector_bits;
   FolderExtras extras =
       RightAnswers(written, solved.Expected(record.profile.arithmetic), record.profile);
   extras.actual = std::move(outcome.calls);
