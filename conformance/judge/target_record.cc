@@ -129,6 +129,8 @@ std::string Difference(const std::vector<TargetFingerprint>& left,
     return "other targets";
   for (size_t index = 0; index < left.size(); ++index) {
     const TargetFingerprint &one = left[index], &other = right[index];
+    if (Capabilities::In(one.identity).vector_bits != Capabilities::In(other.identity).vector_bits)
+      return "other lengths of vectors for " + one.name;
     if (one.identity != other.identity) return "another build of " + one.name;
     if (one.terms != other.terms) return "another profile, scope or waivers for " + one.name;
   }

@@ -112,6 +112,11 @@ Baseline::Baseline(const std::string& path, LooseReport stored, const Report& ru
     past.name = before->info.name;
     if (!before->info.capabilities().delegate != !target.info.capabilities().delegate)
       throw refusal("only one of the two has a --delegate");
+    const std::set<std::string> lengths = target.info.capabilities().vector_bits;
+    for (const std::string& bits : before->info.capabilities().vector_bits) {
+      if (!lengths.empty() && !lengths.contains(bits))
+        throw refusal(fmt::format("only it has vectors of {} bits; see --vector-bits", bits));
+    }
     // A baseline says nothing of operators that it has no case of, and may be older than they are.
     const Profile then = WithChoicesOnlyFor(OperatorsIn(old), before->profile),
                   now = WithChoicesOnlyFor(OperatorsIn(old), target.profile);

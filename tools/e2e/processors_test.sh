@@ -42,6 +42,11 @@ middle=(--target port:middle.so --filter 'add float32')
 expect 1 'with vectors of 512 bits' check "${middle[@]}" --vector-bits 512 --out found --json middle.json
 expect 1 'with vectors of 512 bits' check found --target port:middle.so
 expect 0 'none failed' check found --target port:right.so
+expect 2 'only it has vectors of 512 bits' check "${middle[@]}" --baseline middle.json
+expect 0 '0 worse' check "${middle[@]}" --baseline middle.json --vector-bits 128 512
+expect 0 '' check "${middle[@]}" --shard 1/2 --json 1.json
+expect 0 '' check "${middle[@]}" --shard 2/2 --json 2.json --vector-bits 256
+expect 2 'other lengths of vectors' merge 1.json 2.json
 
 build $arm64 overread "$scalable" -march=armv8.2-a+sve -DOVERREAD
 expect 1 'past the end of a' check --target port:overread.so --filter 'add float32' --fail-fast

@@ -31,6 +31,8 @@ Capabilities Capabilities::In(const Identity& identity) {
   for (const std::string_view label : Split(paths, ";")) {
     if (!Trimmed(label).empty()) can.paths.emplace_back(Trimmed(label));
   }
+  const std::string lengths = ValueOf(identity, kVectorBitsKey).value_or("");
+  for (const std::string_view bits : Split(lengths, " ")) can.vector_bits.emplace(bits);
   return can;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,7 @@ struct Capabilities {
   std::optional<int64_t> max_footprint;  // of a case that a device is asked to run
   bool has_digest = false;               // so another build would show
   std::vector<std::string> paths;        // the labels that it declares
+  std::set<std::string> vector_bits;     // the lengths of scalable vectors that it runs at
 
   // For a user's build of LiteRT.
   std::string build_of;  // the built-in targets whose waivers it shares
