@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t kCostOfCase = 60'000, kCostOfCrash = 5'000'000;
 // Of what the suite cost. Labels tell less than a trace, so there is less to follow.
 constexpr double kShareWithTrace = 0.8, kShareWithLabels = 0.4, kShareOfProbes = 0.2;
+// A narrow filter leaves few cases of the suite, just when the user aims at a path.
+constexpr int64_t kLeastCostIfFiltered = 500 * kCostOfCase;
 constexpr size_t kProbesPerRound = 68, kOutcomesPerRound = 16, kVariationsPerRound = 48;
 
 int64_t CostOf(const Recipe& recipe) { return kCostOfCase + Work(recipe); }
@@ -68,7 +70,10 @@ class FunctionCounts {
 }  // namespace
 
 Follower::Follower(uint64_t seed, Shard shard, const Selection& filter, TargetPool& pool)
-    : shard_(shard), pool_(pool), other_blocks_(pool.records().size()) {
+    : shard_(shard),
+      least_cost_(filter.text().empty() ? 0 : kLeastCostIfFiltered),
+      pool_(pool),
+      other_blocks_(pool.records().size()) {
   const bool with_minus128 = WantsFullWeightRange(pool.records(), filter);
   const auto admits = [&filter, &pool, with_minus128](const Recipe& recipe) {
     const Traits traits = TraitsOf(recipe);
@@ -109,8 +114,10 @@ void Follower::NoteBlocks(const CaseResults& results) {
 }
 
 void Follower::ProposeFor(FollowedMode& mode, std::vector<Proposal>& proposals) {
+  if (mode.cost_of_suite == 0) return;
   const auto share = [&](double part) {
-    return static_cast<int64_t>(part * static_cast<double>(mode.cost_of_suite));
+    return static_cast<int64_t>(part *
+                                static_cast<double>(std::max(mode.cost_of_suite, least_cost_)));
   };
   const int64_t budget = share(mode.is_traced ? kShareWithTrace : kShareWithLabels);
   const auto add = [&](Proposal& proposal) {

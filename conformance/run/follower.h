@@ -46,6 +46,7 @@ class Follower {
   void ProposeFor(FollowedMode& mode, std::vector<Proposal>& proposals);
 
   const Shard shard_;
+  const int64_t least_cost_;
   TargetPool& pool_;
   std::deque<FollowedMode> modes_;
   std::atomic<bool> was_told_ = false;
