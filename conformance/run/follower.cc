@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "base/words.h"
 #include "conformance/cases/select/trigger.h"
 #include "conformance/report/paths.h"
 #include "models/recipe/recipe_sizes.h"
@@ -19,6 +20,16 @@ constexpr int64_t kLeastCostIfFiltered = 500 * kCostOfCase;
 constexpr size_t kProbesPerRound = 68, kOutcomesPerRound = 16, kVariationsPerRound = 48;
 
 int64_t CostOf(const Recipe& recipe) { return kCostOfCase + Work(recipe); }
+
+// In order. A compiler folds equal functions into one, which then has each of their names.
+std::vector<Function> OnePerPlace(const std::vector<Function>& functions) {
+  std::map<std::pair<CodePlace, CodePlace>, std::set<std::string>> names;
+  for (const auto& [name, start, end] : functions) names[{start, end}].insert(name);
+  std::vector<Function> folded;
+  for (const auto& [place, all] : names)
+    folded.push_back({Join(all, " or "), place.first, place.second});
+  return folded;
+}
 
 // The functions of one target, with the cases that ran each in one mode.
 class FunctionCounts {
@@ -177,9 +188,8 @@ void Follower::NameFunctions(Report& report) {
       }
     }
     if (blocks.empty()) continue;
-    std::vector<Function> functions =
-        pool_.Get(0, target).Functions({blocks.begin(), blocks.end()});
-    std::ranges::sort(functions, {}, &Function::start);
+    const std::vector<Function> functions =
+        OnePerPlace(pool_.Get(0, target).Functions({blocks.begin(), blocks.end()}));
     std::vector<FunctionCounts> counts;
     FunctionTally tally;
     for (const FollowedMode& mode : modes_)

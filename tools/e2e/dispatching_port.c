@@ -27,6 +27,10 @@ __attribute__((noinline)) static void second_rnn(const lockstep_op* op, float* s
   if (op->sequence.y.count > 0) *(float*)op->sequence.y.data -= 0.25f;
 }
 
+#ifdef FOLDED
+void twin_rnn(const lockstep_op* op, float* sums) __attribute__((alias("fast_rnn")));
+#endif
+
 void unused_kernel(float* y) { *y = 0; }
 
 static lockstep_status dispatch(const lockstep_op* op, void* persistent, void* scratch,

@@ -43,6 +43,9 @@ for compiler in gcc clang-19; do
   CC=$compiler build product '-DTAKEN=s->cells*s->steps==1517' "$trace"
   expect 1 'on the path "fast_rnn"' check --target port:product.so "${rnn[@]}"
 done
+build folded "$real" "$trace" -DFOLDED
+expect 1 'on the path "fast_rnn or twin_rnn"' check --target port:folded.so "${rnn[@]}"
+! grep -qE 'never ran.*(fast|twin)_rnn' log || fail "it names a function that ran under its other name"
 
 # The cases depend on the build and the seed, but not on the jobs or the shards.
 build odd "$odd" "$trace"
