@@ -13,6 +13,8 @@ for triple in $arm64 arm-linux-gnueabihf $riscv; do
   build "$triple" faulty "$here/faulty_port.c"
   FAULT=clobbers expect 1 'did not restore' check --target port:faulty.so --case "$one_case host=strict"
 done
+head -c 5000 plain.so >cut.so
+expect 2 'cut.so is truncated' check --target port:cut.so --case "$one_case"
 mkdir -p sysroot/lib && touch sysroot/lib/ld-linux-riscv64-lp64d.so.1
 QEMU_LD_PREFIX=$PWD/sysroot expect 2 ld-linux-riscv64 check --target port:plain.so --case "$one_case"
 expect 2 '--vector-bits is for' check --target avx2 --vector-bits 256 --case "$one_case"

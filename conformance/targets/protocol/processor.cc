@@ -41,6 +41,13 @@ bool InAnyCode(std::span<const uint8_t> file, bool (*holds)(std::span<const uint
   });
 }
 
+// The table of sections is last. A loader would meet the missing pages with SIGBUS.
+template <typename Header>
+bool IsTruncated(std::span<const uint8_t> file) {
+  const auto header = TableAt<Header>(file, 0, sizeof(Header));
+  return header.empty() || header[0].e_shoff > file.size();
+}
+
 }  // namespace
 
 std::string_view ScalableVectorsIn(const std::string& path) {
@@ -61,6 +68,9 @@ std::string_view ProcessorOf(const std::string& path) {
     std::memcpy(&header, file.bytes().data(), sizeof header);
   if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
     throw InputError(path + " is not a shared library");
+  if (header.e_ident[EI_CLASS] == ELFCLASS64 ? IsTruncated<Elf64_Ehdr>(file.bytes())
+                                             : IsTruncated<Elf32_Ehdr>(file.bytes()))
+    throw InputError(path + " is truncated");
   for (const auto& [machine, name] : kProcessors) {
     if (header.e_machine == machine) return name;
   }
