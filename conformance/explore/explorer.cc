@@ -88,8 +88,8 @@ std::vector<Proposal> Explorer::NewOutcomes(size_t most, int64_t most_work) {
 // Lower for a path that has had less, and whose cases cost less. Nothing if it has had enough.
 std::optional<double> Explorer::Need(PathKey key, const Path& path) {
   const int enough = key.is_outcome() ? kEnoughForOutcome : kEnoughForPath;
-  const bool is_common = path.cases >= enough ||
-                         (path.cases >= kEnoughForOutcome && 5 * path.cases >= map_.all().cases);
+  const bool is_common = path.cases >= enough || (!aimed_ && path.cases >= kEnoughForOutcome &&
+                                                  5 * path.cases >= map_.all().cases);
   if (is_common || path.examples[0].visit->is_empty ||
       (key.is_outcome() && map_.LawsOf(key).empty()))
     return std::nullopt;

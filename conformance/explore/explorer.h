@@ -25,7 +25,9 @@ class Explorer {
  public:
   // Whether a recipe may be run.
   using Admits = std::function<bool(const Recipe&)>;
-  Explorer(Random random, Admits admits) : random_(random), admits_(std::move(admits)) {}
+  // If the cases were `aimed` by a filter, a path that most of them took may still be a rare one.
+  Explorer(Random random, Admits admits, bool aimed = false)
+      : random_(random), admits_(std::move(admits)), aimed_(aimed) {}
 
   // Follows each case that ran, in any order between two calls of the functions below.
   void Note(const Proposal& proposal, std::span<const Verdict> verdicts);
@@ -53,6 +55,7 @@ class Explorer {
 
   Random random_;
   const Admits admits_;
+  const bool aimed_;
   PathMap map_;
   std::unordered_map<PathKey, Effort, PathKeyHash> efforts_;
   Variation of_probes_;

@@ -16,7 +16,7 @@ constexpr int64_t kCostOfCase = 60'000, kCostOfCrash = 5'000'000;
 // Of what the suite cost. Labels tell less than a trace, so there is less to follow.
 constexpr double kShareWithTrace = 0.8, kShareWithLabels = 0.4, kShareOfProbes = 0.2;
 // A narrow filter leaves few cases of the suite, just when the user aims at a path.
-constexpr int64_t kLeastCostIfFiltered = 500 * kCostOfCase;
+constexpr int64_t kLeastCostIfFiltered = 1000 * kCostOfCase;
 constexpr size_t kProbesPerRound = 68, kOutcomesPerRound = 16, kVariationsPerRound = 48;
 
 int64_t CostOf(const Recipe& recipe) { return kCostOfCase + Work(recipe); }
@@ -82,7 +82,7 @@ class FunctionCounts {
 
 Follower::Follower(uint64_t seed, Shard shard, const Selection& filter, TargetPool& pool)
     : shard_(shard),
-      least_cost_(filter.text().empty() ? 0 : kLeastCostIfFiltered),
+      is_filtered_(!filter.text().empty()),
       pool_(pool),
       other_blocks_(pool.records().size()) {
   const bool with_minus128 = WantsFullWeightRange(pool.records(), filter);
@@ -93,7 +93,8 @@ Follower::Follower(uint64_t seed, Shard shard, const Selection& filter, TargetPo
            std::ranges::any_of(pool.records(), takes);
   };
   for (const ModeInfo& info : kModes)
-    modes_.emplace_back(Random(seed).Fork("follow").Fork(ModeName(info.mode)), admits);
+    modes_.emplace_back(Random(seed).Fork("follow").Fork(ModeName(info.mode)), admits,
+                        is_filtered_);
 }
 
 void Follower::Observe(const CaseResults& results) {
@@ -126,9 +127,9 @@ void Follower::NoteBlocks(const CaseResults& results) {
 
 void Follower::ProposeFor(FollowedMode& mode, std::vector<Proposal>& proposals) {
   if (mode.cost_of_suite == 0) return;
+  const int64_t cost = std::max(mode.cost_of_suite, is_filtered_ ? kLeastCostIfFiltered : 0);
   const auto share = [&](double part) {
-    return static_cast<int64_t>(part *
-                                static_cast<double>(std::max(mode.cost_of_suite, least_cost_)));
+    return static_cast<int64_t>(part * static_cast<double>(cost));
   };
   const int64_t budget = share(mode.is_traced ? kShareWithTrace : kShareWithLabels);
   const auto add = [&](Proposal& proposal) {

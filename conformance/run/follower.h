@@ -32,7 +32,8 @@ class Follower {
 
  private:
   struct FollowedMode {
-    FollowedMode(Random random, Explorer::Admits admits) : explorer(random, std::move(admits)) {}
+    FollowedMode(Random random, Explorer::Admits admits, bool aimed)
+        : explorer(random, std::move(admits), aimed) {}
 
     std::mutex mutex;
     Explorer explorer;
@@ -46,7 +47,7 @@ class Follower {
   void ProposeFor(FollowedMode& mode, std::vector<Proposal>& proposals);
 
   const Shard shard_;
-  const int64_t least_cost_;
+  const bool is_filtered_;
   TargetPool& pool_;
   std::deque<FollowedMode> modes_;
   std::atomic<bool> was_told_ = false;

@@ -21,7 +21,7 @@ expect 1 'give a wrong value' check --target port:real.so --case "$(query real.j
 build factor '-DTAKEN=s->cells==72' '-DWRONG=(op->activation==LOCKSTEP_RELU6&&s->time_major&&!op->rnn.w.constant)'
 expect 0 'none failed' check --target port:factor.so "${rnn[@]}" --no-follow
 expect 1 'on the path "fast"' check --target port:factor.so "${rnn[@]}"
-expect 1 'on the path "fast"' check --target port:factor.so --filter 'rnn float c=72'
+expect 1 'give a wrong value' check --target port:factor.so --filter 'rnn float c=72'
 build right "$real" -DWRONG=0
 expect 0 'more that follow the code paths' check --target port:right.so "${rnn[@]}"
 NO_LABELS=1 expect 0 'none failed' check --target port:right.so "${rnn[@]}" --json silent.json
