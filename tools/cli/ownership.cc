@@ -97,8 +97,7 @@ bool IsReplaceable(const std::string& path, Product product) try {
   std::error_code ignored;
   if (FileBehind(path).empty() || !std::filesystem::exists(path, ignored)) return true;
   const MappedFile file(path, kMaxFileBytes);
-  const std::string_view text(reinterpret_cast<const char*>(file.bytes().data()),
-                              file.bytes().size());
+  const std::string_view text = file.text();
   return text.empty() || kRecognizers[static_cast<int>(product)].is_ours(text);
 } catch (const InputError&) {
   return false;

@@ -24,8 +24,7 @@ std::string DigestOf(const std::vector<std::string>& paths) try {
   uint64_t digest = 0;
   for (const std::string& path : paths) {
     const MappedFile file(path, kMaxFileBytes);
-    digest += std::hash<std::string_view>()(
-        {reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()});
+    digest += std::hash<std::string_view>()(file.text());
   }
   return paths.empty() ? "" : fmt::format("{:016x}", digest);
 } catch (const InputError&) {
