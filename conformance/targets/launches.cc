@@ -152,6 +152,8 @@ Launch PortLaunch(const std::string& library, const TargetOptions& options) {
         "docs/targets.md).",
         Printable(library), processor));
   }
+  if (NeedsAsan(library))
+    throw InputError(Printable(library) + " is built with ASan, which does not run under qemu");
   launch.command.arguments[0] =
       WorkerOnFirstUse(options, fmt::format("library_worker_{}", processor), emulator);
   Emulate(*emulator, RichestCpu(processor, std::max(options.vector_bits, kShortestVector)), launch);

@@ -47,8 +47,7 @@ std::string LinkedPath(std::string_view listing, std::string_view name) {
 std::string RuntimeFor(const std::string& library, std::string_view of_clang, const char* of_gcc) {
   constexpr std::string_view kMark = "clang version ";
   const MappedFile file(library, kMaxFileBytes);
-  const std::string_view bytes(reinterpret_cast<const char*>(file.bytes().data()),
-                               file.bytes().size());
+  const std::string_view bytes = file.text();
   const size_t mark = bytes.rfind(kMark);
   const std::string version(mark == bytes.npos ? "" : bytes.substr(mark + kMark.size(), 3));
   const std::string name = fmt::format("libclang_rt.{}", of_clang);
@@ -117,6 +116,10 @@ void SetSanitizerOptions(CommandLine& command) {
   }
   if (const char* preload = std::getenv(kPreloadForWorkers))
     command.environment.push_back(fmt::format("LD_PRELOAD={}", preload));
+}
+
+bool NeedsAsan(const std::string& library) {
+  return Contains(MappedFile(library, kMaxFileBytes).text(), "__asan_init");
 }
 
 void PreloadSanitizers(const std::string& library, CommandLine& command) {

@@ -14,6 +14,8 @@ inline constexpr char kPreloadForWorkers[] = "LS_PRELOAD";
 // Makes any finding end the command, with a report that SanitizerFinding can read.
 void SetSanitizerOptions(CommandLine& command);
 
+bool NeedsAsan(const std::string& library);
+
 // Preloads the runtimes that the library needs, if any. Throws InputError if one is missing.
 void PreloadSanitizers(const std::string& library, CommandLine& command);
 

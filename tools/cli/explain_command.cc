@@ -40,7 +40,8 @@ class ExplainCommand : public Command {
     Follow(pool.records()[0].profile, target);
     const std::optional<Rehearsal> rehearsal = gdb_ ? target.Rehearse(test) : std::nullopt;
     if (gdb_ && !rehearsal)
-      throw InputError("--gdb needs a target that runs natively, and not through exec:");
+      throw InputError(
+          "--gdb needs a target that runs natively: not under qemu, on a device or through exec:");
     if (gdb_ && !IsOnPath("gdb")) throw InputError("--gdb needs gdb, which is not installed");
     const faults::Explanation explanation =
         faults::Explain(pool.records()[0], target, test, suspects);

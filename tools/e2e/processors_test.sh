@@ -13,6 +13,8 @@ for triple in $arm64 arm-linux-gnueabihf $riscv; do
   build "$triple" faulty "$here/faulty_port.c"
   FAULT=clobbers expect 1 'did not restore' check --target port:faulty.so --case "$one_case host=strict"
 done
+build $arm64 asan "$root/examples/port/port.c" -fsanitize=address
+expect 2 'built with ASan' check --target port:asan.so --case "$one_case"
 head -c 5000 plain.so >cut.so
 expect 2 'cut.so is truncated' check --target port:cut.so --case "$one_case"
 mkdir -p sysroot/lib && touch sysroot/lib/ld-linux-riscv64-lp64d.so.1
