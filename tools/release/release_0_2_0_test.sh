@@ -22,7 +22,7 @@ expect 0 '0 worse' check --target litert-xnnpack --filter 'add float32 elements=
 # A port of its header is not asked for the newer operators, even if it is compiled anew.
 sed '/\.scope = /d; s/= LOCKSTEP_PORT_VERSION/= 2/' "$root/examples/port/port.c" >older.c
 cc -O2 -shared -fPIC -I "$root/models" older.c -o older.so -lm
-expect 0 'OK: ' check --target port:older.so --filter 'add int8 elements=17; fc int8 i=17' --json older.json
+expect 0 'OK: ' check --target port:older.so --filter 'add int8 elements=17; fc int8 i=17' --no-follow --json older.json
 holds older.json '{(r["case"][:2], r["status"]) for r in j["results"]} == {("ad", "pass"), ("fc", "unsupported")}'
 
 # Findings.
