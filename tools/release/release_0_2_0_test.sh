@@ -22,8 +22,9 @@ expect 0 '0 worse' check --target litert-xnnpack --filter 'add float32 elements=
 # A port of its header is not asked for the newer operators, even if it is compiled anew.
 sed '/\.scope = /d; s/= LOCKSTEP_PORT_VERSION/= 2/' "$root/examples/port/port.c" >older.c
 cc -O2 -shared -fPIC -I "$root/models" older.c -o older.so -lm
-expect 0 'OK: ' check --target port:older.so --filter 'add int8 elements=17; fc int8 i=17' --no-follow --json older.json
-holds older.json '{(r["case"][:2], r["status"]) for r in j["results"]} == {("ad", "pass"), ("fc", "unsupported")}'
+expect 0 'OK: ' check --target port:older.so --filter 'add int8 elements=17; fc int8 i=17' --json older.json
+holds older.json '[c["mode"] for c in j["cases"] if c.get("followed") and c["mode"] != "add int8"] == []'
+holds older.json '{(r["case"][:2], r["status"]) for c, r in zip(j["cases"], j["results"]) if not c.get("followed")} == {("ad", "pass"), ("fc", "unsupported")}'
 
 # Findings.
 expect 1 'FAILED: 1 of 2' check findings --target fault:relu6-as-relu
